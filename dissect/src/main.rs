@@ -1,1 +1,3 @@
-fn main(){}
+//! The `maddump` program.
+
+fn main() {}

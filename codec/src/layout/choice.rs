@@ -1,0 +1,77 @@
+//! Bytes that hold one of several layouts, such as the details of a Notice.
+
+use super::{Format, Item, Table, Value, View};
+use crate::{Definition, Protocol};
+use alloc::vec::Vec;
+
+/// The layouts that a field's bytes can start with, and how to tell which.
+#[derive(Debug, Clone, Copy)]
+pub struct Choice(Rule);
+
+#[derive(Debug, Clone, Copy)]
+enum Rule {
+    Layouts(&'static [&'static Table], fn(View<'_>) -> Option<&'static Table>),
+    /// The function gives an ID and a modifier.
+    Attribute(Protocol, fn(View<'_>) -> Option<(u16, u32)>),
+}
+
+impl Choice {
+    pub(crate) const fn layouts(
+        tables: &'static [&'static Table],
+        select: fn(View<'_>) -> Option<&'static Table>,
+    ) -> Self {
+        Self(Rule::Layouts(tables, select))
+    }
+
+    pub(crate) const fn attribute(
+        protocol: Protocol,
+        select: fn(View<'_>) -> Option<(u16, u32)>,
+    ) -> Self {
+        Self(Rule::Attribute(protocol, select))
+    }
+
+    /// Each layout that the field can hold within `owner`, and whether it comes as a list.
+    pub fn candidates(&self, owner: &Table) -> Vec<(&'static Table, bool)> {
+        match self.0 {
+            Rule::Layouts(tables, _) => tables.iter().map(|&table| (table, false)).collect(),
+            Rule::Attribute(protocol, _) => protocol
+                .attributes()
+                .filter_map(|attribute| {
+                    Some((member_layout(attribute, owner)?, attribute.repeats()))
+                })
+                .collect(),
+        }
+    }
+
+    /// The layout that `item` holds, and the bytes after it if there are any.
+    pub(super) fn resolve<'a>(
+        &self,
+        owner: View<'a>,
+        item: Item<'a>,
+    ) -> Option<(Item<'a>, Option<Item<'a>>)> {
+        let range = item.range();
+        let bytes = &owner.bytes[..range.end];
+        let held = match self.0 {
+            Rule::Layouts(_, select) => {
+                let view = View::at(select(owner)?, bytes, range.start).within(owner.inner_scope());
+                let bits = 8 * Some(view.needed()).filter(|&needed| needed <= range.len())?;
+                Item { name: view.table.name, bits, value: Value::Struct(view), ..item }
+            }
+            Rule::Attribute(protocol, select) if !range.is_empty() => {
+                let (id, modifier) = select(owner)?;
+                let attribute = protocol.attribute(id)?;
+                let view = View::at(member_layout(attribute, owner.table)?, bytes, range.start);
+                attribute.place(view.within(attribute.scope(protocol, modifier)))
+            }
+            Rule::Attribute(..) => return None,
+        };
+        let start = held.range().end;
+        let rest = Item::bytes(item.name, item.field, start, Format::Hex, &bytes[start..]);
+        Some((held, (rest.bits > 0).then_some(rest)))
+    }
+}
+
+/// A container cannot hold its own kind, which bounds the nesting.
+fn member_layout(attribute: &Definition, owner: &Table) -> Option<&'static Table> {
+    attribute.layout(true).filter(|table| *table != owner)
+}

@@ -1,0 +1,122 @@
+//! Tables within a layout, and attributes that repeat within a MAD.
+
+use super::{Field, Index, Item, Kind, Scope, Table, Value, View};
+
+/// A table of values or layouts, read on demand.
+#[derive(Debug, Clone, Copy)]
+pub struct List<'a> {
+    entry: Entry,
+    bytes: &'a [u8],
+    /// Bits before the first entry.
+    offset: usize,
+    count: usize,
+    scope: Scope,
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Entry {
+    Of(&'static Field),
+    /// Each attribute has this many bytes, or else its own size rounded up to 8.
+    Attribute(&'static Table, Option<u32>),
+}
+
+impl<'a> List<'a> {
+    pub(super) fn of_field(
+        field: &'static Field,
+        bytes: &'a [u8],
+        offset: usize,
+        count: usize,
+        scope: Scope,
+    ) -> Self {
+        Self { entry: Entry::Of(field), bytes, offset, count, scope }
+    }
+
+    /// Up to `count` attributes from the start of `first`.
+    pub(crate) fn of_attributes(first: View<'a>, count: usize, stride: Option<usize>) -> Self {
+        let stride = stride.map(|stride| u32::try_from(stride.max(1)).unwrap_or(u32::MAX));
+        let View { table, bytes, start, scope, .. } = first;
+        Self { entry: Entry::Attribute(table, stride), bytes, offset: 8 * start, count, scope }
+    }
+
+    /// The entries that the bytes hold, in order.
+    #[inline]
+    pub fn iter(&self) -> impl Iterator<Item = Item<'a>> + use<'a> {
+        let mut rest = *self;
+        core::iter::from_fn(move || {
+            rest.count = rest.count.checked_sub(1)?;
+            let item = match rest.entry {
+                Entry::Of(field) => {
+                    Item::read(field, rest.bytes, rest.offset, field.bits, rest.scope)?
+                }
+                Entry::Attribute(table, stride) => rest.next_attribute(table, stride)?,
+            };
+            rest.offset += item.bits;
+            Some(item)
+        })
+    }
+
+    /// What the entries are numbered by, and the first one's number.
+    pub fn numbering(&self) -> Option<(&'static str, u64)> {
+        let Entry::Of(field) = self.entry else { return None };
+        let Index { label, first } = field.index?;
+        let before = u64::from(self.scope.block).saturating_mul(self.count as u64);
+        Some((label, before.saturating_add(first.into())))
+    }
+
+    fn next_attribute(&mut self, table: &'static Table, stride: Option<u32>) -> Option<Item<'a>> {
+        let view = View::at(table, self.bytes, self.offset / 8).within(self.scope);
+        let left = Some(view.room().len()).filter(|&left| left > 0)?;
+        let room = stride
+            .map_or_else(|| view.needed().min(left).next_multiple_of(8), |stride| stride as usize);
+        self.scope.block = self.scope.block.wrapping_add(1);
+        Some(Item::attribute(View { bytes: &self.bytes[..view.start + room.min(left)], ..view }))
+    }
+
+    /// Bits that all the entries of a field take, present or not.
+    pub(super) fn needed_bits(&self) -> usize {
+        let Entry::Of(field) = self.entry else { return 0 };
+        let fixed = self.count.saturating_mul(field.bits);
+        match field.kind {
+            Kind::Struct(table) if table.tail.is_some() => {
+                self.iter().fold(fixed, |bits, entry| {
+                    let Value::Struct(view) = entry.value else { return bits };
+                    bits.saturating_add((view.needed() - table.len).saturating_mul(8))
+                })
+            }
+            _ => fixed,
+        }
+    }
+}
+
+impl<'a> Item<'a> {
+    /// An attribute that has all of its view's room.
+    pub(crate) fn attribute(view: View<'a>) -> Self {
+        let (offset, bits) = (8 * view.start, 8 * view.room().len());
+        let value = Value::Struct(View { padded: true, ..view });
+        Self { name: view.table.name, field: Field::ATTRIBUTE, offset, bits, value }
+    }
+
+    /// Attributes that follow each other from the start of `first`.
+    pub(crate) fn attributes(first: View<'a>, count: usize, stride: Option<usize>) -> Self {
+        let list = List::of_attributes(first, count, stride);
+        let bits = match stride {
+            Some(stride) => 8 * first.room().len().min(count.saturating_mul(stride)),
+            None => list.iter().map(|entry| entry.bits).sum(),
+        };
+        Self { bits, value: Value::List(list), ..Self::attribute(first) }
+    }
+
+    /// The layout that this item is, or each of those that it lists.
+    #[inline]
+    pub fn views(&self) -> impl Iterator<Item = View<'a>> + use<'a> {
+        let (one, list) = match self.value {
+            Value::List(list) => (None, Some(list.iter())),
+            value => (Some(value), None),
+        };
+        let values = one.into_iter().chain(list.into_iter().flatten().map(|entry| entry.value));
+        values.filter_map(|value| match value {
+            Value::Struct(view) => Some(view),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,115 @@
+//! Field tables: what a layout holds, and views that read it in place.
+//!
+//! Every header and attribute is a deku struct that also implements [`Layout`]. Its [`Table`] lists
+//! each field's name, position and format, so that a program can show or filter any of them without
+//! knowing the type. A [`View`] reads borrowed bytes through a table, with no allocation.
+//!
+//! ```
+//! use mad_codec::layout::Value;
+//! use mad_codec::{Layout, RmppHeader};
+//!
+//! let view = RmppHeader::view(&[1, 1, 0xfb, 0, 0, 0, 0, 7, 0, 0, 1, 0x78]);
+//! assert_eq!(view.get(RmppHeader::SEGMENT_NUMBER), Some(7));
+//!
+//! let last = view.items().last().unwrap();
+//! assert_eq!((last.name, last.offset), ("payload_length", 64));
+//! assert!(matches!(last.value, Value::Number(_, 376)));
+//! ```
+
+mod accessor;
+mod bits;
+mod choice;
+mod component;
+mod field;
+mod format;
+mod list;
+mod number;
+mod table;
+mod verify;
+mod view;
+mod wire;
+
+pub use accessor::Accessor;
+pub use choice::Choice;
+pub use component::Component;
+pub use field::{Count, Field, Index, Kind, Rule, Summary};
+pub use format::Format;
+pub(crate) use format::{ip_bytes, until_nul};
+pub use list::List;
+pub use number::{Meaning, Name, Number, Radix};
+pub use table::Table;
+pub(crate) use verify::Declared;
+pub use verify::Mismatch;
+pub(crate) use view::is_zero;
+pub use view::{Item, Scope, Value, View};
+pub(crate) use wire::{Numeric, Wire};
+
+use crate::{DecodeError, EncodeError};
+use alloc::{vec, vec::Vec};
+use wire::Place;
+
+/// What the derive and the type macros expand to.
+pub(crate) mod derived {
+    pub use super::verify::Model;
+    pub(crate) use super::wire::nest_in_deku;
+    pub use super::wire::{
+        Place, Size, Visitor, Wire, read_tail, tail_bits, visit_all, write_tail,
+    };
+    pub use super::{Accessor, Field, Kind, Layout, Meaning, Table};
+}
+
+/// A header or attribute with a bit-exact wire form. Only this crate implements it.
+pub trait Layout: Wire + Clone + Default {
+    /// The layout's fields.
+    const TABLE: &'static Table;
+
+    /// Size in bytes or, for a layout that ends in a `Vec`, the size before it.
+    const LEN: usize;
+
+    /// Reads the layout from the start of `bytes`, and ignores what follows it.
+    ///
+    /// # Errors
+    /// If `bytes` is too short.
+    #[inline]
+    fn decode(bytes: &[u8]) -> Result<Self, DecodeError> {
+        Self::view(bytes).decode()
+    }
+
+    /// A view that reads fields from the start of `bytes` on demand.
+    #[inline]
+    fn view(bytes: &[u8]) -> View<'_> {
+        View::at(Self::TABLE, bytes, 0)
+    }
+
+    /// Bytes that this value takes on the wire.
+    #[inline]
+    fn encoded_len(&self) -> usize {
+        Self::LEN + self.tail_bits().div_ceil(8)
+    }
+
+    /// The wire form. A field that counts a `Vec` is written as it stands.
+    ///
+    /// # Errors
+    /// If a value is too wide for its field.
+    fn encode(&self) -> Result<Vec<u8>, EncodeError> {
+        let mut bytes = vec![0; self.encoded_len()];
+        self.encode_into(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    /// Writes the wire form to the start of `buffer`, and returns its length.
+    ///
+    /// # Errors
+    /// If `buffer` is too short or a value is too wide for its field.
+    #[inline]
+    fn encode_into(&self, buffer: &mut [u8]) -> Result<usize, EncodeError> {
+        let (needed, available) = (self.encoded_len(), buffer.len());
+        let bytes = buffer.get_mut(..needed);
+        let bytes = bytes.ok_or(EncodeError::BufferTooSmall { needed, available })?;
+        if self.write(bytes, Place::START) {
+            Ok(needed)
+        } else {
+            Err(verify::too_wide(self, bytes))
+        }
+    }
+}

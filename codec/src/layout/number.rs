@@ -1,0 +1,211 @@
+//! How an integer field is read, shown, explained and parsed.
+
+use super::{Scope, bits};
+use crate::{ParseError, Status};
+use core::fmt::{self, Write};
+
+/// The format of an integer field.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Number {
+    /// Width, from 1 to 64.
+    pub bits: usize,
+    /// The base that it is shown in.
+    pub radix: Radix,
+    /// What its values mean.
+    pub meaning: Meaning,
+    /// Whether it is a key that views for people should hide.
+    pub secret: bool,
+    /// Whether it is little-endian, with offsets that count from the low bit of a byte.
+    pub lsb_first: bool,
+}
+
+/// The base that a number is shown in.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Radix {
+    /// Base 10.
+    Decimal,
+    /// Base 16, with `0x` and all the field's digits.
+    Hex,
+}
+
+/// What the values of a field mean.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub enum Meaning {
+    /// No more than the number.
+    None,
+    /// Values have names.
+    Names(&'static [Name]),
+    /// Bits have names.
+    Flags(&'static [Name]),
+    /// A function puts a value in words.
+    Words(fn(u64, &mut dyn Write) -> fmt::Result),
+    /// A MAD's status, which depends on its class.
+    Status,
+    /// A MAD's attribute ID, which depends on its class.
+    Attribute,
+    /// A ComponentMask, which depends on the record.
+    Components,
+}
+
+/// The name of a value or a bit.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Name {
+    /// The value, or the bit's mask.
+    pub value: u64,
+    /// The Rust identifier.
+    pub ident: &'static str,
+    /// How it is shown.
+    pub text: &'static str,
+}
+
+impl Name {
+    /// The value that `text` spells, whatever its case, spaces, hyphens and underscores.
+    pub(crate) fn find(names: &[Self], text: &str) -> Option<u64> {
+        fn letters(text: &str) -> impl Iterator<Item = u8> {
+            text.bytes().filter(|byte| !b" _-".contains(byte)).map(|byte| byte.to_ascii_lowercase())
+        }
+        let spells = |name: &&Self| {
+            [name.text, name.ident].iter().any(|form| letters(form).eq(letters(text)))
+        };
+        names.iter().find(spells).map(|name| name.value)
+    }
+}
+
+impl Number {
+    /// A plain decimal number of this width.
+    ///
+    /// # Panics
+    /// Unless `bits` is from 1 to 64.
+    pub const fn decimal(bits: usize) -> Self {
+        assert!(bits >= 1 && bits <= 64);
+        Self {
+            bits,
+            radix: Radix::Decimal,
+            meaning: Meaning::None,
+            secret: false,
+            lsb_first: false,
+        }
+    }
+
+    /// A plain hexadecimal number of this width.
+    ///
+    /// # Panics
+    /// Unless `bits` is from 1 to 64.
+    pub const fn hex(bits: usize) -> Self {
+        Self { radix: Radix::Hex, ..Self::decimal(bits) }
+    }
+
+    /// The largest value.
+    pub const fn max(&self) -> u64 {
+        bits::max(self.bits)
+    }
+
+    /// The number at a bit offset that a table gives. Bytes past the end read as zero.
+    #[inline]
+    pub fn read(&self, bytes: &[u8], offset: usize) -> u64 {
+        bits::read(bytes, offset, self.bits, self.lsb_first)
+    }
+
+    /// Writes `value` at a bit offset that a table gives. Returns `false` if it is too wide or the
+    /// bytes end too soon.
+    #[must_use]
+    pub fn write(&self, bytes: &mut [u8], offset: usize, value: u64) -> bool {
+        offset % 8 + self.bits <= 64 && bits::write(bytes, offset, self.bits, self.lsb_first, value)
+    }
+
+    /// The name of `value`, if values have names and this one does.
+    #[inline]
+    pub fn name(&self, value: u64) -> Option<&'static str> {
+        let Meaning::Names(names) = self.meaning else { return None };
+        names.iter().find(|name| name.value == value).map(|name| name.text)
+    }
+
+    /// Writes `value` in this field's base.
+    ///
+    /// # Errors
+    /// If `out` fails.
+    pub fn digits(&self, value: u64, out: &mut dyn Write) -> fmt::Result {
+        match self.radix {
+            Radix::Decimal => write!(out, "{value}"),
+            Radix::Hex => write!(out, "0x{value:0width$x}", width = self.bits.div_ceil(4)),
+        }
+    }
+
+    /// Writes what `value` means, or nothing if the number says it all.
+    ///
+    /// # Errors
+    /// If `out` fails.
+    pub fn explain(&self, value: u64, scope: &Scope, out: &mut dyn Write) -> fmt::Result {
+        match self.meaning {
+            Meaning::None => Ok(()),
+            Meaning::Names(_) => out.write_str(self.name(value).unwrap_or_default()),
+            Meaning::Flags(names) => write_flags(names, value, out),
+            Meaning::Words(words) => words(value, out),
+            Meaning::Status => write!(out, "{}", Status(value as u16).in_words(scope.protocol)),
+            Meaning::Attribute => {
+                let attribute =
+                    scope.protocol.and_then(|protocol| protocol.attribute(value as u16));
+                out.write_str(attribute.map_or("", |attribute| attribute.name))
+            }
+            Meaning::Components => {
+                match scope.attribute.and_then(|attribute| attribute.layout(false)) {
+                    Some(record) => record.write_components(value, out),
+                    None => Ok(()),
+                }
+            }
+        }
+    }
+
+    /// Reads a decimal, `0x` or `0b` number, the name of a value, or flag names joined by `|`.
+    /// Digits are always a number, also where a name is spelled the same.
+    ///
+    /// # Errors
+    /// If the text is none of these, or the value is too wide for the field.
+    pub fn parse(&self, text: &str) -> Result<u64, ParseError> {
+        let one = |names, text: &str| integer(text.trim()).or_else(|| Name::find(names, text));
+        let (value, expected) = match self.meaning {
+            Meaning::Names(names) => (one(names, text), "a number or the name of a value"),
+            Meaning::Flags(names) => (
+                text.split('|').try_fold(0, |all, flag| Some(all | one(names, flag)?)),
+                "a number or flag names joined by |",
+            ),
+            Meaning::Status => (
+                integer(text.trim()).or_else(|| Status::named(text).map(|status| status.0.into())),
+                "a number or the name of a status",
+            ),
+            _ => (integer(text.trim()), "a number"),
+        };
+        match value {
+            None => Err(ParseError::Expected(expected)),
+            Some(value) if value > self.max() => {
+                Err(ParseError::TooWide { value, bits: self.bits })
+            }
+            Some(value) => Ok(value),
+        }
+    }
+}
+
+fn integer(text: &str) -> Option<u64> {
+    match text.split_at_checked(2) {
+        Some(("0x" | "0X", digits)) => u64::from_str_radix(digits, 16).ok(),
+        Some(("0b" | "0B", digits)) => u64::from_str_radix(digits, 2).ok(),
+        _ => text.parse().ok(),
+    }
+}
+
+fn write_flags(names: &[Name], value: u64, out: &mut dyn Write) -> fmt::Result {
+    let (mut unnamed, mut separator) = (value, "");
+    for name in names.iter().filter(|name| value & name.value != 0) {
+        out.write_str(separator)?;
+        out.write_str(name.text)?;
+        unnamed &= !name.value;
+        separator = "|";
+    }
+    if unnamed != 0 {
+        write!(out, "{separator}{unnamed:#x}")?;
+    }
+    Ok(())
+}

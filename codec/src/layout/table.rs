@@ -1,0 +1,76 @@
+use super::verify::Model;
+use super::{Count, Field, Kind};
+
+/// The fields of one layout. Two tables are equal only if they are the same table.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Table {
+    /// The layer's name, such as `port_info`. Forms of one header share it.
+    pub name: &'static str,
+    /// The Rust type's name.
+    pub title: &'static str,
+    /// What the layout is for.
+    pub doc: &'static str,
+    /// Size in bytes, before any final field of variable length.
+    pub len: usize,
+    /// Size of the shortest valid form.
+    pub min_len: usize,
+    /// The fields, in wire order.
+    pub fields: &'static [Field],
+    /// The final field, if its length varies.
+    pub(crate) tail: Option<&'static Field>,
+    /// The field that numbers a block of a longer table.
+    block: Option<&'static Field>,
+    pub(crate) model: Option<Model>,
+}
+
+impl Table {
+    pub(crate) const fn new(
+        name: &'static str,
+        title: &'static str,
+        doc: &'static str,
+        len: usize,
+        min_len: usize,
+        fields: &'static [Field],
+        model: Option<Model>,
+    ) -> Self {
+        let (mut tail, mut block, mut rest) = (None, None, fields);
+        while let [field, later @ ..] = rest {
+            if field.block {
+                block = Some(field);
+            }
+            if matches!(field.count, Count::Entries(_) | Count::Bytes(_)) {
+                tail = Some(field);
+            }
+            rest = later;
+        }
+        Self { name, title, doc, len, min_len, fields, tail, block, model }
+    }
+
+    /// The same layout, with some of its bits read as other fields.
+    pub(crate) const fn with_fields(&self, fields: &'static [Field]) -> Self {
+        Self { fields, model: None, ..*self }
+    }
+
+    /// The block number in `bytes`, if the layout has one.
+    #[inline]
+    pub(crate) fn block_in(&self, bytes: &[u8]) -> Option<u32> {
+        let field = self.block?;
+        let Kind::Number(number) = &field.kind else { return None };
+        Some(number.read(bytes, field.offset) as u32)
+    }
+
+    /// The field with this name.
+    pub fn field(&self, name: &str) -> Option<&'static Field> {
+        self.fields.iter().find(|field| field.name == name)
+    }
+}
+
+impl PartialEq for Table {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        core::ptr::eq(self, other)
+    }
+}
+
+impl Eq for Table {}

@@ -1,0 +1,338 @@
+//! Reads borrowed bytes through a table.
+
+use super::wire::{Place, Wire};
+use super::{Accessor, Count, Field, Format, Kind, Layout, List, Number, Table, until_nul};
+use crate::{DecodeError, Definition, Protocol};
+use core::ops::Range;
+
+/// What the MAD around a layout says about it.
+#[derive(Debug, Clone, Copy, Default)]
+#[non_exhaustive]
+pub struct Scope {
+    /// The MAD's protocol.
+    pub protocol: Option<Protocol>,
+    /// The MAD's attribute.
+    pub attribute: Option<&'static Definition>,
+    /// The attribute modifier.
+    pub modifier: u32,
+    /// The hop count, which says how much of a route is in use.
+    pub hop_count: u8,
+    pub(crate) block: u32,
+    pub(crate) context: u32,
+}
+
+/// A layout at a position in some bytes. A view of bytes that end too soon gives the fields that
+/// are whole.
+#[derive(Debug, Clone, Copy)]
+pub struct View<'a> {
+    pub(super) table: &'static Table,
+    /// Everything up to the end of the layout's room.
+    pub(super) bytes: &'a [u8],
+    pub(super) start: usize,
+    pub(super) scope: Scope,
+    /// Whether the rest of the room is this layout's padding.
+    pub(super) padded: bool,
+}
+
+/// A field with its value.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Item<'a> {
+    /// The field's name, or that of a layout that it holds.
+    pub name: &'static str,
+    /// The field that the bits belong to.
+    pub field: &'static Field,
+    /// Bits from the start of the bytes that the outermost view was given.
+    pub offset: usize,
+    /// Width in bits.
+    pub bits: usize,
+    /// The value.
+    pub value: Value<'a>,
+}
+
+/// The value of a field.
+#[derive(Debug, Clone, Copy)]
+pub enum Value<'a> {
+    /// An integer.
+    Number(&'static Number, u64),
+    /// A string of bytes. A route has only the entries in use.
+    Bytes(Format, &'a [u8]),
+    /// An embedded layout.
+    Struct(View<'a>),
+    /// A table.
+    List(List<'a>),
+}
+
+impl Value<'_> {
+    /// Whether every bit of the value is clear.
+    pub fn is_zero(&self) -> bool {
+        match self {
+            Self::Number(_, value) => *value == 0,
+            Self::Bytes(_, bytes) => is_zero(bytes),
+            Self::Struct(view) => is_zero(view.bytes()),
+            Self::List(list) => list.iter().all(|entry| entry.value.is_zero()),
+        }
+    }
+}
+
+/// Without an early exit this compiles to vector code.
+pub(crate) fn is_zero(bytes: &[u8]) -> bool {
+    bytes.iter().fold(0, |any, byte| any | byte) == 0
+}
+
+impl<'a> Item<'a> {
+    /// The bytes that the value lies in.
+    pub fn range(&self) -> Range<usize> {
+        self.offset / 8..(self.offset + self.bits).div_ceil(8)
+    }
+
+    pub(super) fn bytes(
+        name: &'static str,
+        field: &'static Field,
+        start: usize,
+        format: Format,
+        bytes: &'a [u8],
+    ) -> Self {
+        Self {
+            name,
+            field,
+            offset: 8 * start,
+            bits: 8 * bytes.len(),
+            value: Value::Bytes(format, bytes),
+        }
+    }
+
+    /// One value of `field`, `bits` wide, if it is there.
+    #[inline]
+    pub(super) fn read(
+        field: &'static Field,
+        bytes: &'a [u8],
+        offset: usize,
+        bits: usize,
+        scope: Scope,
+    ) -> Option<Self> {
+        let whole = bits <= (8 * bytes.len()).saturating_sub(offset);
+        let (value, bits) = match &field.kind {
+            Kind::Number(number) if whole => {
+                (Value::Number(number, number.read(bytes, offset)), bits)
+            }
+            Kind::Bytes(format) if whole => {
+                let all = bytes.get(offset / 8..(offset + bits) / 8)?;
+                let hops = all.get(..=scope.hop_count.into()).filter(|_| *format == Format::Route);
+                (Value::Bytes(*format, hops.unwrap_or(all)), bits)
+            }
+            Kind::Struct(table) if offset < 8 * bytes.len() => {
+                let view = View::at(table, bytes, offset / 8).within(scope);
+                (Value::Struct(view), 8 * view.bytes().len())
+            }
+            _ => return None,
+        };
+        Some(Self { name: field.name, field, offset, bits, value })
+    }
+}
+
+impl<'a> View<'a> {
+    /// A view of the layout that starts at byte `start`.
+    #[inline]
+    pub fn at(table: &'static Table, bytes: &'a [u8], start: usize) -> Self {
+        Self { table, bytes, start: start.min(bytes.len()), scope: Scope::default(), padded: false }
+    }
+
+    /// The same view, as part of a MAD.
+    #[inline]
+    #[must_use]
+    pub fn within(self, scope: Scope) -> Self {
+        Self { scope, ..self }
+    }
+
+    /// The layout's table.
+    #[inline]
+    pub fn table(&self) -> &'static Table {
+        self.table
+    }
+
+    /// What the MAD around the layout says about it.
+    #[inline]
+    pub fn scope(&self) -> &Scope {
+        &self.scope
+    }
+
+    /// The protocol of the MAD around the layout.
+    pub fn protocol(&self) -> Option<Protocol> {
+        self.scope.protocol
+    }
+
+    /// The attribute modifier of the MAD around the layout.
+    pub fn modifier(&self) -> u32 {
+        self.scope.modifier
+    }
+
+    /// The bytes that the layout has, which are fewer than it needs if it is cut short.
+    #[inline]
+    pub fn range(&self) -> Range<usize> {
+        self.start..self.start + self.needed().min(self.room().len())
+    }
+
+    /// The bytes in [`range`](Self::range).
+    #[inline]
+    pub fn bytes(&self) -> &'a [u8] {
+        &self.bytes[self.range()]
+    }
+
+    /// The bytes from the layout's start to the end of its room, padding included.
+    #[inline]
+    pub fn room(&self) -> &'a [u8] {
+        &self.bytes[self.start..]
+    }
+
+    /// Bytes that the whole layout takes, going by the counts in it.
+    #[inline]
+    pub fn needed(&self) -> usize {
+        let tail = self.table.tail.map_or(0, |tail| self.list(tail).needed_bits().div_ceil(8));
+        self.table.len.saturating_add(tail)
+    }
+
+    /// Checks that the bytes hold the layout, or at least its shortest form.
+    ///
+    /// # Errors
+    /// If they do not.
+    #[inline]
+    pub fn check_len(&self) -> Result<(), DecodeError> {
+        let needed = if self.table.tail.is_some() { self.needed() } else { self.table.min_len };
+        let (layer, offset, available) = (self.table.name, self.start, self.room().len());
+        if available < needed {
+            return Err(DecodeError::Short { layer, offset, needed, available });
+        }
+        Ok(())
+    }
+
+    /// The typed value.
+    ///
+    /// # Errors
+    /// If the layout is not an `L`, or is cut short.
+    #[inline]
+    pub fn decode<L: Layout>(&self) -> Result<L, DecodeError> {
+        if self.table != L::TABLE {
+            return Err(DecodeError::OtherLayout {
+                wanted: L::TABLE.title,
+                found: self.table.title,
+            });
+        }
+        self.check_len()?;
+        Ok(L::read(self.room(), Place::START))
+    }
+
+    /// One field, or `None` if the layout is not an `L` or ends before the field does.
+    #[inline]
+    pub fn get<L: Wire, T: Wire>(&self, field: Accessor<L, T>) -> Option<T> {
+        match L::KIND {
+            Kind::Struct(table) if table == self.table => field.read(self.room()),
+            _ => None,
+        }
+    }
+
+    /// Everything that is needed to rebuild the bytes: the fields, the layouts that they hold, the
+    /// bytes of a text or route that its readable form leaves out, and padding. Reserved bits and
+    /// padding are left out when they are zero.
+    #[inline]
+    pub fn items(self) -> impl Iterator<Item = Item<'a>> {
+        let mut fields = self.table.fields.iter();
+        let mut pending = None;
+        let mut padded = self.padded;
+        core::iter::from_fn(move || {
+            if pending.is_some() {
+                return pending.take();
+            }
+            for field in fields.by_ref() {
+                let Some(item) = self.item(field) else { continue };
+                if field.reserved && item.value.is_zero() {
+                    continue;
+                }
+                let Value::Bytes(..) = item.value else { return Some(item) };
+                let first;
+                (first, pending) = self.expand(item);
+                return Some(first);
+            }
+            core::mem::take(&mut padded).then(|| self.padding()).flatten()
+        })
+    }
+
+    /// The items that one field of this table gives in [`items`](Self::items), zero or not.
+    #[inline]
+    pub fn items_of(&self, field: &'static Field) -> impl Iterator<Item = Item<'a>> + use<'a> {
+        let items = self.item(field).map(|item| self.expand(item));
+        items.into_iter().flat_map(|(first, second)| [Some(first), second]).flatten()
+    }
+
+    /// All the bits of one field of this table, if they are there.
+    #[inline]
+    pub fn item(&self, field: &'static Field) -> Option<Item<'a>> {
+        let offset = 8 * self.start + field.offset;
+        match (field.count, &field.kind) {
+            (Count::One, Kind::Struct(_)) => {
+                Item::read(field, self.bytes, offset, field.bits, self.inner_scope())
+            }
+            (Count::One, _) => Item::read(field, self.bytes, offset, field.bits, self.scope),
+            (Count::Bytes(_), _) => {
+                Item::read(field, self.bytes, offset, self.list(field).needed_bits(), self.scope)
+            }
+            _ => {
+                let (list, left) = (self.list(field), (8 * self.bytes.len()).checked_sub(offset)?);
+                let bits = list.needed_bits().min(left);
+                Some(Item { name: field.name, field, offset, bits, value: Value::List(list) })
+            }
+        }
+    }
+
+    /// What follows the last whole field of an attribute in its room, unless it is all zeros.
+    pub fn padding(&self) -> Option<Item<'a>> {
+        let start = self.readable_end();
+        let bytes = self.bytes.get(start..).filter(|bytes| self.padded && !is_zero(bytes))?;
+        Some(Item::bytes(Field::PADDING.name, Field::PADDING, start, Format::Hex, bytes))
+    }
+
+    /// The first byte that no whole field covers.
+    pub(crate) fn readable_end(&self) -> usize {
+        if self.needed() <= self.room().len() {
+            return self.range().end;
+        }
+        let items = self.table.fields.iter().map_while(|field| self.item(field));
+        items.map(readable_end).max().unwrap_or(self.start)
+    }
+
+    /// A string of bytes as one item, or as two if it holds a layout or is not all readable.
+    fn expand(&self, item: Item<'a>) -> (Item<'a>, Option<Item<'a>>) {
+        let Item { field, value: Value::Bytes(format, shown), .. } = item else {
+            return (item, None);
+        };
+        if let Some(held) = field.choice.and_then(|choice| choice.resolve(*self, item)) {
+            return held;
+        }
+        let hidden = field.bytes_name().and_then(|name| {
+            let all = &self.bytes[item.range()];
+            let shown = if format == Format::Text { until_nul(all) } else { shown };
+            let clean = is_zero(&all[shown.len()..])
+                && (format != Format::Text || str::from_utf8(shown).is_ok());
+            (!clean).then(|| Item::bytes(name, field, item.range().start, Format::Hex, all))
+        });
+        (item, hidden)
+    }
+
+    fn list(&self, field: &'static Field) -> List<'a> {
+        let (count, context) = field.count.evaluate(self.room(), self.scope.context as usize);
+        let scope = Scope { context: context.try_into().unwrap_or(u32::MAX), ..self.inner_scope() };
+        List::of_field(field, self.bytes, 8 * self.start + field.offset, count, scope)
+    }
+
+    pub(super) fn inner_scope(&self) -> Scope {
+        Scope { block: self.table.block_in(self.room()).unwrap_or(self.scope.block), ..self.scope }
+    }
+}
+
+fn readable_end(item: Item<'_>) -> usize {
+    match item.value {
+        Value::Struct(view) => view.readable_end(),
+        Value::List(list) => list.iter().last().map_or(item.offset / 8, readable_end),
+        _ => (item.offset + item.bits) / 8,
+    }
+}

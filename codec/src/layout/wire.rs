@@ -1,0 +1,246 @@
+//! How a field's type is read, written and visited. The derive composes these, and `verify` holds
+//! the result equal to deku's.
+
+use super::{Count, Field, Kind, Number, bits};
+use alloc::vec::Vec;
+
+/// Where a value lies within its layout.
+#[derive(Debug, Clone, Copy)]
+pub struct Place {
+    pub(crate) offset: usize,
+    /// Width of the value or, for a table, of one entry.
+    pub(crate) bits: usize,
+    pub(crate) lsb_first: bool,
+    pub(crate) context: usize,
+}
+
+impl Place {
+    pub(crate) const START: Self = Self { offset: 0, bits: 0, lsb_first: false, context: 0 };
+
+    pub(crate) const fn new<T: Wire>(offset: usize, bits: usize, lsb_first: bool) -> Self {
+        if let Kind::Number(_) = T::KIND {
+            assert!(bits <= T::BITS, "the field is wider than its type");
+            assert!(offset % 8 + bits <= 64, "the field spans nine bytes");
+        } else {
+            assert!(offset % 8 == 0 && bits == T::BITS, "only a number can lie within a byte");
+        }
+        Self { offset, bits, lsb_first, context: 0 }
+    }
+
+    pub(crate) const fn end<T: Wire>(self) -> usize {
+        self.offset + self.bits * T::ENTRIES
+    }
+
+    #[inline]
+    pub(crate) const fn moved(self, bits: usize) -> Self {
+        Self { offset: self.offset + bits, ..self }
+    }
+
+    #[inline]
+    pub(crate) fn start_of(self, bytes: &[u8]) -> &[u8] {
+        bytes.get(self.offset / 8..).unwrap_or_default()
+    }
+
+    #[inline]
+    pub(crate) fn start_of_mut(self, bytes: &mut [u8]) -> &mut [u8] {
+        bytes.get_mut(self.offset / 8..).unwrap_or_default()
+    }
+}
+
+/// Takes the width and value of each number or byte in wire order, and returns its new value.
+pub type Visitor<'a> = dyn FnMut(usize, u64) -> u64 + 'a;
+
+/// A type that can be a field. It is not exported, which seals `Layout`.
+pub trait Wire: Sized {
+    #[doc(hidden)]
+    const KIND: Kind;
+    #[doc(hidden)]
+    const BITS: usize;
+    #[doc(hidden)]
+    const COUNT: Count = Count::One;
+    #[doc(hidden)]
+    const ENTRIES: usize = 1;
+
+    /// Bytes past the end read as zero.
+    #[doc(hidden)]
+    fn read(bytes: &[u8], at: Place) -> Self;
+
+    /// Says whether the value fitted.
+    #[doc(hidden)]
+    fn write(&self, bytes: &mut [u8], at: Place) -> bool;
+
+    #[doc(hidden)]
+    fn visit(&mut self, bits: usize, visit: &mut Visitor<'_>);
+
+    /// Size of a final `Vec`.
+    #[doc(hidden)]
+    #[inline]
+    fn tail_bits(&self) -> usize {
+        0
+    }
+}
+
+/// A field type that is one unsigned integer on the wire.
+pub trait Numeric: Copy {
+    const NUMBER: Number;
+
+    fn from_raw(raw: u64) -> Self;
+
+    fn to_raw(self) -> u64;
+}
+
+impl<T: Numeric> Wire for T {
+    const KIND: Kind = Kind::Number(T::NUMBER);
+    const BITS: usize = T::NUMBER.bits;
+
+    #[inline]
+    fn read(bytes: &[u8], at: Place) -> Self {
+        T::from_raw(bits::read(bytes, at.offset, at.bits, at.lsb_first))
+    }
+
+    #[inline]
+    fn write(&self, bytes: &mut [u8], at: Place) -> bool {
+        bits::write(bytes, at.offset, at.bits, at.lsb_first, self.to_raw())
+    }
+
+    fn visit(&mut self, bits: usize, visit: &mut Visitor<'_>) {
+        *self = T::from_raw(visit(bits, self.to_raw()));
+    }
+}
+
+/// A value that a deku `count` or `ctx` expression can have.
+pub trait Size {
+    fn size(self) -> usize;
+}
+
+macro_rules! integers {
+    ($($integer:ty),*) => {$(
+        impl Numeric for $integer {
+            const NUMBER: Number = Number::decimal(Self::BITS as usize);
+
+            #[inline]
+            fn from_raw(raw: u64) -> Self {
+                raw as Self
+            }
+
+            #[inline]
+            fn to_raw(self) -> u64 {
+                self.into()
+            }
+        }
+
+        impl Size for $integer {
+            fn size(self) -> usize {
+                self.try_into().unwrap_or(usize::MAX)
+            }
+        }
+    )*};
+}
+integers!(u8, u16, u32, u64);
+
+impl Size for usize {
+    fn size(self) -> usize {
+        self
+    }
+}
+
+impl<T: Size + Copy> Size for &T {
+    fn size(self) -> usize {
+        (*self).size()
+    }
+}
+
+impl Numeric for bool {
+    // deku reads a whole byte unless the field says `bits = 1`, and so the size check must fail.
+    const NUMBER: Number = Number::decimal(8);
+
+    #[inline]
+    fn from_raw(raw: u64) -> Self {
+        raw != 0
+    }
+
+    #[inline]
+    fn to_raw(self) -> u64 {
+        self.into()
+    }
+}
+
+impl<T: Wire, const N: usize> Wire for [T; N] {
+    const KIND: Kind = T::KIND;
+    const BITS: usize = T::BITS;
+    const COUNT: Count = Count::Fixed(N);
+    const ENTRIES: usize = {
+        assert!(T::ENTRIES == 1, "a table of tables needs a layout for its rows");
+        N
+    };
+
+    #[inline]
+    fn read(bytes: &[u8], at: Place) -> Self {
+        core::array::from_fn(|index| T::read(bytes, at.moved(index * at.bits)))
+    }
+
+    #[inline]
+    fn write(&self, bytes: &mut [u8], at: Place) -> bool {
+        write_tail(self, bytes, at)
+    }
+
+    fn visit(&mut self, bits: usize, visit: &mut Visitor<'_>) {
+        visit_all(self, bits, visit);
+    }
+}
+
+/// Reads the `Vec` that ends a layout. It stops with the bytes, whatever the count claims.
+pub fn read_tail<T: Wire>(bytes: &[u8], mut at: Place, field: &Field, context: usize) -> Vec<T> {
+    let count;
+    (count, at.context) = field.count.evaluate(bytes, context);
+    let mut entries = Vec::new();
+    while entries.len() < count && at.offset < 8 * bytes.len() {
+        let entry = T::read(bytes, at);
+        at = at.moved(at.bits + entry.tail_bits());
+        entries.push(entry);
+    }
+    entries
+}
+
+#[inline]
+pub fn write_tail<T: Wire>(entries: &[T], bytes: &mut [u8], mut at: Place) -> bool {
+    let mut fitted = true;
+    for entry in entries {
+        fitted &= entry.write(bytes, at);
+        at = at.moved(at.bits + entry.tail_bits());
+    }
+    fitted
+}
+
+pub fn tail_bits<T: Wire>(entries: &[T], at: Place) -> usize {
+    entries.iter().map(|entry| at.bits + entry.tail_bits()).sum()
+}
+
+pub fn visit_all<T: Wire>(entries: &mut [T], bits: usize, visit: &mut Visitor<'_>) {
+    entries.iter_mut().for_each(|entry| entry.visit(bits, visit));
+}
+
+/// deku hands the parent's byte order to each field. An embedded layout has its own.
+macro_rules! nest_in_deku {
+    ($layout:ty) => {
+        impl deku::DekuReader<'_, deku::ctx::Endian> for $layout {
+            fn from_reader_with_ctx<R: deku::no_std_io::Read + deku::no_std_io::Seek>(
+                reader: &mut deku::reader::Reader<R>,
+                _: deku::ctx::Endian,
+            ) -> Result<Self, deku::DekuError> {
+                Self::from_reader_with_ctx(reader, ())
+            }
+        }
+
+        impl deku::DekuWriter<deku::ctx::Endian> for $layout {
+            fn to_writer<W: deku::no_std_io::Write + deku::no_std_io::Seek>(
+                &self,
+                writer: &mut deku::writer::Writer<W>,
+                _: deku::ctx::Endian,
+            ) -> Result<(), deku::DekuError> {
+                self.to_writer(writer, ())
+            }
+        }
+    };
+}
+pub(crate) use nest_in_deku;

@@ -1,0 +1,18 @@
+//! A whole MAD: owned and typed, or borrowed and read on demand.
+
+mod build;
+mod framing;
+mod mad;
+mod query;
+mod view;
+
+pub use framing::{ClassHeader, header_tables};
+pub use mad::Mad;
+pub use query::Query;
+pub use view::{Body, MadView};
+
+/// Size of an InfiniBand or RoCE MAD.
+pub const MAD_LEN: usize = 256;
+
+/// The most bytes that an Omni-Path MAD has.
+pub const OPA_MAD_LEN: usize = 2048;

@@ -1,0 +1,3 @@
+//! Attributes.
+
+pub(crate) const REGISTRIES: &[crate::declare::Registry] = &[];

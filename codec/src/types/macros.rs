@@ -1,0 +1,260 @@
+//! Declares integer field types. Each is read and written through its raw integer, so a wire value
+//! has exactly one representation.
+
+use core::fmt;
+
+/// A code that has no variant in its enum. Only `From` and decoding make one, so it never equals a
+/// code that has.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Unassigned<T>(pub(crate) T);
+
+impl<T> Unassigned<T> {
+    /// The code.
+    pub fn get(self) -> T {
+        self.0
+    }
+}
+
+/// Writes the meaning of a value or, if it has none, its digits.
+pub(crate) fn write_named(
+    number: &crate::layout::Number,
+    value: u64,
+    f: &mut fmt::Formatter<'_>,
+) -> fmt::Result {
+    use crate::layout::{Meaning, Scope};
+    match (number.name(value), number.meaning) {
+        (Some(name), _) => f.pad(name),
+        (None, Meaning::Flags(_)) if value != 0 => number.explain(value, &Scope::default(), f),
+        _ => {
+            let mut digits = alloc::string::String::new();
+            number.digits(value, &mut digits)?;
+            f.pad(&digits)
+        }
+    }
+}
+
+/// What all integer types share, given `From` in both directions.
+macro_rules! numeric {
+    ($name:ident: $raw:ty = $number:expr) => {
+        const _: () = {
+            use deku::no_std_io::{Read, Seek, Write};
+            use $crate::layout::Numeric;
+
+            impl Numeric for $name {
+                const NUMBER: $crate::layout::Number = $number;
+
+                #[inline]
+                fn from_raw(raw: u64) -> Self {
+                    <$raw>::from_raw(raw).into()
+                }
+
+                #[inline]
+                fn to_raw(self) -> u64 {
+                    <$raw>::from(self).to_raw()
+                }
+            }
+
+            impl<'a, C> deku::DekuReader<'a, C> for $name
+            where
+                $raw: deku::DekuReader<'a, C>,
+            {
+                fn from_reader_with_ctx<R: Read + Seek>(
+                    reader: &mut deku::reader::Reader<R>,
+                    ctx: C,
+                ) -> Result<Self, deku::DekuError> {
+                    <$raw>::from_reader_with_ctx(reader, ctx).map(Self::from)
+                }
+            }
+
+            impl<C> deku::DekuWriter<C> for $name
+            where
+                $raw: deku::DekuWriter<C>,
+            {
+                fn to_writer<W: Write + Seek>(
+                    &self,
+                    writer: &mut deku::writer::Writer<W>,
+                    ctx: C,
+                ) -> Result<(), deku::DekuError> {
+                    <$raw>::from(*self).to_writer(writer, ctx)
+                }
+            }
+
+            impl Default for $name {
+                fn default() -> Self {
+                    Self::from_raw(0)
+                }
+            }
+
+            impl core::fmt::Display for $name {
+                fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                    $crate::types::macros::write_named(&Self::NUMBER, self.to_raw(), f)
+                }
+            }
+
+            impl core::str::FromStr for $name {
+                type Err = $crate::ParseError;
+
+                fn from_str(text: &str) -> Result<Self, $crate::ParseError> {
+                    $crate::types::macros::parse_named(&Self::NUMBER, text).map(Self::from_raw)
+                }
+            }
+        };
+    };
+}
+
+/// Reads what [`write_named`] writes, so a name such as the MTU's `2048` comes before the number.
+pub(crate) fn parse_named(
+    number: &crate::layout::Number,
+    text: &str,
+) -> Result<u64, crate::ParseError> {
+    use crate::layout::{Meaning, Name};
+    let named = match number.meaning {
+        Meaning::Names(names) => Name::find(names, text),
+        _ => None,
+    };
+    named.map_or_else(|| number.parse(text), Ok)
+}
+
+/// A newtype around an integer: `Decimal` or `Hex`, then any of `means(words)`, `meaning(Variant)`
+/// and `secret(true)`.
+macro_rules! number {
+    (
+        $(#[$meta:meta])*
+        pub struct $name:ident($raw:ty): $radix:ident
+        $(, means($words:expr))? $(, meaning($meaning:expr))? $(, secret($secret:literal))?;
+    ) => {
+        $(#[$meta])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub $raw);
+
+        impl From<$raw> for $name {
+            #[inline]
+            fn from(raw: $raw) -> Self {
+                Self(raw)
+            }
+        }
+
+        impl From<$name> for $raw {
+            #[inline]
+            fn from(value: $name) -> Self {
+                value.0
+            }
+        }
+
+        $crate::types::macros::numeric!($name: $raw = $crate::layout::Number {
+            radix: $crate::layout::Radix::$radix,
+            $(meaning: $crate::layout::Meaning::Words($words),)?
+            $(meaning: $meaning,)?
+            $(secret: $secret,)?
+            ..$crate::layout::Number::decimal(<$raw>::BITS as usize)
+        });
+    };
+}
+
+macro_rules! name {
+    ($ident:ident, $value:expr) => {
+        $crate::types::macros::name!($ident, $value, stringify!($ident))
+    };
+    ($ident:ident, $value:expr, $text:expr) => {
+        $crate::layout::Name { value: $value, ident: stringify!($ident), text: $text }
+    };
+}
+
+/// An enum of named values, with `Other` for the rest. `, Hex` after the type shows them in hex.
+macro_rules! codes {
+    (
+        $(#[$meta:meta])*
+        pub enum $name:ident: $raw:ty $(, $radix:ident)? {
+            $($(#[$variant_meta:meta])* $variant:ident = $value:literal $(=> $text:literal)?),* $(,)?
+        }
+    ) => {
+        $(#[$meta])*
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum $name {
+            $($(#[$variant_meta])* $variant,)*
+            /// A code with no name here.
+            Other($crate::Unassigned<$raw>),
+        }
+
+        impl From<$raw> for $name {
+            #[inline]
+            fn from(raw: $raw) -> Self {
+                match raw {
+                    $($value => Self::$variant,)*
+                    _ => Self::Other($crate::Unassigned(raw)),
+                }
+            }
+        }
+
+        impl From<$name> for $raw {
+            #[inline]
+            fn from(code: $name) -> Self {
+                match code {
+                    $($name::$variant => $value,)*
+                    $name::Other(code) => code.0,
+                }
+            }
+        }
+
+        $crate::types::macros::numeric!($name: $raw = $crate::layout::Number {
+            $(radix: $crate::layout::Radix::$radix,)?
+            meaning: $crate::layout::Meaning::Names(&[
+                $($crate::types::macros::name!($variant, $value $(, $text)?)),*
+            ]),
+            ..$crate::layout::Number::decimal(<$raw>::BITS as usize)
+        });
+    };
+}
+
+/// A set of named bits that keeps the others too.
+macro_rules! flags {
+    (
+        $(#[$meta:meta])*
+        pub struct $name:ident: $raw:ty {
+            $($(#[$flag_meta:meta])* $flag:ident = $bit:literal $(=> $text:literal)?),* $(,)?
+        }
+    ) => {
+        $crate::types::macros::number! {
+            $(#[$meta])*
+            pub struct $name($raw): Hex, meaning($crate::layout::Meaning::Flags(&[
+                $($crate::types::macros::name!($flag, 1 << $bit $(, $text)?)),*
+            ]));
+        }
+
+        impl $name {
+            $($(#[$flag_meta])* pub const $flag: Self = Self(1 << $bit);)*
+
+            /// Whether all of `flags` are set.
+            pub const fn contains(self, flags: Self) -> bool {
+                self.0 & flags.0 == flags.0
+            }
+        }
+
+        impl core::ops::BitOr for $name {
+            type Output = Self;
+
+            fn bitor(self, other: Self) -> Self {
+                Self(self.0 | other.0)
+            }
+        }
+
+        impl core::ops::BitAnd for $name {
+            type Output = Self;
+
+            fn bitand(self, other: Self) -> Self {
+                Self(self.0 & other.0)
+            }
+        }
+
+        impl core::ops::Not for $name {
+            type Output = Self;
+
+            fn not(self) -> Self {
+                Self(!self.0)
+            }
+        }
+    };
+}
+
+pub(crate) use {codes, flags, name, number, numeric};

@@ -1,0 +1,11 @@
+//! The types that fields have.
+
+mod ids;
+pub(crate) mod macros;
+mod strings;
+mod timeout;
+
+pub use ids::{Guid, Key, Lid, OpaLid, PKey, QKey, Qpn};
+pub use macros::Unassigned;
+pub use strings::{Bytes, Gid, IpAddress, PortMask, Route, Text};
+pub use timeout::{Timeout, write_duration};

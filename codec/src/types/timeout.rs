@@ -1,0 +1,41 @@
+//! Times that the wire gives as an exponent.
+
+use super::macros::number;
+use core::fmt;
+use core::time::Duration;
+
+number! {
+    /// A time of 4.096 µs × 2ⁿ, stored as n.
+    ///
+    /// ```
+    /// assert_eq!(mad_codec::Timeout(18).duration().as_millis(), 1073);
+    /// ```
+    pub struct Timeout(u8): Decimal, means(|exponent, out| write_duration(Timeout(exponent as u8).duration(), out));
+}
+
+impl Timeout {
+    /// The time, or about 584 years if it is longer than that.
+    pub const fn duration(self) -> Duration {
+        Duration::from_nanos(2u64.saturating_pow(self.0 as u32).saturating_mul(4096))
+    }
+}
+
+/// Writes a time to three figures or so, such as `149µs` or `1.07s`.
+///
+/// # Errors
+/// If `out` fails.
+pub fn write_duration(time: Duration, out: &mut dyn fmt::Write) -> fmt::Result {
+    let nanos = u64::try_from(time.as_nanos()).unwrap_or(u64::MAX);
+    let (unit, hundredths) = match nanos {
+        0..1_000 => return write!(out, "{nanos}ns"),
+        1_000..1_000_000 => ("µs", nanos / 10),
+        1_000_000..1_000_000_000 => ("ms", nanos / 10_000),
+        _ => ("s", nanos / 10_000_000),
+    };
+    let (whole, fraction) = (hundredths / 100, hundredths % 100);
+    match whole {
+        100.. => write!(out, "{whole}{unit}"),
+        10.. => write!(out, "{whole}.{}{unit}", fraction / 10),
+        _ => write!(out, "{whole}.{fraction:02}{unit}"),
+    }
+}

@@ -1,0 +1,1 @@
+//! A file or pipe into frames.

@@ -1,0 +1,1 @@
+//! A frame into addresses and the bytes of a MAD.
