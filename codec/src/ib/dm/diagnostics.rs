@@ -1,0 +1,25 @@
+//! Self-tests of an I/O unit.
+
+use crate::declare::*;
+
+/// How long a self-test takes.
+#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
+#[deku(endian = "big")]
+#[layout(bytes = 4)]
+pub struct DiagnosticTimeout {
+    /// Longest time for the test, in milliseconds.
+    #[layout(summary = "milliseconds")]
+    pub max_diag_time: u32,
+}
+
+/// Result of a self-test.
+#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
+#[deku(endian = "big")]
+#[layout(bytes = 4)]
+pub struct DiagCode {
+    /// 0 if the device works. Other codes are the vendor's.
+    #[layout(hex, summary = "code")]
+    pub diag_code: u16,
+    /// Reserved.
+    pub reserved_2: u16,
+}
