@@ -1,1 +1,32 @@
-//! link
+//! The headers that carry a MAD on a link or in a capture, and the checksums that follow it.
+//!
+//! | Link | Packet |
+//! |---|---|
+//! | InfiniBand | [`Lrh`], perhaps [`Grh`], [`Bth`], [`Deth`], MAD, [ICRC](icrc), [VCRC](vcrc) |
+//! | RoCEv1 | Ethernet, [`Grh`], [`Bth`], [`Deth`], MAD, ICRC |
+//! | RoCEv2 | Ethernet, IP, UDP, [`Bth`], [`Deth`], MAD, ICRC |
+//! | Omni-Path 9B | [`Opa9b`], perhaps [`Grh`], [`Opa9bBth`], [`Deth`], MAD, padding, ICRC |
+//! | Omni-Path 16B | [`Opa16b`], [`OpaFm`], MAD, padding, ICRC, tail byte |
+//!
+//! ibdump puts an [`Erf`] header before each packet. opapacketcapture puts [`Erf`], [`OpaSnoop`] and
+//! either [`OpaPbc`] or [`OpaRhf`].
+
+mod checksum;
+mod erf;
+mod infiniband;
+mod omni_path;
+mod opcode;
+mod snoop;
+
+pub use checksum::{Encapsulation, ICRC_LEN, VCRC_LEN, icrc, vcrc};
+pub use erf::{Erf, ErfTimestamp, ErfType};
+pub use infiniband::{Bth, Deth, Grh, LinkNextHeader, Lrh};
+pub use omni_path::{Opa9b, Opa9bBth, Opa16b, Opa16bBth, OpaFm, OpaL2, OpaL4};
+pub use opcode::Opcode;
+pub use snoop::{OpaDirection, OpaPbc, OpaReceiveType, OpaRhf, OpaSnoop};
+
+/// The EtherType of RoCEv1.
+pub const ROCE_V1_ETHER_TYPE: u16 = 0x8915;
+
+/// The UDP destination port of RoCEv2.
+pub const ROCE_V2_UDP_PORT: u16 = 4791;

@@ -1,1 +1,45 @@
-//! A file or pipe into frames.
+//! The capture stage: a file or pipe into frames, and frames back into a file.
+
+mod erf;
+mod error;
+mod frame;
+mod output;
+mod pcap;
+mod pcapng;
+mod reader;
+mod writer;
+
+pub(crate) use erf::push_header as push_erf_header;
+pub use error::{Cause, Error};
+pub use frame::{Frame, LinkType, Timestamp};
+pub use output::Output;
+pub use reader::Reader;
+pub use writer::Writer;
+
+use std::ops::Range;
+
+/// The largest frame that is read, which is also the limit of libpcap and Wireshark.
+pub const MAX_FRAME_LEN: usize = 256 * 1024;
+
+/// What a container finds at the start of the bytes not yet read.
+enum Step {
+    /// The record has not arrived in full.
+    Incomplete,
+    /// A record of this length that holds no frame.
+    Skip(usize),
+    Frame(Record),
+}
+
+/// A record that holds a frame.
+struct Record {
+    len: usize,
+    /// Where the frame lies in the record.
+    data: Range<usize>,
+    time: Timestamp,
+    link_type: LinkType,
+    original_len: u32,
+}
+
+fn check_frame_len(len: usize) -> Result<(), Cause> {
+    if len > MAX_FRAME_LEN { Err(Cause::FrameTooLong(len)) } else { Ok(()) }
+}

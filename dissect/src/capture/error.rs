@@ -1,0 +1,79 @@
+//! Why a capture could not be read.
+
+use std::{fmt, io};
+
+use super::MAX_FRAME_LEN;
+
+/// A capture that cannot be read, or read no further.
+#[derive(Debug)]
+pub struct Error {
+    pub(super) name: String,
+    pub(super) position: Option<Position>,
+    pub(super) cause: Cause,
+}
+
+/// The record at which reading stopped. The offset counts uncompressed bytes.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Position {
+    pub record: u64,
+    pub offset: u64,
+}
+
+impl Error {
+    /// What was wrong.
+    pub fn cause(&self) -> &Cause {
+        &self.cause
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: ", self.name)?;
+        if let Some(Position { record, offset }) = self.position {
+            write!(f, "record {record} at byte {offset}: ")?;
+        }
+        self.cause.fmt(f)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// What was wrong with a capture.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Cause {
+    /// The system could not open or read it, or its compression is damaged.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+    /// It is a directory.
+    #[error("is a directory, not a capture")]
+    Directory,
+    /// It has no bytes.
+    #[error("is empty")]
+    Empty,
+    /// It is text.
+    #[error("is text, not a capture; `maddump decode` reads hex dumps and debug logs")]
+    Text,
+    /// It is in no format known here.
+    #[error("is not a capture: expected pcap, pcapng or ERF, plain or in gzip, zstd or xz")]
+    NotACapture,
+    /// It ends this many bytes into its file header.
+    #[error("cut short: the capture ends {0} bytes into its file header")]
+    CutHeader(usize),
+    /// It ends this many bytes into a record.
+    #[error("cut short: the capture ends {0} bytes into this record")]
+    CutRecord(usize),
+    /// A frame of this length is over [`MAX_FRAME_LEN`].
+    #[error("claims a frame of {0} bytes, over the limit of {limit} KiB", limit = MAX_FRAME_LEN / 1024)]
+    FrameTooLong(usize),
+    /// A record breaks the rules of its format, or a limit.
+    #[error("{0}")]
+    Malformed(String),
+}
+
+impl Cause {
+    /// The container library keeps the detail at the end of a chain of sources.
+    pub(super) fn malformed(error: impl std::error::Error + Send + Sync + 'static) -> Self {
+        Self::Malformed(format!("{:#}", anyhow::Error::new(error)))
+    }
+}

@@ -1,0 +1,77 @@
+//! Classic pcap, in either byte order and time resolution.
+
+use pcap_file::pcap::{PcapParseError, PcapParser, PcapTsResolution};
+
+use super::frame::NANOS_PER_SECOND;
+use super::{Cause, LinkType, Record, Step, Timestamp, check_frame_len};
+
+const FILE_HEADER_LEN: usize = 24;
+const RECORD_HEADER_LEN: usize = 16;
+
+#[derive(Default)]
+pub(super) struct Pcap(Option<Section>);
+
+/// What a file header says of the records after it.
+struct Section {
+    parser: PcapParser,
+    link_type: LinkType,
+    nanos_per_tick: i64,
+}
+
+pub(super) fn recognizes(bytes: &[u8]) -> bool {
+    const MAGICS: [u32; 2] = [0xa1b2_c3d4, 0xa1b2_3c4d];
+    bytes.first_chunk().is_some_and(|&magic| {
+        MAGICS.contains(&u32::from_le_bytes(magic)) || MAGICS.contains(&u32::from_be_bytes(magic))
+    })
+}
+
+impl Pcap {
+    #[inline]
+    pub fn step(&mut self, bytes: &[u8]) -> Result<Step, Cause> {
+        let Some(section) = &self.0 else { return self.file_header(bytes) };
+        // The raw reader accepts lengths and times that Wireshark accepts and the other refuses.
+        let packet = match section.parser.next_raw_packet(bytes) {
+            Ok((_, packet)) => packet,
+            Err(PcapParseError::IncompleteBuffer(needed, _)) => {
+                return check_frame_len(needed).map(|()| Step::Incomplete);
+            }
+            Err(error) => return Err(Cause::malformed(error)),
+        };
+        // Where `cat` has joined two files, the second's header reads as an empty record.
+        if packet.incl_len == 0 && recognizes(bytes) {
+            return self.file_header(bytes);
+        }
+        check_frame_len(packet.data.len())?;
+        let len = RECORD_HEADER_LEN + packet.data.len();
+        Ok(Step::Frame(Record {
+            len,
+            data: RECORD_HEADER_LEN..len,
+            time: Timestamp(
+                i64::from(packet.ts_sec) * NANOS_PER_SECOND
+                    + i64::from(packet.ts_frac) * section.nanos_per_tick,
+            ),
+            link_type: section.link_type,
+            original_len: packet.orig_len,
+        }))
+    }
+
+    #[cold]
+    fn file_header(&mut self, bytes: &[u8]) -> Result<Step, Cause> {
+        let parser = match PcapParser::new(bytes) {
+            Ok((_, parser)) => parser,
+            Err(PcapParseError::IncompleteBuffer(..)) => return Ok(Step::Incomplete),
+            Err(error) => return Err(Cause::malformed(error)),
+        };
+        let header = parser.header();
+        self.0 = Some(Section {
+            parser,
+            // The upper half describes the frame check sequence.
+            link_type: LinkType(u32::from(header.datalink) & 0xffff),
+            nanos_per_tick: match header.ts_resolution {
+                PcapTsResolution::MicroSecond => 1000,
+                PcapTsResolution::NanoSecond => 1,
+            },
+        });
+        Ok(Step::Skip(FILE_HEADER_LEN))
+    }
+}

@@ -1,0 +1,255 @@
+//! Reads frames in place from one buffer, whatever the container and compression.
+
+use std::fs::{File, Metadata};
+use std::io::{self, Cursor, Read};
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::error::Position;
+use super::pcap::{self, Pcap};
+use super::pcapng::{self, PcapNg};
+use super::{Cause, Error, Frame, LinkType, Record, Step, erf};
+
+/// Small enough to stay in the processor's cache. The buffer grows only when real bytes fill it.
+const BUFFER_LEN: usize = 128 * 1024;
+
+/// Enough to tell the formats apart, and less than the shortest capture.
+const SNIFF_LEN: usize = 16;
+
+/// The frames of a capture.
+pub struct Reader {
+    name: String,
+    input: Input,
+    container: Container,
+    frames: u64,
+    file_bytes_read: Arc<AtomicU64>,
+    /// Known only for a regular file.
+    file_len: Option<u64>,
+}
+
+enum Container {
+    Pcap(Pcap),
+    PcapNg(PcapNg),
+    Erf,
+}
+
+impl Reader {
+    /// Opens a file or a pipe. `-` is standard input.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let is_stdin = path == Path::new("-");
+        let name = if is_stdin { "standard input".into() } else { path.display().to_string() };
+        let (file, metadata) = match open_file(path, is_stdin) {
+            Ok(opened) => opened,
+            Err(cause) => return Err(Error { name, position: None, cause }),
+        };
+        let file_len = metadata.filter(Metadata::is_file).map(|metadata| metadata.len());
+        Ok(Self { file_len, ..Self::new(&name, file)? })
+    }
+
+    /// Reads from any source, which messages call `name`. Waits for its first few bytes.
+    pub fn new(name: &str, source: impl Read + Send + 'static) -> Result<Self, Error> {
+        let file_bytes_read = Arc::default();
+        let source = Counted { source, count: Arc::clone(&file_bytes_read) };
+        let (input, container) =
+            identify(source).map_err(|cause| Error { name: name.into(), position: None, cause })?;
+        Ok(Self { name: name.into(), input, container, frames: 0, file_bytes_read, file_len: None })
+    }
+
+    /// The next frame, as soon as its bytes have arrived, or `None` at the end.
+    ///
+    /// Nothing after an error can be read.
+    #[inline]
+    pub fn next_frame(&mut self) -> Result<Option<Frame<'_>>, Error> {
+        self.next_frame_with(|| {})
+    }
+
+    /// As [`next_frame`](Self::next_frame), but calls `before_read` whenever it may have to wait.
+    /// Output flushed there is never late, and is not flushed for each frame of a fast pipe.
+    #[inline]
+    pub fn next_frame_with(
+        &mut self,
+        before_read: impl FnMut(),
+    ) -> Result<Option<Frame<'_>>, Error> {
+        let record = match self.next_record(before_read) {
+            Ok(Some(record)) => record,
+            Ok(None) => return Ok(None),
+            Err(cause) => return Err(self.error(cause)),
+        };
+        self.frames += 1;
+        let data = &self.input.consume(record.len)[record.data];
+        // opapacketcapture swaps the seconds and nanoseconds of the pcap record.
+        let erf_time = if record.link_type == LinkType::ERF { erf::time(data) } else { None };
+        Ok(Some(Frame {
+            number: self.frames,
+            time: erf_time.unwrap_or(record.time),
+            link_type: record.link_type,
+            original_len: record.original_len,
+            data,
+        }))
+    }
+
+    /// What messages call the capture.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Whether frames may still be on their way, as in a pipe.
+    pub fn is_live(&self) -> bool {
+        self.file_len.is_none()
+    }
+
+    /// Bytes of the file read so far, and its size if it has one. Both are before decompression.
+    pub fn progress(&self) -> (u64, Option<u64>) {
+        (self.file_bytes_read.load(Ordering::Relaxed), self.file_len)
+    }
+
+    #[inline]
+    fn next_record(&mut self, mut before_read: impl FnMut()) -> Result<Option<Record>, Cause> {
+        loop {
+            let bytes = self.input.unread();
+            let step = match &mut self.container {
+                Container::Pcap(pcap) => pcap.step(bytes),
+                Container::PcapNg(pcapng) => pcapng.step(bytes),
+                Container::Erf => erf::step(bytes),
+            };
+            match step? {
+                Step::Frame(record) => return Ok(Some(record)),
+                Step::Skip(len) => _ = self.input.consume(len),
+                Step::Incomplete => {
+                    before_read();
+                    if !self.input.fill()? {
+                        return match self.input.unread().len() {
+                            0 => Ok(None),
+                            len if self.in_file_header() => Err(Cause::CutHeader(len)),
+                            len => Err(Cause::CutRecord(len)),
+                        };
+                    }
+                }
+            }
+        }
+    }
+
+    fn in_file_header(&self) -> bool {
+        self.input.offset == 0 && !matches!(self.container, Container::Erf)
+    }
+
+    #[cold]
+    fn error(&self, cause: Cause) -> Error {
+        let position = Position { record: self.frames + 1, offset: self.input.offset };
+        Error {
+            name: self.name.clone(),
+            position: (!self.in_file_header()).then_some(position),
+            cause,
+        }
+    }
+}
+
+fn open_file(
+    path: &Path,
+    is_stdin: bool,
+) -> Result<(Box<dyn Read + Send>, Option<Metadata>), Cause> {
+    if is_stdin {
+        let metadata = same_file::Handle::stdin().and_then(|stdin| stdin.as_file().metadata());
+        return Ok((Box::new(io::stdin()), metadata.ok()));
+    }
+    if path.is_dir() {
+        return Err(Cause::Directory);
+    }
+    let file = File::open(path)?;
+    let metadata = file.metadata().ok();
+    Ok((Box::new(file), metadata))
+}
+
+fn identify(mut source: impl Read + Send + 'static) -> Result<(Input, Container), Cause> {
+    // niffler reports a short file and a failed read alike, so it is given bytes known to be there.
+    let mut head = Vec::new();
+    source.by_ref().take(SNIFF_LEN as u64).read_to_end(&mut head)?;
+    let source = if head.len() < SNIFF_LEN {
+        Box::new(Cursor::new(head))
+    } else {
+        let whole = Box::new(Cursor::new(head).chain(source));
+        niffler::send::get_reader(whole).map_err(|_| Cause::NotACapture)?.0
+    };
+    let mut input = Input { source, buffer: vec![0; BUFFER_LEN], start: 0, end: 0, offset: 0 };
+    while input.unread().len() < SNIFF_LEN && input.fill()? {}
+    let container = match input.unread() {
+        [] => return Err(Cause::Empty),
+        bytes if pcap::recognizes(bytes) => Container::Pcap(Pcap::default()),
+        bytes if pcapng::recognizes(bytes) => Container::PcapNg(PcapNg::default()),
+        bytes if is_text(bytes) => return Err(Cause::Text),
+        bytes if erf::recognizes(bytes) => Container::Erf,
+        _ => return Err(Cause::NotACapture),
+    };
+    Ok((input, container))
+}
+
+fn is_text(bytes: &[u8]) -> bool {
+    let is_utf16 = matches!(bytes, [0xff, 0xfe, _, 0, _, 0, ..] | [0xfe, 0xff, 0, _, 0, ..]);
+    let is_printable = |&byte: &u8| byte >= b' ' || byte.is_ascii_whitespace() || byte == 0x1b;
+    is_utf16 || bytes.iter().take(256).all(is_printable)
+}
+
+/// The uncompressed bytes, and a window on those not yet made into frames.
+struct Input {
+    source: Box<dyn Read + Send>,
+    buffer: Vec<u8>,
+    start: usize,
+    end: usize,
+    /// Where `start` is in the stream.
+    offset: u64,
+}
+
+impl Input {
+    #[inline]
+    fn unread(&self) -> &[u8] {
+        &self.buffer[self.start..self.end]
+    }
+
+    #[inline]
+    fn consume(&mut self, len: usize) -> &[u8] {
+        self.start += len;
+        self.offset += len as u64;
+        &self.buffer[self.start - len..self.start]
+    }
+
+    /// Reads once, so that a pipe is never asked for more than it has. False at the end.
+    fn fill(&mut self) -> io::Result<bool> {
+        if self.start > 0 {
+            self.buffer.copy_within(self.start..self.end, 0);
+            (self.start, self.end) = (0, self.end - self.start);
+        } else if self.end == self.buffer.len() {
+            self.buffer.resize(self.end + BUFFER_LEN, 0);
+        }
+        loop {
+            match self.source.read(&mut self.buffer[self.end..]) {
+                Ok(len) => {
+                    self.end += len;
+                    return Ok(len > 0);
+                }
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
+                    return Err(io::Error::new(
+                        error.kind(),
+                        "cut short: the compressed data ends early",
+                    ));
+                }
+                Err(error) => return Err(error),
+            }
+        }
+    }
+}
+
+/// Counts bytes below the decompressor, which owns its source.
+struct Counted<R> {
+    source: R,
+    count: Arc<AtomicU64>,
+}
+
+impl<R: Read> Read for Counted<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let len = self.source.read(buffer)?;
+        self.count.fetch_add(len as u64, Ordering::Relaxed);
+        Ok(len)
+    }
+}

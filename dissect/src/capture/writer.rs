@@ -1,0 +1,102 @@
+//! Writes frames as a capture that Wireshark opens.
+
+use std::io::{self, Write};
+
+use mad_codec::link::ErfType;
+use pcap_file::pcapng::blocks::enhanced_packet::EnhancedPacketBlock;
+use pcap_file::pcapng::blocks::interface_description::{
+    InterfaceDescriptionBlock, InterfaceDescriptionOption, InterfaceTsResolution,
+};
+use pcap_file::pcapng::{PcapNgWriteError, PcapNgWriter};
+
+use super::{Frame, LinkType, MAX_FRAME_LEN, erf};
+
+/// Writes frames unchanged as pcapng, with times in nanoseconds and an interface for each link type.
+///
+/// Wireshark refuses [`LinkType::INFINIBAND`], so those frames alone gain an ERF header.
+pub struct Writer<W: Write> {
+    out: W,
+    /// Holds a frame's blocks until they go to `out` in one write.
+    blocks: PcapNgWriter<Vec<u8>>,
+    wrapped: Vec<u8>,
+}
+
+impl<W: Write> Writer<W> {
+    /// Starts a capture. Nothing is written before the first frame.
+    pub fn new(out: W) -> Self {
+        let blocks = PcapNgWriter::new(Vec::new()).expect("a Vec takes the default section header");
+        Self { out, blocks, wrapped: Vec::new() }
+    }
+
+    /// Adds a frame.
+    pub fn write(&mut self, frame: &Frame) -> io::Result<()> {
+        let frame = wrap_infiniband(*frame, &mut self.wrapped);
+        let packet = EnhancedPacketBlock {
+            interface_id: interface(&mut self.blocks, frame.link_type).map_err(io::Error::other)?,
+            timestamp: frame.time.to_duration(),
+            original_len: frame.original_len.max(frame.data.len() as u32),
+            data: frame.data.into(),
+            options: Vec::new(),
+        };
+        self.blocks.write_pcapng_block(packet).map_err(io::Error::other)?;
+        self.write_blocks()
+    }
+
+    /// Flushes the destination.
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.out.flush()
+    }
+
+    /// Completes the capture, flushes the destination and returns it.
+    pub fn finish(mut self) -> io::Result<W> {
+        // libpcap refuses a file that describes no interface.
+        if self.blocks.interfaces().is_empty() {
+            interface(&mut self.blocks, LinkType::ERF).map_err(io::Error::other)?;
+        }
+        self.write_blocks()?;
+        self.flush()?;
+        Ok(self.out)
+    }
+
+    fn write_blocks(&mut self) -> io::Result<()> {
+        let blocks = self.blocks.get_mut();
+        let written = self.out.write_all(blocks);
+        blocks.clear();
+        written
+    }
+}
+
+/// The number of the interface for a link type, which is described on first use.
+fn interface(
+    blocks: &mut PcapNgWriter<Vec<u8>>,
+    link_type: LinkType,
+) -> Result<u32, PcapNgWriteError> {
+    let linktype = link_type.0.into();
+    let described = blocks.interfaces();
+    if let Some(id) = described.iter().position(|interface| interface.linktype == linktype) {
+        return Ok(id as u32);
+    }
+    let id = described.len() as u32;
+    blocks.write_pcapng_block(InterfaceDescriptionBlock {
+        linktype,
+        snaplen: MAX_FRAME_LEN as u32,
+        options: vec![InterfaceDescriptionOption::IfTsResol(InterfaceTsResolution::NANO)],
+    })?;
+    Ok(id)
+}
+
+fn wrap_infiniband<'a>(frame: Frame<'a>, wrapped: &'a mut Vec<u8>) -> Frame<'a> {
+    if frame.link_type != LinkType::INFINIBAND {
+        return frame;
+    }
+    let wire_len = frame.data.len().max(frame.original_len as usize);
+    wrapped.clear();
+    if erf::push_header(wrapped, frame.time, ErfType::InfiniBand, frame.data.len(), wire_len)
+        .is_none()
+    {
+        return frame;
+    }
+    let original_len = (wrapped.len() + wire_len) as u32;
+    wrapped.extend_from_slice(frame.data);
+    Frame { link_type: LinkType::ERF, original_len, data: wrapped, ..frame }
+}

@@ -1,0 +1,157 @@
+//! Steps through a frame's headers, from its link type to the fabric's packet.
+
+use etherparse::UdpHeader;
+use mad_codec::Layout;
+use mad_codec::link::{Erf, ErfType};
+use nom::Parser;
+use nom::bytes::complete::take;
+
+use super::content::{Fault, Part};
+use super::ethernet::{self, Entry, Network, Payload};
+use super::{Address, Content, Damage, Header, Link, MAX_LAYERS};
+use crate::capture::{Frame, LinkType};
+
+const ERF_EXTENSION_LEN: usize = 8;
+const ERF_MORE_EXTENSIONS: u8 = 0x80;
+const ERF_ETHERNET_PAD_LEN: usize = 2;
+
+/// A place in a frame, and what has been learnt up to it.
+pub(super) struct Walk<'a> {
+    /// The frame, less any padding that the capture added.
+    pub data: &'a [u8],
+    pub offset: usize,
+    /// The capture says that it left bytes out.
+    snapped: bool,
+    pub link: Link,
+}
+
+/// Why a walk stopped early.
+pub(super) type Walked<T = ()> = Result<T, Damage>;
+
+#[inline]
+pub(super) fn frame(frame: &Frame) -> Link {
+    let link = Link {
+        source: None,
+        destination: None,
+        source_qp: None,
+        dest_qp: None,
+        content: Content::Damaged,
+        damage: None,
+        layer_count: 0,
+        headers: [Header::Erf; MAX_LAYERS],
+        header_offsets: [0; MAX_LAYERS],
+        network: None,
+        covered: None,
+        mad_offset: 0,
+        mad_len: 0,
+        end: 0,
+    };
+    let snapped = frame.original_len as usize > frame.data.len();
+    let mut walk = Walk { data: frame.data, offset: 0, snapped, link };
+    if let Err(mut damage) = walk.first(frame.link_type) {
+        if let Fault::Cut { snapped, .. } = &mut damage.fault {
+            *snapped = walk.snapped;
+        }
+        walk.link.damage = Some(damage);
+    }
+    walk.link.end = walk.data.len() as u32;
+    walk.link
+}
+
+impl<'a> Walk<'a> {
+    #[inline(always)]
+    fn take(&mut self, part: Part, len: usize) -> Walked<&'a [u8]> {
+        let rest = &self.data[self.offset..];
+        let taken: nom::IResult<_, _, ()> = take(len).parse(rest);
+        let (_, bytes) = taken.map_err(|_| Damage::cut(part, self.offset, len, rest.len()))?;
+        self.offset += len;
+        Ok(bytes)
+    }
+
+    /// Steps over a header and notes it as a layer.
+    #[inline(always)]
+    pub fn header<L: Layout>(&mut self, header: Header) -> Walked<L> {
+        let offset = self.offset;
+        self.skip(Part::Header(header), L::LEN)?;
+        let index = usize::from(self.link.layer_count);
+        self.link.headers[index] = header;
+        self.link.header_offsets[index] = offset as u32;
+        self.link.layer_count += 1;
+        // Once this is inlined, only the fields that are used are read.
+        Ok(L::decode(&self.data[offset..]).unwrap_or_default())
+    }
+
+    /// Steps over bytes that are not shown.
+    #[inline(always)]
+    pub fn skip(&mut self, part: Part, len: usize) -> Walked {
+        self.take(part, len).map(drop)
+    }
+
+    #[inline(always)]
+    pub fn holds(&mut self, content: Content) -> Walked {
+        self.link.content = content;
+        Ok(())
+    }
+
+    fn first(&mut self, link_type: LinkType) -> Walked {
+        match link_type {
+            LinkType::ERF => self.erf(),
+            LinkType::INFINIBAND => self.infiniband(),
+            LinkType::ETHERNET => self.network(Entry::Ethernet),
+            LinkType::LINUX_SLL | LinkType::NETLINK => self.network(Entry::CookedV1),
+            LinkType::LINUX_SLL2 => self.network(Entry::CookedV2),
+            LinkType::RAW_IP | LinkType::IPV4 | LinkType::IPV6 => self.network(Entry::Ip),
+            other => self.holds(Content::Link(other)),
+        }
+    }
+
+    fn erf(&mut self) -> Walked {
+        let erf = self.header::<Erf>(Header::Erf)?;
+        let mut more = erf.extension;
+        while more {
+            more = self.take(Part::ErfExtension, ERF_EXTENSION_LEN)?[0] & ERF_MORE_EXTENSIONS != 0;
+        }
+        let record_type = erf.record_type;
+        let is_ethernet = matches!(
+            record_type,
+            ErfType::Ethernet
+                | ErfType::ColorEthernet
+                | ErfType::DsmColorEthernet
+                | ErfType::ColorHashEthernet
+        );
+        if is_ethernet {
+            self.skip(Part::Ethernet, ERF_ETHERNET_PAD_LEN)?;
+        }
+        // The record length is no guide: it counts padding, which pcap files may leave out.
+        let wire_end = self.offset + usize::from(erf.wire_length);
+        self.snapped = wire_end > self.data.len();
+        self.data = self.data.get(..wire_end).unwrap_or(self.data);
+        match record_type {
+            ErfType::InfiniBand => self.infiniband(),
+            ErfType::OpaSnoop => self.opa_snoop(),
+            ErfType::Opa9b => self.opa_9b(),
+            ErfType::Ipv4 | ErfType::Ipv6 => self.network(Entry::Ip),
+            _ if is_ethernet => self.network(Entry::Ethernet),
+            other => self.holds(Content::Erf(other)),
+        }
+    }
+
+    fn network(&mut self, entry: Entry) -> Walked {
+        self.link.network = Some((entry, self.offset as u32));
+        let mut network = Network::default();
+        let payload = ethernet::read(self.data, self.offset, entry, &mut network);
+        self.link.source = network.ip_source.map(|ip| Address::Ip(ip.value));
+        self.link.destination = network.ip_destination.map(|ip| Address::Ip(ip.value));
+        match payload? {
+            Payload::RoceV1 { grh } => {
+                self.offset = grh;
+                self.roce_v1()
+            }
+            Payload::RoceV2 { ip, udp, udp_len } => {
+                self.offset = udp + UdpHeader::LEN;
+                self.roce_v2(ip, udp, udp_len)
+            }
+            Payload::Other(content) => self.holds(content),
+        }
+    }
+}
