@@ -22,7 +22,7 @@ codes! {
     /// Signalling rate of a path. The codes are not in order of speed.
     pub enum Rate: u8 {
         /// 1X SDR.
-        Gbps2_5 = 2 => "2.5 Gb/s",
+        Gbps2Point5 = 2 => "2.5 Gb/s",
         /// 4X SDR or 1X QDR.
         Gbps10 = 3 => "10 Gb/s",
         /// 12X SDR.

@@ -94,29 +94,12 @@ flags! {
     }
 }
 
-const ALL_SUPPORTED: &str = "all supported";
-
-pub(super) fn enabled_widths(raw: u64, out: &mut dyn fmt::Write) -> fmt::Result {
-    match raw as u8 {
-        0 => Ok(()),
-        255 => out.write_str(ALL_SUPPORTED),
-        bits => write!(out, "{}", LinkWidths::from(bits)),
-    }
-}
-
-pub(super) fn enabled_speeds(raw: u64, out: &mut dyn fmt::Write) -> fmt::Result {
-    match raw as u8 {
-        0 => Ok(()),
-        15 => out.write_str(ALL_SUPPORTED),
-        bits => write!(out, "{}", LinkSpeeds::from(bits)),
-    }
-}
-
+/// Read as bits, 30 would seem to enable the speeds that it turns off.
 pub(super) fn enabled_extended_speeds(raw: u64, out: &mut dyn fmt::Write) -> fmt::Result {
     match raw as u8 {
         0 => Ok(()),
         30 => out.write_str("disabled"),
-        31 => out.write_str(ALL_SUPPORTED),
+        31 => out.write_str("all supported"),
         bits => write!(out, "{}", ExtendedSpeeds::from(bits)),
     }
 }

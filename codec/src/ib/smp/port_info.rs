@@ -32,8 +32,7 @@ pub struct PortInfo {
     pub m_key_lease_period: u16,
     /// Port on which the request arrived.
     pub local_port_num: u8,
-    /// Widths that the link may train to.
-    #[layout(means = link::enabled_widths)]
+    /// Widths that the link may train to. 255 enables all that are supported.
     pub link_width_enabled: LinkWidths,
     /// Widths that the port is capable of.
     pub link_width_supported: LinkWidths,
@@ -66,9 +65,8 @@ pub struct PortInfo {
     /// Speed of the link, unless an extended speed is active.
     #[deku(bits = 4)]
     pub link_speed_active: LinkSpeeds,
-    /// Speeds up to QDR that the link may train to.
+    /// Speeds up to QDR that the link may train to. 15 enables all that are supported.
     #[deku(bits = 4)]
-    #[layout(means = link::enabled_speeds)]
     pub link_speed_enabled: LinkSpeeds,
     /// MTU in use on the link.
     #[deku(bits = 4)]
