@@ -1,6 +1,6 @@
 //! Which attribute an ID stands for, and how its layout lies in a MAD.
 
-use crate::layout::{Item, Layout, Scope, Table, View};
+use crate::layout::{Item, Layout, Scope, Table, View, is_spelled};
 use crate::{Protocol, ib, opa};
 
 /// A layout that is the body of one attribute.
@@ -146,6 +146,14 @@ impl Protocol {
         self.own_attributes()
             .find(|attribute| attribute.id == id)
             .or_else(|| self.common_attributes().find(|attribute| attribute.id == id))
+    }
+
+    /// The attribute with this name or layer name, whatever its case and underscores.
+    pub fn attribute_named(self, name: &str) -> Option<&'static Definition> {
+        self.attributes().find(|attribute| {
+            let layer = attribute.table.map(|table| table.name);
+            [attribute.name].into_iter().chain(layer).any(|own| is_spelled(own, name))
+        })
     }
 
     /// Every attribute of this protocol, with those that all classes have.

@@ -50,6 +50,7 @@ pub struct StructOptions {
 pub struct DekuField {
     pub bits: Option<usize>,
     pub count: Option<Expr>,
+    pub read_all: Flag,
     pub ctx: Option<Expr>,
     /// Bytes that belong to another layer.
     pub pad_bytes_before: Option<usize>,
@@ -105,6 +106,12 @@ impl Declaration {
     }
 }
 
+impl DekuField {
+    fn is_vec(&self) -> bool {
+        self.count.is_some() || self.read_all.is_present()
+    }
+}
+
 impl Field {
     fn parse(field: &syn::Field) -> Result<Self> {
         let refuse = |reason| Error::custom(reason).with_span(field);
@@ -115,9 +122,10 @@ impl Field {
             return Err(refuse("this name is taken"));
         }
         let deku = DekuField::from_attributes(&field.attrs)?;
-        let ty = match deku.count {
-            Some(_) => vec_element(&field.ty).ok_or_else(|| refuse("`count` needs a `Vec`"))?,
-            None => &field.ty,
+        let ty = if deku.is_vec() {
+            vec_element(&field.ty).ok_or_else(|| refuse("`count` and `read_all` need a `Vec`"))?
+        } else {
+            &field.ty
         };
         Ok(Self {
             ident,
@@ -130,7 +138,7 @@ impl Field {
     }
 
     pub fn is_vec(&self) -> bool {
-        self.deku.count.is_some()
+        self.deku.is_vec()
     }
 
     pub fn is_byte_vec(&self) -> bool {

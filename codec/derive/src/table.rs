@@ -105,8 +105,13 @@ fn row(declaration: &Declaration, index: usize) -> TokenStream {
     call(options.component.map(|bit| quote!(first_component(#bit))));
     call(options.components.map(|count| quote!(component_count(#count))));
     call(options.holds.as_ref().map(|choice| quote!(holding(#choice))));
-    call(field.deku.count.as_ref().map(|count| {
-        let count = evaluator(declaration, count);
+    call(field.is_vec().then(|| {
+        let count = match &field.deku.count {
+            Some(count) => evaluator(declaration, count),
+            None => {
+                quote!(|bytes, _| (8 * bytes.len()).saturating_sub(#place.offset) / #place.bits)
+            }
+        };
         if field.is_byte_vec() {
             return quote!(sized_by(#count));
         }

@@ -30,6 +30,11 @@ impl Choice {
         Self(Rule::Attribute(protocol, select))
     }
 
+    /// Whether the layouts are whole attributes, which have padding.
+    pub fn holds_attributes(&self) -> bool {
+        matches!(self.0, Rule::Attribute(..))
+    }
+
     /// Each layout that the field can hold within `owner`, and whether it comes as a list.
     pub fn candidates(&self, owner: &Table) -> Vec<(&'static Table, bool)> {
         match self.0 {

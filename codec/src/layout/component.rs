@@ -1,6 +1,6 @@
 //! The bits of an SA query's ComponentMask, which follow the order of a record's fields.
 
-use super::{Count, Field, Kind, Table};
+use super::{Count, Field, Item, Kind, Table, Value, View};
 use core::fmt::{self, Write};
 use core::ops::Range;
 
@@ -20,9 +20,20 @@ pub struct Component {
     pub offset: usize,
     /// Width in bits.
     pub bits: usize,
+    owner: &'static Table,
 }
 
 impl Component {
+    /// Its value in `record`, if the record is long enough to have it.
+    pub fn read<'a>(&self, record: &View<'a>) -> Option<Item<'a>> {
+        let before = self.field.offset + self.entry.unwrap_or(0) * self.bits;
+        let owner = View::at(self.owner, record.bytes, record.start + (self.offset - before) / 8);
+        match (owner.within(record.scope).item(self.field)?, self.entry) {
+            (Item { value: Value::List(entries), .. }, Some(entry)) => entries.iter().nth(entry),
+            (item, _) => Some(item),
+        }
+    }
+
     /// Whether any of its bits lie in this range of the record's.
     pub fn overlaps(&self, bits: Range<usize>) -> bool {
         self.offset < bits.end && bits.start < self.offset + self.bits
@@ -41,13 +52,13 @@ impl fmt::Display for Component {
 
 impl Table {
     /// Calls `visit` with each component of this record, in order.
-    pub fn for_each_component(&self, visit: &mut dyn FnMut(Component)) {
+    pub fn for_each_component(&'static self, visit: &mut dyn FnMut(Component)) {
         self.components_from(0, 0, None, visit);
     }
 
     /// Returns the first mask bit after this layout's.
     fn components_from(
-        &self,
+        &'static self,
         first: u32,
         start: usize,
         parent: Option<&'static Field>,
@@ -57,7 +68,15 @@ impl Table {
         for field in self.fields {
             bit = field.first_component.map_or(bit, |own| first + own);
             let offset = start + field.offset;
-            let whole = Component { mask: 0, field, parent, entry: None, offset, bits: field.bits };
+            let whole = Component {
+                mask: 0,
+                field,
+                parent,
+                entry: None,
+                offset,
+                bits: field.bits,
+                owner: self,
+            };
             match (field.kind, field.count, field.component_count) {
                 (Kind::Struct(table), Count::One, None) => {
                     bit = table.components_from(bit, offset, Some(field), visit)
@@ -90,7 +109,7 @@ impl Table {
     }
 
     /// Names the components that `mask` selects.
-    pub(super) fn write_components(&self, mask: u64, out: &mut dyn Write) -> fmt::Result {
+    pub(super) fn write_components(&'static self, mask: u64, out: &mut dyn Write) -> fmt::Result {
         let (mut unnamed, mut separator, mut result) = (mask, "", Ok(()));
         self.for_each_component(&mut |component| {
             if component.mask & mask != 0 {

@@ -37,6 +37,7 @@ pub use format::Format;
 pub(crate) use format::{ip_bytes, until_nul};
 pub use list::List;
 pub use number::{Meaning, Name, Number, Radix};
+pub(crate) use number::{is_spelled, write_flags};
 pub use table::Table;
 pub(crate) use verify::Declared;
 pub use verify::Mismatch;

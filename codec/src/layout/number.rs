@@ -41,6 +41,8 @@ pub enum Meaning {
     Flags(&'static [Name]),
     /// A function puts a value in words.
     Words(fn(u64, &mut dyn Write) -> fmt::Result),
+    /// A function puts a value in words that depend on the MAD around it.
+    InScope(fn(u64, &Scope, &mut dyn Write) -> fmt::Result),
     /// A MAD's status, which depends on its class.
     Status,
     /// A MAD's attribute ID, which depends on its class.
@@ -62,16 +64,19 @@ pub struct Name {
 }
 
 impl Name {
-    /// The value that `text` spells, whatever its case, spaces, hyphens and underscores.
+    /// The value that `text` spells.
     pub(crate) fn find(names: &[Self], text: &str) -> Option<u64> {
-        fn letters(text: &str) -> impl Iterator<Item = u8> {
-            text.bytes().filter(|byte| !b" _-".contains(byte)).map(|byte| byte.to_ascii_lowercase())
-        }
-        let spells = |name: &&Self| {
-            [name.text, name.ident].iter().any(|form| letters(form).eq(letters(text)))
-        };
+        let spells = |name: &&Self| is_spelled(name.text, text) || is_spelled(name.ident, text);
         names.iter().find(spells).map(|name| name.value)
     }
+}
+
+/// Whether `text` is `name`, whatever its case, spaces, hyphens and underscores.
+pub(crate) fn is_spelled(name: &str, text: &str) -> bool {
+    fn letters(text: &str) -> impl Iterator<Item = u8> {
+        text.bytes().filter(|byte| !b" _-".contains(byte)).map(|byte| byte.to_ascii_lowercase())
+    }
+    letters(name).eq(letters(text))
 }
 
 impl Number {
@@ -142,8 +147,11 @@ impl Number {
         match self.meaning {
             Meaning::None => Ok(()),
             Meaning::Names(_) => out.write_str(self.name(value).unwrap_or_default()),
-            Meaning::Flags(names) => write_flags(names, value, out),
+            Meaning::Flags(names) => {
+                write_flags(names.iter().map(|name| (name.value, name.text)), value, out)
+            }
             Meaning::Words(words) => words(value, out),
+            Meaning::InScope(words) => words(value, scope, out),
             Meaning::Status => write!(out, "{}", Status(value as u16).in_words(scope.protocol)),
             Meaning::Attribute => {
                 let attribute =
@@ -160,12 +168,18 @@ impl Number {
     }
 
     /// Reads a decimal, `0x` or `0b` number, the name of a value, or flag names joined by `|`.
-    /// Digits are always a number, also where a name is spelled the same.
+    /// Digits are a number if that fits the field, and otherwise a name, such as the MTU `2048`.
     ///
     /// # Errors
     /// If the text is none of these, or the value is too wide for the field.
     pub fn parse(&self, text: &str) -> Result<u64, ParseError> {
-        let one = |names, text: &str| integer(text.trim()).or_else(|| Name::find(names, text));
+        let one = |names, text: &str| {
+            let number = integer(text.trim());
+            number
+                .filter(|&number| number <= self.max())
+                .or_else(|| Name::find(names, text))
+                .or(number)
+        };
         let (value, expected) = match self.meaning {
             Meaning::Names(names) => (one(names, text), "a number or the name of a value"),
             Meaning::Flags(names) => (
@@ -196,12 +210,17 @@ fn integer(text: &str) -> Option<u64> {
     }
 }
 
-fn write_flags(names: &[Name], value: u64, out: &mut dyn Write) -> fmt::Result {
+/// Writes the names of the masks that `value` has, and its other bits in hex.
+pub(crate) fn write_flags(
+    names: impl Iterator<Item = (u64, &'static str)>,
+    value: u64,
+    out: &mut dyn Write,
+) -> fmt::Result {
     let (mut unnamed, mut separator) = (value, "");
-    for name in names.iter().filter(|name| value & name.value != 0) {
+    for (mask, name) in names.filter(|(mask, _)| value & mask != 0) {
         out.write_str(separator)?;
-        out.write_str(name.text)?;
-        unnamed &= !name.value;
+        out.write_str(name)?;
+        unnamed &= !mask;
         separator = "|";
     }
     if unnamed != 0 {

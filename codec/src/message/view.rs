@@ -1,6 +1,6 @@
 use super::framing::Framing;
 use crate::header::*;
-use crate::layout::{Item, Layout, Scope, View, is_zero};
+use crate::layout::{Item, Layout, Scope, Table, View, is_zero};
 use crate::{DecodeError, Definition, Protocol};
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -198,19 +198,31 @@ impl<'a> MadView<'a> {
     /// The base header, RMPP's and the class's, as far as the bytes go.
     #[inline]
     pub fn headers(&self) -> impl Iterator<Item = View<'a>> + use<'a> {
+        let (bytes, scope) = (self.bytes, self.scope());
+        self.header_places().map(move |(table, start)| View::at(table, bytes, start).within(scope))
+    }
+
+    /// The header that `table` describes, if the MAD has it.
+    #[inline]
+    pub fn header(&self, table: &Table) -> Option<View<'a>> {
+        let (table, start) = self.header_places().find(|&(own, _)| own == table)?;
+        Some(View::at(table, self.bytes, start).within(self.scope()))
+    }
+
+    #[inline]
+    fn header_places(&self) -> impl Iterator<Item = (&'static Table, usize)> + use<> {
         let base = if self.directed().is_some() { &DIRECTED_BASE_TABLE } else { MadHeader::TABLE };
         let is_ack = self.rmpp().is_some_and(|rmpp| rmpp.r#type == RmppType::Ack);
         let rmpp =
             self.framing.has_rmpp.then_some(if is_ack { &ACK_TABLE } else { RmppHeader::TABLE });
-        let (bytes, scope) = (self.bytes, self.scope());
+        let len = self.bytes.len();
         [
             (Some(base), 0),
             (rmpp, MadHeader::LEN),
             (self.framing.class_header, self.framing.class_header_start()),
         ]
         .into_iter()
-        .filter(move |&(_, start)| start <= bytes.len())
-        .filter_map(move |(table, start)| Some(View::at(table?, bytes, start).within(scope)))
+        .filter_map(move |(table, start)| Some((table.filter(|_| start <= len)?, start)))
     }
 
     /// The modifier's fields, if the attribute gives it any.

@@ -177,6 +177,13 @@ macro_rules! codes {
             Other($crate::Unassigned<$raw>),
         }
 
+        impl $name {
+            /// How the code is shown, unless it is `Other`.
+            pub fn name(self) -> Option<&'static str> {
+                <Self as $crate::layout::Numeric>::NUMBER.name(<$raw>::from(self).into())
+            }
+        }
+
         impl From<$raw> for $name {
             #[inline]
             fn from(raw: $raw) -> Self {
