@@ -1,1 +1,27 @@
-//! x
+//! End-to-end tests of the program. Those that need an outside program are ignored unless
+//! `--ignored` asks for them, and then fail if it is missing.
+
+mod support;
+
+mod check;
+mod containers;
+mod corpus;
+mod damage;
+mod decode;
+mod encode;
+mod explain;
+mod fabric;
+mod filter;
+mod framings;
+mod listing;
+mod manual;
+mod netlink;
+mod omni_path;
+mod reassembly;
+#[cfg(target_os = "linux")]
+mod record;
+mod report;
+mod rmpp;
+mod transactions;
+mod tshark;
+mod view;

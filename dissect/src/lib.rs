@@ -7,4 +7,10 @@
 #![allow(missing_docs)]
 
 pub mod capture;
+pub mod commands;
+pub mod describe;
+pub mod filter;
+pub mod input;
 pub mod link;
+pub mod render;
+pub mod track;

@@ -1,3 +1,5 @@
 //! The `maddump` program.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    maddump::commands::main()
+}

@@ -1,0 +1,77 @@
+//! Standard output, standard error and the exit status.
+
+use super::Outcome;
+use crate::describe::text::printable;
+use anyhow::Context;
+use clap::ColorChoice;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+const BAD_USAGE: u8 = 2;
+const BAD_INPUT: u8 = 3;
+
+/// A mistake on the command line.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct Usage(String);
+
+impl Usage {
+    pub fn new(message: impl ToString) -> Self {
+        Self(message.to_string())
+    }
+}
+
+/// The `--color` option.
+#[derive(clap::Args, Clone, Copy, Default)]
+pub struct Color {
+    /// When to use colour; auto is on a terminal, unless NO_COLOR is set
+    #[arg(long, value_name = "WHEN", default_value = "auto")]
+    color: ColorChoice,
+}
+
+impl Color {
+    /// Whether standard output gets colour.
+    pub fn is_on(self) -> bool {
+        match self.color {
+            ColorChoice::Always => true,
+            ColorChoice::Never => false,
+            ColorChoice::Auto => {
+                anstream::AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never
+            }
+        }
+    }
+}
+
+/// Writes a result to standard output.
+pub fn print(text: impl AsRef<[u8]>) -> anyhow::Result<()> {
+    let mut out = io::stdout().lock();
+    out.write_all(text.as_ref())
+        .and_then(|()| out.flush())
+        .context("cannot write to standard output")
+}
+
+/// Says something on standard error. If that fails, there is nowhere to say so.
+pub fn note(message: impl std::fmt::Display) {
+    let lines: Vec<_> = message.to_string().lines().map(printable).collect();
+    _ = writeln!(io::stderr(), "maddump: {}", lines.join("\n"));
+}
+
+/// Reports how a command ended.
+pub(super) fn conclude(outcome: Outcome) -> ExitCode {
+    outcome.unwrap_or_else(|error| {
+        let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+        if causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        note(format_args!("{error:#}"));
+        let is_usage = error.is::<Usage>()
+            || error.is::<crate::filter::Error>()
+            || error.is::<crate::describe::UnknownField>();
+        ExitCode::from(if is_usage { BAD_USAGE } else { BAD_INPUT })
+    })
+}
+
+/// The exit status after damage that has already been reported.
+pub fn damaged() -> ExitCode {
+    ExitCode::from(BAD_INPUT)
+}

@@ -1,0 +1,191 @@
+//! `maddump explain`
+
+use super::Outcome;
+use super::console::{self, Usage};
+use crate::describe::explain::{Context, Reading};
+use crate::describe::{Datum, Selector, Type};
+use mad_codec::Protocol;
+use mad_codec::layout::{Meaning, Number};
+use std::fmt::Write;
+use std::process::ExitCode;
+
+const STATUS: &str = "mad.status";
+const MODIFIER: &str = "mad.attr_mod";
+const COMPONENT_MASK: &str = "sa.component_mask";
+
+/// Logs often print the status of a directed-route SMP with this bit still in it.
+const DIRECTION_BIT: u64 = 0x8000;
+
+/// The abbreviations that people use for classes.
+const CLASS_NAMES: [(&str, Protocol); 10] = [
+    ("smp", Protocol::Subn),
+    ("sm", Protocol::Subn),
+    ("sa", Protocol::SubnAdm),
+    ("pm", Protocol::Perf),
+    ("dm", Protocol::DevMgt),
+    ("opa_smp", Protocol::OpaSubn),
+    ("opa_sa", Protocol::OpaSubnAdm),
+    ("opa_pm", Protocol::OpaPerf),
+    ("opa_pa", Protocol::OpaPerfAdm),
+    ("pa", Protocol::OpaPerfAdm),
+];
+
+const EXAMPLES: &str = "\
+Examples:
+  maddump explain mad.status 0x1c
+  maddump explain sa.status 0x0200
+  maddump explain cm_rej.reason 28
+  maddump explain port_info.capability_mask 0x0251084a
+  maddump explain mad.attr_mod 0x2300 --attribute SLtoVLMappingTable
+  maddump explain mc_member_record.component_mask 0x10083 --expected 0x130c7";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// A field; also CLASS.status, ATTRIBUTE.attr_mod and RECORD.component_mask
+    name: String,
+
+    /// A decimal or 0x number, or a name; a minus sign, as kernel logs have, is ignored
+    #[arg(allow_negative_numbers = true)]
+    value: String,
+
+    /// The attribute that a modifier or a ComponentMask belongs to
+    #[arg(short, long, visible_alias = "attr", value_name = "NAME")]
+    attribute: Option<String>,
+
+    /// The class that the number is from, such as sa, pm or OpaPerf
+    #[arg(long, value_name = "NAME")]
+    class: Option<String>,
+
+    /// A mask to compare with, to see which bits are missing or extra
+    #[arg(long, value_name = "VALUE")]
+    expected: Option<String>,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let (field, context) = question(&args)?;
+    let Type::Number(number) = Selector::new(field)?.ty else {
+        return Err(
+            Usage::new(format!("`{field}` is not a number; `maddump decode` reads bytes")).into()
+        );
+    };
+    if context.attribute.is_none() && [MODIFIER, COMPONENT_MASK].contains(&field) {
+        return Err(Usage::new(format!(
+            "`{field}` depends on the attribute; name it with --attribute"
+        ))
+        .into());
+    }
+    let mut value = parse(number, &args.value, &context)?;
+    // `sa.status 3` is the class's own code, which lies in the high byte.
+    if field == STATUS
+        && args.name != STATUS
+        && args.name.contains('.')
+        && args.value.parse::<u8>().is_ok()
+    {
+        value <<= 8;
+    }
+
+    let mut out = format!("{field} ");
+    Datum::Number(number, value).push_to(&mut out);
+    let readings = if field == MODIFIER {
+        context.modifier(value as u32)
+    } else {
+        context.value(number, value)
+    };
+    push_readings(&readings, &mut out);
+    if matches!(number.meaning, Meaning::Status)
+        && value & DIRECTION_BIT != 0
+        && context.protocols.contains(&Protocol::Subn)
+    {
+        out.push_str("In a directed-route SMP 0x8000 is the direction bit, which leaves");
+        push_readings(&context.value(number, value & !DIRECTION_BIT), &mut out);
+    }
+    if let Some(expected) = &args.expected {
+        if !matches!(number.meaning, Meaning::Flags(_) | Meaning::Components | Meaning::InScope(_))
+        {
+            return Err(
+                Usage::new(format!("--expected compares masks, and `{field}` is not one")).into()
+            );
+        }
+        let expected = parse(number, expected, &context)?;
+        for (label, bits) in [("missing", expected & !value), ("extra", value & !expected)]
+            .into_iter()
+            .filter(|&(_, bits)| bits != 0)
+        {
+            out.push_str(label);
+            push_readings(&context.value(number, bits), &mut out);
+        }
+    }
+    console::print(out)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The field that is meant, and what the name and the options say of its MAD.
+fn question(args: &Args) -> Result<(&str, Context), Usage> {
+    let (mut class, mut attribute) = (args.class.as_deref(), args.attribute.as_deref());
+    let field = match args.name.rsplit_once('.').unwrap_or(("", &args.name)) {
+        _ if Selector::new(&args.name).is_ok() => &args.name,
+        ("", "status") => STATUS,
+        (layer, "status") if protocol(layer).is_ok() => {
+            class = Some(layer);
+            STATUS
+        }
+        (layer, last @ ("attr_mod" | "modifier" | "component_mask" | "comp_mask")) => {
+            attribute =
+                attribute.or(Some(layer).filter(|layer| !["", "mad", "sa"].contains(layer)));
+            if last.ends_with("mask") { COMPONENT_MASK } else { MODIFIER }
+        }
+        _ => &args.name,
+    };
+    let (omni_path, infiniband): (Vec<_>, Vec<_>) =
+        Protocol::known().partition(|protocol| protocol.is_omni_path());
+    let protocols = match class {
+        Some(class) => vec![protocol(class)?],
+        None => [infiniband, omni_path].concat(),
+    };
+    let context = Context { protocols, attribute: attribute.map(String::from) };
+    if let (Some(name), None) = (attribute, context.candidates().next()) {
+        return Err(Usage::new(format!("no attribute is named `{name}`")));
+    }
+    Ok((field, context))
+}
+
+fn protocol(name: &str) -> Result<Protocol, Usage> {
+    let names = || {
+        CLASS_NAMES.into_iter().chain(Protocol::known().map(|protocol| (protocol.name(), protocol)))
+    };
+    let found = names().find(|(own, _)| own.eq_ignore_ascii_case(name));
+    found.map(|(_, protocol)| protocol).ok_or_else(|| {
+        let names: Vec<_> = names().map(|(name, _)| name).collect();
+        Usage::new(format!("no class is named `{name}`; the names are {}", names.join(", ")))
+    })
+}
+
+fn parse(number: &Number, text: &str, context: &Context) -> Result<u64, Usage> {
+    let attribute = || context.protocols.iter().find_map(|protocol| protocol.attribute_named(text));
+    number.parse(text.trim_start_matches('-')).or_else(|error| {
+        match (number.meaning, attribute()) {
+            (Meaning::Attribute, Some(attribute)) => Ok(attribute.id.into()),
+            _ if u64::from_str_radix(text, 16).is_ok() && text.parse::<u64>().is_err() => {
+                Err(Usage::new(format!("`{text}`: {error}; hex needs 0x before it")))
+            }
+            _ => Err(Usage::new(format!("`{text}`: {error}"))),
+        }
+    })
+}
+
+fn push_readings(readings: &[Reading], out: &mut String) {
+    let protocols = |reading: &Reading| {
+        reading.protocols.iter().map(|protocol| protocol.name()).collect::<Vec<_>>().join(", ")
+    };
+    match readings {
+        [] => out.push_str(": no name or meaning is known for it\n"),
+        [only] if only.protocols.is_empty() => _ = writeln!(out, ": {}", only.words),
+        _ => {
+            out.push_str(":\n");
+            readings.iter().for_each(|reading| {
+                _ = writeln!(out, "  in {}: {}", protocols(reading), reading.words)
+            });
+        }
+    }
+}

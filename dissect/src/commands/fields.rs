@@ -1,0 +1,49 @@
+//! `maddump fields`
+
+use super::{Outcome, console};
+use crate::describe::catalog;
+use crate::render;
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  maddump fields port_info\n  maddump fields '*.dlid'\n  maddump fields -T json"
+)]
+pub struct Args {
+    /// Part of a name, or a whole name with * and ? as wildcards
+    pattern: Option<String>,
+
+    /// The form of the output
+    #[arg(short = 'T', long, value_name = "FORMAT", default_value = "text")]
+    format: Format,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy)]
+enum Format {
+    /// A line per field, with its position as BYTE.BIT:WIDTH in its layer
+    Text,
+    /// An object per line, with the names of the values too
+    Json,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let pattern = args.pattern.unwrap_or_default();
+    let wildcards = regex::escape(&pattern).replace(r"\*", ".*").replace(r"\?", ".");
+    let anchored = if pattern.contains(['*', '?']) {
+        format!("(?i)^{wildcards}$")
+    } else {
+        format!("(?i){wildcards}")
+    };
+    let matcher =
+        regex::Regex::new(&anchored).map_err(|_| console::Usage::new("the pattern is too long"))?;
+    let mut entries = catalog::distinct();
+    entries.retain(|entry| matcher.is_match(&entry.name));
+    if entries.is_empty() {
+        console::note(format_args!("no field's name matches `{pattern}`"));
+    }
+    console::print(match args.format {
+        Format::Text => render::fields::text(&entries),
+        Format::Json => render::fields::json(&entries),
+    })?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,91 @@
+//! `maddump FILE...`
+
+use super::Outcome;
+use super::console::{self, Usage};
+use super::listing::{Listing, Options};
+use super::source::Census;
+use crate::capture::{self, Reader};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+#[group(id = "list")]
+pub struct Args {
+    /// Captures: pcap, pcapng or ERF, plain or in gzip, zstd or xz; - is standard input
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+
+    /// A capture, as tshark takes it
+    #[arg(short = 'r', long = "read-file", value_name = "FILE")]
+    read: Vec<PathBuf>,
+
+    /// Write the selected frames unchanged to a capture; - is standard output
+    #[arg(short = 'w', long = "write", value_name = "OUT")]
+    write: Option<PathBuf>,
+
+    #[command(flatten)]
+    options: Options,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let paths = [args.read, args.files].concat();
+    if paths.is_empty() {
+        return Err(Usage::new("no capture to read; give a file, or - for standard input").into());
+    }
+    let mut listing = Listing::new(&args.options)?;
+    if let Some(out) = &args.write {
+        listing.save_to(out, &paths)?;
+    }
+    let mut status = ExitCode::SUCCESS;
+    for path in &paths {
+        if listing.is_full() {
+            break;
+        }
+        if let Err(damage) = list(path, paths.len() > 1, args.options.all, &mut listing)? {
+            console::note(damage);
+            status = console::damaged();
+        }
+    }
+    // An unreadable input must not replace an earlier output with an empty one.
+    if status == ExitCode::SUCCESS || listing.has_seen_frames() {
+        listing.finish()?;
+    }
+    Ok(status)
+}
+
+/// The outer error is the output's, and ends the run. The inner one is this capture's.
+fn list(
+    path: &Path,
+    one_of_several: bool,
+    all: bool,
+    listing: &mut Listing,
+) -> anyhow::Result<Result<(), capture::Error>> {
+    let mut reader = match Reader::open(path) {
+        Ok(reader) => reader,
+        Err(error) => return Ok(Err(error)),
+    };
+    listing.start_capture(one_of_several.then(|| reader.name()))?;
+    let (is_live, mut census) = (reader.is_live(), Census::default());
+    let ending = loop {
+        let mut flushed = Ok(());
+        let next = reader.next_frame_with(|| {
+            if is_live && flushed.is_ok() {
+                flushed = listing.flush();
+            }
+        });
+        flushed?;
+        match next {
+            Ok(Some(frame)) => census.count(listing.push(&frame)?),
+            Ok(None) => break Ok(()),
+            Err(damage) => break Err(damage),
+        }
+        if listing.is_full() {
+            return Ok(Ok(()));
+        }
+    };
+    listing.end_capture(reader.name())?;
+    if !all && ending.is_ok() {
+        census.note_if_no_mads(reader.name());
+    }
+    Ok(ending)
+}

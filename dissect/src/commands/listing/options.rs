@@ -1,0 +1,232 @@
+//! The options that say which packets are listed, and how.
+
+use crate::commands::console::{Color, Usage};
+use crate::describe::{Selector, Type};
+use crate::filter::Filter;
+use crate::render::columns::{Columns, Dialect, Occurrence};
+use crate::render::line::{Clock, Line};
+use crate::render::tree::Tree;
+use crate::render::{Form, Printer};
+use crate::track::Tracker;
+use clap::ValueEnum;
+use jiff::tz::TimeZone;
+
+/// The columns of `-T csv` when no `-e` names any.
+const CSV_FIELDS: [&str; 8] = [
+    "frame.number",
+    "frame.time_relative",
+    "mad.mgmt_class",
+    "mad.method",
+    "mad.attr_id",
+    "mad.status",
+    "mad.tid",
+    "info",
+];
+
+#[derive(clap::Args, Clone, Default)]
+pub struct Options {
+    /// Show only the packets that match a display filter
+    #[arg(short = 'Y', long = "display-filter", value_name = "FILTER")]
+    filter: Option<String>,
+
+    /// Stop after showing N packets
+    #[arg(short = 'c', long, value_name = "N")]
+    pub(super) count: Option<u64>,
+
+    /// Show the frames that are not MADs too
+    #[arg(long)]
+    pub all: bool,
+
+    /// Show every field, as a tree
+    #[arg(short = 'V', short_alias = 'v', long)]
+    tree: bool,
+
+    /// Show the tree, with the fields of only these layers
+    #[arg(short = 'O', long = "only", value_name = "LAYER", value_delimiter = ',')]
+    layers: Vec<String>,
+
+    /// Show the bytes in hex
+    #[arg(short = 'x', long)]
+    hex: bool,
+
+    /// The form of the output [default: text]
+    #[arg(short = 'T', long, value_name = "FORMAT")]
+    format: Option<Format>,
+
+    /// A column of -T fields or -T csv
+    #[arg(short = 'e', long = "field", value_name = "NAME")]
+    fields: Vec<String>,
+
+    /// How columns are written: header=y|n, separator=/t|/s|TEXT, quote=d|s|n, occurrence=f|l|a or
+    /// aggregator=/s|TEXT
+    #[arg(short = 'E', long = "field-option", value_name = "OPTION=VALUE")]
+    dialect: Vec<String>,
+
+    /// The time on the summary line
+    #[arg(short = 't', long, value_name = "FORM", default_value = "r")]
+    time: Time,
+
+    /// Show management keys, which the line and the tree otherwise hide
+    #[arg(short = 'K', long)]
+    show_keys: bool,
+
+    /// Name the nodes, from the frame at which the capture reveals them
+    #[arg(long)]
+    names: bool,
+
+    /// List the packets also when writing them with -w
+    #[arg(short = 'P', long)]
+    print: bool,
+
+    #[command(flatten)]
+    color: Color,
+
+    /// Taken for tshark's sake: no name is ever resolved
+    #[arg(short = 'n', hide = true)]
+    _numeric: bool,
+
+    /// Taken for tshark's sake: a pipe is always flushed
+    #[arg(short = 'l', hide = true)]
+    _flush: bool,
+}
+
+#[derive(ValueEnum, Clone, Copy, PartialEq)]
+enum Format {
+    /// A line per packet
+    Text,
+    /// An object per line, with every field
+    Json,
+    /// The fields that -e names, between tabs
+    Fields,
+    /// The same for a spreadsheet, with a header
+    Csv,
+}
+
+#[derive(ValueEnum, Clone, Copy, Default)]
+enum Time {
+    /// Seconds since the first frame
+    #[default]
+    R,
+    /// Seconds since the frame before
+    D,
+    /// Seconds since 1970
+    E,
+    /// Local time
+    A,
+    /// Local date and time
+    Ad,
+    /// UTC time
+    U,
+    /// UTC date and time
+    Ud,
+}
+
+impl Options {
+    pub(super) fn filter(&self) -> anyhow::Result<Option<Filter>> {
+        Ok(self.filter.as_deref().map(Filter::compile).transpose()?)
+    }
+
+    pub(super) fn tracker(&self) -> Tracker {
+        if self.names { Tracker::with_fabric() } else { Tracker::default() }
+    }
+
+    /// Whether an option asks for a listing, which `-w` otherwise replaces.
+    pub fn asks_for_output(&self) -> bool {
+        self.print || self.wants_tree() || self.hex || self.format.is_some()
+    }
+
+    fn wants_tree(&self) -> bool {
+        self.tree || !self.layers.is_empty()
+    }
+
+    pub fn printer(&self) -> anyhow::Result<Printer> {
+        let format = self.format.unwrap_or(Format::Text);
+        if !matches!(format, Format::Fields | Format::Csv)
+            && !(self.fields.is_empty() && self.dialect.is_empty())
+        {
+            return Err(Usage::new("-e and -E need -T fields or -T csv").into());
+        }
+        if format != Format::Text && (self.hex || !self.layers.is_empty()) {
+            return Err(Usage::new("-x and -O go only with the text format").into());
+        }
+        let form = match format {
+            Format::Text => Form::Text {
+                line: Line { clock: self.time.clock(), show_keys: self.show_keys },
+                tree: self.wants_tree().then(|| self.tree()).transpose()?,
+                hex: self.hex,
+            },
+            Format::Json => Form::Json,
+            Format::Fields if self.fields.is_empty() => {
+                return Err(Usage::new("-T fields needs at least one -e NAME").into());
+            }
+            Format::Fields => Form::Columns(self.columns(Dialect::fields())?),
+            Format::Csv => Form::Columns(self.columns(Dialect::csv())?),
+        };
+        Ok(Printer { form, color: self.color.is_on() })
+    }
+
+    fn tree(&self) -> anyhow::Result<Tree> {
+        for name in &self.layers {
+            if !matches!(Selector::new(name)?.ty, Type::Layer) || name.contains('.') {
+                return Err(Usage::new(format!(
+                    "-O takes a layer, such as port_info, and `{name}` is not one"
+                ))
+                .into());
+            }
+        }
+        Ok(Tree { show_keys: self.show_keys, layers: self.layers.clone(), short_names: false })
+    }
+
+    fn columns(&self, mut dialect: Dialect) -> anyhow::Result<Columns> {
+        for option in &self.dialect {
+            set_option(&mut dialect, option).ok_or_else(|| {
+                Usage::new(format!("-E takes header=y|n, separator=/t|/s|TEXT, quote=d|s|n, occurrence=f|l|a or aggregator=/s|TEXT, not `{option}`"))
+            })?;
+        }
+        let names = if self.fields.is_empty() {
+            CSV_FIELDS.map(String::from).into()
+        } else {
+            self.fields.clone()
+        };
+        let fields =
+            names.into_iter().map(|name| Selector::new(&name).map(|selector| (name, selector)));
+        Ok(Columns { fields: fields.collect::<Result<_, _>>()?, dialect })
+    }
+}
+
+fn set_option(dialect: &mut Dialect, option: &str) -> Option<()> {
+    let text = |value: &str| match value {
+        "/t" => "\t".into(),
+        "/s" => " ".into(),
+        _ => value.into(),
+    };
+    match option.split_once('=')? {
+        ("header", value @ ("y" | "n")) => dialect.header = value == "y",
+        ("separator", value) if !value.is_empty() => dialect.separator = text(value),
+        ("aggregator", value) => dialect.aggregator = text(value),
+        ("quote", "d") => dialect.quote = Some('"'),
+        ("quote", "s") => dialect.quote = Some('\''),
+        ("quote", "n") => dialect.quote = None,
+        ("occurrence", "f") => dialect.occurrence = Occurrence::First,
+        ("occurrence", "l") => dialect.occurrence = Occurrence::Last,
+        ("occurrence", "a") => dialect.occurrence = Occurrence::All,
+        _ => return None,
+    }
+    Some(())
+}
+
+impl Time {
+    fn clock(self) -> Clock {
+        const TIME: &str = "%H:%M:%S%.6f";
+        const DATE_AND_TIME: &str = "%Y-%m-%d %H:%M:%S%.6f";
+        match self {
+            Self::R => Clock::Relative,
+            Self::D => Clock::Delta,
+            Self::E => Clock::Epoch,
+            Self::A => Clock::Wall(TimeZone::system(), TIME),
+            Self::Ad => Clock::Wall(TimeZone::system(), DATE_AND_TIME),
+            Self::U => Clock::Wall(TimeZone::UTC, TIME),
+            Self::Ud => Clock::Wall(TimeZone::UTC, DATE_AND_TIME),
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Reads a capture for a command.
+
+use super::console;
+use crate::capture::{self, Frame, Reader};
+use crate::link::{self, Content, Link};
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use std::ops::ControlFlow;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+/// A run shorter than this shows no progress bar.
+const PROGRESS_DELAY: Duration = Duration::from_millis(500);
+const FRAMES_PER_PROGRESS: u64 = 4096;
+
+/// Passes each frame of a capture to `visit`, behind a progress bar on a terminal.
+///
+/// The outer error is a capture that cannot be opened. The inner one is damage after the frames
+/// that were passed on, which a command reports after its result.
+pub fn scan(
+    path: &Path,
+    mut visit: impl FnMut(&Frame, &Link) -> ControlFlow<()>,
+) -> Result<Result<(), capture::Error>, capture::Error> {
+    let mut reader = Reader::open(path)?;
+    let (mut census, mut progress) = (Census::default(), Progress::new());
+    loop {
+        let frame = match reader.next_frame() {
+            Ok(Some(frame)) => frame,
+            Ok(None) => break,
+            Err(error) if census.frames == 0 => return Err(error),
+            Err(error) => return Ok(Err(error)),
+        };
+        let link = link::parse(&frame);
+        census.count(link.content);
+        if visit(&frame, &link).is_break() {
+            return Ok(Ok(()));
+        }
+        if frame.number.is_multiple_of(FRAMES_PER_PROGRESS) {
+            progress.update(reader.progress());
+        }
+    }
+    drop(progress);
+    census.note_if_no_mads(reader.name());
+    Ok(Ok(()))
+}
+
+struct Progress {
+    started: Instant,
+    bar: Option<ProgressBar>,
+}
+
+impl Progress {
+    fn new() -> Self {
+        Self { started: Instant::now(), bar: None }
+    }
+
+    fn update(&mut self, (read, total): (u64, Option<u64>)) {
+        if self.started.elapsed() < PROGRESS_DELAY {
+            return;
+        }
+        let bar = self.bar.get_or_insert_with(|| {
+            let template = if total.is_some() {
+                "{wide_bar} {bytes} of {total_bytes}, {eta} left"
+            } else {
+                "{spinner} {bytes}"
+            };
+            let style = ProgressStyle::with_template(template)
+                .unwrap_or_else(|_| ProgressStyle::default_bar());
+            ProgressBar::with_draw_target(total, ProgressDrawTarget::stderr()).with_style(style)
+        });
+        bar.set_position(read);
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        self.bar.iter().for_each(ProgressBar::finish_and_clear);
+    }
+}
+
+/// What a capture holds, counted until its first MAD.
+#[derive(Default)]
+pub struct Census {
+    frames: u64,
+    has_mads: bool,
+    kinds: Vec<(Content, u64)>,
+}
+
+impl Census {
+    const MAX_COUNTED_KINDS: usize = 32;
+    const MAX_NAMED_KINDS: usize = 5;
+
+    #[inline]
+    pub fn count(&mut self, content: Content) {
+        self.frames += 1;
+        self.has_mads |= content == Content::Mad;
+        if self.has_mads {
+            return;
+        }
+        match self.kinds.iter().position(|&(kind, _)| kind == content) {
+            Some(index) => self.kinds[index].1 += 1,
+            None if self.kinds.len() < Self::MAX_COUNTED_KINDS => self.kinds.push((content, 1)),
+            None => {}
+        }
+    }
+
+    /// If there were frames but no MADs, or no frames at all, says so.
+    pub fn without_mads(mut self) -> Option<String> {
+        if self.has_mads {
+            return None;
+        }
+        if self.frames == 0 {
+            return Some("no MADs: the capture has no frames".into());
+        }
+        self.kinds.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        self.kinds.truncate(Self::MAX_NAMED_KINDS);
+        let others = self.frames - self.kinds.iter().map(|(_, count)| count).sum::<u64>();
+        let kinds = self.kinds.iter().map(|(kind, count)| format!("{kind} ({count})"));
+        let kinds: Vec<_> =
+            kinds.chain((others > 0).then(|| format!("other ({others})"))).collect();
+        Some(format!("no MADs; its frames hold {}, which `maddump --all` lists", kinds.join(", ")))
+    }
+
+    pub fn note_if_no_mads(self, name: &str) {
+        self.without_mads().inspect(|message| console::note(format_args!("{name}: {message}")));
+    }
+}

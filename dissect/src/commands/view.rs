@@ -1,0 +1,8 @@
+//! `maddump view`.
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_: Args) -> super::Outcome {
+    anyhow::bail!("this command is not built yet")
+}

@@ -1,0 +1,216 @@
+//! Every field that a packet can have, gathered from the tables and the groups.
+
+use super::{Group, Spec, Type, all_groups};
+use crate::link;
+use mad_codec::Protocol;
+use mad_codec::layout::{Count, Field, Format, Kind, Table};
+use std::sync::LazyLock;
+
+/// One way in which a packet can have a field. Forms of a layer that share a field each give one.
+pub struct Entry {
+    pub name: String,
+    pub doc: &'static str,
+    pub ty: Type,
+    /// Whether JSON has a list here.
+    pub is_list: bool,
+    /// Bits from the start of the layer or record, and the width. A table gives its first entry's.
+    pub position: Option<(usize, usize)>,
+    pub(super) route: Route,
+}
+
+/// How to get from a packet to a field.
+#[derive(Clone)]
+pub(super) enum Route {
+    /// A whole group, or one of its fields.
+    Group(&'static Group, Option<&'static Spec>),
+    Table(Source, &'static Table, Vec<Step>),
+}
+
+/// The part of a packet that a table describes.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Source {
+    Link,
+    Header,
+    /// The base header as every class has it, without the fields of a directed route.
+    PlainBaseHeader,
+    Modifier,
+    Attribute,
+}
+
+/// The item `name` that `field` of `table` gives. Padding has no field.
+#[derive(Clone, Copy)]
+pub(super) struct Step {
+    pub table: &'static Table,
+    pub field: Option<&'static Field>,
+    pub name: &'static str,
+}
+
+/// All entries, a layer before its fields.
+pub fn entries() -> &'static [Entry] {
+    static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(gather);
+    &ENTRIES
+}
+
+/// The first entry of each name, with the fields of a layer together.
+pub fn distinct() -> Vec<&'static Entry> {
+    let mut seen = foldhash::HashSet::default();
+    let mut entries: Vec<_> =
+        entries().iter().filter(|entry| seen.insert(entry.name.as_str())).collect();
+    let mut layers = foldhash::HashMap::default();
+    entries.sort_by_cached_key(|&entry| {
+        let next = layers.len();
+        *layers.entry(entry.name.split('.').next()).or_insert(next)
+    });
+    entries
+}
+
+fn gather() -> Vec<Entry> {
+    let mut layers: Vec<(Source, &Table, bool)> = Vec::new();
+    layers.extend(link::TABLES.iter().map(|&table| (Source::Link, table, false)));
+    layers.extend(mad_codec::header_tables().map(|table| (Source::Header, table, false)));
+    let (omni_path, infiniband): (Vec<_>, _) =
+        Protocol::known().partition(|protocol| protocol.is_omni_path());
+    for attribute in infiniband.into_iter().chain(omni_path).flat_map(Protocol::attributes) {
+        let bodies = [true, false].map(|response| {
+            attribute.layout(response).map(|table| (Source::Attribute, table, attribute.repeats()))
+        });
+        for layer in bodies
+            .into_iter()
+            .chain([attribute.modifier.map(|table| (Source::Modifier, table, false))])
+            .flatten()
+        {
+            if !layers.contains(&layer) {
+                layers.push(layer);
+            }
+        }
+    }
+    let mut entries = Vec::new();
+    for (source, table, is_list) in layers {
+        let mut walk = Walk { source, root: table, steps: Vec::new(), entries: &mut entries };
+        walk.layout(
+            table.name.into(),
+            table,
+            table.doc,
+            Some(0),
+            is_list,
+            source == Source::Attribute,
+        );
+    }
+    all_groups().for_each(|group| add_group(group, &mut entries));
+    entries
+}
+
+fn add_group(group: &'static Group, entries: &mut Vec<Entry>) {
+    let entry = |name, doc, ty, spec: Option<_>| Entry {
+        name,
+        doc,
+        ty,
+        is_list: group.repeats && spec.is_none(),
+        position: None,
+        route: Route::Group(group, spec),
+    };
+    // A group without a description adds to a layer that has its own entry.
+    if !group.doc.is_empty() {
+        entries.push(entry(group.name.into(), group.doc, Type::Layer, None));
+    }
+    for &spec in group.fields {
+        let name =
+            if spec.name.is_empty() { group.name.into() } else { path(group.name, spec.name) };
+        entries.push(entry(name, spec.doc, spec.ty, Some(spec)));
+    }
+}
+
+fn path(parent: &str, name: &str) -> String {
+    [parent, ".", name].concat()
+}
+
+struct Walk<'a> {
+    source: Source,
+    root: &'static Table,
+    steps: Vec<Step>,
+    entries: &'a mut Vec<Entry>,
+}
+
+impl Walk<'_> {
+    fn add(
+        &mut self,
+        name: String,
+        doc: &'static str,
+        ty: Type,
+        is_list: bool,
+        position: Option<(usize, usize)>,
+    ) {
+        let route = Route::Table(self.source, self.root, self.steps.clone());
+        self.entries.push(Entry { name, doc, ty, is_list, position, route });
+    }
+
+    fn under(&mut self, step: Step, add: impl FnOnce(&mut Self)) {
+        self.steps.push(step);
+        add(self);
+        self.steps.pop();
+    }
+
+    fn layout(
+        &mut self,
+        name: String,
+        table: &'static Table,
+        doc: &'static str,
+        start: Option<usize>,
+        is_list: bool,
+        padded: bool,
+    ) {
+        self.add(
+            name.clone(),
+            doc,
+            Type::Layer,
+            is_list,
+            start.map(|start| (start, 8 * table.len)),
+        );
+        for field in table.fields {
+            self.field(&name, table, field, start.map(|start| start + field.offset));
+        }
+        if padded {
+            let Field { name: padding, doc, .. } = *Field::PADDING;
+            let step = Step { table, field: None, name: padding };
+            self.under(step, |walk| {
+                walk.add(path(&name, padding), doc, Type::Bytes(Format::Hex), false, None)
+            });
+        }
+    }
+
+    fn field(
+        &mut self,
+        parent: &str,
+        table: &'static Table,
+        field: &'static Field,
+        offset: Option<usize>,
+    ) {
+        let step = |name| Step { table, field: Some(field), name };
+        let position = offset
+            .filter(|_| !matches!(field.count, Count::Bytes(_)))
+            .map(|offset| (offset, field.bits));
+        let (name, is_list) = (path(parent, field.name), field.count.is_list());
+        self.under(step(field.name), |walk| match &field.kind {
+            Kind::Number(number) => {
+                walk.add(name, field.doc, Type::Number(number), is_list, position)
+            }
+            Kind::Bytes(format) => {
+                walk.add(name, field.doc, Type::Bytes(*format), is_list, position)
+            }
+            Kind::Struct(inner) => walk.layout(name, inner, field.doc, offset, is_list, false),
+        });
+        if let Some(name) = field.bytes_name() {
+            let doc = "All the field's bytes, when its readable form leaves some out.";
+            self.under(step(name), |walk| {
+                walk.add(path(parent, name), doc, Type::Bytes(Format::Hex), false, position)
+            });
+        }
+        let Some(choice) = field.choice else { return };
+        for (held, is_list) in choice.candidates(table) {
+            let name = path(parent, held.name);
+            self.under(step(held.name), |walk| {
+                walk.layout(name, held, held.doc, offset, is_list, choice.holds_attributes())
+            });
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! The value of a field, whether a table read it or it was worked out.
+
+use super::text::{self, Seconds};
+use mad_codec::layout::{Format, Number, Radix, Value};
+use std::fmt::Write;
+use std::net::IpAddr;
+
+/// JSON numbers are doubles, which hold this many bits.
+const EXACT_JSON_BITS: usize = 53;
+
+#[derive(Debug, Clone, Copy)]
+pub enum Type {
+    /// A layer or an embedded layout, which is only present or absent.
+    Layer,
+    Number(&'static Number),
+    Bytes(Format),
+    Text,
+    /// A length of time.
+    Seconds,
+    /// A point in time, which has too many digits for a JSON number.
+    Time,
+    Ip,
+}
+
+#[derive(Debug, Clone, Copy)]
+pub enum Datum<'a> {
+    Layer,
+    Number(&'static Number, u64),
+    Bytes(Format, &'a [u8]),
+    Text(&'a str),
+    /// Nanoseconds.
+    Seconds(i64),
+    /// Nanoseconds since the epoch.
+    Time(i64),
+    Ip(IpAddr),
+}
+
+impl Type {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Layer => "layer",
+            Self::Number(_) => "number",
+            Self::Bytes(Format::Gid) => "gid",
+            Self::Bytes(Format::Ip) | Self::Ip => "ip",
+            Self::Bytes(Format::Text) | Self::Text => "text",
+            Self::Bytes(Format::Route) => "route",
+            Self::Bytes(Format::PortMask) => "mask",
+            Self::Bytes(_) => "bytes",
+            Self::Seconds => "seconds",
+            Self::Time => "time",
+        }
+    }
+
+    /// Whether JSON has it as a number, rather than a string or an object.
+    #[inline]
+    pub fn is_json_number(self) -> bool {
+        match self {
+            Self::Number(number) => number.bits <= EXACT_JSON_BITS,
+            Self::Seconds => true,
+            _ => false,
+        }
+    }
+}
+
+impl<'a> From<Value<'a>> for Datum<'a> {
+    #[inline]
+    fn from(value: Value<'a>) -> Self {
+        match value {
+            Value::Number(number, value) => Self::Number(number, value),
+            Value::Bytes(format, bytes) => Self::Bytes(format, bytes),
+            Value::Struct(_) | Value::List(_) => Self::Layer,
+        }
+    }
+}
+
+impl Datum<'_> {
+    /// Whether its text comes from the wire or a user, and so may hold anything.
+    #[inline]
+    pub fn is_free_text(&self) -> bool {
+        matches!(self, Self::Text(_) | Self::Bytes(Format::Text, _))
+    }
+
+    /// Appends the value exactly, with no name, quoting or escaping.
+    #[inline]
+    pub fn push_to(&self, out: &mut String) {
+        match *self {
+            Self::Layer => out.push('1'),
+            Self::Number(number, value) if number.radix == Radix::Decimal => {
+                text::push_decimal(out, value)
+            }
+            Self::Number(number, value) => text::push_hex_number(out, value, number.bits),
+            Self::Bytes(Format::Hex, bytes) => text::push_hex(out, bytes),
+            Self::Bytes(Format::Route, ports) => text::push_route(out, ports),
+            Self::Bytes(format, bytes) => _ = format.write(bytes, out),
+            Self::Text(text) => out.push_str(text),
+            Self::Seconds(nanos) | Self::Time(nanos) => Seconds(nanos).push_to(out, 9),
+            Self::Ip(address) => _ = write!(out, "{address}"),
+        }
+    }
+
+    /// Appends the value as a person should see it: free text is quoted and escaped, and a key is
+    /// hidden unless `show_keys`.
+    #[inline]
+    pub fn push_for_people(&self, out: &mut String, show_keys: bool) {
+        match *self {
+            Self::Number(number, value) if number.secret && value != 0 && !show_keys => {
+                out.push_str("(hidden; -K shows it)")
+            }
+            Self::Bytes(Format::Text, _) => {
+                out.push('"');
+                text::escaped(out, |out| self.push_to(out));
+                out.push('"');
+            }
+            Self::Text(_) => text::escaped(out, |out| self.push_to(out)),
+            _ => self.push_to(out),
+        }
+    }
+}

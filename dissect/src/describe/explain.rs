@@ -1,0 +1,87 @@
+//! What a number means when there is no packet around it.
+
+use super::Datum;
+use mad_codec::layout::{Meaning, Number, Scope, View};
+use mad_codec::{Definition, Protocol};
+
+/// The MADs that the number may have come from.
+pub struct Context {
+    pub protocols: Vec<Protocol>,
+    /// The name of the attribute, if it is known.
+    pub attribute: Option<String>,
+}
+
+/// One meaning, and the protocols in which the number has it. There are none if it always does.
+pub struct Reading {
+    pub protocols: Vec<Protocol>,
+    pub words: String,
+}
+
+impl Context {
+    /// Each protocol with its form of the attribute, or with none if no attribute was named.
+    pub fn candidates(&self) -> impl Iterator<Item = (Protocol, Option<&'static Definition>)> {
+        self.protocols.iter().filter_map(|&protocol| match &self.attribute {
+            Some(name) => Some((protocol, Some(protocol.attribute_named(name)?))),
+            None => Some((protocol, None)),
+        })
+    }
+
+    /// The meanings of a field's value.
+    pub fn value(&self, number: &Number, value: u64) -> Vec<Reading> {
+        let words = |scope: &Scope| {
+            let mut words = String::new();
+            _ = number.explain(value, scope, &mut words);
+            if matches!(number.meaning, Meaning::Flags(_) | Meaning::Components) {
+                words.replace('|', ", ")
+            } else {
+                words
+            }
+        };
+        let general = words(&Scope::default());
+        let particular = self.readings(|protocol, attribute| {
+            let mut scope = Scope::default();
+            (scope.protocol, scope.attribute) = (Some(protocol), attribute);
+            Some(words(&scope)).filter(|words| *words != general)
+        });
+        if particular.is_empty() && !general.is_empty() {
+            vec![Reading { protocols: Vec::new(), words: general }]
+        } else {
+            particular
+        }
+    }
+
+    /// The fields of an attribute modifier.
+    pub fn modifier(&self, value: u32) -> Vec<Reading> {
+        let bytes = value.to_be_bytes();
+        self.readings(|_, attribute| {
+            let view = View::at(attribute?.modifier?, &bytes, 0);
+            let fields =
+                view.items().filter(|item| item.bits > 1 || !item.value.is_zero()).map(|item| {
+                    let mut field = format!("{} ", item.name.replace('_', " "));
+                    Datum::from(item.value).push_to(&mut field);
+                    if let Datum::Number(number, value) = item.value.into() {
+                        super::summary::part(&mut field, 0, " = ", |out| {
+                            _ = number.explain(value, view.scope(), out)
+                        });
+                    }
+                    field
+                });
+            Some(fields.collect::<Vec<_>>().join(", "))
+        })
+    }
+
+    fn readings(
+        &self,
+        read: impl Fn(Protocol, Option<&'static Definition>) -> Option<String>,
+    ) -> Vec<Reading> {
+        let mut readings: Vec<Reading> = Vec::new();
+        for (protocol, attribute) in self.candidates() {
+            let Some(words) = read(protocol, attribute) else { continue };
+            match readings.iter_mut().find(|reading| reading.words == words) {
+                Some(reading) => reading.protocols.push(protocol),
+                None => readings.push(Reading { protocols: vec![protocol], words }),
+            }
+        }
+        readings
+    }
+}

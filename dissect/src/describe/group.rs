@@ -1,0 +1,128 @@
+//! Layers whose fields are worked out, rather than read through a table.
+
+use super::{Datum, Packet, Type};
+use mad_codec::layout::{Format, Number};
+use std::net::IpAddr;
+use std::ops::Range;
+
+/// A worked-out layer. The tree, JSON, filters and the field reference all follow from it.
+pub struct Group {
+    pub name: &'static str,
+    pub doc: &'static str,
+    /// Whether it is a list, whose entries each start with [`Fields::next_entry`].
+    pub repeats: bool,
+    pub fields: &'static [&'static Spec],
+    /// Gives the fields that the packet has, each at most once an entry.
+    pub emit: fn(&Packet, &mut Fields),
+}
+
+/// One field of a [`Group`]. It must be a `static`, since its address identifies it.
+pub struct Spec {
+    /// Empty for the one field of a layer that is a plain value.
+    pub name: &'static str,
+    pub doc: &'static str,
+    pub ty: Type,
+}
+
+impl Spec {
+    pub const fn new(name: &'static str, ty: Type, doc: &'static str) -> Self {
+        Self { name, doc, ty }
+    }
+
+    /// A decimal number that JSON holds exactly.
+    pub const fn count(name: &'static str, doc: &'static str) -> Self {
+        Self::new(name, Type::Number(&const { Number::decimal(53) }), doc)
+    }
+
+    /// 0 or 1.
+    pub const fn flag(name: &'static str, doc: &'static str) -> Self {
+        Self::new(name, Type::Number(&const { Number::decimal(1) }), doc)
+    }
+
+    pub const fn bytes(name: &'static str, doc: &'static str) -> Self {
+        Self::new(name, Type::Bytes(Format::Hex), doc)
+    }
+}
+
+/// Takes what a group emits.
+pub trait Sink {
+    fn next_entry(&mut self) {}
+
+    /// Lets a group skip a field that is costly and not wanted.
+    fn wants(&self, _spec: &'static Spec) -> bool {
+        true
+    }
+
+    /// `bytes` is where the value lies in the frame, if it does.
+    fn field(&mut self, spec: &'static Spec, value: Datum<'_>, bytes: Option<Range<usize>>);
+}
+
+/// What a group emits its fields to.
+pub struct Fields<'a> {
+    sink: &'a mut dyn Sink,
+    bytes: Option<Range<usize>>,
+}
+
+impl Group {
+    #[inline]
+    pub fn emit_to(&self, packet: &Packet, sink: &mut dyn Sink) {
+        (self.emit)(packet, &mut Fields { sink, bytes: None });
+    }
+}
+
+impl Fields<'_> {
+    pub fn next_entry(&mut self) {
+        self.sink.next_entry();
+    }
+
+    pub fn wants(&self, spec: &'static Spec) -> bool {
+        self.sink.wants(spec)
+    }
+
+    /// Says which bytes of the frame the next field lies in.
+    pub fn at(&mut self, bytes: Range<usize>) -> &mut Self {
+        self.bytes = Some(bytes);
+        self
+    }
+
+    #[inline]
+    pub fn put(&mut self, spec: &'static Spec, value: Datum<'_>) {
+        self.sink.field(spec, value, self.bytes.take());
+    }
+
+    #[inline]
+    pub fn number(&mut self, spec: &'static Spec, value: impl Into<u64>) {
+        if let Type::Number(number) = spec.ty {
+            self.put(spec, Datum::Number(number, value.into()));
+        }
+    }
+
+    pub fn bytes(&mut self, spec: &'static Spec, value: &[u8]) {
+        self.put(spec, Datum::Bytes(Format::Hex, value));
+    }
+
+    pub fn text(&mut self, spec: &'static Spec, value: &str) {
+        self.put(spec, Datum::Text(value));
+    }
+
+    /// Text that `write` makes, only if it is wanted.
+    #[inline]
+    pub fn written(&mut self, spec: &'static Spec, write: impl FnOnce(&mut String)) {
+        thread_local!(static SCRATCH: std::cell::Cell<String> = const { std::cell::Cell::new(String::new()) });
+        if self.wants(spec) {
+            let mut text = SCRATCH.take();
+            text.clear();
+            write(&mut text);
+            self.text(spec, &text);
+            SCRATCH.set(text);
+        }
+    }
+
+    pub fn seconds(&mut self, spec: &'static Spec, nanos: i64) {
+        self.put(spec, Datum::Seconds(nanos));
+    }
+
+    pub fn ip(&mut self, spec: &'static Spec, address: IpAddr) {
+        self.put(spec, Datum::Ip(address));
+    }
+}

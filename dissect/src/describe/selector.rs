@@ -1,0 +1,184 @@
+//! Finds the values of one named field in a packet.
+
+use super::catalog::{self, Route, Source, Step};
+use super::{Datum, Packet, Sink, Spec, Type, aliases};
+use mad_codec::layout::{Item, Table, Value, View};
+use mad_codec::{Layout, MadHeader};
+use std::fmt;
+use std::net::IpAddr;
+use std::ops::Range;
+
+/// A field or layer, looked up once.
+#[derive(Clone)]
+pub struct Selector {
+    pub ty: Type,
+    /// For an alias that has only one kind of IP address, whether that is IPv6.
+    pub only_ipv6: Option<bool>,
+    pub(super) routes: Vec<Route>,
+}
+
+/// A name that no field has.
+#[derive(Debug)]
+pub struct UnknownField {
+    name: String,
+    nearest: Option<&'static str>,
+}
+
+impl Selector {
+    /// Looks up a name of maddump's, or one of tshark's that it takes too.
+    pub fn new(name: &str) -> Result<Self, UnknownField> {
+        aliases::resolve(name).or_else(|| Self::own(name)).ok_or_else(|| UnknownField::new(name))
+    }
+
+    pub(super) fn own(name: &str) -> Option<Self> {
+        let entries: Vec<_> =
+            catalog::entries().iter().filter(|entry| entry.name == name).collect();
+        // Forms of a layer may differ in a field's width, and a value must fit only one of them.
+        let width = |ty: &Type| if let Type::Number(number) = ty { number.bits } else { 0 };
+        let ty = entries.iter().rev().map(|entry| entry.ty).max_by_key(width)?;
+        Some(Self {
+            ty,
+            only_ipv6: None,
+            routes: entries.iter().map(|entry| entry.route.clone()).collect(),
+        })
+    }
+
+    /// Visits each occurrence, in order.
+    #[inline]
+    pub fn for_each(&self, packet: &Packet, visit: &mut dyn FnMut(Datum<'_>)) {
+        for route in &self.routes {
+            match route {
+                Route::Group(group, spec) => {
+                    group.emit_to(
+                        packet,
+                        &mut Pick {
+                            spec: *spec,
+                            only_ipv6: self.only_ipv6,
+                            entry_seen: false,
+                            visit,
+                        },
+                    );
+                }
+                Route::Table(source, table, steps) => {
+                    from_source(packet, *source, table, steps, visit)
+                }
+            }
+        }
+    }
+}
+
+#[inline]
+fn from_source(
+    packet: &Packet,
+    source: Source,
+    table: &'static Table,
+    steps: &[Step],
+    visit: &mut dyn FnMut(Datum<'_>),
+) {
+    let enter = |view: View| {
+        if view.table() == table {
+            descend(&view, steps, visit);
+        }
+    };
+    match (source, &packet.mad) {
+        (Source::Link, _) => packet.link.layers(packet.frame.data).for_each(enter),
+        (_, None) => {}
+        (Source::Header, Some(mad)) => mad.header(table).into_iter().for_each(enter),
+        (Source::PlainBaseHeader, Some(mad)) => {
+            descend(&MadHeader::view(mad.bytes()), steps, visit)
+        }
+        (Source::Modifier, Some(mad)) => mad.modifier().into_iter().for_each(enter),
+        (Source::Attribute, Some(mad)) => {
+            // Most packets hold another attribute, and that is quicker to see than to place.
+            let own = mad.definition().and_then(|attribute| attribute.layout(mad.is_response()));
+            if own == Some(table) || mad.status().is_redirect() {
+                packet.attribute().into_iter().flat_map(|item| item.views()).for_each(enter);
+            }
+        }
+    }
+}
+
+fn descend(view: &View, steps: &[Step], visit: &mut dyn FnMut(Datum<'_>)) {
+    let Some((step, rest)) = steps.split_first() else { return visit(Datum::Layer) };
+    if step.table != view.table() {
+        return;
+    }
+    let mut found = |item: Item| occurrences(&item.value, rest, visit);
+    match step.field {
+        None => view.padding().into_iter().for_each(found),
+        Some(field) if field.choice.is_none() && step.name == field.name => {
+            view.item(field).into_iter().for_each(found)
+        }
+        Some(field) => {
+            view.items_of(field).filter(|item| item.name == step.name).for_each(&mut found)
+        }
+    }
+}
+
+fn occurrences(value: &Value, rest: &[Step], visit: &mut dyn FnMut(Datum<'_>)) {
+    match value {
+        Value::Struct(view) => descend(view, rest, visit),
+        Value::List(list) => list.iter().for_each(|entry| occurrences(&entry.value, rest, visit)),
+        _ => visit((*value).into()),
+    }
+}
+
+/// Passes on one field of a group or, with no `spec`, the presence of each entry.
+struct Pick<'a> {
+    spec: Option<&'static Spec>,
+    only_ipv6: Option<bool>,
+    entry_seen: bool,
+    visit: &'a mut dyn FnMut(Datum<'_>),
+}
+
+impl Sink for Pick<'_> {
+    fn next_entry(&mut self) {
+        self.entry_seen = false;
+    }
+
+    fn wants(&self, spec: &'static Spec) -> bool {
+        self.spec.map_or(!self.entry_seen, |own| std::ptr::eq(own, spec))
+    }
+
+    fn field(&mut self, spec: &'static Spec, value: Datum<'_>, _: Option<Range<usize>>) {
+        let other_family = |address: IpAddr| self.only_ipv6 == Some(address.is_ipv4());
+        if self.wants(spec) && !matches!(value, Datum::Ip(address) if other_family(address)) {
+            self.entry_seen = true;
+            (self.visit)(if self.spec.is_some() { value } else { Datum::Layer });
+        }
+    }
+}
+
+impl UnknownField {
+    /// No field's name is near a text longer than this, and comparing it would be slow.
+    const MAX_COMPARED: usize = 128;
+
+    fn new(name: &str) -> Self {
+        let name: String = name.chars().take(Self::MAX_COMPARED).collect();
+        let wanted = name.to_lowercase();
+        let suffix = format!(".{wanted}");
+        let names =
+            catalog::entries().iter().map(|entry| entry.name.as_str()).chain(aliases::names());
+        // A bare `dlid` is nearer to `lrh.dlid` than its spelling says.
+        let distance = |known: &str| {
+            if known.ends_with(&suffix) { 1 } else { strsim::osa_distance(known, &wanted) }
+        };
+        let nearest =
+            names.map(|known| (distance(known), known)).min_by_key(|&(distance, _)| distance);
+        let nearest =
+            nearest.filter(|&(distance, _)| 2 * distance <= wanted.len()).map(|(_, known)| known);
+        Self { name, nearest }
+    }
+}
+
+impl fmt::Display for UnknownField {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "no field is named `{}`; ", self.name)?;
+        match self.nearest {
+            Some(nearest) => write!(f, "did you mean `{nearest}`?"),
+            None => f.write_str("`maddump fields` lists them"),
+        }
+    }
+}
+
+impl std::error::Error for UnknownField {}

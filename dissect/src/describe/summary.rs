@@ -1,0 +1,142 @@
+//! The one line that says what a person would open the tree to learn.
+
+mod body;
+
+pub use body::{push_layout, query_mask};
+
+use super::text::{self, push_decimal, push_hex_number};
+use super::{Group, Packet, Spec, Type, netlink, problems, reassembly, txn};
+use crate::link::Address;
+use mad_codec::{Layout, MadHeader, MadView, Method, Protocol};
+use std::fmt::Write;
+
+pub static INFO: Group = Group {
+    name: "info",
+    doc: "",
+    repeats: false,
+    fields: &[&TEXT],
+    emit: |packet, out| {
+        out.written(&TEXT, |text| {
+            push_operation(packet, text);
+            part(text, 0, "  ", |text| push_details(packet, false, text));
+        });
+    },
+};
+static TEXT: Spec = Spec::new("", Type::Text, "The summary: the operation and its details.");
+
+/// Lets `write` append a part, with `separator` before it if there is text on both sides. `start` is
+/// where that text may begin.
+#[inline]
+pub fn part(out: &mut String, start: usize, separator: &str, write: impl FnOnce(&mut String)) {
+    let before = out.len();
+    if before > start {
+        out.push_str(separator);
+    }
+    let empty = out.len();
+    write(out);
+    if out.len() == empty {
+        out.truncate(before);
+    }
+}
+
+/// Whether the packet is a response that reports a failure.
+#[inline]
+pub fn is_failure(packet: &Packet) -> bool {
+    packet.mad.as_ref().is_some_and(has_failed)
+}
+
+/// An RMPP ACK copies the status of what it acknowledges.
+#[inline]
+fn has_failed(mad: &MadView) -> bool {
+    !mad.status().is_success() && mad.is_response() && !mad.is_rmpp_control()
+}
+
+/// Appends who is talking: a directed route, or the sender and the receiver.
+#[inline]
+pub fn push_ends(packet: &Packet, out: &mut String) {
+    let names = &packet.tracked.names;
+    if let Some(mad) = &packet.mad
+        && let Some(route) = mad.route()
+    {
+        text::push_route(out, route);
+        push_name(
+            if mad.is_response() { &names.source } else { &names.destination }.as_deref(),
+            out,
+        );
+    } else if let (Some(source), Some(destination)) = (packet.link.source, packet.link.destination)
+    {
+        push_address(source, out);
+        push_name(names.source.as_deref(), out);
+        out.push_str(" → ");
+        push_address(destination, out);
+        push_name(names.destination.as_deref(), out);
+    }
+}
+
+fn push_address(address: Address, out: &mut String) {
+    match address {
+        Address::Lid(lid) => push_decimal(out, lid.into()),
+        _ => _ = write!(out, "{address}"),
+    }
+}
+
+fn push_name(name: Option<&str>, out: &mut String) {
+    if let Some(name) = name {
+        text::escaped(out, |out| _ = write!(out, " ({name})"));
+    }
+}
+
+/// Appends what is being done, such as `SubnGet(PortInfo)` or `CM REJ`.
+#[inline]
+pub fn push_operation(packet: &Packet, out: &mut String) {
+    match packet.mad.as_ref().filter(|mad| mad.bytes().len() >= MadHeader::LEN) {
+        Some(mad) => push_mad_operation(mad, out),
+        None => _ = write!(out, "{}", packet.link.content),
+    }
+}
+
+/// [`push_operation`] for a MAD that has its base header.
+pub fn push_mad_operation(mad: &MadView, out: &mut String) {
+    let (protocol, method) = (mad.protocol(), mad.method());
+    let attribute = mad.definition().map(|attribute| attribute.name);
+    match protocol {
+        Protocol::Vendor(..) | Protocol::Other(_) => _ = write!(out, "{protocol} "),
+        _ => out.push_str(protocol.name()),
+    }
+    if let (Protocol::CommMgt, Method::Send, Some(message)) = (protocol, method, attribute) {
+        out.push(' ');
+        return out.push_str(message);
+    }
+    match (mad.rmpp().filter(|_| mad.is_rmpp_control()), method.name()) {
+        (Some(rmpp), _) => {
+            _ = write!(out, "{}RMPP {}", if out.ends_with(' ') { "" } else { " " }, rmpp.r#type)
+        }
+        (None, Some(name)) => out.push_str(name),
+        (None, None) => _ = write!(out, "Method{:02x}", u8::from(method)),
+    }
+    out.push('(');
+    match attribute {
+        Some(name) => out.push_str(name),
+        None => push_hex_number(out, mad.attr_id().into(), MadHeader::ATTR_ID.bits()),
+    }
+    out.push(')');
+}
+
+/// Appends the telling fields, then the place in a transfer and a transaction, then any damage.
+#[inline]
+pub fn push_details(packet: &Packet, show_keys: bool, out: &mut String) {
+    let start = out.len();
+    if let Some(mad) = packet.message().filter(|mad| !mad.is_rmpp_control()) {
+        let failed = has_failed(&mad);
+        if failed {
+            let status = mad.status();
+            _ = write!(out, "ERROR {} ({status})", status.in_words(Some(mad.protocol())));
+        }
+        part(out, start, "  ", |out| body::push_message(&mad, failed, show_keys, out));
+    }
+    for summarise in
+        [netlink::summarise, reassembly::summarise, txn::summarise, problems::summarise]
+    {
+        part(out, start, "  ", |out| summarise(packet, out));
+    }
+}

@@ -1,0 +1,183 @@
+//! Summarises an attribute from the marks in its field table.
+
+use super::part;
+use crate::describe::Datum;
+use crate::describe::text::push_decimal;
+use mad_codec::layout::{Field, Item, List, Meaning, Scope, Summary, Value, View};
+use mad_codec::{Body, MadView, Method};
+
+/// The most entries of a table that a summary gives.
+const MAX_ENTRIES: usize = 16;
+/// The same for entries that take more than a number.
+const MAX_LONG_ENTRIES: usize = 4;
+
+#[derive(Clone, Copy)]
+struct Style {
+    show_keys: bool,
+    /// In a Get, a zero is room for the answer rather than a value.
+    skip_zeros: bool,
+}
+
+/// The ComponentMask of a request that selects fields.
+pub fn query_mask(mad: &MadView) -> Option<u64> {
+    let is_query = !mad.is_response() && mad.definition()?.is_record();
+    mad.component_mask().filter(|&mask| is_query && mask != 0)
+}
+
+/// Appends the summary fields of one layout.
+pub fn push_layout(view: View, show_keys: bool, out: &mut String) {
+    layout(view, Style { show_keys, skip_zeros: false }, out);
+}
+
+#[inline]
+pub(super) fn push_message(mad: &MadView, failed: bool, show_keys: bool, out: &mut String) {
+    let start = out.len();
+    if let Some(modifier) = mad.modifier() {
+        push_layout(modifier, show_keys, out);
+    }
+    let is_get = matches!(mad.method(), Method::Get | Method::GetTable);
+    // An agent ignores the data of an SMP Get, which often holds stale bytes.
+    if (failed && !mad.status().is_redirect()) || (is_get && mad.class().is_subnet_management()) {
+        return;
+    }
+    let style = Style { show_keys, skip_zeros: is_get };
+    part(out, start, " ", |out| match (mad.body(), query_mask(mad)) {
+        (Body::Attribute(item), Some(mask)) => {
+            item.views().take(1).for_each(|record| query(record, mask, style, out))
+        }
+        (Body::Attribute(item), None) => attributes(mad, item, style, out),
+        (Body::Opaque(bytes), _) => counted(bytes.len(), "byte", out),
+        _ => {}
+    });
+}
+
+fn attributes(mad: &MadView, item: Item, style: Style, out: &mut String) {
+    let start = out.len();
+    let count = if let Value::List(list) = item.value { list.iter().count() } else { 1 };
+    if matches!(mad.method(), Method::GetTableResp | Method::GetMultiResp) {
+        counted(count, "record", out);
+    } else if count > 1 {
+        counted(count, "block", out);
+    }
+    part(out, start, if count > 1 { ", first: " } else { ": " }, |out| {
+        item.views().take(1).for_each(|view| layout(view, style, out));
+    });
+}
+
+fn counted(count: usize, noun: &str, out: &mut String) {
+    push_decimal(out, count as u64);
+    out.extend([" ", noun, if count == 1 { "" } else { "s" }]);
+}
+
+/// The fields that a ComponentMask selects.
+fn query(record: View, mask: u64, style: Style, out: &mut String) {
+    let start = out.len();
+    record.table().for_each_component(&mut |component| {
+        if component.mask & mask == 0 || component.field.reserved {
+            return;
+        }
+        let Some(item) = component.read(&record) else { return };
+        part(out, start, " ", |out| {
+            out.extend([component.field.name, "="]);
+            value(item, record.scope(), style, out);
+        });
+    });
+}
+
+#[inline]
+fn layout(view: View, style: Style, out: &mut String) {
+    let start = out.len();
+    for field in
+        view.table().fields.iter().filter(|field| field.summary.is_some() || field.choice.is_some())
+    {
+        if field.choice.is_none() {
+            view.item(field).inspect(|item| {
+                part(out, start, " ", |out| labelled(field, *item, view.scope(), style, out))
+            });
+            continue;
+        }
+        for item in view.items_of(field) {
+            part(out, start, " ", |out| match item.views().next() {
+                Some(held) => layout(held, style, out),
+                None => labelled(field, item, view.scope(), style, out),
+            });
+        }
+    }
+}
+
+fn labelled(field: &Field, item: Item, scope: &Scope, style: Style, out: &mut String) {
+    let Some(Summary { label, nonzero, numbered, .. }) = field.summary else { return };
+    if (nonzero || style.skip_zeros) && item.value.is_zero() {
+        return;
+    }
+    let start = out.len();
+    // A bare `summary` on an embedded layout asks for that layout's fields, which have labels.
+    if !(label == field.name && matches!(item.value, Value::Struct(_))) {
+        out.push_str(label);
+    }
+    let labelled = out.len();
+    match item.value {
+        Value::Number(number, raw) if numbered => {
+            part(out, start, " ", |out| Datum::from(item.value).push_to(out));
+            part(out, start, ": ", |out| _ = number.explain(raw, scope, out));
+        }
+        _ => part(out, start, " ", |out| value(item, scope, style, out)),
+    }
+    if out.len() == labelled {
+        out.truncate(start);
+    }
+}
+
+/// A value's meaning if it has one, and otherwise the value.
+fn value(item: Item, scope: &Scope, style: Style, out: &mut String) {
+    let start = out.len();
+    match item.value {
+        Value::Struct(view) => return layout(view, style, out),
+        Value::List(list) => return entries(item.field, list, scope, style, out),
+        Value::Number(number, raw) if !matches!(number.meaning, Meaning::None) => {
+            _ = number.explain(raw, scope, out)
+        }
+        Value::Bytes(mad_codec::layout::Format::Hex, bytes) => return opaque(bytes, out),
+        _ => {}
+    }
+    if out.len() == start {
+        Datum::from(item.value).push_for_people(out, style.show_keys);
+    }
+}
+
+/// The first bytes, without the zeros at the end.
+fn opaque(bytes: &[u8], out: &mut String) {
+    let used =
+        bytes.iter().rposition(|&byte| byte != 0).map_or(1, |last| last + 1).min(bytes.len());
+    crate::describe::text::push_hex(out, &bytes[..used.min(MAX_ENTRIES)]);
+    if used > MAX_ENTRIES {
+        out.push('…');
+    }
+}
+
+fn entries(field: &Field, list: List, scope: &Scope, style: Style, out: &mut String) {
+    let skip_zeros = field.summary.is_some_and(|summary| summary.nonzero);
+    // Where entries are left out, the rest need their numbers.
+    let first =
+        list.numbering().filter(|_| skip_zeros || field.unused.is_some()).map(|(_, first)| first);
+    let in_use = (0..).zip(list.iter()).filter(|(_, entry)| match entry.value {
+        Value::Number(_, raw) if Some(raw) == field.unused => false,
+        _ => !(skip_zeros && entry.value.is_zero()),
+    });
+    let start = out.len();
+    for (shown, (index, entry)) in in_use.enumerate() {
+        let is_layout = matches!(entry.value, Value::Struct(_));
+        let is_long = is_layout || first.is_some() || entry.bits > 16;
+        let separator = if is_layout { "; " } else { "," };
+        if shown == if is_long { MAX_LONG_ENTRIES } else { MAX_ENTRIES } {
+            return out.extend([separator, "…"]);
+        }
+        part(out, start, separator, |out| {
+            if let Some(first) = first {
+                push_decimal(out, first.saturating_add(index));
+                out.push('→');
+            }
+            value(entry, scope, style, out);
+        });
+    }
+}

@@ -1,0 +1,1 @@
+//! The fabric as text, DOT, JSON and SVG.

@@ -1,0 +1,81 @@
+//! The track stage: MADs into transactions, RMPP messages, connections and a fabric.
+
+pub mod connections;
+pub mod fabric;
+pub mod reassembly;
+pub mod report;
+pub mod transactions;
+
+use crate::capture::{Frame, Timestamp};
+use crate::link::Link;
+use fabric::{Fabric, Names};
+use mad_codec::MadView;
+use reassembly::{Reassembler, Reassembly};
+use transactions::{Transactions, Txn};
+
+/// One MAD that has at least its base header.
+#[derive(Debug, Clone, Copy)]
+pub struct Seen<'a> {
+    pub frame: Frame<'a>,
+    pub link: &'a Link,
+    pub mad: MadView<'a>,
+}
+
+impl<'a> Seen<'a> {
+    #[inline]
+    pub fn new(frame: &Frame<'a>, link: &'a Link) -> Option<Self> {
+        let mad = MadView::new(link.mad(frame.data)?).ok()?;
+        Some(Self { frame: *frame, link, mad })
+    }
+}
+
+/// What the frames before one say about it. It is owned, so that any thread can describe the frame.
+#[derive(Clone, Default)]
+pub struct Tracked {
+    /// The time of the capture's first frame.
+    pub first_time: Timestamp,
+    /// The time of the frame before, or its own for the first.
+    pub previous_time: Timestamp,
+    pub reassembly: Option<Reassembly>,
+    pub txn: Option<Txn>,
+    pub names: Names,
+}
+
+/// Follows one capture. It must see every frame, in order.
+#[derive(Default)]
+pub struct Tracker {
+    pub reassembler: Reassembler,
+    pub transactions: Transactions,
+    /// The fabric is modelled only if this is set.
+    pub fabric: Option<Fabric>,
+    first_and_previous_time: Option<(Timestamp, Timestamp)>,
+}
+
+impl Tracker {
+    pub fn with_fabric() -> Self {
+        Self { fabric: Some(Fabric::default()), ..Self::default() }
+    }
+
+    #[inline]
+    pub fn observe(&mut self, frame: &Frame, link: &Link) -> Tracked {
+        let (first_time, previous_time) =
+            self.first_and_previous_time.unwrap_or((frame.time, frame.time));
+        self.first_and_previous_time = Some((first_time, frame.time));
+        let mut tracked = Tracked { first_time, previous_time, ..Tracked::default() };
+        if let Some(seen) = Seen::new(frame, link) {
+            tracked.reassembly = self.reassembler.observe(&seen);
+            tracked.txn = self.transactions.observe(&seen, tracked.reassembly.as_ref());
+            if let Some(fabric) = &mut self.fabric {
+                fabric.observe(&seen, tracked.reassembly.as_ref(), tracked.txn.as_ref());
+                tracked.names = fabric.names(&seen);
+            }
+        }
+        tracked
+    }
+
+    /// What a listing says on standard error at the end of the capture: state that was evicted,
+    /// and transfers that are unfinished.
+    pub fn closing_notes(&mut self) -> Vec<String> {
+        Vec::new()
+    }
+}
