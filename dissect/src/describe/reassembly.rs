@@ -1,8 +1,98 @@
-//! The `reassembly` layer.
+//! The `reassembly` layer, and what the summary line says of an RMPP packet.
 
-use super::{Group, Packet};
+use std::fmt::Write;
 
-pub const GROUPS: &[&Group] = &[];
+use mad_codec::{MadView, RmppHeader, RmppType};
 
-/// Appends this layer's part of the summary line.
-pub fn summarise(_packet: &Packet, _out: &mut String) {}
+use super::summary::part;
+use super::{Fields, Group, Packet, Spec, Type};
+use crate::track::reassembly::{Reason, Reassembly};
+
+pub const GROUPS: &[&Group] = &[&REASSEMBLY];
+
+static REASSEMBLY: Group = Group {
+    name: "reassembly",
+    doc: "The RMPP transfer that the packet is part of, as far as it has come.",
+    repeats: false,
+    fields: &[&FIRST_FRAME, &SEGMENTS, &RECEIVED, &RESENT, &MISSING, &LENGTH, &DATA],
+    emit,
+};
+static FIRST_FRAME: Spec = Spec::count("first_frame", "The transfer's first frame in the capture.");
+static SEGMENTS: Spec = Spec::count("segments", "How many segments the message has, if known.");
+static RECEIVED: Spec = Spec::count("received", "How many different segments have been seen.");
+static RESENT: Spec = Spec::flag("resent", "1 if this segment was seen before.");
+static MISSING: Spec = Spec::new(
+    "missing",
+    Type::Text,
+    "At the last segment, the final ACK, a STOP or an ABORT: the segments not seen.",
+);
+static LENGTH: Spec =
+    Spec::count("length", "At the frame that completes the message: its bytes of data.");
+static DATA: Spec =
+    Spec::bytes("data", "At the frame that completes the message: its data, if it has no layout.");
+
+fn emit(packet: &Packet, out: &mut Fields) {
+    let Some(reassembly) = &packet.tracked.reassembly else { return };
+    if let Some(progress) = reassembly.progress() {
+        out.number(&FIRST_FRAME, progress.first_frame);
+        progress.segments.inspect(|&segments| out.number(&SEGMENTS, segments));
+        out.number(&RECEIVED, progress.received);
+    }
+    if reassembly.is_resent() {
+        out.number(&RESENT, true);
+    }
+    if let Some(missing) = reassembly.missing() {
+        out.written(&MISSING, |text| _ = write!(text, "{missing}"));
+    }
+    if let Some(message) = reassembly.message().map(MadView::lenient) {
+        out.number(&LENGTH, message.data().len() as u64);
+        if message.placed_attribute().is_none() {
+            out.bytes(&DATA, message.data());
+        }
+    }
+}
+
+/// Appends the packet's place in its transfer.
+#[inline]
+pub fn summarise(packet: &Packet, out: &mut String) {
+    if let (Some(reassembly), Some(mad)) = (&packet.tracked.reassembly, &packet.mad)
+        && let Some(header) = mad.rmpp()
+    {
+        push_step(reassembly, mad, &header, out);
+    }
+}
+
+fn push_step(reassembly: &Reassembly, mad: &MadView, header: &RmppHeader, out: &mut String) {
+    let (start, progress) = (out.len(), reassembly.progress());
+    let push_segment = |out: &mut String| {
+        _ = write!(out, "segment {}", header.segment_number);
+        let segments = progress.and_then(|progress| progress.segments);
+        segments.inspect(|segments| _ = write!(out, " of {segments}"));
+    };
+    match header.r#type {
+        RmppType::Data if mad.is_segment() => push_segment(out),
+        RmppType::Ack => {
+            match header.segment_number {
+                0 => out.push_str("ready for the response"),
+                _ => push_segment(out),
+            }
+            _ = write!(out, ", window to {}", header.payload_length);
+        }
+        RmppType::Stop | RmppType::Abort => _ = write!(out, "ERROR {}", Reason(header.status)),
+        _ => {}
+    }
+    if reassembly.is_resent() {
+        part(out, start, ", ", |out| out.push_str("resent"));
+    }
+    if let Some(progress) = progress.filter(|_| mad.is_segment() && reassembly.message().is_some())
+    {
+        _ = write!(out, ", completes #{}", progress.first_frame);
+    }
+    if let Some(missing) = reassembly.missing() {
+        let verb = if header.r#type == RmppType::Ack { "not captured:" } else { "missing" };
+        part(out, start, ", ", |out| _ = write!(out, "{verb} {missing}"));
+    }
+    if let Some(fault) = reassembly.fault() {
+        part(out, start, "  ", |out| _ = write!(out, "[{fault}]"));
+    }
+}
