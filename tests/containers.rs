@@ -2,7 +2,7 @@
 
 use std::fs;
 use std::io::{self, Cursor, Read, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use maddump::capture::{
@@ -10,12 +10,10 @@ use maddump::capture::{
 };
 use proptest::prelude::*;
 
+use crate::support::corpus;
+
 /// Time, link type, original length and bytes.
 type Owned = (i64, u32, u32, Vec<u8>);
-
-fn corpus(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../corpus").join(name)
-}
 
 fn drain(reader: Result<Reader, Error>) -> (Vec<Owned>, Option<Error>) {
     let mut frames = Vec::new();
@@ -122,6 +120,12 @@ fn erf_file_skips_pad_records() {
     let file = unhex(&format!("{record} 0000000000000000 30 04 0010 0000 0000 {record}"));
     let expected = (7_500_000_000, 197, 24, unhex(record));
     assert_eq!(frames(&file), [expected.clone(), expected]);
+
+    for name in ["opensm/sweep.pcap", "omni-path/tools.pcap"] {
+        let in_pcap = drain(Reader::open(&corpus(name))).0;
+        let records: Vec<u8> = in_pcap.iter().flat_map(|frame| frame.3.clone()).collect();
+        assert_eq!(frames(&records), in_pcap);
+    }
 }
 
 #[test]
@@ -346,7 +350,7 @@ fn wiresharks_own_containers_give_the_same_packets() {
         mads.collect()
     };
     for name in ["opensm/discover.pcap", "kernel/cm-rping-v6.pcap", "omni-path/tools.pcap"] {
-        for format in ["pcapng", "nsecpcap", "erf"] {
+        for format in ["pcapng", "nsecpcap"] {
             let path = directory.path().join(format);
             let status = Command::new("editcap")
                 .args(["-F", format])

@@ -2,25 +2,21 @@
 
 use std::collections::HashMap;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use mad_codec::layout::{Layout, View};
 use mad_codec::link::{Opa9b, Opa9bBth, Opa16b, Opa16bBth, OpaPbc, OpaRhf, Opcode};
-use maddump::capture::{Frame, LinkType, Reader, Timestamp, Writer};
+use maddump::capture::{Frame, LinkType, Timestamp, Writer};
 use maddump::link::build::{self, Envelope, Framing, GlobalRoute};
 use maddump::link::{self, Address, Content, Link};
 use proptest::prelude::*;
 
-fn corpus(name: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../corpus").join(name)
-}
+use crate::support::{corpus, for_each_frame};
 
 fn frames(path: &Path) -> Vec<(LinkType, Vec<u8>)> {
-    let (mut reader, mut frames) = (Reader::open(path).unwrap(), Vec::new());
-    while let Some(frame) = reader.next_frame().unwrap() {
-        frames.push((frame.link_type, frame.data.to_vec()));
-    }
+    let mut frames = Vec::new();
+    for_each_frame(path, |frame| frames.push((frame.link_type, frame.data.to_vec())));
     frames
 }
 
@@ -368,18 +364,22 @@ fn what_does_not_fit_a_framing_is_refused() {
 fn wireshark_finds_the_mad_in_built_frames() {
     let mad = first("kernel/cm-rej-nolistener-v4.pcap")[62..318].to_vec();
     let (mut writer, mut buffer) = (Writer::new(Vec::new()), Vec::new());
-    // Wireshark does not read 16B packets.
-    let envelopes: Vec<_> = envelopes(&mad)
-        .into_iter()
-        .filter(|envelope| envelope.framing != Framing::Opa16b)
-        .collect();
+    // Wireshark does not read 16B packets, and takes any MAD after a 9B header and a GRH for Omni-Path's.
+    let mut envelopes = envelopes(&mad);
+    envelopes.truncate(6);
     for envelope in &envelopes {
         writer.write(&build::frame(envelope, Timestamp(0), &mad, &mut buffer).unwrap()).unwrap();
     }
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, writer.finish().unwrap()).unwrap();
-    let arguments =
-        ["-oip.check_checksum:true", "-Tfields", "-einfiniband.cm.req", "-e_ws.expert", "-r"];
+    let arguments = [
+        "-oip.check_checksum:true",
+        "-oudp.ignore_ipv6_zero_checksum:true",
+        "-Tfields",
+        "-einfiniband.cm.req",
+        "-e_ws.expert",
+        "-r",
+    ];
     let output = Command::new("tshark").args(arguments).arg(file.path()).output().unwrap();
     assert_eq!(String::from_utf8(output.stdout).unwrap(), "0xc88c9b02\t\n".repeat(envelopes.len()));
 }

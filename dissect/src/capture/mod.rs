@@ -7,6 +7,7 @@ mod output;
 mod pcap;
 mod pcapng;
 mod reader;
+mod recording;
 mod writer;
 
 pub(crate) use erf::push_header as push_erf_header;
@@ -14,6 +15,7 @@ pub use error::{Cause, Error};
 pub use frame::{Frame, LinkType, Timestamp};
 pub use output::Output;
 pub use reader::Reader;
+pub use recording::Recording;
 pub use writer::Writer;
 
 use std::ops::Range;

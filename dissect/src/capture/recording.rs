@@ -1,0 +1,74 @@
+//! A capture that is valid all the while that it grows.
+
+use std::fs::File;
+use std::io::{self, Seek, Write};
+
+use super::{Frame, LinkType, pcap};
+
+/// Frames are written once this many bytes of them are waiting.
+const BATCH_LEN: usize = 64 * 1024;
+
+/// Writes classic pcap, as ibdump does, and only ever whole records.
+///
+/// When a write fails, the file is cut back to its last whole record.
+pub struct Recording {
+    file: File,
+    batch: Vec<u8>,
+    /// Where each record in the batch ends.
+    ends: Vec<usize>,
+    /// The file header is among them.
+    records_written: u64,
+    failure: Option<io::Error>,
+}
+
+impl Recording {
+    /// Starts a capture of frames that all have `link_type`.
+    pub fn new(file: File, link_type: LinkType) -> Self {
+        let batch = pcap::file_header(link_type);
+        Self { file, ends: vec![batch.len()], batch, records_written: 0, failure: None }
+    }
+
+    /// Adds a frame, which may wait for [`flush`](Self::flush).
+    pub fn write(&mut self, frame: &Frame) {
+        pcap::push_record(&mut self.batch, frame);
+        self.ends.push(self.batch.len());
+        if self.batch.len() >= BATCH_LEN {
+            self.write_batch();
+        }
+    }
+
+    /// Writes the frames that are waiting. After an error, here or in an earlier write, the file is complete.
+    pub fn flush(&mut self) -> io::Result<()> {
+        self.write_batch();
+        self.failure.take().map_or(Ok(()), Err)
+    }
+
+    fn write_batch(&mut self) {
+        let mut written = 0;
+        while written < self.batch.len() && self.failure.is_none() {
+            match self.file.write(&self.batch[written..]) {
+                Ok(0) => self.failure = Some(io::ErrorKind::WriteZero.into()),
+                Ok(len) => written += len,
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                Err(error) => self.failure = Some(error),
+            }
+        }
+        let whole = &self.ends[..self.ends.partition_point(|&end| end <= written)];
+        self.records_written += whole.len() as u64;
+        let partial = (written - whole.last().unwrap_or(&0)) as u64;
+        if partial > 0 {
+            // A pipe cannot be cut back, but then its reader has gone.
+            _ = self
+                .file
+                .stream_position()
+                .and_then(|end| self.file.set_len(end.saturating_sub(partial)));
+        }
+        self.batch.clear();
+        self.ends.clear();
+    }
+
+    /// How many frames are in the file.
+    pub fn frames_written(&self) -> u64 {
+        self.records_written.saturating_sub(1)
+    }
+}

@@ -1,0 +1,142 @@
+//! Where recorded packets go. An outlet that fails is given up, and the program carries on.
+
+use std::fs::{self, File, Permissions};
+use std::io::{self, IsTerminal};
+use std::os::fd::AsFd;
+use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+
+use crate::capture::{Frame, LinkType, Recording};
+use crate::commands::console::{self, Usage};
+use crate::commands::listing::{Listing, Options};
+
+const OWNER_ONLY: u32 = 0o600;
+
+/// Outlets that have been checked and opened, with any earlier capture still as it was.
+pub struct Prepared {
+    file: Option<File>,
+    /// None for standard output.
+    path: Option<PathBuf>,
+    is_new: bool,
+    listing: Option<Listing>,
+}
+
+impl Prepared {
+    pub fn new(out: Option<&Path>, options: &Options) -> anyhow::Result<Self> {
+        let path = out.filter(|&out| out != Path::new("-"));
+        let lists = out.is_none() || options.asks_for_output();
+        if lists && out != path {
+            return Err(Usage::new("-w - leaves no room on standard output for a listing").into());
+        }
+        let listing = lists.then(|| Listing::new(options)).transpose()?;
+        let is_new = path.is_some_and(|path| path.symlink_metadata().is_err());
+        let file =
+            out.map(|out| open(path).with_context(|| out.display().to_string())).transpose()?;
+        if file.as_ref().is_some_and(File::is_terminal) {
+            return Err(Usage::new(
+                "a capture is not written to a terminal; leave out -w to see the traffic",
+            )
+            .into());
+        }
+        Ok(Self { file, path: path.map(Path::to_owned), is_new, listing })
+    }
+
+    pub fn uses_standard_output(&self) -> bool {
+        self.path.is_none() || self.listing.is_some()
+    }
+
+    /// Leaves no file behind for a program that never started.
+    pub fn abandon(self) {
+        _ = self.path.filter(|_| self.is_new).map(fs::remove_file);
+    }
+
+    pub fn start(self) -> Outlets {
+        let name =
+            self.path.as_ref().map_or("standard output".into(), |path| path.display().to_string());
+        let recording = self.file.map(|file| {
+            if file.metadata().is_ok_and(|metadata| metadata.is_file()) {
+                if let Err(error) = file.set_permissions(Permissions::from_mode(OWNER_ONLY)) {
+                    console::note(format_args!(
+                        "{name}: others may be able to read its keys: {error}"
+                    ));
+                }
+                // If this fails, so does the first write.
+                _ = self.path.map(|_| file.set_len(0));
+            }
+            Recording::new(file, LinkType::ERF)
+        });
+        let mut outlets = Outlets { name, recording, listing: self.listing, frames: 0 };
+        outlets.list(|listing| listing.start_capture(None));
+        outlets
+    }
+}
+
+fn open(path: Option<&Path>) -> io::Result<File> {
+    match path {
+        Some(path) => {
+            File::options().write(true).create(true).truncate(false).mode(OWNER_ONLY).open(path)
+        }
+        None => io::stdout().as_fd().try_clone_to_owned().map(File::from),
+    }
+}
+
+pub struct Outlets {
+    name: String,
+    recording: Option<Recording>,
+    listing: Option<Listing>,
+    frames: u64,
+}
+
+impl Outlets {
+    pub fn push(&mut self, frame: &Frame) {
+        self.frames += 1;
+        let frame = Frame { number: self.frames, ..*frame };
+        if let Some(recording) = &mut self.recording {
+            recording.write(&frame);
+        }
+        self.list(
+            |listing| if listing.is_full() { Ok(()) } else { listing.push(&frame).map(drop) },
+        );
+    }
+
+    pub fn flush(&mut self) {
+        if let Some(recording) = &mut self.recording
+            && let Err(error) = recording.flush()
+        {
+            let (name, kept) = (&self.name, recording.frames_written());
+            report(
+                anyhow::Error::new(error)
+                    .context(format!("the recording stops after {kept} packets: {name}")),
+            );
+            self.recording = None;
+        }
+        self.list(Listing::flush);
+    }
+
+    /// Returns how many frames there were.
+    pub fn finish(mut self) -> u64 {
+        self.list(|listing| listing.end_capture("the recording"));
+        _ = self.listing.map(|listing| listing.finish().map_err(report));
+        self.frames
+    }
+
+    fn list(&mut self, step: impl FnOnce(&mut Listing) -> anyhow::Result<()>) {
+        if let Some(Err(error)) = self.listing.as_mut().map(step) {
+            report(error);
+            self.listing = None;
+        }
+    }
+}
+
+/// A reader that has left needs no remark.
+fn report(error: anyhow::Error) {
+    if error
+        .root_cause()
+        .downcast_ref::<io::Error>()
+        .is_none_or(|cause| cause.kind() != io::ErrorKind::BrokenPipe)
+    {
+        console::note(format_args!("{error:#}"));
+    }
+}

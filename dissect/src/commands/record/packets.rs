@@ -1,0 +1,143 @@
+//! Turns a message at libibumad into the packets that the kernel sent or received for it.
+
+use std::collections::HashMap;
+
+use mad_codec::ib::common::PortModifier;
+use mad_codec::ib::smp::PortInfo;
+use mad_codec::linux::{UmadHeader, UmadHeaderSize};
+use mad_codec::{Gid, Layout, Lid, MAD_LEN, MadHeader, MadView, MgmtClass, rmpp};
+
+use super::ring::{Entry, state};
+use super::tap::Message;
+use crate::capture::{Frame, Timestamp};
+use crate::link::Address;
+use crate::link::build::{self, Envelope, Framing, GlobalRoute};
+
+/// Linux passes an Omni-Path LID of more than 16 bits as a GID whose GUID starts with this OUI.
+const OPA_OUI: u64 = 0x00_066a;
+
+/// Omni-Path uses 16B packets for LIDs above this.
+const LAST_SHORT_LID: u32 = 0xbfff;
+
+const PERMISSIVE: u32 = Lid::PERMISSIVE.0 as u32;
+
+/// A queue pair replaces a Q_Key that has this bit with its own.
+const CONTROLLED_Q_KEY: u32 = 1 << 31;
+
+#[derive(Default)]
+pub struct Packetizer {
+    /// By port GID: the LID in sysfs, and the one that the port itself has since reported.
+    /// sysfs is read only once a second, and on a simulator never changes.
+    reported_lids: HashMap<[u8; 16], (u32, u32)>,
+    padded: Vec<u8>,
+    frame: Vec<u8>,
+    /// Messages that no packet can hold.
+    pub unframed: u64,
+}
+
+impl Packetizer {
+    pub fn frames(&mut self, message: &Message, mut each: impl FnMut(&Frame)) {
+        let Message { entry, header, mad } = *message;
+        let has_index = header.len() == UmadHeaderSize::WithPKeyIndex.bytes();
+        let size = if has_index { UmadHeaderSize::WithPKeyIndex } else { UmadHeaderSize::Original };
+        let Ok((header, _)) = UmadHeader::decode(size, header) else {
+            self.unframed += 1;
+            return;
+        };
+        // The kernel hands a send back when it times out.
+        if entry.state == state::RECEIVED && header.status != 0 {
+            return;
+        }
+        let view = MadView::lenient(mad);
+        self.note_lid(&entry, &view);
+        let envelope = self.envelope(&entry, &header, &view);
+        let mut send = |mad: &[u8]| {
+            build::frame(&envelope, Timestamp(entry.time), mad, &mut self.frame)
+                .map(|frame| each(&frame))
+        };
+        let is_whole_message = entry.kernel_rmpp != 0 && view.rmpp().is_some();
+        let built = match is_whole_message.then(|| rmpp::segments(mad)) {
+            Some(Ok(mut segments)) => segments.try_for_each(|segment| send(&segment)),
+            _ if mad.len() < MAD_LEN && view.base_version() != MadHeader::OPA_VERSION => {
+                mad.clone_into(&mut self.padded);
+                self.padded.resize(MAD_LEN, 0);
+                send(&self.padded)
+            }
+            _ => send(mad),
+        };
+        self.unframed += u64::from(built.is_err());
+    }
+
+    fn note_lid(&mut self, entry: &Entry, mad: &MadView) {
+        if entry.state == state::RECEIVED
+            && mad.hop_count() == Some(0)
+            && mad.is_response()
+            && let Ok(PortInfo { lid: Lid(lid @ 1..), .. }) = mad.attribute()
+            && let Ok(PortModifier { port, .. }) =
+                PortModifier::decode(&mad.attr_mod().to_be_bytes())
+            && (port == 0 || port == entry.port_number)
+        {
+            self.reported_lids.insert(entry.gid, (entry.lid, lid.into()));
+        }
+    }
+
+    fn envelope(&self, entry: &Entry, header: &UmadHeader, mad: &MadView) -> Envelope {
+        let natural = Envelope::for_mad(mad.bytes());
+        let received = entry.state == state::RECEIVED;
+        let is_omni_path = entry.omni_path != 0 || natural.framing == Framing::Opa9b;
+        let is_smp = mad.class().is_subnet_management();
+
+        let base_lid = match self.reported_lids.get(&entry.gid) {
+            Some(&(stale, reported)) if stale == entry.lid => reported,
+            _ => entry.lid,
+        };
+        let has_grh = header.grh_present != 0;
+        let guid = header.gid.guid().0;
+        let long_lid = (is_omni_path && has_grh && guid >> 40 == OPA_OUI).then_some(guid as u32);
+        let lids = match long_lid.unwrap_or(header.lid.0.into()) {
+            PERMISSIVE | u32::MAX if mad.class() == MgmtClass::SubnDirected => [PERMISSIVE; 2],
+            peer => [base_lid | u32::from(header.path_bits), peer],
+        };
+        let is_long =
+            long_lid.is_some() || lids.iter().any(|&lid| lid > LAST_SHORT_LID && lid != PERMISSIVE);
+
+        let [source, destination] = in_wire_order(received, lids).map(Address::Lid);
+        let peer_qp = if is_smp { natural.dest_qp } else { header.qpn.0 };
+        let [source_qp, dest_qp] = in_wire_order(received, [natural.source_qp, peer_qp]);
+        let [sgid, dgid] = in_wire_order(received, [Gid(entry.gid), header.gid]);
+        let has_own_q_key = !received && !is_smp && header.qkey.0 & CONTROLLED_Q_KEY == 0;
+        Envelope {
+            framing: match (is_omni_path, is_long) {
+                (false, _) => Framing::InfiniBand,
+                (true, false) => Framing::Opa9b,
+                (true, true) => Framing::Opa16b,
+            },
+            source,
+            destination,
+            route: (has_grh && long_lid.is_none()).then_some(GlobalRoute {
+                sgid,
+                dgid,
+                traffic_class: header.traffic_class,
+                flow_label: header.flow_label & 0xf_ffff,
+                hop_limit: header.hop_limit,
+            }),
+            sl: header.sl & 0xf,
+            p_key: if entry.p_key == 0 || is_smp && !is_omni_path {
+                natural.p_key
+            } else {
+                entry.p_key
+            },
+            source_qp,
+            dest_qp,
+            q_key: if has_own_q_key { header.qkey.0 } else { natural.q_key },
+            received,
+            port: entry.port_number,
+            ..natural
+        }
+    }
+}
+
+/// The source and the destination.
+fn in_wire_order<T>(received: bool, [local, peer]: [T; 2]) -> [T; 2] {
+    if received { [peer, local] } else { [local, peer] }
+}

@@ -1,0 +1,128 @@
+//! One recording, from starting the program to saying what was missed.
+
+use std::process::{Command, ExitCode, ExitStatus};
+use std::time::{Duration, Instant};
+use std::{io, mem, thread};
+
+use anyhow::Context;
+
+use super::Args;
+use super::outlets::{Outlets, Prepared};
+use super::packets::Packetizer;
+use super::program::{self, Program, Signals};
+use super::tap::Tap;
+use crate::commands::Outcome;
+use crate::commands::console::note;
+
+/// The library never wakes the recorder, since that would cost the program a system call.
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
+
+/// How long processes may outlive the program before the wait for them is explained.
+const QUIET_WAIT: Duration = Duration::from_secs(1);
+
+/// A shell's exit codes for a command that it cannot run.
+const NOT_EXECUTABLE: u8 = 126;
+const NOT_FOUND: u8 = 127;
+
+pub fn run(args: Args) -> Outcome {
+    let name = args.command[0].to_string_lossy().into_owned();
+    let mut command = Command::new(&args.command[0]);
+    command.args(&args.command[1..]);
+    let outlets = Prepared::new(args.write.as_deref(), &args.options)?;
+    if outlets.uses_standard_output() {
+        command.stdout(io::stderr());
+    }
+    let set_up = Signals::catch().and_then(|signals| Ok((signals, Tap::attach(&mut command)?)));
+    let (program, tap) =
+        match set_up.map(|(signals, tap)| (Program::start(&mut command, signals), tap)) {
+            Ok((Ok(program), tap)) => (program, tap),
+            Ok((Err(error), _)) => {
+                outlets.abandon();
+                note(format_args!("cannot run {name}: {error}"));
+                return Ok(ExitCode::from(if error.kind() == io::ErrorKind::NotFound {
+                    NOT_FOUND
+                } else {
+                    NOT_EXECUTABLE
+                }));
+            }
+            Err(error) => {
+                outlets.abandon();
+                return Err(error)
+                    .context("cannot set up the recorder, which needs /proc and memory files");
+            }
+        };
+    let mut session =
+        Session { name, tap, packetizer: Packetizer::default(), outlets: outlets.start() };
+    let status = session.follow(&program);
+    session.finish();
+    Ok(program::end_as(status))
+}
+
+struct Session {
+    name: String,
+    tap: Tap,
+    packetizer: Packetizer,
+    outlets: Outlets,
+}
+
+impl Session {
+    /// Records until the program has ended, and so has any user of libibumad that it left running.
+    fn follow(&mut self, program: &Program) -> ExitStatus {
+        let (mut ended, mut explained, mut broken) = (None, false, false);
+        loop {
+            let status =
+                program.status().filter(|_| program.is_interrupted() || !self.tap.has_writers());
+            if !broken && let Err(error) = self.drain(status.is_some()) {
+                note(format_args!("the recording stops: {error}"));
+                broken = true;
+            }
+            self.outlets.flush();
+            if let Some(status) = status {
+                return status;
+            }
+            if program.status().is_some()
+                && ended.get_or_insert_with(Instant::now).elapsed() > QUIET_WAIT
+                && !mem::replace(&mut explained, true)
+            {
+                note(format_args!(
+                    "{} has ended; recording what it left running, until that ends or Ctrl-C",
+                    self.name
+                ));
+            }
+            thread::park_timeout(POLL_INTERVAL);
+        }
+    }
+
+    fn drain(&mut self, last: bool) -> io::Result<()> {
+        self.tap.drain(last, |message| {
+            self.packetizer.frames(&message, |frame| self.outlets.push(frame))
+        })
+    }
+
+    fn finish(self) {
+        let (name, dropped, unframed) = (self.name, self.tap.dropped(), self.packetizer.unframed);
+        let frames = self.outlets.finish();
+        if dropped > 0 {
+            let limit = self.tap.capacity_kib();
+            note(format_args!(
+                "{dropped} messages were not recorded: over {limit} KiB were waiting to be written"
+            ));
+        }
+        if unframed > 0 {
+            note(format_args!(
+                "{unframed} messages were not recorded: no packet has room for their length or address"
+            ));
+        }
+        if frames + dropped + unframed > 0 {
+            return;
+        }
+        if self.tap.was_attached() {
+            note(format_args!("{name} loaded libibumad, but sent and received no MAD through it"));
+        } else {
+            note(format_args!(
+                "{name} made no libibumad call, so nothing was recorded\n\
+                 (a static or setuid program cannot be recorded, and sudo goes before maddump)"
+            ));
+        }
+    }
+}

@@ -1,0 +1,178 @@
+//! The recorder's end of the memory that the preloaded library fills.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::mem::offset_of;
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::FileExt;
+use std::path::PathBuf;
+use std::process::Command;
+
+use rustix::fs::{FlockOperation, MemfdFlags, flock, memfd_create};
+use rustix::process::{Resource, getrlimit};
+
+use super::ring::{Control, Entry, PATH_VARIABLE, RING_OFFSET, state};
+use crate::capture::Timestamp;
+
+const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libmaddump_preload.so"));
+
+/// How far the output may fall behind before messages are dropped. Pages are used only once written.
+const RING_MIB: u64 = 64;
+
+/// How long later messages wait to hear whether a send succeeded. Its process may have been killed.
+const SEND_PATIENCE_NANOS: i64 = 1_000_000_000;
+
+/// How much of the ring is copied out at a time, unless one message is longer.
+const CHUNK_LEN: usize = 256 * 1024;
+
+type Counters = Control<u64>;
+
+/// A message as it crossed libibumad.
+#[derive(Clone, Copy)]
+pub struct Message<'a> {
+    pub entry: Entry,
+    /// The `ib_user_mad` header.
+    pub header: &'a [u8],
+    pub mad: &'a [u8],
+}
+
+/// The library and the ring. Both are memory files, which other processes open through `/proc`.
+pub struct Tap {
+    library: File,
+    ring: File,
+    ring_len: u64,
+    taken: u64,
+    chunk: Vec<u8>,
+}
+
+impl Tap {
+    fn new() -> io::Result<Self> {
+        let mut library = File::from(memfd_create("libmaddump_preload.so", MemfdFlags::CLOEXEC)?);
+        library.write_all(LIBRARY)?;
+        let ring = File::from(memfd_create(PATH_VARIABLE, MemfdFlags::CLOEXEC)?);
+        // `ulimit -f` applies to memory files too. The library fitted, so there is room for a ring.
+        let len = getrlimit(Resource::Fsize).current.unwrap_or(u64::MAX).min(RING_MIB << 20);
+        ring.set_len(len)?;
+        Ok(Self { library, ring, ring_len: len - RING_OFFSET as u64, taken: 0, chunk: Vec::new() })
+    }
+
+    /// Makes `command` and its descendants load the library, ahead of any that are already preloaded.
+    pub fn attach(command: &mut Command) -> io::Result<Self> {
+        let tap = Self::new()?;
+        // Not `self`, and not an inherited descriptor, which a descendant may have closed.
+        let descriptors = PathBuf::from("/proc").join(fs::read_link("/proc/self")?).join("fd");
+        let path = |file: &File| descriptors.join(file.as_raw_fd().to_string());
+        let mut preload = OsString::from(path(&tap.library));
+        if let Some(others) = std::env::var_os("LD_PRELOAD") {
+            preload.extend([":".into(), others]);
+        }
+        command.env("LD_PRELOAD", preload).env(PATH_VARIABLE, path(&tap.ring));
+        Ok(tap)
+    }
+
+    /// Hands over the messages that are in the ring, in order. With `last`, none is left for later.
+    pub fn drain(&mut self, last: bool, mut each: impl FnMut(Message)) -> io::Result<()> {
+        let written = self.counter(offset_of!(Counters, written))?;
+        let now = Timestamp::now().0;
+        let (mut wanted, mut waiting) = (CHUNK_LEN, false);
+        while self.taken < written && !waiting {
+            let available = (written - self.taken).min(self.ring_len) as usize;
+            self.read_chunk(wanted.min(available))?;
+            let mut rest = &self.chunk[..];
+            wanted = CHUNK_LEN;
+            while let Some((fixed, bytes)) = rest.split_first_chunk() {
+                let entry = entry(fixed);
+                let len = usize::from(entry.header_len) + entry.mad_len as usize;
+                let Some((umad, after)) = bytes.split_at_checked(len) else {
+                    wanted = wanted.max(fixed.len() + len);
+                    break;
+                };
+                waiting = entry.state == state::SENDING
+                    && !last
+                    && (0..SEND_PATIENCE_NANOS).contains(&now.saturating_sub(entry.time));
+                if waiting {
+                    break;
+                }
+                let (header, mad) = umad.split_at(entry.header_len.into());
+                match entry.state {
+                    state::SENDING | state::SENT | state::RECEIVED => {
+                        each(Message { entry, header, mad })
+                    }
+                    state::REFUSED => {}
+                    _ => return Err(overwritten()),
+                }
+                rest = after;
+            }
+            let used = self.chunk.len() - rest.len();
+            if used == 0 && !waiting && self.chunk.len() == available {
+                return Err(overwritten());
+            }
+            self.taken += used as u64;
+            self.ring
+                .write_all_at(&self.taken.to_ne_bytes(), offset_of!(Counters, taken) as u64)?;
+        }
+        Ok(())
+    }
+
+    /// Whether any process that has loaded libibumad is still running.
+    pub fn has_writers(&self) -> bool {
+        flock(&self.ring, FlockOperation::NonBlockingLockExclusive).is_err()
+    }
+
+    /// Whether any process has loaded libibumad.
+    pub fn was_attached(&self) -> bool {
+        self.counter(offset_of!(Counters, attached)).is_ok_and(|count| count > 0)
+    }
+
+    /// Messages for which the ring had no room.
+    pub fn dropped(&self) -> u64 {
+        self.counter(offset_of!(Counters, dropped)).unwrap_or(0)
+    }
+
+    pub fn capacity_kib(&self) -> u64 {
+        (self.ring_len + RING_OFFSET as u64) / 1024
+    }
+
+    /// A read of a file is not atomic, so it is believed once it repeats.
+    fn counter(&self, offset: usize) -> io::Result<u64> {
+        let (mut bytes, mut previous) = ([0; 8], None);
+        while previous != Some(bytes) {
+            previous = Some(bytes);
+            self.ring.read_exact_at(&mut bytes, offset as u64)?;
+        }
+        Ok(u64::from_ne_bytes(bytes))
+    }
+
+    fn read_chunk(&mut self, len: usize) -> io::Result<()> {
+        self.chunk.resize(len, 0);
+        let start = self.taken % self.ring_len;
+        let (first, wrapped) = self.chunk.split_at_mut(len.min((self.ring_len - start) as usize));
+        self.ring.read_exact_at(first, RING_OFFSET as u64 + start)?;
+        self.ring.read_exact_at(wrapped, RING_OFFSET as u64)
+    }
+}
+
+fn overwritten() -> io::Error {
+    io::Error::other("the program has written over the recorder's memory")
+}
+
+fn entry(bytes: &[u8; size_of::<Entry>()]) -> Entry {
+    macro_rules! field {
+        ($name:ident) => {
+            std::array::from_fn(|index| bytes[offset_of!(Entry, $name) + index])
+        };
+    }
+    Entry {
+        time: i64::from_ne_bytes(field!(time)),
+        gid: field!(gid),
+        lid: u32::from_ne_bytes(field!(lid)),
+        mad_len: u32::from_ne_bytes(field!(mad_len)),
+        p_key: u16::from_ne_bytes(field!(p_key)),
+        header_len: u16::from_ne_bytes(field!(header_len)),
+        port_number: u8::from_ne_bytes(field!(port_number)),
+        state: u8::from_ne_bytes(field!(state)),
+        kernel_rmpp: u8::from_ne_bytes(field!(kernel_rmpp)),
+        omni_path: u8::from_ne_bytes(field!(omni_path)),
+    }
+}
