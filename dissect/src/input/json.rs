@@ -1,0 +1,115 @@
+//! Turns JSON into frames: what `-T json` writes, edited or not, or a few fields that a person typed.
+//! `docs/json.md` has the rules.
+
+mod body;
+mod fields;
+mod frame;
+mod identity;
+mod layers;
+mod mad;
+mod network;
+mod node;
+mod objects;
+mod value;
+
+use std::collections::{HashSet, VecDeque};
+use std::fmt;
+use std::io::Read;
+
+use super::{Event, Remark, quoted};
+use layers::Layers;
+use node::Node;
+use objects::Objects;
+
+/// Reads packets from `input`, up to and including the first fault.
+pub fn read(input: impl Read) -> impl Iterator<Item = Event> {
+    let mut objects = Some(Objects::new(input));
+    let mut encoder = Encoder::default();
+    std::iter::from_fn(move || {
+        while encoder.events.is_empty() {
+            let last = match objects.as_mut()?.next() {
+                Ok(Some((line, node))) => match encoder.encode(line, &node) {
+                    Ok(()) => continue,
+                    Err(problem) => Some(Event::Fault(Remark::new(line, problem))),
+                },
+                Ok(None) => encoder.skipped().map(Event::Note),
+                Err(fault) => Some(Event::Fault(fault)),
+            };
+            objects = None;
+            encoder.events.extend(last);
+        }
+        encoder.events.pop_front()
+    })
+}
+
+#[derive(Default)]
+struct Encoder {
+    events: VecDeque<Event>,
+    tids: mad::Tids,
+    framer: frame::Framer,
+    /// Each warning is given once. The field tables bound how many there are.
+    warned: HashSet<String>,
+    without_mad: u64,
+}
+
+impl Encoder {
+    fn encode(&mut self, line: u64, node: &Node) -> Result<(), Problem> {
+        let layers = Layers::sort(node.object()?)?;
+        if !layers.has_mad() {
+            self.without_mad += 1;
+            return Ok(());
+        }
+        let built = mad::build(&layers, &mut self.tids)?;
+        let packets = self.framer.packets(&layers, built.packets()?)?;
+        let warnings = built.warnings.iter().map(Problem::to_string);
+        let warnings = warnings.filter(|warning| self.warned.insert(warning.clone()));
+        self.events.extend(warnings.map(|warning| Event::Note(Remark::new(line, warning))));
+        self.events.extend(packets.into_iter().map(Event::Packet));
+        Ok(())
+    }
+
+    fn skipped(&self) -> Option<Remark> {
+        let frames = match self.without_mad {
+            0 => return None,
+            1 => "1 frame that has".into(),
+            count => format!("{count} frames that have"),
+        };
+        Some(Remark::new(0, format!("left out {frames} no MAD")))
+    }
+}
+
+/// What is wrong with a value, and the path to it.
+#[derive(Debug)]
+struct Problem {
+    /// Each step starts with `.` or `[`.
+    path: String,
+    text: String,
+}
+
+impl Problem {
+    fn new(text: impl ToString) -> Self {
+        Self { path: String::new(), text: text.to_string() }
+    }
+
+    /// The same problem, seen from the object in which it has this key.
+    fn under(self, key: &str) -> Self {
+        let is_plain = (1..64).contains(&key.len())
+            && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        let key = if is_plain { key.into() } else { quoted(key) };
+        Self { path: format!(".{key}{}", self.path), ..self }
+    }
+
+    /// The same problem, seen from the list in which it has this index.
+    fn at(self, index: usize) -> Self {
+        Self { path: format!("[{index}]{}", self.path), ..self }
+    }
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.path.strip_prefix('.') {
+            Some(path) => write!(f, "{path}: {}", self.text),
+            None => f.write_str(&self.text),
+        }
+    }
+}

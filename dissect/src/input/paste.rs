@@ -1,0 +1,89 @@
+//! Turns what people paste into frames: hex dumps, arrays from source code, and debug logs.
+//! `docs/decode.md` lists the forms.
+//!
+//! Lines become rows, rows become dumps, and a dump is cut into packets, each of which gets the link
+//! headers that it lacks.
+
+mod cut;
+mod dump;
+mod framer;
+mod heading;
+mod hex;
+mod row;
+mod start;
+
+pub use start::{LoneAttribute, Start};
+
+use std::collections::VecDeque;
+use std::io::Read;
+
+use super::lines::Lines;
+use super::{Event, MAX_MESSAGE_LEN, Remark};
+use dump::{Dump, Gatherer};
+use framer::Framer;
+
+/// Reads the packets in text. They start as `start` says, or else as each appears to. A dump that
+/// cannot be read is a fault, and the next is still read.
+pub fn read(input: impl Read, start: Option<Start>) -> impl Iterator<Item = Event> {
+    let mut lines = Some(Lines::new(input));
+    let mut gatherer = Gatherer::default();
+    let mut framer = Framer::new(start);
+    std::iter::from_fn(move || {
+        while framer.events.is_empty() {
+            match next_line(lines.as_mut()?) {
+                Ok(Some((number, line))) => {
+                    gatherer.push(number, &line).into_iter().for_each(|dump| framer.take(dump))
+                }
+                end => {
+                    lines = None;
+                    gatherer
+                        .finish()
+                        .into_iter()
+                        .chain(end.err().map(Err))
+                        .for_each(|dump| framer.take(dump));
+                }
+            }
+        }
+        framer.events.pop_front()
+    })
+}
+
+/// Reads the packets in a file that holds their bytes, rather than text.
+pub fn read_raw(input: impl Read, start: Option<Start>) -> impl Iterator<Item = Event> {
+    let mut bytes = Vec::new();
+    let dump = match input.take(MAX_MESSAGE_LEN as u64 + 1).read_to_end(&mut bytes) {
+        Ok(len) if len > MAX_MESSAGE_LEN => {
+            Err(Remark::new(0, format!("over the limit of {} MiB", MAX_MESSAGE_LEN >> 20)))
+        }
+        Ok(0) => return VecDeque::new().into_iter(),
+        Ok(_) => Ok(Dump { bytes, ..Dump::default() }),
+        Err(error) => Err(Remark::new(0, error)),
+    };
+    let mut framer = Framer::new(start);
+    framer.take(dump);
+    framer.events.into_iter()
+}
+
+/// A line without colours, mail quoting or indentation, and with plain spaces.
+fn next_line(lines: &mut Lines<impl Read>) -> Result<Option<(u64, String)>, Remark> {
+    if !lines.advance()? {
+        return Ok(None);
+    }
+    if lines.line().contains(&0) {
+        let why =
+            "this is not text: `--as raw` reads a packet's bytes, and `maddump FILE` a capture";
+        return Err(Remark::new(lines.number(), why));
+    }
+    let text = String::from_utf8_lossy(lines.line());
+    let mut line = String::with_capacity(text.len());
+    for symbol in anstream::adapter::strip_str(&text).flat_map(str::chars) {
+        match symbol {
+            // A tab or one of hexyl's rules is a gap between columns.
+            '\t' | '│' | '┊' => line.push_str("  "),
+            '\u{200b}' | '\u{feff}' => {}
+            _ if symbol.is_whitespace() => line.push(' '),
+            _ => line.push(symbol),
+        }
+    }
+    Ok(Some((lines.number(), line.trim_start_matches([' ', '>']).trim_end().into())))
+}
