@@ -1,8 +1,108 @@
-//! `maddump changes`.
+//! `maddump changes`
+
+use std::io::{self, BufWriter};
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+
+use super::Outcome;
+use super::console::{self, Color, Usage};
+use super::topology::{At, Replay};
+use crate::render::fabric::changes::{self, Options};
+use crate::render::fabric::comparison;
+use crate::track::fabric::{Fabric, Keys};
+
+const EXAMPLES: &str = "\
+Examples:
+  maddump changes sm.pcap                    sweeps, outages and what Sets altered
+  maddump changes -V sm.pcap | grep leaf02   all that happened to one node
+  maddump changes before.pcap after.pcap     how two fabrics differ";
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The capture, or - for standard input
+    file: PathBuf,
 
-pub fn run(_: Args) -> super::Outcome {
-    anyhow::bail!("this command is not built yet")
+    /// A later capture: show how its fabric differs from the first one's
+    later: Option<PathBuf>,
+
+    /// Name every node and link, and list each Set
+    #[arg(short = 'V', short_alias = 'v', long)]
+    detail: bool,
+
+    /// The form of the output
+    #[arg(short = 'T', long, value_name = "FORMAT", default_value = "text")]
+    format: Format,
+
+    /// Show management keys, which are otherwise hidden
+    #[arg(short = 'K', long)]
+    show_keys: bool,
+
+    #[command(flatten)]
+    color: Color,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy, PartialEq)]
+enum Format {
+    /// Grouped, for a person
+    Text,
+    /// An object for each event, in full detail
+    Json,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let keys = if args.show_keys { Keys::Shown } else { Keys::Hidden };
+    let options =
+        Options { detail: args.detail, keys, color: args.color.is_on(), ..Options::default() };
+    match &args.later {
+        Some(later) => compare([&args.file, later], args.format, &options),
+        None => list(&args.file, args.format, options),
+    }
+}
+
+fn list(file: &Path, format: Format, options: Options) -> Outcome {
+    let mut fabric = Fabric::default();
+    if options.detail || format == Format::Json {
+        fabric.keep_sets();
+    }
+    let replay = Replay::of(file, At::default(), fabric)?;
+    let options = Options { epoch: replay.first_time, ..options };
+    // Congestion control has Sets too, so there can be a timeline without subnet management.
+    replay.has_management();
+    match format {
+        Format::Text => console::print(changes::text(&replay.fabric, &options))?,
+        Format::Json => {
+            changes::json(&replay.fabric, &options, &mut BufWriter::new(io::stdout().lock()))
+                .context("cannot write to standard output")?
+        }
+    }
+    replay.conclude()
+}
+
+fn compare(files: [&Path; 2], format: Format, options: &Options) -> Outcome {
+    if files.iter().all(|file| *file == "-") {
+        return Err(Usage::new("only one of the captures can be standard input").into());
+    }
+    let earlier = Replay::of(files[0], At::default(), Fabric::default())?;
+    let later = Replay::of(files[1], At::default(), Fabric::default())?;
+    let has_nodes = [&earlier, &later].map(|replay| {
+        replay.warn_of_contradictions();
+        replay.has_nodes()
+    });
+    if has_nodes == [true; 2] {
+        let differences = earlier.fabric.compare(&later.fabric, options.keys);
+        let topologies = [earlier.fabric.topology(), later.fabric.topology()];
+        console::print(match format {
+            Format::Text => comparison::text(&differences, topologies, options),
+            Format::Json => comparison::json(&differences, topologies),
+        })?;
+    }
+    match (earlier.conclude(), later.conclude()) {
+        (Err(first), Err(second)) => {
+            console::note(first);
+            Err(second)
+        }
+        (first, second) => first.and(second),
+    }
 }

@@ -1,8 +1,70 @@
-//! `maddump trace`.
+//! `maddump trace`
+
+use std::path::PathBuf;
+
+use super::topology::{At, Replay};
+use super::{Outcome, console};
+use crate::render::fabric::trace;
+use crate::track::fabric::{Fabric, LookupError};
+
+const EXAMPLES: &str = "\
+Examples:
+  maddump trace sm.pcap 1 14
+  maddump trace sm.pcap node0000 0x0000000000100011 --at 400
+
+The exit status is 0 whether or not the path arrives.";
 
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The capture, or - for standard input
+    file: PathBuf,
 
-pub fn run(_: Args) -> super::Outcome {
-    anyhow::bail!("this command is not built yet")
+    /// The sender: a LID, GUID, node name or directed route
+    from: String,
+
+    /// The destination, likewise
+    to: String,
+
+    #[command(flatten)]
+    at: At,
+
+    /// The form of the output
+    #[arg(short = 'T', long, value_name = "FORMAT", default_value = "text")]
+    format: Format,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy)]
+enum Format {
+    /// As ibtracert prints it
+    Text,
+    /// One object, with the hops and how the path ends
+    Json,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let replay = Replay::of(&args.file, args.at, Fabric::default())?;
+    replay.warn_of_contradictions();
+    if !replay.has_nodes() {
+        return replay.conclude();
+    }
+    let topology = replay.fabric.topology();
+    let (from, _) = topology.find(&args.from).map_err(|error| replay.not_found(error))?;
+    let lid = match topology.find(&args.to) {
+        // The tables are followed for a LID, whoever has it.
+        Ok((_, Some(lid)))
+        | Err(LookupError::UnknownLid(lid) | LookupError::DuplicateLid(lid, _)) => lid,
+        Ok((port, None)) => {
+            let lid = topology[port].lids.map(|lids| lids.base).filter(|&lid| lid != 0);
+            let name = topology.label(port.node);
+            lid.ok_or_else(|| replay.not_found(format_args!("the capture shows no LID of {name}")))?
+        }
+        Err(error) => return Err(replay.not_found(error)),
+    };
+    let path = topology.trace(from, lid);
+    console::print(match args.format {
+        Format::Text => trace::text(topology, &path),
+        Format::Json => trace::json(topology, &path, replay.last_frame),
+    })?;
+    replay.conclude()
 }

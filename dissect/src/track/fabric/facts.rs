@@ -1,0 +1,310 @@
+//! Reads what an attribute says about the fabric, in terms that InfiniBand and Omni-Path share.
+
+use mad_codec::ib::common::{BlockModifier, Notice};
+use mad_codec::ib::sa::{
+    LinearForwardingTableRecord, LinkRecord, NodeRecord, PortInfoRecord, SwitchInfoRecord,
+};
+use mad_codec::ib::smp::{
+    CapabilityMask, CapabilityMask2, LinearForwardingTable, MlnxExtendedPortInfo, MlnxSpeeds,
+    NodeDescription, NodeInfo, NodeType, PortInfo, PortInfoModifier, PortState, SwitchInfo,
+};
+use mad_codec::layout::{Value, View};
+use mad_codec::opa::common::OpaNotice;
+use mad_codec::opa::sa::{
+    OpaLinearForwardingTableRecord, OpaLinkRecord, OpaNodeRecord, OpaPortInfoRecord,
+    OpaSwitchInfoRecord,
+};
+use mad_codec::opa::smp::{
+    OpaAggregate, OpaCountModifier, OpaForwardingModifier, OpaLinearForwardingTable,
+    OpaNodeDescription, OpaNodeInfo, OpaPortInfo, OpaPortStateInfo, OpaSwitchInfo,
+};
+use mad_codec::{Attribute as _, Definition, Guid, Layout, MadView, Method, Protocol, Text};
+
+use super::forwarding::BLOCK_LEN;
+use super::rate::{self, Rate, Speed};
+use super::{Change, Lids};
+
+#[derive(Debug, Clone)]
+pub(super) enum Fact {
+    Node(Identity),
+    Description(Text<64>),
+    Switch {
+        top: u32,
+        enhanced_port0: bool,
+    },
+    Port(u8, PortReport),
+    /// A port's state and its active lanes, which is all that Omni-Path's PortStateInfo gives.
+    State(u8, PortState, Option<u8>),
+    Fdr10(u8, bool),
+    Routes(u32, [u8; BLOCK_LEN]),
+    Link {
+        port: u8,
+        to_lid: u32,
+        to_port: u8,
+    },
+}
+
+/// A NodeInfo.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Identity {
+    pub guid: Guid,
+    pub system_guid: Guid,
+    pub port_guid: Guid,
+    pub kind: NodeType,
+    pub port_count: u8,
+    pub entry_port: u8,
+    pub vendor_id: u32,
+    pub device_id: u16,
+    pub revision: u32,
+}
+
+/// A PortInfo. On a switch, only port 0 has valid LIDs and capabilities.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct PortReport {
+    pub state: PortState,
+    pub lids: Lids,
+    pub is_unicast: bool,
+    pub manager_lid: u32,
+    /// The rate for a node that has no, one or both of the fields for extended speeds.
+    pub rates: [Option<Rate>; 3],
+    /// Which of those this node is.
+    pub speed_fields: u8,
+    pub neighbor: Option<(Guid, u8)>,
+}
+
+/// One attribute of a MAD that may hold several.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Attribute<'a> {
+    pub view: View<'a>,
+    pub protocol: Protocol,
+    pub definition: &'static Definition,
+    /// The modifier that a MAD with this attribute alone would have, without flags for the agent.
+    pub modifier: u32,
+}
+
+impl<'a> Attribute<'a> {
+    fn new(view: View<'a>, position: u32) -> Option<Self> {
+        let (protocol, definition) = (view.protocol()?, view.scope().attribute?);
+        let mut word = view.modifier().to_be_bytes();
+        let modifier = if definition.modifier.is_none() {
+            0
+        } else if is_per_port(view) {
+            PortInfoModifier::PORT.read(&word)?.into()
+        } else {
+            if definition.repeats() {
+                OpaCountModifier::COUNT.write(&mut word, &0).then_some(())?;
+            }
+            u32::from_be_bytes(word)
+        };
+        Some(Self { view, protocol, definition, modifier: modifier.wrapping_add(position) })
+    }
+
+    /// The port or the block of a forwarding table that the attribute is about.
+    pub fn index(&self) -> u32 {
+        let word = self.modifier.to_be_bytes();
+        let block = match self.view.table() {
+            table if table == LinearForwardingTable::TABLE => BlockModifier::BLOCK.read(&word),
+            table if table == OpaLinearForwardingTable::TABLE => {
+                OpaForwardingModifier::BLOCK.read(&word)
+            }
+            _ => None,
+        };
+        block.unwrap_or(self.modifier)
+    }
+
+    pub fn is_forwarding_table(&self) -> bool {
+        [LinearForwardingTable::TABLE, OpaLinearForwardingTable::TABLE].contains(&self.view.table())
+    }
+}
+
+/// Whether the modifier's port says all about which one is meant, on an adapter too.
+pub(super) fn is_per_port(view: View) -> bool {
+    [PortInfo::TABLE, MlnxExtendedPortInfo::TABLE, OpaPortInfo::TABLE, OpaPortStateInfo::TABLE]
+        .contains(&view.table())
+}
+
+/// Visits the attribute of a MAD, or each of its blocks, or those of each member of an Aggregate.
+pub(super) fn each_attribute<'a>(mad: &MadView<'a>, mut visit: impl FnMut(Attribute<'a>)) {
+    let Some(placed) = mad.placed_attribute() else { return };
+    let mut visit_at = |view, position| Attribute::new(view, position).map(&mut visit);
+    if let Value::Struct(view) = placed.value {
+        visit_at(view, 0);
+        return;
+    }
+    for (view, position) in placed.views().zip(0..) {
+        if view.table() != OpaAggregate::TABLE {
+            visit_at(view, position);
+        } else if view.get(OpaAggregate::ERROR) == Some(false) {
+            for (block, position) in view.items().flat_map(|item| item.views()).zip(0..) {
+                visit_at(block, position);
+            }
+        } else {
+            return;
+        }
+    }
+}
+
+/// The two families name these fields alike.
+macro_rules! identity {
+    ($view:ident, $layout:ident) => {
+        Fact::Node(Identity {
+            guid: $view.get($layout::NODE_GUID)?,
+            system_guid: $view.get($layout::SYSTEM_IMAGE_GUID)?,
+            port_guid: $view.get($layout::PORT_GUID)?,
+            kind: $view.get($layout::NODE_TYPE)?,
+            port_count: $view.get($layout::NUM_PORTS)?,
+            entry_port: $view.get($layout::LOCAL_PORT_NUM)?,
+            vendor_id: $view.get($layout::VENDOR_ID)?,
+            device_id: $view.get($layout::DEVICE_ID)?,
+            revision: $view.get($layout::REVISION)?,
+        })
+    };
+}
+
+/// What an attribute says. `index` is its port or block.
+pub(super) fn read(view: View, index: u32) -> Option<Fact> {
+    let port = u8::try_from(index).ok();
+    Some(match view.table() {
+        table if table == PortInfo::TABLE => Fact::Port(port?, port_info(view)?),
+        table if table == OpaPortInfo::TABLE => Fact::Port(port?, opa_port_info(view)?),
+        table if table == NodeInfo::TABLE => identity!(view, NodeInfo),
+        table if table == OpaNodeInfo::TABLE => identity!(view, OpaNodeInfo),
+        table if table == NodeDescription::TABLE => {
+            Fact::Description(view.get(NodeDescription::DESCRIPTION)?)
+        }
+        table if table == OpaNodeDescription::TABLE => {
+            Fact::Description(view.get(OpaNodeDescription::DESCRIPTION)?)
+        }
+        table if table == SwitchInfo::TABLE => Fact::Switch {
+            top: view.get(SwitchInfo::LINEAR_FDB_TOP)?.0.into(),
+            enhanced_port0: view.get(SwitchInfo::ENHANCED_PORT0)?,
+        },
+        table if table == OpaSwitchInfo::TABLE => Fact::Switch {
+            top: view.get(OpaSwitchInfo::LINEAR_FDB_TOP)?.0,
+            enhanced_port0: view.get(OpaSwitchInfo::ENHANCED_PORT0)?,
+        },
+        table if table == LinearForwardingTable::TABLE => {
+            Fact::Routes(index, view.get(LinearForwardingTable::PORTS)?)
+        }
+        table if table == OpaLinearForwardingTable::TABLE => {
+            Fact::Routes(index, view.get(OpaLinearForwardingTable::PORTS)?)
+        }
+        table if table == MlnxExtendedPortInfo::TABLE => {
+            let active = view.get(MlnxExtendedPortInfo::LINK_SPEED_ACTIVE)?;
+            Fact::Fdr10(port?, active.contains(MlnxSpeeds::FDR10))
+        }
+        table if table == OpaPortStateInfo::TABLE => Fact::State(
+            port?,
+            view.get(OpaPortStateInfo::PORT_STATE)?,
+            rate::opa_lanes(view.get(OpaPortStateInfo::LINK_WIDTH_DOWNGRADE_TX_ACTIVE)?),
+        ),
+        _ => return None,
+    })
+}
+
+fn port_info(view: View) -> Option<PortReport> {
+    /// Multicast LIDs start here.
+    const MULTICAST: u16 = 0xc000;
+
+    let lanes = rate::lanes(view.get(PortInfo::LINK_WIDTH_ACTIVE)?);
+    let base = Rate::new(lanes, Speed::Base(view.get(PortInfo::LINK_SPEED_ACTIVE)?));
+    let extended = Speed::Extended(view.get(PortInfo::LINK_SPEED_EXT_ACTIVE)?);
+    let extended = Rate::new(lanes, extended).or(base);
+    let extended2 = Speed::Extended2(view.get(PortInfo::LINK_SPEED_EXT_ACTIVE2)?);
+    let mask = view.get(PortInfo::CAPABILITY_MASK)?;
+    let has_extended2 = mask.contains(CapabilityMask::CAPABILITY_MASK2)
+        && view.get(PortInfo::CAPABILITY_MASK2)?.contains(CapabilityMask2::EXTENDED_SPEEDS2);
+    let has_extended = mask.contains(CapabilityMask::EXTENDED_SPEEDS);
+    let lid = view.get(PortInfo::LID)?.0;
+    Some(PortReport {
+        state: view.get(PortInfo::PORT_STATE)?,
+        lids: Lids { base: lid.into(), lmc: view.get(PortInfo::LMC) },
+        is_unicast: lid < MULTICAST,
+        manager_lid: view.get(PortInfo::MASTER_SM_LID)?.0.into(),
+        rates: [base, extended, Rate::new(lanes, extended2).or(extended)],
+        speed_fields: u8::from(has_extended) + u8::from(has_extended && has_extended2),
+        neighbor: None,
+    })
+}
+
+fn opa_port_info(view: View) -> Option<PortReport> {
+    // A link that has lost lanes keeps its width, and gives what is left as the downgrade.
+    let lanes = rate::opa_lanes(view.get(OpaPortInfo::LINK_WIDTH_DOWNGRADE_TX_ACTIVE)?)
+        .or(rate::opa_lanes(view.get(OpaPortInfo::LINK_WIDTH_ACTIVE)?));
+    let rate = Rate::new(lanes, Speed::OmniPath(view.get(OpaPortInfo::LINK_SPEED_ACTIVE)?));
+    let lid = view.get(OpaPortInfo::LID)?.0;
+    Some(PortReport {
+        state: view.get(OpaPortInfo::PORT_STATE)?,
+        lids: Lids { base: lid, lmc: view.get(OpaPortInfo::LMC) },
+        is_unicast: lid <= Lids::MAX,
+        manager_lid: view.get(OpaPortInfo::MASTER_SM_LID)?.0,
+        rates: [rate; 3],
+        speed_fields: 0,
+        neighbor: view
+            .get(OpaPortInfo::NEIGHBOR_NODE_GUID)
+            .zip(view.get(OpaPortInfo::NEIGHBOR_PORT_NUM)),
+    })
+}
+
+/// Whether this is the SA's answer with records that describe the fabric. Both families use these IDs.
+pub(super) fn has_records(mad: &MadView) -> bool {
+    const IDS: [u16; 5] = [
+        NodeRecord::ID,
+        PortInfoRecord::ID,
+        SwitchInfoRecord::ID,
+        LinearForwardingTableRecord::ID,
+        LinkRecord::ID,
+    ];
+    IDS.contains(&mad.attr_id())
+        && matches!(mad.method(), Method::GetResp | Method::GetTableResp)
+        && mad.status().is_success()
+}
+
+/// Visits what an SA record says, with the LID that it says it about.
+pub(super) fn each_of_record(record: View, mut visit: impl FnMut(u32, Fact)) {
+    /// A number that one of these layouts has.
+    macro_rules! number {
+        ($($field:expr),*) => { None$(.or_else(|| record.get($field).map(u32::from)))* };
+    }
+    macro_rules! lid {
+        ($($ib:expr, $opa:expr);*) => {
+            None$(.or_else(|| record.get($ib).map(|lid| u32::from(lid.0))).or_else(|| number!($opa)))*
+        };
+    }
+    let lid = lid!(
+        NodeRecord::LID, OpaNodeRecord::LID;
+        PortInfoRecord::ENDPORT_LID, OpaPortInfoRecord::ENDPORT_LID;
+        SwitchInfoRecord::LID, OpaSwitchInfoRecord::LID;
+        LinearForwardingTableRecord::LID, OpaLinearForwardingTableRecord::LID;
+        LinkRecord::FROM_LID, OpaLinkRecord::FROM_LID
+    );
+    let Some(lid) = lid.filter(|&lid| lid != 0) else { return };
+    let index = number!(
+        PortInfoRecord::PORT_NUM,
+        OpaPortInfoRecord::PORT_NUM,
+        LinearForwardingTableRecord::BLOCK_NUM,
+        OpaLinearForwardingTableRecord::BLOCK_NUM,
+        LinkRecord::FROM_PORT,
+        OpaLinkRecord::FROM_PORT
+    );
+    let index = index.unwrap_or(0);
+    let to_port = record.get(LinkRecord::TO_PORT).or(record.get(OpaLinkRecord::TO_PORT));
+    if let Some((to_lid, to_port)) = lid!(LinkRecord::TO_LID, OpaLinkRecord::TO_LID).zip(to_port) {
+        return visit(lid, Fact::Link { port: index as u8, to_lid, to_port });
+    }
+    let attributes = record.items().flat_map(|item| item.views());
+    attributes.filter_map(|view| read(view, index)).for_each(|fact| visit(lid, fact));
+}
+
+/// A generic trap, as an entry of the timeline.
+pub(super) fn trap(mad: &MadView) -> Option<Change> {
+    let notice = mad.placed_attribute()?.views().next()?;
+    notice.get(Notice::IS_GENERIC).or(notice.get(OpaNotice::IS_GENERIC))?.then_some(())?;
+    let lid = notice.get(Notice::ISSUER_LID).map(|lid| lid.0.into());
+    let lid = lid.or(notice.get(OpaNotice::ISSUER_LID).map(|lid| lid.0))?;
+    let Value::Number(format, number) = notice.item(notice.table().field("trap_number")?)?.value
+    else {
+        return None;
+    };
+    Some(Change::Trap { lid, number: number as u16, name: format.name(number) })
+}

@@ -1,0 +1,121 @@
+//! Linear forwarding tables, and how they change.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
+
+use foldhash::HashMap;
+
+use super::{Moment, NodeId};
+
+pub(super) const BLOCK_LEN: usize = 64;
+
+/// The entry of a LID that has no route.
+pub(super) const NO_PORT: u8 = 255;
+
+/// The blocks of a switch's table that the capture has shown.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Forwarding {
+    /// The highest LID that the switch forwards.
+    pub top: Option<(u32, Moment)>,
+    pub blocks: HashMap<u32, Block>,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Block {
+    pub ports: [u8; BLOCK_LEN],
+    pub changed: Moment,
+}
+
+impl Forwarding {
+    /// The entry for a LID and when it was last written, if it is known.
+    pub fn entry(&self, lid: u32) -> Option<(u8, Moment)> {
+        if let Some((_, changed)) = self.top.filter(|&(top, _)| lid > top) {
+            return Some((NO_PORT, changed));
+        }
+        let block = self.blocks.get(&(lid / BLOCK_LEN as u32))?;
+        Some((block.ports[lid as usize % BLOCK_LEN], block.changed))
+    }
+}
+
+/// A set of LIDs whose entries changed, and the switches at which they did.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct LidSet {
+    /// A bit for each LID, by block.
+    blocks: BTreeMap<u32, u64>,
+    switches: BTreeSet<NodeId>,
+}
+
+impl LidSet {
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.blocks.is_empty()
+    }
+
+    /// The LIDs, in rising order.
+    pub fn lids(&self) -> impl Iterator<Item = u32> {
+        self.blocks.iter().flat_map(|(block, bits)| {
+            let first = block * BLOCK_LEN as u32;
+            (0..BLOCK_LEN as u32)
+                .filter(move |bit| bits >> bit & 1 != 0)
+                .map(move |bit| first + bit)
+        })
+    }
+
+    /// The LIDs, as runs.
+    pub fn runs(&self) -> Vec<RangeInclusive<u32>> {
+        let lids: Vec<_> = self.lids().collect();
+        lids.chunk_by(|a, b| a + 1 == *b).map(|run| run[0]..=run[run.len() - 1]).collect()
+    }
+
+    /// The switches.
+    pub fn switches(&self) -> impl ExactSizeIterator<Item = NodeId> {
+        self.switches.iter().copied()
+    }
+}
+
+/// How known entries of forwarding tables changed.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Rerouting {
+    /// From a port to none.
+    pub lost: LidSet,
+    /// From none to a port.
+    pub gained: LidSet,
+    /// From one port to another.
+    pub moved: LidSet,
+    /// When the first did.
+    pub since: Moment,
+}
+
+impl Rerouting {
+    /// Whether none did.
+    pub fn is_empty(&self) -> bool {
+        self.size() == 0
+    }
+
+    /// How many entries the sets take.
+    pub(super) fn size(&self) -> usize {
+        let sets = [&self.lost, &self.gained, &self.moved];
+        sets.iter().map(|set| set.blocks.len() + set.switches.len()).sum()
+    }
+
+    pub(super) fn add(&mut self, switch: NodeId, block: u32, old: &Block, new: &Block) {
+        if self.is_empty() {
+            self.since = new.changed;
+        }
+        let mut bits = [0_u64; 3];
+        for (entry, pair) in old.ports.iter().zip(&new.ports).enumerate() {
+            match pair {
+                (old, new) if old == new => {}
+                (_, &NO_PORT) => bits[0] |= 1 << entry,
+                (&NO_PORT, _) => bits[1] |= 1 << entry,
+                _ => bits[2] |= 1 << entry,
+            }
+        }
+        let sets = [&mut self.lost, &mut self.gained, &mut self.moved];
+        for (set, bits) in sets.into_iter().zip(bits).filter(|&(_, bits)| bits != 0) {
+            *set.blocks.entry(block).or_default() |= bits;
+            set.switches.insert(switch);
+        }
+    }
+}

@@ -1,0 +1,201 @@
+//! Nodes and their ports.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use mad_codec::Guid;
+use mad_codec::ib::smp::{NodeType, PortState};
+
+use super::facts::Identity;
+use super::forwarding::Forwarding;
+use super::{Moment, Rate};
+
+/// A node's older spells of answering are joined into one beyond this many.
+const MAX_SPELLS: usize = 16;
+
+/// A node of one [`Topology`](super::Topology). IDs rise in the order of discovery.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NodeId(pub(super) u32);
+
+impl NodeId {
+    /// One of the node's ports.
+    pub(super) fn port(self, number: u8) -> PortId {
+        PortId { node: self, number }
+    }
+
+    pub(super) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// A port of a node.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub struct PortId {
+    /// The node.
+    pub node: NodeId,
+    /// The port's number, which is 0 for a switch's own.
+    pub number: u8,
+}
+
+/// The LIDs of a port.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Lids {
+    /// The first, or 0 if the port has none.
+    pub base: u32,
+    /// The port has two to this power.
+    pub lmc: Option<u8>,
+}
+
+impl Lids {
+    /// No link header has room for more.
+    pub(super) const MAX: u32 = 0xff_ffff;
+    pub(super) const MAX_LMC: u8 = 7;
+
+    /// Those that the port is known to have.
+    pub fn range(self) -> RangeInclusive<u32> {
+        let more = (1 << self.lmc.unwrap_or(0).min(Self::MAX_LMC)) - 1;
+        // For a base of 0 this is empty.
+        self.base.max(1)..=if self.base == 0 { 0 } else { self.base.saturating_add(more) }
+    }
+}
+
+impl fmt::Display for Lids {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self.range().end() {
+            last if last == self.base => write!(f, "{last}"),
+            last => write!(f, "{}-{last}", self.base),
+        }
+    }
+}
+
+/// What is known of a port. `None` stands for what the capture has not revealed.
+#[derive(Debug, Clone, Default)]
+pub struct Port {
+    /// Its GUID, unless it is an external port of a switch.
+    pub guid: Option<Guid>,
+    /// Its LIDs, likewise.
+    pub lids: Option<Lids>,
+    /// Its logical state.
+    pub state: Option<PortState>,
+    /// The port at the other end of its link.
+    pub peer: Option<PortId>,
+    pub(super) rate: Option<Rate>,
+    pub(super) fdr10: bool,
+    /// When its state or peer last changed.
+    pub(super) changed: Moment,
+    pub(super) link_confirmed: Moment,
+    pub(super) lids_confirmed: Moment,
+    pub(super) was_active: bool,
+    /// Whether it fell, or was Down, and has not been Active since.
+    pub(super) is_recovering: bool,
+    /// Whether it had its LIDs before the capture saw any given to it.
+    pub(super) came_with_lids: bool,
+    /// Whether its neighbour has the GUID of another node.
+    pub(super) faces_duplicate: bool,
+}
+
+impl Port {
+    /// The width and speed that the port gives for its link.
+    pub fn rate(&self) -> Option<Rate> {
+        Some(self.rate?.with_fdr10(self.fdr10))
+    }
+
+    /// Its state, if that is known and does not pass data.
+    pub fn inactive_state(&self) -> Option<PortState> {
+        self.state.filter(|&state| !is_active(state))
+    }
+}
+
+pub(super) fn is_active(state: PortState) -> bool {
+    matches!(state, PortState::Active | PortState::ActiveDefer)
+}
+
+/// What is known of a node. `None` stands for what the capture has not revealed.
+#[derive(Debug, Clone)]
+pub struct Node {
+    /// Its GUID.
+    pub guid: Guid,
+    /// The GUID of the system that it is part of.
+    pub system_guid: Guid,
+    /// An adapter, a switch or a router.
+    pub kind: NodeType,
+    /// Its maker's OUI.
+    pub vendor_id: u32,
+    /// Its maker's number for it.
+    pub device_id: u16,
+    /// Its revision.
+    pub revision: u32,
+    /// Its NodeDescription, unescaped.
+    pub description: Option<Arc<str>>,
+    /// Whether it is a switch with an enhanced port 0.
+    pub enhanced_port0: Option<bool>,
+    /// Whether the last link that led to it is gone.
+    pub is_cut_off: bool,
+    /// By number, so entry 0 is in use only on a switch.
+    pub(super) ports: Box<[Port]>,
+    pub(super) forwarding: Forwarding,
+    pub(super) speed_fields: Option<u8>,
+    pub(super) has_namesake: bool,
+    /// When it lost a link, if that is since reach was last judged.
+    pub(super) lost_link: Option<Moment>,
+    /// The first and last frame of each run of sweeps in which it answered.
+    spells: Vec<[u64; 2]>,
+}
+
+impl Node {
+    pub(super) fn new(identity: &Identity) -> Self {
+        Self {
+            guid: identity.guid,
+            system_guid: identity.system_guid,
+            kind: identity.kind,
+            vendor_id: identity.vendor_id,
+            device_id: identity.device_id,
+            revision: identity.revision,
+            description: None,
+            enhanced_port0: None,
+            is_cut_off: false,
+            ports: vec![Port::default(); usize::from(identity.port_count) + 1].into(),
+            forwarding: Forwarding::default(),
+            speed_fields: None,
+            has_namesake: false,
+            lost_link: None,
+            spells: Vec::new(),
+        }
+    }
+
+    /// Whether it is a switch.
+    pub fn is_switch(&self) -> bool {
+        self.kind == NodeType::Switch
+    }
+
+    /// How many external ports it has.
+    pub fn port_count(&self) -> u8 {
+        (self.ports.len() - 1) as u8
+    }
+
+    /// The numbers of the ports that can have a GUID and LIDs.
+    pub fn end_ports(&self) -> RangeInclusive<u8> {
+        if self.is_switch() { 0..=0 } else { 1..=self.port_count() }
+    }
+
+    /// The numbers of all its ports.
+    pub fn port_numbers(&self) -> RangeInclusive<u8> {
+        *self.end_ports().start()..=self.port_count()
+    }
+
+    pub(super) fn heard(&mut self, frame: u64, previous_sweep: u64) {
+        match self.spells.last_mut() {
+            Some([_, last]) if *last >= previous_sweep => *last = frame,
+            _ => self.spells.push([frame; 2]),
+        }
+        if self.spells.len() > MAX_SPELLS {
+            self.spells[0][1] = self.spells.remove(1)[1];
+        }
+    }
+
+    pub(super) fn answered_within(&self, frames: &RangeInclusive<u64>) -> bool {
+        self.spells.iter().any(|[first, last]| first <= frames.end() && last >= frames.start())
+    }
+}
