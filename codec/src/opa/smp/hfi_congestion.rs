@@ -1,7 +1,7 @@
 //! Congestion control in HFIs, which slow down on BECN.
 
 use crate::declare::*;
-use crate::ib::cc::LogType;
+use crate::ib::cc::{CongestionDelay, LogType};
 use crate::opa::words;
 
 codes! {
@@ -97,4 +97,18 @@ pub struct OpaHfiCongestionSetting {
     /// The setting of each SL.
     #[layout(index = "SL", unused = 0)]
     pub entries: [OpaSlCongestionSetting; 32],
+}
+
+/// Blocks of the table of delays that an HFI steps through as congestion grows.
+#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
+#[deku(endian = "big")]
+#[layout(bytes = 2)]
+pub struct OpaHfiCongestionControlTable {
+    /// Highest valid index.
+    #[layout(summary = "ccti limit")]
+    pub ccti_limit: u16,
+    /// The delays, 64 for each block of the modifier. Padding reads as further entries of zero.
+    #[deku(read_all)]
+    #[layout(unused = 0)]
+    pub entries: Vec<CongestionDelay>,
 }

@@ -82,10 +82,11 @@ registry! {
     0x008b => OpaCongestionInfo;
     0x008c => OpaSwitchCongestionLog;
     0x008d => OpaSwitchCongestionSetting;
-    0x008e => "SwitchPortCongestionSetting".modifier::<OpaPortsModifier>();
+    0x008e => OpaSwitchPortCongestionSetting.modifier::<OpaPortsModifier>();
     0x008f => OpaHfiCongestionLog.named("HFICongestionLog");
     0x0090 => OpaHfiCongestionSetting.named("HFICongestionSetting");
-    0x0091 => "HFICongestionControlTable"
+    0x0091 => OpaHfiCongestionControlTable
+        .named("HFICongestionControlTable")
         .modifier::<OpaBlocksModifier>();
     0x0094 => OpaScToScMultiSet
         .named("SCtoSCMultiSet")

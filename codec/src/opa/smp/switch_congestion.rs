@@ -103,6 +103,17 @@ codes! {
     }
 }
 
+/// When the ports of a switch mark packets.
+#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
+#[deku(endian = "big")]
+#[layout(bytes = 0)]
+pub struct OpaSwitchPortCongestionSetting {
+    /// An entry for each port from the modifier's on. Padding reads as entries that are not valid.
+    #[deku(read_all)]
+    #[layout(summary = "", unused = 0)]
+    pub ports: Vec<OpaPortCongestionSetting>,
+}
+
 /// When one port of a switch marks packets.
 #[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
 #[deku(endian = "big")]
