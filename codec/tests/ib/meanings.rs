@@ -29,7 +29,7 @@ fn special_values_are_not_read_as_bits_or_times() {
     assert_eq!(words(Subn, 0x15, 63, &[31], "link_speed_ext_enabled"), "all supported");
     assert_eq!(words(Subn, 0x15, 42, &[19], "hoq_life"), "2.14s");
     assert_eq!(words(Subn, 0x15, 42, &[20], "hoq_life"), "unlimited");
-    assert_eq!(words(Perf, 0x12, 1, &[255], "port_select"), "all ports");
+    assert_eq!(words(Perf, 0x12, 1, &[255], "port_select"), "all");
 }
 
 #[test]
@@ -123,4 +123,19 @@ fn no_name_is_mistaken_for_another() {
     for attribute in protocols.flat_map(Protocol::attributes) {
         attribute.layout(true).into_iter().chain(attribute.modifier).for_each(assert_names_parse);
     }
+}
+
+/// The masks are those of the SA and of a switch in `corpus/opensm/diags.txt`.
+#[test]
+fn class_capabilities_are_named_by_class() {
+    assert_eq!(
+        words(SubnAdm, 0x01, 2, &[0x26, 0x02], "capability_mask"),
+        "Notice|UDMulticast|MultiPath|PortInfoCapMaskMatch"
+    );
+    assert_eq!(
+        words(Perf, 0x01, 2, &[0x13, 0x00], "capability_mask"),
+        "AllPortSelect|ExtendedWidth|PortXmitWait"
+    );
+    assert_eq!(words(CommMgt, 0x01, 2, &[0x13, 0x01], "capability_mask"), "Traps|0x1300");
+    assert_eq!(words(Perf, 0x01, 7, &[0x40], "capability_mask2"), "AdditionalPortCountersExtended");
 }

@@ -1,5 +1,6 @@
 //! What a port supports of a class, and where its requests and traps go.
 
+use super::{ClassCapabilities, ClassCapabilities2};
 use crate::declare::*;
 
 /// Capabilities of a class's agent or manager. A redirect carries it too, whatever was asked for.
@@ -12,14 +13,11 @@ pub struct ClassPortInfo {
     /// Highest version of the class that is supported.
     #[layout(summary = "version")]
     pub class_version: u8,
-    /// Bits 0 to 2 mean traps, Get and Set of Notice, and a second mask. The class defines the high
-    /// byte.
-    #[layout(hex, summary = "capabilities")]
-    pub capability_mask: u16,
+    /// What is supported. The class defines the high byte.
+    pub capability_mask: ClassCapabilities,
     /// More capabilities, which the class defines.
     #[deku(bits = 27)]
-    #[layout(hex, summary = "and", nonzero)]
-    pub capability_mask2: u32,
+    pub capability_mask2: ClassCapabilities2,
     /// Longest time from a request to its response.
     #[deku(bits = 5)]
     pub resp_time_value: Timeout,

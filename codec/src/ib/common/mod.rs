@@ -1,5 +1,6 @@
 //! Attributes that every class has, and values that several classes use.
 
+mod class_capabilities;
 mod class_port_info;
 mod inform_info;
 mod modifiers;
@@ -9,6 +10,7 @@ mod service_id;
 mod traps;
 mod violations;
 
+pub use class_capabilities::*;
 pub use class_port_info::*;
 pub use inform_info::*;
 pub use modifiers::*;

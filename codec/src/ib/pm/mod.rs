@@ -50,7 +50,7 @@ registry! {
 }
 
 fn selected_port(port: u64, out: &mut dyn fmt::Write) -> fmt::Result {
-    out.write_str(if port == 255 { "all ports" } else { "" })
+    out.write_str(if port == 255 { "all" } else { "" })
 }
 
 /// Data is counted in words of four bytes.
