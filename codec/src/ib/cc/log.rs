@@ -14,7 +14,7 @@ pub struct CongestionLog {
     #[layout(hex)]
     pub congestion_flags: u8,
     /// The log, laid out according to its type.
-    #[layout(summary = "", holds = LOG)]
+    #[layout(holds = LOG)]
     pub data: Bytes<218>,
 }
 

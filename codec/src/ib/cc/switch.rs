@@ -58,7 +58,7 @@ flags! {
 #[layout(bytes = 128)]
 pub struct SwitchPortCongestionSetting {
     /// Settings of each port.
-    #[layout(summary = "", index = "port", unused = 0)]
+    #[layout(summary = "ports", index = "port", unused = 0)]
     pub ports: [PortCongestionSetting; 32],
 }
 

@@ -87,7 +87,7 @@ pub struct CmReq {
     /// Path to fail over to, or zeros.
     pub alternate_path: CmPath,
     /// The application's data, after the IP header if there is one.
-    #[layout(summary = "", holds = IP_HEADER)]
+    #[layout(holds = IP_HEADER)]
     pub private_data: Bytes<92>,
 }
 

@@ -32,6 +32,7 @@ pub struct CmRej {
     /// Depends on the reason. After a timeout it is the GUID of the sender's adapter.
     pub additional_info: Bytes<72>,
     /// The application's data.
+    #[layout(summary = "with data", nonzero)]
     pub private_data: Bytes<148>,
 }
 

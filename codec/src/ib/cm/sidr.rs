@@ -20,7 +20,7 @@ pub struct CmSidrReq {
     #[layout(summary = "service")]
     pub service_id: ServiceId,
     /// The application's data, after the IP header if there is one.
-    #[layout(summary = "", holds = IP_HEADER)]
+    #[layout(holds = IP_HEADER)]
     pub private_data: Bytes<216>,
 }
 

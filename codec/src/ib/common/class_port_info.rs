@@ -14,6 +14,7 @@ pub struct ClassPortInfo {
     #[layout(summary = "version")]
     pub class_version: u8,
     /// What is supported. The class defines the high byte.
+    #[layout(summary = "", nonzero)]
     pub capability_mask: ClassCapabilities,
     /// More capabilities, which the class defines.
     #[deku(bits = 27)]

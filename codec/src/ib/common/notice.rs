@@ -6,7 +6,7 @@ use super::{
 };
 use crate::declare::*;
 
-/// An event. An SMP has no room for the issuer's GID.
+/// An event, as a trap or a Report gives it. An SMP has no room for the issuer's GID.
 #[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
 #[deku(endian = "big")]
 #[layout(bytes = 80, min_bytes = 64)]
@@ -32,7 +32,7 @@ pub struct Notice {
     #[deku(bits = 15)]
     pub notice_count: u16,
     /// Details, laid out according to the class and trap number.
-    #[layout(summary = "", holds = DETAILS)]
+    #[layout(holds = DETAILS)]
     pub data_details: Bytes<54>,
     /// GID of the port that raised the notice.
     pub issuer_gid: Gid,

@@ -17,7 +17,7 @@ pub struct PortVlXmitWaitCounters {
     #[layout(hex)]
     pub counter_select: u16,
     /// Ticks in which each lane had data but sent none.
-    #[layout(summary = "", index = "VL", unused = 0)]
+    #[layout(summary = "by VL", index = "VL", unused = 0)]
     pub wait: [u16; 16],
 }
 
@@ -35,7 +35,7 @@ pub struct SwPortVlCongestion {
     #[layout(hex)]
     pub counter_select: u16,
     /// Packets dropped on each lane.
-    #[layout(summary = "", index = "VL", unused = 0)]
+    #[layout(summary = "by VL", index = "VL", unused = 0)]
     pub discards: [u16; 16],
 }
 
@@ -74,7 +74,7 @@ pub struct PortSlRcvFecn {
     #[layout(hex)]
     pub counter_select: u16,
     /// Packets with a notice at each service level.
-    #[layout(summary = "", index = "SL", unused = 0)]
+    #[layout(summary = "by SL", index = "SL", unused = 0)]
     pub packets: [u32; 16],
 }
 
@@ -92,7 +92,7 @@ pub struct PortSlRcvBecn {
     #[layout(hex)]
     pub counter_select: u16,
     /// Packets with a notice at each service level.
-    #[layout(summary = "", index = "SL", unused = 0)]
+    #[layout(summary = "by SL", index = "SL", unused = 0)]
     pub packets: [u32; 16],
 }
 
@@ -128,6 +128,6 @@ pub struct PortVlXmitTimeCong {
     #[layout(hex)]
     pub counter_select: u16,
     /// Time in the congested state on each lane.
-    #[layout(summary = "", index = "VL", unused = 0)]
+    #[layout(summary = "by VL", index = "VL", unused = 0)]
     pub time: [u32; 15],
 }

@@ -78,7 +78,7 @@ pub struct PortVlXmitFlowCtlUpdateErrors {
     pub counter_select: u16,
     /// Late updates on each lane.
     #[deku(bits = 2)]
-    #[layout(summary = "", index = "VL", unused = 0)]
+    #[layout(summary = "by VL", index = "VL", unused = 0)]
     pub errors: [u8; 16],
 }
 

@@ -4,6 +4,8 @@ use super::{data_in_bytes, selected_port};
 use crate::declare::*;
 
 /// Traffic of a port in 64 bits. Newer agents add the error counters, and say so in ClassPortInfo.
+///
+/// From an older agent, the fields after `port_multicast_rcv_pkts` are reserved bytes.
 #[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
 #[deku(endian = "big")]
 #[layout(bytes = 184, min_bytes = 72)]
@@ -76,7 +78,6 @@ pub struct PortCountersExtended {
     #[layout(error_counter)]
     pub vl15_dropped: u64,
     /// Ticks in which the port had data but could not send, which is a sign of congestion.
-    #[layout(summary = "xmit wait", nonzero)]
     pub port_xmit_wait: u64,
     /// MADs for QP1 dropped for lack of resources.
     #[layout(error_counter)]

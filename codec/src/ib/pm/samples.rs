@@ -87,7 +87,7 @@ pub struct PortSamplesResult {
     #[layout(summary = "")]
     pub sample_status: SampleStatus,
     /// The counts.
-    #[layout(summary = "", index = "counter", unused = 0)]
+    #[layout(summary = "counters", index = "counter", unused = 0)]
     pub counters: [u32; 15],
 }
 
@@ -113,7 +113,7 @@ pub struct PortSamplesResultExtended {
     #[deku(bits = 30)]
     pub reserved_4: u32,
     /// The counts.
-    #[layout(summary = "", index = "counter", unused = 0)]
+    #[layout(summary = "counters", index = "counter", unused = 0)]
     pub counters: [u64; 15],
 }
 

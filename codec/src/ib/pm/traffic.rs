@@ -61,7 +61,7 @@ pub struct PortVlOpPackets {
     #[layout(hex)]
     pub counter_select: u16,
     /// Packets received on each lane.
-    #[layout(summary = "", index = "VL", unused = 0)]
+    #[layout(summary = "by VL", index = "VL", unused = 0)]
     pub packets: [u16; 16],
 }
 
@@ -80,7 +80,7 @@ pub struct PortVlOpData {
     #[layout(hex)]
     pub counter_select: u16,
     /// Data received on each lane, in words of four bytes.
-    #[layout(summary = "", index = "VL", unused = 0)]
+    #[layout(summary = "by VL", index = "VL", unused = 0)]
     pub data: [u32; 16],
 }
 
@@ -98,7 +98,7 @@ pub struct PortXmitDataSl {
     #[layout(hex)]
     pub counter_select: u16,
     /// Data sent at each service level, in words of four bytes.
-    #[layout(summary = "", index = "SL", unused = 0)]
+    #[layout(summary = "by SL", index = "SL", unused = 0)]
     pub data: [u32; 16],
 }
 
@@ -116,6 +116,6 @@ pub struct PortRcvDataSl {
     #[layout(hex)]
     pub counter_select: u16,
     /// Data received at each service level, in words of four bytes.
-    #[layout(summary = "", index = "SL", unused = 0)]
+    #[layout(summary = "by SL", index = "SL", unused = 0)]
     pub data: [u32; 16],
 }

@@ -19,7 +19,7 @@ pub struct McMemberRecord {
     /// Q_Key of the group's packets.
     pub q_key: QKey,
     /// LID of the group.
-    #[layout(summary = "MLID", nonzero)]
+    #[layout(hex, summary = "MLID", nonzero)]
     pub mlid: Lid,
     /// How the MTU is compared.
     #[deku(bits = 2)]

@@ -13,7 +13,7 @@ pub struct PathRecord {
     #[layout(components = 2)]
     pub service_id: ServiceId,
     /// GID of the destination.
-    #[layout(summary = "to", nonzero)]
+    #[layout(summary = "DGID", nonzero)]
     pub dgid: Gid,
     /// GID of the source.
     pub sgid: Gid,

@@ -8,7 +8,7 @@ use crate::declare::*;
 #[layout(bytes = 64)]
 pub struct LinearForwardingTable {
     /// Output port for each LID, or 255 for no route.
-    #[layout(summary = "", index = "LID", unused = 255)]
+    #[layout(summary = "LID→port", index = "LID", unused = 255)]
     pub ports: [u8; 64],
 }
 
@@ -50,7 +50,7 @@ pub struct RandomForwardingEntry {
 #[layout(bytes = 64)]
 pub struct MulticastForwardingTable {
     /// Output ports of each group. Bit n is port 16 × position + n.
-    #[layout(hex, summary = "", index = "MLID", first = 0xc000, unused = 0)]
+    #[layout(hex, summary = "MLID→ports", index = "MLID", first = 0xc000, unused = 0)]
     pub port_masks: [u16; 32],
 }
 

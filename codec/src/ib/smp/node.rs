@@ -83,7 +83,7 @@ pub struct VendorDiag {
 pub struct LedInfo {
     /// The light is on.
     #[deku(bits = 1)]
-    #[layout(summary = "on")]
+    #[layout(summary = "on", nonzero)]
     pub led_mask: bool,
     /// Reserved.
     #[deku(bits = 31)]

@@ -8,7 +8,7 @@ use crate::declare::*;
 #[layout(bytes = 64)]
 pub struct GuidInfo {
     /// The GUIDs, with 0 for a free entry.
-    #[layout(summary = "", index = "index", unused = 0, components = 8)]
+    #[layout(summary = "GUIDs", index = "index", unused = 0, components = 8)]
     pub guids: [Guid; 8],
 }
 
@@ -18,7 +18,7 @@ pub struct GuidInfo {
 #[layout(bytes = 64)]
 pub struct PKeyTable {
     /// The keys, with 0 for a free entry. The top bit makes a full member.
-    #[layout(summary = "", index = "index", unused = 0)]
+    #[layout(summary = "keys", index = "index", unused = 0)]
     pub p_keys: [PKey; 32],
 }
 

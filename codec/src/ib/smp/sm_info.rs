@@ -8,7 +8,7 @@ use crate::declare::*;
 #[layout(bytes = 21)]
 pub struct SmInfo {
     /// GUID of the manager's port.
-    #[layout(summary = "")]
+    #[layout(summary = "GUID")]
     pub guid: Guid,
     /// Key that other managers must know.
     pub sm_key: Key,

@@ -58,6 +58,6 @@ pub struct SwitchInfo {
     /// Reserved.
     pub reserved_17: u8,
     /// Highest LID in the multicast forwarding table, or 0 for no limit.
-    #[layout(summary = "top MLID", nonzero)]
+    #[layout(hex, summary = "top MLID", nonzero)]
     pub multicast_fdb_top: Lid,
 }
