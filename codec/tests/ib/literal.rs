@@ -145,6 +145,18 @@ fn connection_messages() {
     );
 }
 
+/// libibmad's dump.c, which reads these with the fields of PortCountersExtended, and python-rdma's
+/// iba_16_1.xml for the opcode.
+#[test]
+fn what_the_optional_counters_start_with() {
+    for id in (0x15..=0x1c).chain(0x30..=0x37) {
+        assert_reads(Perf, id, "00 02 0304", "port_select=2 counter_select=304");
+    }
+    for id in [0x17, 0x19, 0x1a] {
+        assert_reads(Perf, id, "64", "op_code=64");
+    }
+}
+
 /// Linux's ib_pma.h and qib_mad.h.
 #[test]
 fn counters() {

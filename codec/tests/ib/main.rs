@@ -2,6 +2,7 @@
 
 mod c;
 mod component_masks;
+mod coverage;
 mod diags;
 mod fields;
 mod kernel_cm;

@@ -1,0 +1,19 @@
+//! `docs/coverage.md` keeps up with the registry.
+
+use mad_codec::ib::bm::BmCommand;
+use mad_codec::{Layout, Protocol};
+
+#[test]
+fn every_layout_has_a_row() {
+    let page = include_str!("../../../docs/coverage.md");
+    for protocol in Protocol::known().filter(|protocol| !protocol.is_omni_path()) {
+        for attribute in protocol.attributes() {
+            // The baseboard commands share one row.
+            if attribute.layout(true).is_some_and(|table| table != BmCommand::TABLE) {
+                let id = format!("{:04x}", attribute.id);
+                let is_its_row = |row: &str| row.contains(&id) && row.contains(attribute.name);
+                assert!(page.lines().any(is_its_row), "{protocol:?} {id} {}", attribute.name);
+            }
+        }
+    }
+}
