@@ -210,7 +210,7 @@ const NO_PORT: Port = Port {
 /// Guarded by the ring's lock.
 static mut PORTS: [Port; 64] = [NO_PORT; 64];
 
-unsafe fn port<'a>(_: &'a mut Locked, fd: Option<c_int>) -> Option<&'a mut Port> {
+unsafe fn port(_: &mut Locked, fd: Option<c_int>) -> Option<&mut Port> {
     let ports = &raw mut PORTS;
     (*ports).iter_mut().find(|port| port.fd == fd)
 }

@@ -4,6 +4,7 @@
 #include <assert.h>
 #include <errno.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -11,6 +12,12 @@
 #include <unistd.h>
 
 static int fd, agent;
+static volatile sig_atomic_t interrupts;
+
+static void count(int signal)
+{
+	interrupts++;
+}
 
 /* A Get for LID 7, whose bytes from 56 on count up. */
 static struct umad *get(int base_version, int mgmt_class, int len)
@@ -31,9 +38,9 @@ static void exchange(int port, int from, struct umad *umad, int len)
 	free(umad);
 }
 
-static void *many(void *count)
+static void *many(void *times)
 {
-	for (long i = 0; i < (long)count; i++)
+	for (long i = 0; i < (long)times; i++)
 		exchange(fd, agent, get(1, 4, 256), 256);
 	return NULL;
 }
@@ -93,6 +100,13 @@ static void act(const char *verb)
 	} else if (!strcmp(verb, "daemon")) {
 		assert(daemon(0, 0) == 0);
 		usleep(200000);
+	} else if (!strcmp(verb, "interrupts")) {
+		signal(SIGINT, count);
+		act("ready");
+		while (!interrupts)
+			usleep(1000);
+		usleep(200000);
+		printf("%d\n", interrupts);
 	} else if (!strcmp(verb, "read")) {
 		getchar();
 	} else {

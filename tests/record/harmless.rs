@@ -136,3 +136,20 @@ fn only_the_owner_can_read_the_file() {
         fs::set_permissions(scene.out(), fs::Permissions::from_mode(0o644)).unwrap();
     }
 }
+
+#[test]
+fn ctrl_c_reaches_the_program_once() {
+    use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
+
+    let terminal = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap();
+    grantpt(&terminal).and_then(|()| unlockpt(&terminal)).unwrap();
+    let name = ptsname(&terminal, []).unwrap().into_string().unwrap();
+    let scene = Scene::new();
+    let script =
+        format!("exec setsid -c maddump record -w out.pcap -- client 1 interrupts 1 <{name}");
+    let recorder = start(scene.shell(&script));
+    rustix::io::write(&terminal, b"\x03").unwrap();
+    let output = recorder.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), text(&output.stdout)), (Some(0), "1\n"));
+    assert_eq!(packets(&scene.out()).len(), 4);
+}
