@@ -173,7 +173,9 @@ impl<'a> Body<'a> {
             (_, false) => None,
             _ if is_table(mad) => stated_stride(mad),
             _ if count > 1 => {
-                return Err(Problem::new("only a GetTableResp or GetMultiResp has several records"));
+                return Err(Problem::new(
+                    "only a GetTableResp or GetMultiResp has several records",
+                ));
             }
             _ => Some(data.len()),
         };

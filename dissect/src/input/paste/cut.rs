@@ -5,13 +5,10 @@
 //! has its full length, the text sets it apart, and what follows starts like a packet.
 
 use mad_codec::link::{ICRC_LEN, VCRC_LEN};
-use mad_codec::{Layout, MadHeader, MadView};
+use mad_codec::{Layout, MadHeader, MadView, Protocol};
 
 use super::Start;
 use super::dump::Seam;
-
-/// Where an SMP has its data.
-const SMP_DATA: usize = 64;
 
 /// The bytes of a dump that are not yet in a packet.
 pub(super) struct Rest<'a> {
@@ -76,12 +73,15 @@ impl<'a> Rest<'a> {
             }
             None => Vec::new(),
         };
+        let smp_data = (self.bytes.get(mad..).map(MadView::lenient))
+            .filter(|smp| smp.protocol() == Protocol::Subn)
+            .map(|smp| mad + smp.data_offset());
         let follows = |at: usize| self.bytes.get(at..).is_some_and(&starts_packet);
         let back_to_back = full.iter().copied().find(|&at| follows(at));
         let set_apart = seams
             .enumerate()
             .take_while(|&(_, (at, _))| back_to_back.is_none_or(|end| at < end))
-            .filter(|&(row, (at, after_blank))| after_blank || (row == 0 && at != mad + SMP_DATA))
+            .filter(|&(row, (at, after_blank))| after_blank || (row == 0 && Some(at) != smp_data))
             .map(|(_, (at, _))| at)
             .find(|&at| at >= mad + MadHeader::LEN && (full.contains(&at) || follows(at)));
         set_apart.or(back_to_back)

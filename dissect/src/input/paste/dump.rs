@@ -107,7 +107,9 @@ impl Gatherer {
     }
 
     fn is_mid_log_dump(&self) -> bool {
-        self.open.as_ref().is_some_and(|open| open.dump.bytes.len() < mad_codec::MAD_LEN)
+        self.open.as_ref().is_some_and(|open| {
+            open.dump.heading.label.is_some() && open.dump.bytes.len() < mad_codec::MAD_LEN
+        })
     }
 }
 

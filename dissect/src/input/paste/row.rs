@@ -145,7 +145,7 @@ fn columns(mut rest: &str, style: Style) -> Result<Row, String> {
         }
         if (1..=MAX_COLUMNS).contains(&row.bytes.len()) && rest.len() <= 4 * MAX_COLUMNS {
             let could_be_hex =
-                rest.split_whitespace().all(|word| word.len() % 2 == 0 && hex::is_digits(word));
+                rest.split_whitespace().all(|word| hex::push(word, false, &mut Vec::new()).is_ok());
             let is_text = if shows(rest, &row.bytes) {
                 has_gap || !could_be_hex || style.has_text_column
             } else if has_gap && shows(rest, &swapped) {
