@@ -13,8 +13,11 @@ mod explain;
 mod fabric;
 mod filter;
 mod framings;
+mod library;
 mod listing;
+#[cfg(unix)]
 mod manual;
+mod names;
 mod netlink;
 mod omni_path;
 mod reassembly;

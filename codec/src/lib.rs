@@ -1,4 +1,75 @@
-//! A bit-exact codec for the Management Datagrams (MADs) of InfiniBand, RoCE and Omni-Path.
+//! A bit-exact codec for the Management Datagrams (MADs) of InfiniBand, RoCE and Omni-Path. It does
+//! no I/O, has no `unsafe`, and needs only `alloc`.
+//!
+//! | To | Use |
+//! |---|---|
+//! | Build, decode or change a MAD | [`Mad`], and [`Query`] for the SA |
+//! | Read one in place, with no allocation | [`MadView`] |
+//! | Name an attribute or its fields | [`ib`], [`opa`] |
+//! | Walk the fields of any layout | [`layout`] |
+//! | Send or receive a long message | [`rmpp`] |
+//! | Talk to `/dev/infiniband/umad*` | [`linux`] |
+//! | Read or write link headers and CRCs | [`link`] |
+//!
+//! Whatever decodes encodes to the same bytes, with its reserved bits, unknown values, unknown
+//! attributes and trailing bytes. No bytes make decoding panic, and a value that is too wide for its
+//! field is an error.
+//!
+//! # A Get along a directed route
+//!
+//! ```
+//! use mad_codec::Mad;
+//! use mad_codec::ib::smp::NodeInfo;
+//!
+//! let request = Mad::get::<NodeInfo>().along("0,1,5".parse()?).with_tid(7);
+//!
+//! let mut buffer = [0; mad_codec::MAD_LEN];
+//! let len = request.encode_into(&mut buffer)?;
+//! assert_eq!(buffer[..len], request.encode()?);
+//! # Ok::<(), Box<dyn core::error::Error>>(())
+//! ```
+//!
+//! # A query to the SA
+//!
+//! ```
+//! use mad_codec::ib::sa::PathRecord;
+//! use mad_codec::{Lid, MadView, Method, Query};
+//!
+//! let query = Query::new().with(PathRecord::SLID, Lid(1)).with(PathRecord::DLID, Lid(3));
+//! let bytes = query.request(Method::GetTable)?.encode()?;
+//!
+//! assert_eq!(MadView::new(&bytes)?.component_mask(), Some(0x30));
+//! # Ok::<(), Box<dyn core::error::Error>>(())
+//! ```
+//!
+//! # The response to a request
+//!
+//! ```
+//! use mad_codec::ib::smp::{NodeInfo, NodeType};
+//! use mad_codec::{Attribute, Guid, Mad, Method, StatusCode};
+//!
+//! # let received = Mad::get::<NodeInfo>().encode()?;
+//! let request = Mad::decode(&received)?;
+//! let response = match (request.header.method, request.header.attr_id) {
+//!     (Method::Get, NodeInfo::ID) => request.response().with_body(&NodeInfo {
+//!         node_type: NodeType::Switch,
+//!         node_guid: Guid(0x0002_c903_0000_1234),
+//!         num_ports: 36,
+//!         ..NodeInfo::default()
+//!     })?,
+//!     _ => request.response().with_status(StatusCode::UnsupportedAttribute),
+//! };
+//!
+//! assert!(response.status().is_success());
+//! assert_eq!(response.attribute::<NodeInfo>()?.num_ports, 36);
+//! # Ok::<(), Box<dyn core::error::Error>>(())
+//! ```
+//!
+//! # What later versions keep
+//!
+//! A layout's struct has a field for every bit, so it never grows, and `..Default::default()` is
+//! safe. Enums of codes gain variants, and a code that was `Other` then has one: to match a code with
+//! no name, compare its number.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -26,3 +97,7 @@ pub use message::*;
 pub use protocol::Protocol;
 pub use registry::{Attribute, Definition};
 pub use types::*;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/library.md")]
+struct ManualExamples;

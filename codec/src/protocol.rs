@@ -51,8 +51,8 @@ pub enum Protocol {
 }
 
 /// What identifies a protocol on the wire, and its name.
+#[derive(Clone, Copy)]
 struct Identity {
-    protocol: Protocol,
     name: &'static str,
     base_version: u8,
     class: u8,
@@ -60,71 +60,97 @@ struct Identity {
     oui: Option<Oui>,
 }
 
-const fn ib(protocol: Protocol, name: &'static str, class: u8, class_version: u8) -> Identity {
-    Identity {
-        protocol,
-        name,
-        base_version: MadHeader::IB_VERSION,
-        class,
-        class_version,
-        oui: None,
+const fn ib(name: &'static str, class: u8, class_version: u8) -> Identity {
+    Identity { name, base_version: MadHeader::IB_VERSION, class, class_version, oui: None }
+}
+
+const fn openib(name: &'static str, class: u8) -> Identity {
+    Identity { oui: Some(Oui::OPENIB), ..ib(name, class, 1) }
+}
+
+const fn opa(name: &'static str, class: u8) -> Identity {
+    Identity { base_version: MadHeader::OPA_VERSION, ..ib(name, class, 0x80) }
+}
+
+/// Declares each protocol's identity once, for look-ups in both directions.
+macro_rules! known {
+    ($($protocol:ident => $identity:expr,)*) => {
+        pub(crate) const KNOWN: &[Protocol] = &[$(Protocol::$protocol),*];
+        const IDENTITIES: &[Identity] = &[$($identity),*];
+
+        impl Protocol {
+            /// Its place in [`KNOWN`].
+            #[inline]
+            pub(crate) const fn position(self) -> Option<usize> {
+                enum Position { $($protocol),* }
+                match self {
+                    $(Self::$protocol => Some(Position::$protocol as usize),)*
+                    Self::Vendor(..) | Self::Other(_) => None,
+                }
+            }
+        }
+    };
+}
+
+known! {
+    Subn => ib("Subn", 0x01, 1),
+    SubnAdm => ib("SubnAdm", 0x03, 2),
+    Perf => ib("Perf", 0x04, 1),
+    CommMgt => ib("CM", 0x07, 2),
+    Congestion => ib("CC", 0x21, 2),
+    DevMgt => ib("DevMgt", 0x06, 1),
+    Baseboard => ib("BM", 0x05, 1),
+    Snmp => ib("Snmp", 0x08, 1),
+    DevAdm => ib("DevAdm", 0x10, 1),
+    BootMgt => ib("BootMgt", 0x11, 1),
+    Bis => ib("Bis", 0x12, 1),
+    Mellanox => ib("Mellanox", 0x0a, 1),
+    OpenIbPing => openib("Ping", 0x32),
+    OpenIbSysstat => openib("Sysstat", 0x33),
+    OpaSubn => opa("OpaSubn", 0x01),
+    OpaSubnAdm => opa("OpaSubnAdm", 0x03),
+    OpaPerf => opa("OpaPerf", 0x04),
+    OpaPerfAdm => opa("OpaPerfAdm", 0x32),
+}
+
+/// Each class's place in [`KNOWN`], under InfiniBand's base version and under Omni-Path's. A class
+/// that Omni-Path does not redefine keeps InfiniBand's layouts.
+static BY_CLASS: [[Option<u8>; 256]; 2] = {
+    let (mut by_class, mut position) = ([[None; 256]; 2], 0);
+    while position < KNOWN.len() {
+        let Identity { base_version, class, .. } = IDENTITIES[position];
+        if base_version == MadHeader::IB_VERSION {
+            by_class[0][class as usize] = Some(position as u8);
+        }
+        by_class[1][class as usize] = Some(position as u8);
+        position += 1;
     }
-}
-
-const fn openib(protocol: Protocol, name: &'static str, class: u8) -> Identity {
-    Identity { oui: Some(Oui::OPENIB), ..ib(protocol, name, class, 1) }
-}
-
-const fn opa(protocol: Protocol, name: &'static str, class: u8) -> Identity {
-    Identity { base_version: MadHeader::OPA_VERSION, ..ib(protocol, name, class, 0x80) }
-}
-
-/// Omni-Path's come first, since its base version with another class has InfiniBand's layouts.
-static KNOWN: [Identity; 18] = [
-    opa(Protocol::OpaSubn, "OpaSubn", 0x01),
-    opa(Protocol::OpaSubnAdm, "OpaSubnAdm", 0x03),
-    opa(Protocol::OpaPerf, "OpaPerf", 0x04),
-    opa(Protocol::OpaPerfAdm, "OpaPerfAdm", 0x32),
-    ib(Protocol::Subn, "Subn", 0x01, 1),
-    ib(Protocol::SubnAdm, "SubnAdm", 0x03, 2),
-    ib(Protocol::Perf, "Perf", 0x04, 1),
-    ib(Protocol::CommMgt, "CM", 0x07, 2),
-    ib(Protocol::Baseboard, "BM", 0x05, 1),
-    ib(Protocol::DevMgt, "DevMgt", 0x06, 1),
-    ib(Protocol::Snmp, "Snmp", 0x08, 1),
-    ib(Protocol::Mellanox, "Mellanox", 0x0a, 1),
-    ib(Protocol::DevAdm, "DevAdm", 0x10, 1),
-    ib(Protocol::BootMgt, "BootMgt", 0x11, 1),
-    ib(Protocol::Bis, "Bis", 0x12, 1),
-    ib(Protocol::Congestion, "CC", 0x21, 2),
-    openib(Protocol::OpenIbPing, "Ping", 0x32),
-    openib(Protocol::OpenIbSysstat, "Sysstat", 0x33),
-];
+    by_class
+};
 
 impl Protocol {
     /// The protocol of a MAD. The OUI counts only in the second vendor range.
     #[inline]
     pub fn of(base_version: u8, class: MgmtClass, oui: Oui) -> Self {
         let code = u8::from(if class == MgmtClass::SubnDirected { MgmtClass::Subn } else { class });
-        let known = KNOWN.iter().find(|known| {
-            known.class == code
-                && (known.base_version == MadHeader::IB_VERSION
-                    || known.base_version == base_version)
-                && known.oui.is_none_or(|own| own == oui)
-        });
-        match known {
-            Some(known) => known.protocol,
-            None if class.is_vendor_with_oui() => Self::Vendor(code, oui),
-            None => Self::Other(code),
+        let position =
+            BY_CLASS[usize::from(base_version == MadHeader::OPA_VERSION)][usize::from(code)];
+        match position.map(usize::from) {
+            Some(position) if IDENTITIES[position].oui.is_none_or(|own| own == oui) => {
+                KNOWN[position]
+            }
+            _ if class.is_vendor_with_oui() => Self::Vendor(code, oui),
+            _ => Self::Other(code),
         }
     }
 
-    /// Every protocol that has a variant of its own.
+    /// Every protocol that has a variant of its own, InfiniBand's first.
     pub fn known() -> impl Iterator<Item = Self> {
-        KNOWN.iter().map(|known| known.protocol)
+        KNOWN.iter().copied()
     }
 
     /// A short name, such as `SubnAdm`.
+    #[inline]
     pub fn name(self) -> &'static str {
         self.identity().name
     }
@@ -161,16 +187,13 @@ impl Protocol {
 
     #[inline]
     fn identity(self) -> Identity {
-        match (self, KNOWN.iter().find(|known| known.protocol == self)) {
-            (_, Some(known)) => Identity { ..*known },
-            (Self::Vendor(class, oui), _) => {
-                Identity { oui: Some(oui), ..ib(self, "Vendor", class, 1) }
+        match self {
+            Self::Vendor(class, oui) => Identity { oui: Some(oui), ..ib("Vendor", class, 1) },
+            Self::Other(class) if MgmtClass::from(class).is_vendor_without_oui() => {
+                ib("Vendor", class, 1)
             }
-            (Self::Other(class), _) if MgmtClass::from(class).is_vendor_without_oui() => {
-                ib(self, "Vendor", class, 1)
-            }
-            (Self::Other(class), _) => ib(self, "Class", class, 1),
-            _ => ib(self, "Class", 0, 1),
+            Self::Other(class) => ib("Class", class, 1),
+            _ => IDENTITIES[self.position().unwrap_or_default()],
         }
     }
 }

@@ -1,7 +1,14 @@
 //! Which attribute an ID stands for, and how its layout lies in a MAD.
 
 use crate::layout::{Item, Layout, Scope, Table, View, is_spelled};
+use crate::protocol::KNOWN;
 use crate::{Protocol, ib, opa};
+
+/// ClassPortInfo, Notice and InformInfo, which every class has, are never records.
+const LAST_COMMON_ID: u16 = 0x0003;
+
+/// Attributes with IDs below this are looked up by index.
+const INDEXED_IDS: usize = 256;
 
 /// A layout that is the body of one attribute.
 pub trait Attribute: Layout {
@@ -84,7 +91,9 @@ impl Definition {
 
     pub(crate) const fn new(id: u16, name: &'static str, classes: Classes) -> Self {
         let repeat = match classes {
-            Classes::One(protocol) if protocol.has_records() => Repeat::Records,
+            Classes::One(protocol) if protocol.has_records() && id > LAST_COMMON_ID => {
+                Repeat::Records
+            }
             _ => Repeat::Never,
         };
         let name = match name.as_bytes() {
@@ -143,9 +152,8 @@ impl Protocol {
     /// The attribute with this ID.
     #[inline]
     pub fn attribute(self, id: u16) -> Option<&'static Definition> {
-        self.own_attributes()
-            .find(|attribute| attribute.id == id)
-            .or_else(|| self.common_attributes().find(|attribute| attribute.id == id))
+        let position = self.position()?;
+        INDEX[position].get(usize::from(id)).copied().unwrap_or_else(|| search(position, id))
     }
 
     /// The attribute with this name or layer name, whatever its case and underscores.
@@ -158,33 +166,58 @@ impl Protocol {
 
     /// Every attribute of this protocol, with those that all classes have.
     pub fn attributes(self) -> impl Iterator<Item = &'static Definition> {
-        let common = self
-            .common_attributes()
-            .filter(move |common| self.own_attributes().all(|own| own.id != common.id));
-        common.chain(self.own_attributes())
+        let all = self.registries().iter().flat_map(|registry| registry.attributes);
+        all.filter(move |&attribute| {
+            self.attribute(attribute.id).is_some_and(|own| core::ptr::eq(own, attribute))
+        })
     }
 
-    #[inline]
-    fn own_attributes(self) -> impl Iterator<Item = &'static Definition> {
-        self.attributes_of(move |classes| classes.protocol() == Some(self))
+    const fn registries(self) -> &'static [Registry] {
+        if self.is_omni_path() { opa::REGISTRIES } else { ib::REGISTRIES }
     }
+}
 
-    /// What an ID means in a class of unknown origin is unknown, the first three included.
-    fn common_attributes(self) -> impl Iterator<Item = &'static Definition> {
-        let known = !matches!(self, Self::Vendor(..) | Self::Other(_));
-        self.attributes_of(move |classes| known && classes.protocol().is_none())
+/// [`search`] for each known protocol and low ID. In a class of unknown origin no ID has a meaning,
+/// not even the common ones.
+static INDEX: [[Option<&Definition>; INDEXED_IDS]; KNOWN.len()] = {
+    let mut index = [[None; INDEXED_IDS]; KNOWN.len()];
+    let mut slot = 0;
+    while slot < KNOWN.len() * INDEXED_IDS {
+        let (position, id) = (slot / INDEXED_IDS, slot % INDEXED_IDS);
+        index[position][id] = search(position, id as u16);
+        slot += 1;
     }
+    index
+};
 
-    #[inline]
-    fn attributes_of(
-        self,
-        serves: impl Fn(Classes) -> bool,
-    ) -> impl Iterator<Item = &'static Definition> {
-        let registries = if self.is_omni_path() { opa::REGISTRIES } else { ib::REGISTRIES };
-        registries
-            .iter()
-            .filter(move |registry| serves(registry.classes))
-            .flat_map(|registry| registry.attributes)
+/// A protocol's own attribute or, failing that, the common one.
+const fn search(position: usize, id: u16) -> Option<&'static Definition> {
+    let (mut registries, mut common) = (KNOWN[position].registries(), None);
+    while let [registry, later @ ..] = registries {
+        match registry.classes.protocol() {
+            None if common.is_none() => common = registry.find(id),
+            Some(owner) if owner.position().unwrap() == position => {
+                if let Some(own) = registry.find(id) {
+                    return Some(own);
+                }
+            }
+            _ => {}
+        }
+        registries = later;
+    }
+    common
+}
+
+impl Registry {
+    const fn find(&self, id: u16) -> Option<&'static Definition> {
+        let mut attributes = self.attributes;
+        while let [attribute, later @ ..] = attributes {
+            if attribute.id == id {
+                return Some(attribute);
+            }
+            attributes = later;
+        }
+        None
     }
 }
 

@@ -2,7 +2,8 @@
 
 pub mod ibsim;
 
-use maddump::capture::{Frame, Reader};
+use maddump::capture::{Frame, Reader, Timestamp, Writer};
+use maddump::link::{self, build, build::Envelope};
 use std::ffi::OsStr;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -110,4 +111,25 @@ pub fn run(command: &mut Command, input: &[u8]) -> Run {
         stdout: output.stdout,
         stderr: String::from_utf8_lossy(&output.stderr).into(),
     }
+}
+
+/// A capture of these MADs, a millisecond apart, each in the framing that suits it.
+pub fn capture_of(mads: impl IntoIterator<Item = impl AsRef<[u8]>>) -> Vec<u8> {
+    let (mut writer, mut buffer) = (Writer::new(Vec::new()), Vec::new());
+    for (index, mad) in (0..).zip(mads) {
+        let (mad, time) = (mad.as_ref(), Timestamp(index * 1_000_000));
+        writer
+            .write(&build::frame(&Envelope::for_mad(mad), time, mad, &mut buffer).unwrap())
+            .unwrap();
+    }
+    writer.finish().unwrap()
+}
+
+/// The MADs of a capture in the corpus, in order.
+pub fn mads_in(path: &str) -> Vec<Vec<u8>> {
+    let mut mads = Vec::new();
+    for_each_frame(&corpus(path), |frame| {
+        mads.extend(link::parse(&frame).mad(frame.data).map(Vec::from))
+    });
+    mads
 }

@@ -34,6 +34,12 @@ impl Component {
         }
     }
 
+    /// Whether two records have the same bits here.
+    pub(crate) fn is_equal_in(&self, one: &[u8], other: &[u8]) -> bool {
+        let bit = |record, offset| super::bits::read(record, offset, 1, false);
+        (self.offset..self.offset + self.bits).all(|offset| bit(one, offset) == bit(other, offset))
+    }
+
     /// Whether any of its bits lie in this range of the record's.
     pub fn overlaps(&self, bits: Range<usize>) -> bool {
         self.offset < bits.end && bits.start < self.offset + self.bits

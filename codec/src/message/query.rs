@@ -1,6 +1,6 @@
-use super::{ClassHeader, Mad};
+use super::{ClassHeader, Mad, MadView};
 use crate::layout::{Accessor, Wire};
-use crate::{Attribute, EncodeError, Method};
+use crate::{Attribute, DecodeError, EncodeError, Method};
 use alloc::{vec, vec::Vec};
 use core::marker::PhantomData;
 
@@ -21,15 +21,55 @@ impl<R: Attribute> Query<R> {
         Self { record: vec![0; R::LEN], mask: 0, error: None, kind: PhantomData }
     }
 
-    /// Gives one field.
-    pub fn with<T: Wire>(mut self, field: Accessor<R, T>, mut value: T) -> Self {
-        let mut name = "";
+    /// The query that a request makes, for the side that answers it.
+    ///
+    /// # Errors
+    /// If the request is not for records of type `R`, or is cut short.
+    pub fn from_request(request: &MadView<'_>) -> Result<Self, DecodeError> {
+        request.attribute::<R>()?;
+        let mask = request.component_mask().unwrap_or(0);
+        Ok(Self { record: request.data().into(), mask, ..Self::new() })
+    }
+
+    /// Whether `record` has the given value in every field that is given. Fields that the SA reads
+    /// in other ways, such as a PathRecord's selectors and NumbPath, are left to the caller, who
+    /// can take them out with [`without`](Self::without).
+    pub fn matches(&self, record: &R) -> bool {
+        let Ok(record) = record.encode() else { return false };
+        let mut matches = true;
+        R::TABLE.for_each_component(&mut |component| {
+            matches &=
+                component.mask & self.mask == 0 || component.is_equal_in(&record, &self.record);
+        });
+        matches
+    }
+
+    /// The value of one field, if it is given.
+    pub fn get<T: Wire>(&self, field: Accessor<R, T>) -> Option<T> {
+        field.read(&self.record).filter(|_| self.mask & Self::component(field).0 != 0)
+    }
+
+    /// The same query, in which one field is not given.
+    pub fn without<T: Wire>(self, field: Accessor<R, T>) -> Self {
+        Self { mask: self.mask & !Self::component(field).0, ..self }
+    }
+
+    /// The bits of a field in the mask, and its name.
+    fn component<T: Wire>(field: Accessor<R, T>) -> (u64, &'static str) {
+        let (mut mask, mut name) = (0, "");
         R::TABLE.for_each_component(&mut |component| {
             if component.overlaps(field.offset()..field.offset() + field.bits()) {
-                self.mask |= component.mask;
+                mask |= component.mask;
                 name = component.field.name;
             }
         });
+        (mask, name)
+    }
+
+    /// Gives one field.
+    pub fn with<T: Wire>(mut self, field: Accessor<R, T>, mut value: T) -> Self {
+        let (mask, name) = Self::component(field);
+        self.mask |= mask;
         if !field.write(&mut self.record, &value) {
             let mut widest = 0;
             value.visit(field.bits(), &mut |_, number| {

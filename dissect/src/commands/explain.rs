@@ -137,11 +137,9 @@ fn question(args: &Args) -> Result<(&str, Context), Usage> {
         }
         _ => &args.name,
     };
-    let (omni_path, infiniband): (Vec<_>, Vec<_>) =
-        Protocol::known().partition(|protocol| protocol.is_omni_path());
     let protocols = match class {
         Some(class) => vec![protocol(class)?],
-        None => [infiniband, omni_path].concat(),
+        None => Protocol::known().collect(),
     };
     let context = Context { protocols, attribute: attribute.map(String::from) };
     if let (Some(name), None) = (attribute, context.candidates().next()) {

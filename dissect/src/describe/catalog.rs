@@ -68,9 +68,7 @@ fn gather() -> Vec<Entry> {
     let mut layers: Vec<(Source, &Table, bool)> = Vec::new();
     layers.extend(link::TABLES.iter().map(|&table| (Source::Link, table, false)));
     layers.extend(mad_codec::header_tables().map(|table| (Source::Header, table, false)));
-    let (omni_path, infiniband): (Vec<_>, _) =
-        Protocol::known().partition(|protocol| protocol.is_omni_path());
-    for attribute in infiniband.into_iter().chain(omni_path).flat_map(Protocol::attributes) {
+    for attribute in Protocol::known().flat_map(Protocol::attributes) {
         let bodies = [true, false].map(|response| {
             attribute.layout(response).map(|table| (Source::Attribute, table, attribute.repeats()))
         });

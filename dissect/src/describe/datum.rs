@@ -111,8 +111,27 @@ impl Datum<'_> {
                 text::escaped(out, |out| self.push_to(out));
                 out.push('"');
             }
+            Self::Bytes(Format::Hex, bytes) => push_opaque(bytes, out),
             Self::Text(_) => text::escaped(out, |out| self.push_to(out)),
             _ => self.push_to(out),
         }
+    }
+}
+
+/// Hex in which a long run of zeros at the end is counted, and then the same bytes as text if they
+/// read as such, as private data often does.
+fn push_opaque(bytes: &[u8], out: &mut String) {
+    const MAX_SPELLED_ZEROS: usize = 8;
+    const MIN_TEXT_LEN: usize = 4;
+    let used = text::without_end_zeros(bytes);
+    let zeros = bytes.len() - used.len();
+    if zeros <= MAX_SPELLED_ZEROS {
+        text::push_hex(out, bytes);
+    } else {
+        text::push_hex(out, used);
+        _ = write!(out, "{}{zeros} zero bytes", if used.is_empty() { "" } else { " and " });
+    }
+    if used.len() >= MIN_TEXT_LEN && used.iter().all(|byte| matches!(byte, b' '..=b'~')) {
+        _ = write!(out, " (\"{}\")", used.escape_ascii());
     }
 }

@@ -92,3 +92,7 @@ pub fn printable(text: &str) -> String {
     escaped(&mut out, |out| out.push_str(text));
     out
 }
+
+pub fn without_end_zeros(bytes: &[u8]) -> &[u8] {
+    &bytes[..bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]
+}

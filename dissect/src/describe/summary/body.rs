@@ -99,6 +99,7 @@ fn layout(view: View, style: Style, out: &mut String) {
         for item in view.items_of(field) {
             part(out, start, " ", |out| match item.views().next() {
                 Some(held) => layout(held, style, out),
+                None if item.value.is_zero() => {}
                 None => labelled(field, item, view.scope(), style, out),
             });
         }
@@ -158,8 +159,7 @@ fn opaque(bytes: &[u8], out: &mut String) {
 fn entries(field: &Field, list: List, scope: &Scope, style: Style, out: &mut String) {
     let skip_zeros = field.summary.is_some_and(|summary| summary.nonzero);
     // Where entries are left out, the rest need their numbers.
-    let first =
-        list.numbering().filter(|_| skip_zeros || field.unused.is_some()).map(|(_, first)| first);
+    let numbering = list.numbering().filter(|_| skip_zeros || field.unused.is_some());
     let in_use = (0..).zip(list.iter()).filter(|(_, entry)| match entry.value {
         Value::Number(_, raw) if Some(raw) == field.unused => false,
         _ => !(skip_zeros && entry.value.is_zero()),
@@ -167,13 +167,16 @@ fn entries(field: &Field, list: List, scope: &Scope, style: Style, out: &mut Str
     let start = out.len();
     for (shown, (index, entry)) in in_use.enumerate() {
         let is_layout = matches!(entry.value, Value::Struct(_));
-        let is_long = is_layout || first.is_some() || entry.bits > 16;
+        let is_long = is_layout || numbering.is_some() || entry.bits > 16;
         let separator = if is_layout { "; " } else { "," };
         if shown == if is_long { MAX_LONG_ENTRIES } else { MAX_ENTRIES } {
             return out.extend([separator, "…"]);
         }
         part(out, start, separator, |out| {
-            if let Some(first) = first {
+            if let Some((label, first)) = numbering {
+                if shown == 0 {
+                    out.extend([label, " "]);
+                }
                 push_decimal(out, first.saturating_add(index));
                 out.push('→');
             }

@@ -1,0 +1,74 @@
+//! Field names and their JSON types are a promise. `names.tsv` lists those that have been released.
+
+use crate::support::{captures, maddump, root};
+use maddump::describe::{Type, catalog};
+use serde_json::Value;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// Each name's JSON type, with `[]` after that of a list.
+fn promised() -> BTreeMap<String, String> {
+    let fields = maddump(["fields", "-T", "json"]).json_lines();
+    let text = |field: &Value, key| field[key].as_str().unwrap().to_owned();
+    fields
+        .iter()
+        .map(|field| {
+            (
+                text(field, "name"),
+                text(field, "json_type") + if field["list"] == true { "[]" } else { "" },
+            )
+        })
+        .collect()
+}
+
+#[test]
+fn no_released_name_is_lost_or_changes_type() {
+    let path = root().join("tests/names.tsv");
+    let now: BTreeSet<_> = promised().iter().map(|(name, ty)| format!("{name}\t{ty}\n")).collect();
+    let released: BTreeSet<_> =
+        std::fs::read_to_string(&path).unwrap().split_inclusive('\n').map(String::from).collect();
+    let lost: Vec<_> = released.difference(&now).collect();
+    assert!(lost.is_empty(), "these were released, and must keep working: {lost:?}");
+    if std::env::var_os("ADD_NAMES").is_some() {
+        return std::fs::write(path, String::from_iter(now)).unwrap();
+    }
+    let new: Vec<_> = now.difference(&released).collect();
+    assert!(new.is_empty(), "run this test with ADD_NAMES=1 to promise {new:?}");
+}
+
+#[test]
+fn a_name_has_one_type_in_every_form_of_its_layer() {
+    let mut types = BTreeMap::new();
+    for entry in catalog::entries() {
+        let ty = (matches!(entry.ty, Type::Layer), entry.ty.is_json_number(), entry.is_list);
+        assert_eq!(*types.entry(&entry.name).or_insert(ty), ty, "{}", entry.name);
+    }
+}
+
+#[test]
+fn every_path_in_the_corpus_has_its_listed_type() {
+    fn check(path: &str, value: &Value, suffix: &str, promised: &BTreeMap<String, String>) {
+        let ty = match value {
+            Value::Array(entries) => {
+                return entries.iter().for_each(|entry| check(path, entry, "[]", promised));
+            }
+            Value::Object(members) => {
+                members.iter().for_each(|(name, member)| {
+                    check(&format!("{path}.{name}"), member, "", promised)
+                });
+                "object"
+            }
+            Value::Number(_) => "number",
+            _ => "string",
+        };
+        assert_eq!(promised.get(path), Some(&format!("{ty}{suffix}")), "{path}");
+    }
+    let promised = promised();
+    let options = ["--all", "--names", "-T", "json"].map(Into::into);
+    for packet in maddump(options.into_iter().chain(captures())).json_lines() {
+        packet
+            .as_object()
+            .unwrap()
+            .iter()
+            .for_each(|(layer, value)| check(layer, value, "", &promised));
+    }
+}
