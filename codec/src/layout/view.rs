@@ -86,6 +86,15 @@ impl<'a> Item<'a> {
         self.offset / 8..(self.offset + self.bits).div_ceil(8)
     }
 
+    /// Whether this is an entry of a table that is not in use. A layout is unused if it is all zeros.
+    #[inline]
+    pub fn is_unused(&self) -> bool {
+        self.field.unused.is_some_and(|unused| match self.value {
+            Value::Number(_, value) => value == unused,
+            value => value.is_zero(),
+        })
+    }
+
     pub(super) fn bytes(
         name: &'static str,
         field: &'static Field,

@@ -127,16 +127,22 @@ pub fn push_mad_operation(mad: &MadView, out: &mut String) {
 pub fn push_details(packet: &Packet, show_keys: bool, out: &mut String) {
     let start = out.len();
     if let Some(mad) = packet.message().filter(|mad| !mad.is_rmpp_control()) {
-        let failed = has_failed(&mad);
-        if failed {
-            let status = mad.status();
-            _ = write!(out, "ERROR {} ({status})", status.in_words(Some(mad.protocol())));
-        }
-        part(out, start, "  ", |out| body::push_message(&mad, failed, show_keys, out));
+        push_mad_details(&mad, show_keys, out);
     }
     for summarise in
         [netlink::summarise, reassembly::summarise, txn::summarise, problems::summarise]
     {
         part(out, start, "  ", |out| summarise(packet, out));
     }
+}
+
+/// Appends what a message says by itself: any error, and its telling fields.
+#[inline]
+pub fn push_mad_details(mad: &MadView, show_keys: bool, out: &mut String) {
+    let (start, failed) = (out.len(), has_failed(mad));
+    if failed {
+        let status = mad.status();
+        _ = write!(out, "ERROR {} ({status})", status.in_words(Some(mad.protocol())));
+    }
+    part(out, start, "  ", |out| body::push_message(mad, failed, show_keys, out));
 }

@@ -2,8 +2,10 @@
 
 use super::part;
 use crate::describe::Datum;
-use crate::describe::text::push_decimal;
-use mad_codec::layout::{Field, Item, List, Meaning, Scope, Summary, Value, View};
+use crate::describe::text::{self, push_decimal};
+use mad_codec::layout::{
+    Field, Format, Item, Kind, List, Meaning, Number, Scope, Summary, Value, View,
+};
 use mad_codec::{Body, MadView, Method};
 
 /// The most entries of a table that a summary gives.
@@ -36,11 +38,18 @@ pub(super) fn push_message(mad: &MadView, failed: bool, show_keys: bool, out: &m
         push_layout(modifier, show_keys, out);
     }
     let is_get = matches!(mad.method(), Method::Get | Method::GetTable);
+    let style = Style { show_keys, skip_zeros: is_get };
+    // A Get says which members it wants, and a failure which one was refused.
+    if is_container(mad)
+        && let Body::Attribute(members) = mad.body()
+    {
+        return part(out, start, " ", |out| value(members, &mad.scope(), style, out));
+    }
     // An agent ignores the data of an SMP Get, which often holds stale bytes.
     if (failed && !mad.status().is_redirect()) || (is_get && mad.class().is_subnet_management()) {
         return;
     }
-    let style = Style { show_keys, skip_zeros: is_get };
+
     part(out, start, " ", |out| match (mad.body(), query_mask(mad)) {
         (Body::Attribute(item), Some(mask)) => {
             item.views().take(1).for_each(|record| query(record, mask, style, out))
@@ -49,6 +58,15 @@ pub(super) fn push_message(mad: &MadView, failed: bool, show_keys: bool, out: &m
         (Body::Opaque(bytes), _) => counted(bytes.len(), "byte", out),
         _ => {}
     });
+}
+
+/// Whether the attribute is a list of others, each of which starts with its ID.
+#[inline]
+fn is_container(mad: &MadView) -> bool {
+    let first = mad.definition().and_then(|attribute| attribute.layout(true)?.fields.first());
+    first.is_some_and(|field| {
+        matches!(field.kind, Kind::Number(Number { meaning: Meaning::Attribute, .. }))
+    })
 }
 
 fn attributes(mad: &MadView, item: Item, style: Style, out: &mut String) {
@@ -96,10 +114,10 @@ fn layout(view: View, style: Style, out: &mut String) {
             });
             continue;
         }
-        for item in view.items_of(field) {
+        for item in view.items_of(field).filter(|item| !item.value.is_zero()) {
             part(out, start, " ", |out| match item.views().next() {
                 Some(held) => layout(held, style, out),
-                None if item.value.is_zero() => {}
+
                 None => labelled(field, item, view.scope(), style, out),
             });
         }
@@ -118,6 +136,8 @@ fn labelled(field: &Field, item: Item, scope: &Scope, style: Style, out: &mut St
     }
     let labelled = out.len();
     match item.value {
+        // A bit that is shown only when set needs no more than its label.
+        Value::Number(number, _) if nonzero && number.bits == 1 && labelled > start => return,
         Value::Number(number, raw) if numbered => {
             part(out, start, " ", |out| Datum::from(item.value).push_to(out));
             part(out, start, ": ", |out| _ = number.explain(raw, scope, out));
@@ -138,7 +158,7 @@ fn value(item: Item, scope: &Scope, style: Style, out: &mut String) {
         Value::Number(number, raw) if !matches!(number.meaning, Meaning::None) => {
             _ = number.explain(raw, scope, out)
         }
-        Value::Bytes(mad_codec::layout::Format::Hex, bytes) => return opaque(bytes, out),
+        Value::Bytes(Format::Hex, bytes) => return opaque(bytes, out),
         _ => {}
     }
     if out.len() == start {
@@ -148,9 +168,8 @@ fn value(item: Item, scope: &Scope, style: Style, out: &mut String) {
 
 /// The first bytes, without the zeros at the end.
 fn opaque(bytes: &[u8], out: &mut String) {
-    let used =
-        bytes.iter().rposition(|&byte| byte != 0).map_or(1, |last| last + 1).min(bytes.len());
-    crate::describe::text::push_hex(out, &bytes[..used.min(MAX_ENTRIES)]);
+    let used = text::without_end_zeros(bytes).len().max(1).min(bytes.len());
+    text::push_hex(out, &bytes[..used.min(MAX_ENTRIES)]);
     if used > MAX_ENTRIES {
         out.push('…');
     }
@@ -160,10 +179,9 @@ fn entries(field: &Field, list: List, scope: &Scope, style: Style, out: &mut Str
     let skip_zeros = field.summary.is_some_and(|summary| summary.nonzero);
     // Where entries are left out, the rest need their numbers.
     let numbering = list.numbering().filter(|_| skip_zeros || field.unused.is_some());
-    let in_use = (0..).zip(list.iter()).filter(|(_, entry)| match entry.value {
-        Value::Number(_, raw) if Some(raw) == field.unused => false,
-        _ => !(skip_zeros && entry.value.is_zero()),
-    });
+    let in_use = (0..)
+        .zip(list.iter())
+        .filter(|(_, entry)| !(entry.is_unused() || (skip_zeros && entry.value.is_zero())));
     let start = out.len();
     for (shown, (index, entry)) in in_use.enumerate() {
         let is_layout = matches!(entry.value, Value::Struct(_));

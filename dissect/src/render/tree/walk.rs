@@ -161,10 +161,16 @@ impl Walk<'_> {
         self.label(entry);
         match item.value {
             Value::Struct(view) => {
-                part(&mut self.text, 0, ": ", |text| summary::push_layout(view, show_keys, text));
-                let is_blank = entry.is_some() && item.value.is_zero() && view.padding().is_none();
+                let is_held = item.name != item.field.name;
+                let is_blank = (entry.is_some() || is_held)
+                    && item.value.is_zero()
+                    && view.padding().is_none();
                 if is_blank {
                     self.text.push_str(" (all zero)");
+                } else {
+                    part(&mut self.text, 0, ": ", |text| {
+                        summary::push_layout(view, show_keys, text)
+                    });
                 }
                 self.emit(Datum::Layer, Some(item.range()), false);
                 if !is_blank {
@@ -178,9 +184,8 @@ impl Walk<'_> {
 
     fn list(&mut self, item: Item, list: List, scope: &Scope) {
         let (label, first) = list.numbering().unwrap_or(("entry", 0));
-        let is_unused = |entry: &Item| matches!(entry.value, Value::Number(_, value) if Some(value) == item.field.unused);
         let (count, unused) = list.iter().fold((0, 0), |(count, unused), entry| {
-            (count + 1, unused + u64::from(is_unused(&entry)))
+            (count + 1, unused + u64::from(entry.is_unused()))
         });
         self.text.push_str(": ");
         push_decimal(&mut self.text, count);
@@ -193,7 +198,7 @@ impl Walk<'_> {
         self.emit(Datum::Layer, Some(item.range()), false);
         self.depth += 1;
         for (index, entry) in (0..).zip(list.iter()) {
-            if !is_unused(&entry) && self.is_selected(&entry) {
+            if !entry.is_unused() && self.is_selected(&entry) {
                 self.item(entry, scope, Some((label, first.saturating_add(index))));
             }
         }

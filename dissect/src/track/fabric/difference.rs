@@ -142,11 +142,7 @@ fn write_value(value: Value, keys: Keys, out: &mut String) -> std::fmt::Result {
             write_all(view.items().filter(|item| !item.field.reserved), ':', keys, out)
         }
         Value::List(list) => {
-            let is_used = |entry: &Item| match (entry.field.unused, entry.value) {
-                (Some(unused), Value::Number(_, raw)) => raw != unused,
-                (unused, value) => unused.is_none() || !value.is_zero(),
-            };
-            let used = list.iter().enumerate().filter(|(_, entry)| is_used(entry)).last();
+            let used = list.iter().enumerate().filter(|(_, entry)| !entry.is_unused()).last();
             match used {
                 Some((last, _)) => write_all(list.iter().take(last + 1), ',', keys, out),
                 None => out.write_str("none"),
