@@ -157,6 +157,7 @@ fn compressed_whole_and_cut() {
         writer.write_all(&sweep()).unwrap();
         drop(writer);
         assert_eq!(frames(&compressed), expected, "{format:?}");
+        assert_eq!(frames(&compressed.repeat(2)).len(), 2 * expected.len(), "{format:?}");
 
         let (before, error) = read(&compressed[..compressed.len() - 200]);
         assert!(!before.is_empty() && expected.starts_with(&before), "{format:?}");

@@ -6,6 +6,9 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use liblzma::read::XzDecoder;
+use niffler::send::compression::Format;
+
 use super::error::Position;
 use super::pcap::{self, Pcap};
 use super::pcapng::{self, PcapNg};
@@ -168,8 +171,7 @@ fn identify(mut source: impl Read + Send + 'static) -> Result<(Input, Container)
     let source = if head.len() < SNIFF_LEN {
         Box::new(Cursor::new(head))
     } else {
-        let whole = Box::new(Cursor::new(head).chain(source));
-        niffler::send::get_reader(whole).map_err(|_| Cause::NotACapture)?.0
+        decompress(Box::new(Cursor::new(head).chain(source))).map_err(|_| Cause::NotACapture)?
     };
     let mut input = Input { source, buffer: vec![0; BUFFER_LEN], start: 0, end: 0, offset: 0 };
     while input.unread().len() < SNIFF_LEN && input.fill()? {}
@@ -182,6 +184,14 @@ fn identify(mut source: impl Read + Send + 'static) -> Result<(Input, Container)
         _ => return Err(Cause::NotACapture),
     };
     Ok((input, container))
+}
+
+fn decompress(source: Box<dyn Read + Send>) -> Result<Box<dyn Read + Send>, niffler::Error> {
+    Ok(match niffler::send::sniff(source)? {
+        // niffler's own decoder stops silently after the first of several streams.
+        (source, Format::Lzma) => Box::new(XzDecoder::new_multi_decoder(source)),
+        (source, _) => niffler::send::get_reader(source)?.0,
+    })
 }
 
 fn is_text(bytes: &[u8]) -> bool {
