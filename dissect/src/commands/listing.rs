@@ -4,7 +4,7 @@ mod batch;
 mod options;
 mod workers;
 
-pub use options::Options;
+pub use options::{Options, Time};
 
 use super::console::{self, Usage};
 use crate::capture::{Frame, Output, Writer};

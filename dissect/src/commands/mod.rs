@@ -16,7 +16,7 @@ mod report;
 pub mod source;
 mod topology;
 mod trace;
-mod view;
+pub mod view;
 
 use clap::{ArgAction, Parser, Subcommand};
 use std::process::ExitCode;

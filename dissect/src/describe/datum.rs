@@ -80,6 +80,12 @@ impl Datum<'_> {
         matches!(self, Self::Text(_) | Self::Bytes(Format::Text, _))
     }
 
+    /// Whether it is a management key that is set.
+    #[inline]
+    pub fn is_secret(&self) -> bool {
+        matches!(self, Self::Number(number, 1..) if number.secret)
+    }
+
     /// Appends the value exactly, with no name, quoting or escaping.
     #[inline]
     pub fn push_to(&self, out: &mut String) {
@@ -103,9 +109,7 @@ impl Datum<'_> {
     #[inline]
     pub fn push_for_people(&self, out: &mut String, show_keys: bool) {
         match *self {
-            Self::Number(number, value) if number.secret && value != 0 && !show_keys => {
-                out.push_str("(hidden; -K shows it)")
-            }
+            _ if self.is_secret() && !show_keys => out.push_str("(hidden; -K shows it)"),
             Self::Bytes(Format::Text, _) => {
                 out.push('"');
                 text::escaped(out, |out| self.push_to(out));

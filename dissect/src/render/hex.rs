@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use std::fmt::Write as _;
 use std::io::{self, Write};
 
-const LINE_LEN: usize = 16;
+pub const LINE_LEN: usize = 16;
 
 thread_local! {
     /// A printer takes far longer to build than to run, so they are kept. After a partial line one

@@ -53,7 +53,7 @@ impl Line {
     }
 
     #[inline]
-    fn push_time(&self, packet: &Packet, out: &mut String) {
+    pub fn push_time(&self, packet: &Packet, out: &mut String) {
         let time = packet.frame.time.0;
         let since = match &self.clock {
             Clock::Relative => packet.tracked.first_time.0,

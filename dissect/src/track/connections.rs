@@ -5,6 +5,7 @@ use hashlink::LinkedHashMap;
 use mad_codec::ib::cm::{self, *};
 use mad_codec::layout::Accessor;
 use mad_codec::{Attribute, MadView, Method, Protocol};
+use serde::{Deserialize, Serialize};
 
 use super::Seen;
 use crate::link::Address;
@@ -13,7 +14,7 @@ use crate::link::Address;
 const MAX_CONNECTIONS: usize = 65_536;
 
 /// A CM connection, or an attempt at one.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Connection {
     /// The frame of its first message, which identifies it.
@@ -23,7 +24,7 @@ pub struct Connection {
 }
 
 /// How far a connection has come.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ConnectionState {
     /// A REQ waits for its answer.

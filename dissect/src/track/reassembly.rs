@@ -8,6 +8,7 @@ use std::sync::Arc;
 use foldhash::fast::RandomState;
 use hashlink::LinkedHashMap;
 use mad_codec::{MadHeader, RmppHeader, RmppType, rmpp};
+use serde::{Deserialize, Serialize};
 
 use super::Seen;
 pub use findings::{End, Ending, Failure, Fault, Missing, Progress, Reason};
@@ -49,7 +50,32 @@ struct Step {
     failures: Vec<Failure>,
 }
 
+/// A [`Reassembly`] in which nothing went wrong, in a form that can be stored.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Routine<'a> {
+    progress: Option<Progress>,
+    is_resent: bool,
+    message: Option<&'a [u8]>,
+}
+
+impl From<Routine<'_>> for Reassembly {
+    fn from(Routine { progress, is_resent, message }: Routine) -> Self {
+        let message = message.map(|message| Arc::new(message.into()));
+        Self(Box::new(Step { progress, is_resent, message, ..Step::default() }))
+    }
+}
+
 impl Reassembly {
+    /// All of it, unless something is missing, at fault or has failed.
+    pub fn routine(&self) -> Option<Routine<'_>> {
+        let Step { progress, is_resent, message: _, ref missing, fault, ref failures } = *self.0;
+        (missing.is_none() && fault.is_none() && failures.is_empty()).then(|| Routine {
+            progress,
+            is_resent,
+            message: self.message(),
+        })
+    }
+
     /// The whole message as one long MAD, at the frame that completes it.
     pub fn message(&self) -> Option<&[u8]> {
         self.0.message.as_deref().map(Vec::as_slice)

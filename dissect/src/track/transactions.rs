@@ -11,6 +11,7 @@ use std::num::NonZeroU64;
 use std::time::Duration;
 
 use mad_codec::{Method, MgmtClass, Protocol, RmppType};
+use serde::{Deserialize, Serialize};
 
 use super::Seen;
 use super::connections::{CmMessage, Connection, Connections, Step};
@@ -19,7 +20,7 @@ use copies::Copies;
 use exchanges::{Exchange, Exchanges, Key, Stage};
 
 /// The part that a MAD plays in its transaction.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Role {
     /// It asks for a response.
@@ -48,7 +49,7 @@ impl Role {
 }
 
 /// Where one MAD stands in its transaction.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Txn {
     role: Role,
     first_frame: u64,

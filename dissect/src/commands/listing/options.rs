@@ -103,7 +103,7 @@ enum Format {
 }
 
 #[derive(ValueEnum, Clone, Copy, Default)]
-enum Time {
+pub enum Time {
     /// Seconds since the first frame
     #[default]
     R,
@@ -216,7 +216,7 @@ fn set_option(dialect: &mut Dialect, option: &str) -> Option<()> {
 }
 
 impl Time {
-    fn clock(self) -> Clock {
+    pub fn clock(self) -> Clock {
         const TIME: &str = "%H:%M:%S%.6f";
         const DATE_AND_TIME: &str = "%Y-%m-%d %H:%M:%S%.6f";
         match self {

@@ -5,12 +5,13 @@ use std::ops::RangeInclusive;
 
 use mad_codec::rmpp::{Assembly, SegmentError};
 use mad_codec::{Method, Protocol, RmppStatus};
+use serde::{Deserialize, Serialize};
 
 use crate::capture::Timestamp;
 use crate::link::Address;
 
 /// How far a transfer has come.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Progress {
     /// The first of its frames in the capture.
