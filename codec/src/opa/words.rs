@@ -34,6 +34,10 @@ pub(super) fn sl_bytes(mask: u64, out: &mut dyn Write) -> Result {
     members((mask as u32).swap_bytes().into(), 0, out)
 }
 
+pub(super) fn flits(flits: u64, out: &mut dyn Write) -> Result {
+    write!(out, "{} bytes", u128::from(flits) * 8)
+}
+
 pub(super) fn ipv4(address: u64, out: &mut dyn Write) -> Result {
     write!(out, "{}", Ipv4Addr::from(address as u32))
 }

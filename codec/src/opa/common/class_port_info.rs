@@ -84,10 +84,8 @@ macro_rules! class_port_info {
         #[layout(bytes = 80, name = "opa_class_port_info")]
         pub struct $name {
             /// Highest base version that the agent knows.
-            #[layout(hex)]
             pub base_version: u8,
             /// Highest class version that the agent knows.
-            #[layout(hex)]
             pub class_version: u8,
             /// What the agent can do.
             #[layout(summary = "", nonzero)]

@@ -74,7 +74,7 @@ pub struct OpaNotice {
     /// GID of the port that raised the notice.
     pub issuer_gid: Gid,
     /// Details, whose layout depends on the trap number.
-    #[layout(summary = "", holds = DETAILS)]
+    #[layout(holds = DETAILS)]
     pub data_details: Bytes<64>,
 }
 

@@ -4,6 +4,7 @@ use super::OpaImageId;
 use crate::declare::*;
 use crate::opa::common::OpaLinkQuality;
 use crate::opa::pm::OpaCounterSelection;
+use crate::opa::words;
 
 flags! {
     /// Which counters these are, and how far to trust them.
@@ -67,12 +68,16 @@ pub struct OpaPortCounters {
     /// The image.
     pub image_id: OpaImageId,
     /// Flits of 8 bytes sent.
+    #[layout(means = words::flits)]
     pub port_xmit_data: u64,
     /// Flits of 8 bytes received.
+    #[layout(means = words::flits)]
     pub port_rcv_data: u64,
     /// Packets sent.
+    #[layout(summary = "packets sent", nonzero)]
     pub port_xmit_pkts: u64,
     /// Packets received.
+    #[layout(summary = "received", nonzero)]
     pub port_rcv_pkts: u64,
     /// Multicast packets sent.
     pub port_multicast_xmit_pkts: u64,

@@ -3,6 +3,7 @@
 use super::{OpaCategoryStatistics, OpaCounterFlags, OpaImageId, OpaUtilization};
 use crate::declare::*;
 use crate::opa::common::OpaRate;
+use crate::opa::words;
 
 /// A virtual fabric.
 #[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
@@ -127,8 +128,10 @@ pub struct OpaVfPortCounters {
     /// The image.
     pub image_id: OpaImageId,
     /// Flits of 8 bytes sent.
+    #[layout(means = words::flits)]
     pub xmit_data: u64,
     /// Flits of 8 bytes received.
+    #[layout(means = words::flits)]
     pub rcv_data: u64,
     /// Packets sent.
     pub xmit_pkts: u64,

@@ -2,6 +2,7 @@
 
 use crate::declare::*;
 use crate::opa::common::{OpaLinkQuality, OpaVlMask};
+use crate::opa::words;
 
 /// Asks for the traffic counters of several ports.
 #[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
@@ -67,12 +68,16 @@ pub struct OpaPortDataCounters {
     #[deku(bits = 3)]
     pub link_quality_indicator: OpaLinkQuality,
     /// Flits of 8 bytes sent.
+    #[layout(means = words::flits)]
     pub port_xmit_data: u64,
     /// Flits of 8 bytes received.
+    #[layout(means = words::flits)]
     pub port_rcv_data: u64,
     /// Packets sent.
+    #[layout(summary = "packets sent", nonzero)]
     pub port_xmit_pkts: u64,
     /// Packets received.
+    #[layout(summary = "received", nonzero)]
     pub port_rcv_pkts: u64,
     /// Multicast packets sent.
     pub port_multicast_xmit_pkts: u64,
@@ -97,7 +102,7 @@ pub struct OpaPortDataCounters {
     /// Packets that the port marked with FECN.
     pub port_mark_fecn: u64,
     /// Sum of the port's error counters.
-    #[layout(error_counter)]
+    #[layout(summary = "errors", error_counter)]
     pub port_error_counter_summary: u64,
     /// Counters of each selected VL, lowest first.
     #[deku(count = "vl_count")]
@@ -110,8 +115,10 @@ pub struct OpaPortDataCounters {
 #[layout(bytes = 104)]
 pub struct OpaVlDataCounters {
     /// Flits of 8 bytes sent.
+    #[layout(means = words::flits)]
     pub xmit_data: u64,
     /// Flits of 8 bytes received.
+    #[layout(means = words::flits)]
     pub rcv_data: u64,
     /// Packets sent.
     pub xmit_pkts: u64,

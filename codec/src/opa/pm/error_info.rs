@@ -180,7 +180,7 @@ pub struct OpaSwitchRelayErrorInfo {
     #[deku(bits = 24)]
     pub slid: OpaLid,
     /// Details, whose layout depends on the error code.
-    #[layout(summary = "", holds = RELAY_DETAILS)]
+    #[layout(holds = RELAY_DETAILS)]
     pub details: Bytes<4>,
 }
 

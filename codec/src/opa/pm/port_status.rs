@@ -3,6 +3,7 @@
 use super::OpaVlDataCounters;
 use crate::declare::*;
 use crate::opa::common::{OpaLinkQuality, OpaVlMask};
+use crate::opa::words;
 
 /// Asks for every counter of one port.
 #[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
@@ -34,12 +35,16 @@ pub struct OpaPortStatus {
     /// VLs whose own counters are wanted.
     pub vl_select_mask: OpaVlMask,
     /// Flits of 8 bytes sent.
+    #[layout(means = words::flits)]
     pub port_xmit_data: u64,
     /// Flits of 8 bytes received.
+    #[layout(means = words::flits)]
     pub port_rcv_data: u64,
     /// Packets sent.
+    #[layout(summary = "packets sent", nonzero)]
     pub port_xmit_pkts: u64,
     /// Packets received.
+    #[layout(summary = "received", nonzero)]
     pub port_rcv_pkts: u64,
     /// Multicast packets sent.
     pub port_multicast_xmit_pkts: u64,

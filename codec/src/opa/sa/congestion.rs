@@ -25,7 +25,7 @@ pub struct OpaCongestionInfoRecord {
 #[layout(bytes = 84)]
 pub struct OpaSwitchCongestionSettingRecord {
     /// LID of the switch.
-    #[layout(summary = "LID")]
+    #[layout(summary = "switch LID")]
     pub lid: OpaLid,
     /// Reserved.
     pub reserved_4: u32,
@@ -40,7 +40,7 @@ pub struct OpaSwitchCongestionSettingRecord {
 #[layout(bytes = 12)]
 pub struct OpaSwitchPortCongestionSettingRecord {
     /// LID of the switch.
-    #[layout(summary = "LID")]
+    #[layout(summary = "switch LID")]
     pub lid: OpaLid,
     /// Number of the port.
     #[layout(summary)]

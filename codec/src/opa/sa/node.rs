@@ -15,6 +15,7 @@ pub struct OpaNodeRecord {
     /// Reserved.
     pub reserved_4: u32,
     /// The node's identity.
+    #[layout(summary = "")]
     pub node_info: OpaNodeInfo,
     /// The node's name.
     #[layout(summary = "")]
@@ -67,7 +68,7 @@ pub struct OpaPortInfoRecord {
 #[layout(bytes = 92)]
 pub struct OpaSwitchInfoRecord {
     /// LID of the switch.
-    #[layout(summary = "LID")]
+    #[layout(summary = "switch LID")]
     pub lid: OpaLid,
     /// Reserved.
     pub reserved_4: u32,
@@ -138,7 +139,7 @@ pub struct OpaCableInfoRecord {
     #[deku(bits = 4)]
     pub port_type: OpaPortType,
     /// The bytes.
-    #[layout(summary = "", holds = WINDOW)]
+    #[layout(holds = WINDOW)]
     pub data: Bytes<64>,
 }
 

@@ -30,7 +30,7 @@ pub struct OpaPKeyTableRecord {
 #[layout(bytes = 72)]
 pub struct OpaLinearForwardingTableRecord {
     /// LID of the switch.
-    #[layout(summary = "LID")]
+    #[layout(summary = "switch LID")]
     pub lid: OpaLid,
     /// Reserved.
     #[deku(bits = 14)]
@@ -50,7 +50,7 @@ pub struct OpaLinearForwardingTableRecord {
 #[layout(bytes = 72)]
 pub struct OpaMulticastForwardingTableRecord {
     /// LID of the switch.
-    #[layout(summary = "LID")]
+    #[layout(summary = "switch LID")]
     pub lid: OpaLid,
     /// Which 64 ports the masks stand for.
     #[deku(bits = 2)]
@@ -74,7 +74,7 @@ pub struct OpaMulticastForwardingTableRecord {
 #[layout(bytes = 72)]
 pub struct OpaPortGroupForwardingTableRecord {
     /// LID of the switch.
-    #[layout(summary = "LID")]
+    #[layout(summary = "switch LID")]
     pub lid: OpaLid,
     /// Reserved.
     #[deku(bits = 14)]
@@ -98,7 +98,7 @@ pub struct OpaPortGroupForwardingTableRecord {
 #[layout(bytes = 72)]
 pub struct OpaPortGroupTableRecord {
     /// LID of the switch.
-    #[layout(summary = "LID")]
+    #[layout(summary = "switch LID")]
     pub lid: OpaLid,
     /// Reserved.
     #[deku(bits = 3)]
@@ -155,7 +155,7 @@ pub struct OpaScToSlMappingTableRecord {
 #[layout(bytes = 40)]
 pub struct OpaScToScMappingTableRecord {
     /// LID of the switch.
-    #[layout(summary = "LID")]
+    #[layout(summary = "switch LID")]
     pub lid: OpaLid,
     /// The input port.
     #[layout(summary = "input port")]
@@ -209,7 +209,7 @@ pub struct OpaVlArbitrationTableRecord {
     /// Reserved.
     pub reserved_6: u16,
     /// Weights or the preemption matrix, as the section says.
-    #[layout(summary = "", holds = SECTION)]
+    #[layout(holds = SECTION)]
     pub data: Bytes<256>,
 }
 

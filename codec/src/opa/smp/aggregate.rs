@@ -8,11 +8,11 @@ use crate::declare::*;
 #[layout(bytes = 8)]
 pub struct OpaAggregate {
     /// The member's attribute.
-    #[layout(hex)]
+    #[layout(summary = "", hex, meaning = Attribute)]
     pub attr_id: u16,
     /// The agent refused this member and ignored the later ones.
     #[deku(bits = 1)]
-    #[layout(summary, nonzero)]
+    #[layout(summary = "refused", nonzero)]
     pub error: bool,
     /// Reserved.
     pub reserved_2: u8,
@@ -24,7 +24,7 @@ pub struct OpaAggregate {
     pub attr_mod: u32,
     /// The attribute.
     #[deku(count = "usize::from(*length) * 8")]
-    #[layout(summary = "", holds = MEMBER)]
+    #[layout(holds = MEMBER)]
     pub data: Vec<u8>,
 }
 

@@ -9,7 +9,7 @@ use crate::declare::*;
 #[layout(bytes = 64)]
 pub struct OpaCableInfo {
     /// The bytes, from the address in the modifier.
-    #[layout(summary = "", holds = WINDOW)]
+    #[layout(holds = WINDOW)]
     pub data: Bytes<64>,
 }
 

@@ -19,10 +19,8 @@ pub struct OpaNodeDescription {
 #[layout(bytes = 44)]
 pub struct OpaNodeInfo {
     /// Highest base version that the node knows.
-    #[layout(hex)]
     pub base_version: u8,
     /// Highest subnet management class version that the node knows.
-    #[layout(hex)]
     pub class_version: u8,
     /// Kind of node. An HFI is a channel adapter.
     #[layout(summary = "")]

@@ -62,7 +62,7 @@ pub struct OpaPortInfo {
     pub neighbor_normal: bool,
     /// Why the port is offline or disabled.
     #[deku(bits = 4)]
-    #[layout(summary = "offline", nonzero)]
+    #[layout(summary = "reason", nonzero)]
     pub offline_disabled_reason: OpaOfflineReason,
     /// Reserved.
     pub reserved_18: u8,
@@ -285,7 +285,7 @@ pub struct OpaPortInfo {
     #[layout(index = "VL", unused = 0)]
     pub neighbor_mtu: [OpaMtu; 32],
     /// Limits on each VL's transmit queue.
-    #[layout(index = "VL")]
+    #[layout(index = "VL", unused = 0)]
     pub transmit_queues: [OpaTransmitQueue; 32],
     /// IPv6 address for managing the node.
     pub ipv6_address: IpAddress,

@@ -24,7 +24,7 @@ pub struct OpaPortStateInfo {
     pub neighbor_normal: bool,
     /// Why the port is offline or disabled.
     #[deku(bits = 4)]
-    #[layout(summary = "offline", nonzero)]
+    #[layout(summary = "reason", nonzero)]
     pub offline_disabled_reason: OpaOfflineReason,
     /// Reserved.
     pub reserved_2: u8,

@@ -95,7 +95,7 @@ impl OpaVlArbitrationSection {
 #[layout(bytes = 256)]
 pub struct OpaVlArbitrationTable {
     /// Weights or the preemption matrix, as the modifier says.
-    #[layout(summary = "", holds = SECTION)]
+    #[layout(holds = SECTION)]
     pub data: Bytes<256>,
 }
 
