@@ -76,7 +76,7 @@ pub struct OpaLocalChange {
 #[layout(bytes = 12)]
 pub struct OpaSystemImageChange {
     /// The new GUID.
-    #[layout(summary = "GUID")]
+    #[layout(summary = "to")]
     pub system_image_guid: Guid,
     /// The node.
     #[layout(summary = "at LID")]
@@ -183,7 +183,7 @@ pub struct OpaSwitchBadPKey {
     /// Which of the other fields are filled in.
     pub data_valid: OpaBadPKeyFields,
     /// The P_Key that the packet carried.
-    #[layout(summary = "P_Key")]
+    #[layout(summary = "key")]
     pub p_key: PKey,
     /// Its source LID.
     #[layout(summary = "from LID")]

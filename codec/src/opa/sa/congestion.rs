@@ -82,7 +82,7 @@ pub struct OpaHfiCongestionControlTableRecord {
     /// Reserved.
     pub reserved_6: u16,
     /// Highest valid index.
-    #[layout(summary = "ccti limit")]
+    #[layout(summary = "limit")]
     pub ccti_limit: u16,
     /// The delays.
     #[layout(index = "index", unused = 0)]

@@ -132,6 +132,7 @@ pub struct OpaSlToScMappingTableRecord {
     /// Reserved.
     pub reserved_4: u32,
     /// The map.
+    #[layout(summary = "")]
     pub sl_to_sc_mapping_table: OpaSlToScMappingTable,
 }
 
@@ -146,6 +147,7 @@ pub struct OpaScToSlMappingTableRecord {
     /// Reserved.
     pub reserved_4: u32,
     /// The map.
+    #[layout(summary = "")]
     pub sc_to_sl_mapping_table: OpaScToSlMappingTable,
 }
 
@@ -171,6 +173,7 @@ pub struct OpaScToScMappingTableRecord {
     #[deku(bits = 15)]
     pub reserved_6: u16,
     /// The map.
+    #[layout(summary = "")]
     pub sc_to_sc_mapping_table: OpaScToScMappingTable,
 }
 
@@ -189,6 +192,7 @@ pub struct OpaScToVlMappingTableRecord {
     #[deku(bits = 24)]
     pub reserved_5: u32,
     /// The map.
+    #[layout(summary = "")]
     pub sc_to_vl_mapping_table: OpaScToVlMappingTable,
 }
 

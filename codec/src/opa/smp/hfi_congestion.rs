@@ -105,7 +105,7 @@ pub struct OpaHfiCongestionSetting {
 #[layout(bytes = 2)]
 pub struct OpaHfiCongestionControlTable {
     /// Highest valid index.
-    #[layout(summary = "ccti limit")]
+    #[layout(summary = "limit")]
     pub ccti_limit: u16,
     /// The delays, 64 for each block of the modifier. Padding reads as further entries of zero.
     #[deku(read_all)]

@@ -12,7 +12,7 @@ use crate::opa::common::OpaVlMask;
 #[layout(bytes = 32)]
 pub struct OpaSlToScMappingTable {
     /// SC for each SL.
-    #[layout(index = "SL")]
+    #[layout(summary = "SCs", index = "SL")]
     pub scs: [u8; 32],
 }
 
@@ -22,7 +22,7 @@ pub struct OpaSlToScMappingTable {
 #[layout(bytes = 32)]
 pub struct OpaScToSlMappingTable {
     /// SL for each SC.
-    #[layout(index = "SC")]
+    #[layout(summary = "SLs", index = "SC")]
     pub sls: [u8; 32],
 }
 
@@ -32,7 +32,7 @@ pub struct OpaScToSlMappingTable {
 #[layout(bytes = 32)]
 pub struct OpaScToScMappingTable {
     /// Output SC for each input SC.
-    #[layout(index = "SC")]
+    #[layout(summary = "SCs", index = "SC")]
     pub scs: [u8; 32],
 }
 
@@ -42,10 +42,10 @@ pub struct OpaScToScMappingTable {
 #[layout(bytes = 96)]
 pub struct OpaScToScMultiSet {
     /// The input ports.
-    #[layout(summary = "in")]
+    #[layout(summary = "input ports")]
     pub input_ports: PortMask<32>,
     /// The output ports.
-    #[layout(summary = "out")]
+    #[layout(summary = "output ports")]
     pub output_ports: PortMask<32>,
     /// Output SC for each input SC.
     #[layout(index = "SC")]
@@ -59,7 +59,7 @@ pub struct OpaScToScMultiSet {
 #[layout(bytes = 32)]
 pub struct OpaScToVlMappingTable {
     /// VL for each SC.
-    #[layout(index = "SC")]
+    #[layout(summary = "VLs", index = "SC")]
     pub vls: [u8; 32],
 }
 
@@ -113,8 +113,10 @@ pub struct OpaVlWeight {
     pub reserved_0: u8,
     /// The VL.
     #[deku(bits = 5)]
+    #[layout(summary = "VL")]
     pub vl: u8,
     /// How much it may send in this turn. 0 skips the entry.
+    #[layout(summary)]
     pub weight: u8,
 }
 
@@ -124,7 +126,7 @@ pub struct OpaVlWeight {
 #[layout(bytes = 256)]
 pub struct OpaVlWeights {
     /// The turns, in order.
-    #[layout(unused = 0)]
+    #[layout(summary = "", unused = 0)]
     pub entries: [OpaVlWeight; 128],
 }
 

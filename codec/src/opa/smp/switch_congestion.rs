@@ -12,7 +12,7 @@ pub struct OpaCongestionInfo {
     #[layout(summary = "", nonzero)]
     pub congestion_info: CongestionCapabilities,
     /// Size of an HFI's congestion control table.
-    #[layout(summary = "control table cap")]
+    #[layout(summary = "table size")]
     pub control_table_cap: u8,
     /// Events that the log can hold, at most 96.
     pub congestion_log_length: u8,
