@@ -26,8 +26,9 @@ fn no_frame_has_a_problem_or_an_undecoded_attribute() {
 fn summaries_have_the_telling_fields() {
     let frames = frames();
     for (number, words) in [
-        (30, "block 349 3 blocks, first: 22336→22,22337→148"),
-        (32, "NodeInfo Switch 0x570db37a91ffea43 via port 63"),
+        (30, "block 349 3 blocks, first: LID 22336→22,22337→148"),
+        (31, "NodeInfo; NodeDescription"),
+        (32, "NodeInfo Switch 0x570db37a91ffea43 via port 63; NodeDescription"),
         (87, "port 25 VLs 1,7,15"),
         (94, "ERROR response too large"),
         (151, "LID 15328 port 34"),
