@@ -81,7 +81,7 @@ fn list(file: &Path, format: Format, options: Options) -> Outcome {
 }
 
 fn compare(files: [&Path; 2], format: Format, options: &Options) -> Outcome {
-    if files.iter().all(|file| *file == "-") {
+    if files == [Path::new("-"); 2] {
         return Err(Usage::new("only one of the captures can be standard input").into());
     }
     let earlier = Replay::of(files[0], At::default(), Fabric::default())?;

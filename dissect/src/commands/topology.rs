@@ -89,8 +89,8 @@ pub(super) struct Replay {
     pub fabric: Fabric,
     pub first_time: Timestamp,
     pub last_frame: u64,
+    pub stopped_early: bool,
     name: String,
-    stopped_early: bool,
     damage: Option<capture::Error>,
 }
 
@@ -107,7 +107,11 @@ impl Replay {
             if at == Some(last_frame) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?;
         fabric.finish();
-        let name = if path == "-" { "standard input".into() } else { path.display().to_string() };
+        let name = if path == Path::new("-") {
+            "standard input".into()
+        } else {
+            path.display().to_string()
+        };
         if at > Some(last_frame) {
             console::note(format_args!("{name}: the last frame is {last_frame}"));
         }
@@ -161,7 +165,7 @@ impl Replay {
         self.damage.map_or(Ok(ExitCode::SUCCESS), |damage| Err(damage.into()))
     }
 
-    fn note(&self, message: &str) {
+    pub fn note(&self, message: &str) {
         console::note(format_args!("{}: {message}", self.place()));
     }
 

@@ -1,11 +1,11 @@
 //! `maddump trace`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::topology::{At, Replay};
 use super::{Outcome, console};
 use crate::render::fabric::trace;
-use crate::track::fabric::{Fabric, LookupError};
+use crate::track::fabric::{Fabric, LookupError, Topology};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -50,21 +50,37 @@ pub fn run(args: Args) -> Outcome {
     }
     let topology = replay.fabric.topology();
     let (from, _) = topology.find(&args.from).map_err(|error| replay.not_found(error))?;
-    let lid = match topology.find(&args.to) {
-        // The tables are followed for a LID, whoever has it.
-        Ok((_, Some(lid)))
-        | Err(LookupError::UnknownLid(lid) | LookupError::DuplicateLid(lid, _)) => lid,
-        Ok((port, None)) => {
-            let lid = topology[port].lids.map(|lids| lids.base).filter(|&lid| lid != 0);
-            let name = topology.label(port.node);
-            lid.ok_or_else(|| replay.not_found(format_args!("the capture shows no LID of {name}")))?
-        }
-        Err(error) => return Err(replay.not_found(error)),
-    };
+    let lid = destination(topology, &args.to).or_else(|error| {
+        later_destination(&args, &replay).ok_or_else(|| replay.not_found(error))
+    })?;
     let path = topology.trace(from, lid);
     console::print(match args.format {
         Format::Text => trace::text(topology, &path),
         Format::Json => trace::json(topology, &path, replay.last_frame),
     })?;
     replay.conclude()
+}
+
+fn destination(topology: &Topology, text: &str) -> Result<u32, String> {
+    match topology.find(text) {
+        // The tables are followed for a LID, whoever has it.
+        Ok((_, Some(lid)))
+        | Err(LookupError::UnknownLid(lid) | LookupError::DuplicateLid(lid, _)) => Ok(lid),
+        Ok((port, None)) => {
+            let lid = topology[port].lids.map(|lids| lids.base).filter(|&lid| lid != 0);
+            lid.ok_or_else(|| format!("the capture shows no LID of {}", topology.label(port.node)))
+        }
+        Err(error) => Err(error.to_string()),
+    }
+}
+
+/// A node that is unreachable may not give its name until it is back. A pipe cannot be read twice.
+fn later_destination(args: &Args, replay: &Replay) -> Option<u32> {
+    if !replay.stopped_early || args.file == Path::new("-") || !args.file.is_file() {
+        return None;
+    }
+    let whole = Replay::of(&args.file, At::default(), Fabric::default()).ok()?;
+    let lid = destination(whole.fabric.topology(), &args.to).ok()?;
+    replay.note(&format!("`{}` is not known yet; later it has LID {lid}", args.to));
+    Some(lid)
 }

@@ -133,6 +133,11 @@ impl Fabric {
         &self.timeline
     }
 
+    /// The last MAD.
+    pub fn last_moment(&self) -> Moment {
+        self.now
+    }
+
     /// Whether there was any SMP, or any SA record that describes the fabric.
     pub fn saw_management(&self) -> bool {
         self.saw_management
@@ -140,10 +145,18 @@ impl Fabric {
 
     fn observe_agent(&mut self, seen: &Seen, txn: Option<&Txn>) {
         let mad = &seen.mad;
-        let Some(target) = Target::of(seen) else { return };
+        let Some(target) = Target::of(seen) else {
+            if mad.hop_count().is_some() && mad.route().is_none() {
+                self.contradict(Contradiction::CutShort("directed route"));
+            }
+            return;
+        };
         match mad.method() {
             Method::Get | Method::Set => {
                 self.advance_sweep(mad, &target);
+                if let Some(place) = self.topology.resolve(&target) {
+                    self.topology[place.node].asked();
+                }
                 if mad.method() == Method::Set {
                     self.sets.await_response(seen);
                 }
@@ -156,7 +169,7 @@ impl Fabric {
             }
             Method::Trap => {
                 if let Some(trap) = facts::trap(mad) {
-                    self.end_idle_sweep();
+                    self.end_idle_sweep(true);
                     self.timeline.note(self.now, trap);
                 }
             }
@@ -168,7 +181,6 @@ impl Fabric {
         let mut place = self.topology.resolve(target);
         if mad.status().is_success() {
             facts::each_attribute(mad, |attribute| {
-                let fact = facts::read(attribute.view, attribute.index());
                 if attribute.view.check_len().is_err() {
                     return self.contradict(Contradiction::CutShort(attribute.definition.name));
                 }
@@ -178,7 +190,7 @@ impl Fabric {
                 if let Some(place) = place {
                     self.remember(place, &attribute);
                 }
-                if let Some(fact) = fact {
+                if let Some(fact) = facts::read(attribute.view, attribute.index()) {
                     place = self.learn(target, place, fact, set.is_some());
                 }
             });
@@ -193,7 +205,7 @@ impl Fabric {
     fn observe_records(&mut self, seen: &Seen, mad: MadView) {
         let Some(records) = mad.placed_attribute().filter(|_| self.is_intact(seen)) else { return };
         self.saw_management = true;
-        self.end_idle_sweep();
+        self.end_idle_sweep(true);
         for record in records.views() {
             self.reach.earn();
             if record.check_len().is_err() {

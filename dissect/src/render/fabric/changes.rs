@@ -48,6 +48,7 @@ impl Options {
 pub fn text(fabric: &Fabric, options: &Options) -> String {
     let (timeline, mut out) = (fabric.timeline(), String::new());
     push_outages(&mut out, fabric, options);
+    push_inactive_links(&mut out, fabric.topology(), options);
 
     let sweeps =
         timeline.sweeps.iter().map(|sweep| (timeline.section(sweep.start.frame), Vec::new()));
@@ -93,6 +94,21 @@ fn push_outages(out: &mut String, fabric: &Fabric, options: &Options) {
             out,
             format_args!("  and {}, which -V lists", words::count(more, "other outage")),
         );
+    }
+}
+
+fn push_inactive_links(out: &mut String, topology: &Topology, options: &Options) {
+    let mut by_state = BTreeMap::<_, Vec<_>>::new();
+    for (ends, state) in topology.inactive_links() {
+        by_state.entry(state.to_string()).or_default().push(ends);
+    }
+    if !by_state.is_empty() {
+        options.heading(out, "Not Active when last seen");
+    }
+    for (state, links) in by_state {
+        let names =
+            words::list(links.iter().map(|&ends| words::link(topology, ends)), options.limit());
+        push_line(out, format_args!("  {} in {state}: {names}", words::count(links.len(), "link")));
     }
 }
 

@@ -24,7 +24,7 @@ pub fn dot(topology: &Topology) -> String {
     }
     for ends @ [near, far] in topology.links() {
         let rate = topology.rate(near).map(|rate| rate.to_string()).unwrap_or_default();
-        let (state, style) = match ends.iter().find_map(|&end| topology[end].inactive_state()) {
+        let (state, style) = match topology.inactive_state(ends) {
             Some(state) => (format!(" {state}"), ", style=dashed, color=red"),
             None => Default::default(),
         };

@@ -4,7 +4,6 @@ use std::fmt::{self, Write};
 
 use mad_codec::ib::smp::NodeType;
 
-use super::push_line;
 use crate::describe::text::is_control;
 use crate::track::fabric::{NodeId, PortId, Topology};
 
@@ -31,11 +30,9 @@ fn write_all(out: &mut String, topology: &Topology, frame: u64) -> fmt::Result {
         writeln!(out, "# Initiated from node {:016x} port {:016x}", node.0, guid.0)?;
     }
     // The format has no place for a state. ibsim's lines are too short for names here.
-    for ends in topology.links() {
-        if let Some(state) = ends.iter().find_map(|&end| topology[end].inactive_state()) {
-            let [a, b] = ends.map(|end| format!("{}[{}]", id(topology, end.node), end.number));
-            push_line(out, format_args!("# {state}: {a} to {b}"));
-        }
+    for (ends, state) in topology.inactive_links() {
+        let [a, b] = ends.map(|end| format!("{}[{}]", id(topology, end.node), end.number));
+        writeln!(out, "# {state}: {a} to {b}")?;
     }
     for kind in [NodeType::Switch, NodeType::Ca, NodeType::Router] {
         for (node, _) in topology.present_nodes().rev().filter(|(_, node)| node.kind == kind) {
@@ -71,7 +68,9 @@ fn write_node(out: &mut String, topology: &Topology, node_id: NodeId) -> fmt::Re
         (NodeType::Router, _) => writeln!(out, "rtguid={:#x}\nRt\t{heading}", node.guid.0)?,
         _ => writeln!(out, "caguid={:#x}\nCa\t{heading}", node.guid.0)?,
     }
-    let mut links = topology.ports(node_id).filter_map(|(near, port)| Some((near, port.peer?)));
+    let links = topology.ports(node_id).filter_map(|(near, port)| Some((near, port.peer?)));
+    // A host with two ports keeps its link to a switch that is cut off.
+    let mut links = links.filter(|(_, far)| node.is_cut_off || !topology[far.node].is_cut_off);
     links.try_for_each(|(near, far)| write_link(out, topology, near, far))
 }
 

@@ -5,7 +5,6 @@
 mod layout;
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 
 use maud::{Markup, html};
 
@@ -51,6 +50,9 @@ impl Marks {
                 Change::LinkLost([port, _]) => marks.link(port, "link lost"),
                 _ => {}
             }
+        }
+        for ([port, _], state) in fabric.topology().inactive_links() {
+            marks.link(port, format!("still {state}"));
         }
         for node in timeline.refusals.iter().filter_map(|set| words::set_node(fabric, set)) {
             marks.node(node, "refused a Set");
@@ -111,14 +113,14 @@ fn links(fabric: &Fabric, layout: &Layout, marks: &Marks) -> Markup {
         } else if port.peer.is_some()
             && [near, far].iter().all(|end| topology[end.node].is_switch())
         {
-            _ = write!(plain, "{}", line());
+            plain += &line();
             plain_count += 1;
         }
     }
     // Many lines must stay a background.
-    let width = (12.0 / f64::from(plain_count.max(1)).sqrt()).clamp(0.15, 1.0);
+    let width = (6.0 / f64::from(plain_count.max(1)).sqrt()).clamp(0.1, 1.0);
     html! {
-        path d=(plain) fill="none" stroke="currentColor" stroke-opacity="0.3" stroke-width=(format!("{width:.2}")) {}
+        path d=(plain) fill="none" stroke="currentColor" opacity="0.35" stroke-width=(format!("{width:.2}")) {}
         @for (line, is_gone, title) in marked {
             path d=(line) fill="none" stroke=(TROUBLE) stroke-width="2" stroke-dasharray=[is_gone.then_some("4 3")] {
                 title { (title) }

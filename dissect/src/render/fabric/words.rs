@@ -117,7 +117,8 @@ pub fn contradiction_kind(contradiction: &Contradiction) -> &'static str {
         Contradiction::DuplicateGuid { .. } => "duplicate_guid",
         Contradiction::DuplicatePortGuid { .. } => "duplicate_port_guid",
         Contradiction::NoSuchPort { .. } => "no_such_port",
-        Contradiction::ImpossibleNode(_) => "impossible_node",
+        Contradiction::TwoNeighbors { .. } => "two_neighbors",
+        Contradiction::ImpossibleNode => "impossible_node",
         Contradiction::ImpossibleLink(_) => "impossible_link",
         Contradiction::ImpossibleLid { .. } => "impossible_lid",
         Contradiction::CutShort(_) => "cut_short",
@@ -151,8 +152,14 @@ pub fn contradiction(topology: &Topology, contradiction: &Contradiction) -> Stri
                 topology.label(node)
             )
         }
-        Contradiction::ImpossibleNode(guid) => {
-            format!("ignored a NodeInfo with an impossible GUID, type or port (GUID {guid})")
+        Contradiction::TwoNeighbors { port: id, neighbors } => {
+            let (id, both) = (port(topology, id), both(neighbors));
+            format!(
+                "in one sweep, {id} led to both {both}: a cable was moved, or its node's GUID is a duplicate"
+            )
+        }
+        Contradiction::ImpossibleNode => {
+            "ignored a NodeInfo with an impossible GUID, type or port".into()
         }
         Contradiction::ImpossibleLink(ends) => {
             format!("ignored the impossible link {}", link(topology, ends))

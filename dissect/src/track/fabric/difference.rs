@@ -88,6 +88,11 @@ impl Versions<'_> {
         }
     }
 
+    /// Whether the field's values have names.
+    pub fn is_code(&self) -> bool {
+        matches!(self.new.value, Value::Number(number, _) if matches!(number.meaning, Meaning::Names(_)))
+    }
+
     /// The whole field.
     pub fn in_words(&self, keys: Keys) -> FieldChange {
         change(self.new.name.to_owned(), self.old.map(|old| old.value), self.new.value, keys)

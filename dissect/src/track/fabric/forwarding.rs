@@ -93,10 +93,10 @@ impl Rerouting {
         self.size() == 0
     }
 
-    /// How many entries the sets take.
+    /// About how many bytes the sets take.
     pub(super) fn size(&self) -> usize {
         let sets = [&self.lost, &self.gained, &self.moved];
-        sets.iter().map(|set| set.blocks.len() + set.switches.len()).sum()
+        sets.iter().map(|set| 32 * set.blocks.len() + 16 * set.switches.len()).sum()
     }
 
     pub(super) fn add(&mut self, switch: NodeId, block: u32, old: &Block, new: &Block) {

@@ -68,7 +68,7 @@ impl Hindsight {
 pub struct Whereabouts {
     /// The port at which it should have arrived.
     pub port: Option<PortId>,
-    /// Whether that node answered other requests of the same sweep.
+    /// Whether that node was answering other requests of the same sweep.
     pub answered: bool,
     /// The last node before it on a directed route that answered in the same sweep or, if none did,
     /// at any time until then. The port is the one by which the route leaves it.
@@ -97,12 +97,13 @@ impl Fabric {
             let mut exits = steps.filter_map(|(before, exit)| {
                 self.topology.port(self.port_behind(&before, frame)?.node, exit)
             });
-            exits.find(|exit| self.topology[exit.node].answered_within(&frames))
+            exits.find(|exit| self.topology[exit.node].was_answering(&frames, frame))
         };
         let port = self.port_behind(target, frame);
         Whereabouts {
             port,
-            answered: port.is_some_and(|port| self.topology[port.node].answered_within(&sweep)),
+            answered: port
+                .is_some_and(|port| self.topology[port.node].was_answering(&sweep, frame)),
             last_answering: last_within(sweep).or_else(|| last_within(0..=frame)),
         }
     }

@@ -245,10 +245,10 @@ impl Fabric {
 
     fn disconnect(&mut self, near: PortId) {
         let Some(far) = self.topology[near].peer else { return };
-        for id in [near, far] {
+        for (id, peer) in [(near, far), (far, near)] {
             let port = &mut self.topology[id];
             (port.peer, port.changed) = (None, self.now);
-            self.topology[id.node].lost_link = Some(self.now);
+            self.topology[id.node].lost_link = Some((self.now, peer.node));
         }
         // What the far end last said no longer holds.
         self.topology[far].state = None;

@@ -138,10 +138,11 @@ pub struct Node {
     pub(super) forwarding: Forwarding,
     pub(super) speed_fields: Option<u8>,
     pub(super) has_namesake: bool,
-    /// When it lost a link, if that is since reach was last judged.
-    pub(super) lost_link: Option<Moment>,
-    /// The first and last frame of each run of sweeps in which it answered.
-    spells: Vec<[u64; 2]>,
+    /// When it lost a link and to which node, if that is since reach was last judged.
+    pub(super) lost_link: Option<(Moment, NodeId)>,
+    /// Whether known links led to it when reach was last judged.
+    pub(super) was_connected: bool,
+    spells: Vec<Spell>,
 }
 
 impl Node {
@@ -161,6 +162,7 @@ impl Node {
             speed_fields: None,
             has_namesake: false,
             lost_link: None,
+            was_connected: false,
             spells: Vec::new(),
         }
     }
@@ -185,17 +187,38 @@ impl Node {
         *self.end_ports().start()..=self.port_count()
     }
 
-    pub(super) fn heard(&mut self, frame: u64, previous_sweep: u64) {
-        match self.spells.last_mut() {
-            Some([_, last]) if *last >= previous_sweep => *last = frame,
-            _ => self.spells.push([frame; 2]),
-        }
-        if self.spells.len() > MAX_SPELLS {
-            self.spells[0][1] = self.spells.remove(1)[1];
+    pub(super) fn asked(&mut self) {
+        if let Some(spell) = self.spells.last_mut() {
+            spell.ends_in_silence = true;
         }
     }
 
-    pub(super) fn answered_within(&self, frames: &RangeInclusive<u64>) -> bool {
-        self.spells.iter().any(|[first, last]| first <= frames.end() && last >= frames.start())
+    pub(super) fn heard(&mut self, frame: u64, previous_sweep: u64) {
+        let first = self
+            .spells
+            .pop_if(|spell| spell.last >= previous_sweep)
+            .map_or(frame, |spell| spell.first);
+        self.spells.push(Spell { first, last: frame, ends_in_silence: false });
+        if self.spells.len() > MAX_SPELLS {
+            self.spells[1].first = self.spells[0].first;
+            self.spells.remove(0);
+        }
     }
+
+    /// Whether it answered within `frames`, and had not fallen silent by `frame`.
+    pub(super) fn was_answering(&self, frames: &RangeInclusive<u64>, frame: u64) -> bool {
+        self.spells.iter().any(|spell| {
+            let overlaps = spell.first <= *frames.end() && spell.last >= *frames.start();
+            overlaps && (spell.last > frame || !spell.ends_in_silence)
+        })
+    }
+}
+
+/// A run of sweeps in each of which a node answered.
+#[derive(Debug, Clone)]
+struct Spell {
+    first: u64,
+    last: u64,
+    /// Whether the node was asked after its last answer.
+    ends_in_silence: bool,
 }

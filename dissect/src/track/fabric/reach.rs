@@ -95,8 +95,11 @@ impl Fabric {
         for index in 0..connected.len() {
             let id = NodeId(index as u32);
             let node = &mut self.topology[id];
-            node.lost_link = None;
+            (node.lost_link, node.was_connected) = (None, connected[index]);
             node.is_cut_off = cut[index].is_some() || (node.is_cut_off && !connected[index]);
+            if node.is_cut_off {
+                self.topology.give_up_duplicate_lids(id);
+            }
             self.recall_outage(id);
             let verdict = match cut[index] {
                 Some(since) => Verdict::Unreachable(Cause::CutOff, since),
@@ -121,8 +124,12 @@ impl Fabric {
     /// For each node that is not connected, when it or a switch before it lost its link.
     fn newly_cut_off(&self, connected: &[bool]) -> Vec<Option<Moment>> {
         let nodes = self.topology.nodes().filter(|(id, _)| !connected[id.index()]);
-        let mut losses: Vec<_> =
-            nodes.filter_map(|(id, node)| Some((node.lost_link?, id))).collect();
+        // Where no known link ever led to a node, unknown ones still may.
+        let losses = nodes.filter_map(|(id, node)| {
+            let (at, peer) = node.lost_link?;
+            (node.was_connected || connected[peer.index()]).then_some((at, id))
+        });
+        let mut losses: Vec<_> = losses.collect();
         losses.sort_unstable();
         let mut cut = vec![None; connected.len()];
         for (at, id) in losses.into_iter().rev() {

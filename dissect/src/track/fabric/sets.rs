@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 use hashlink::LinkedHashMap;
-use mad_codec::{MadView, Status};
+use mad_codec::{MadView, OPA_MAD_LEN, Status};
 
 use super::difference::{Versions, differing};
 use super::facts::{self, Attribute};
@@ -74,7 +74,7 @@ impl SetRecord {
         new.into_iter().flat_map(move |new| differing(old, asked, new))
     }
 
-    fn size(&self) -> usize {
+    pub(super) fn size(&self) -> usize {
         size_of::<Self>() + 3 * self.new.len()
     }
 }
@@ -104,8 +104,8 @@ impl SetGroup {
     }
 }
 
-/// The sender, the attribute and the field.
-type GroupKey = (Start, &'static str, Option<&'static str>);
+/// The sender, the attribute, the field and, if its values have names, those.
+type GroupKey = (Start, &'static str, Option<&'static str>, Option<[u64; 2]>);
 
 #[derive(Debug, Default)]
 pub(super) struct Sets {
@@ -129,7 +129,8 @@ impl Sets {
         let sender = Target::requester(seen).map_or(Start::Remote, |sender| sender.start());
         let (frame, mut bytes) = (seen.frame.number, self.spare.pop().unwrap_or_default());
         bytes.clear();
-        bytes.extend_from_slice(seen.mad.bytes());
+        let mad = seen.mad.bytes();
+        bytes.extend_from_slice(mad.get(..OPA_MAD_LEN).unwrap_or(mad));
         self.awaited.insert(frame, Request { frame, sender, bytes });
     }
 
@@ -190,7 +191,7 @@ impl Fabric {
         if old == Some(got.view.bytes()) {
             return;
         }
-        let unknown = (request.sender, got.definition.name, None);
+        let unknown = (request.sender, got.definition.name, None, None);
         let is_known = old.is_some();
         if !is_known && !self.sets.keeps_all && self.sets.join(unknown, None) {
             return;
@@ -212,7 +213,8 @@ impl Fabric {
         };
         if is_known {
             for field in record.versions() {
-                count((unknown.0, unknown.1, Some(field.new.name)), field.numbers());
+                let (name, values) = (Some(field.new.name), field.numbers());
+                count((unknown.0, unknown.1, name, values.filter(|_| field.is_code())), values);
             }
         } else {
             count(unknown, None);

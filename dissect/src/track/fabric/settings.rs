@@ -52,6 +52,7 @@ impl Key {
                 _ if value == 0 && self.port != 0 && label.ends_with("port") => None,
                 _ if number.bits == 1 => Some(label.to_owned()),
                 Some(name) => Some(format!("{label} {name}").trim_start().to_owned()),
+                None if label.is_empty() => Some(format!("{} {value}", item.name)),
                 None => Some(format!("{label} {value}")),
             }
         });

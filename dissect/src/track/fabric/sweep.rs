@@ -14,11 +14,14 @@ use super::{Fabric, Moment, PortId, Rerouting, SetGroup, Target};
 /// A pause this long ends a sweep. It is above the timeouts of OpenSM and ibnetdiscover.
 const IDLE_NANOS: u64 = 2_000_000_000;
 
+/// A manager of a large fabric pauses for longer while it works out the routes.
+const ROUTING_NANOS: u64 = 120_000_000_000;
+
 /// Two answers that are further apart can differ without contradicting each other.
 const FRESH_NANOS: u64 = 30_000_000_000;
 
-/// The entries that all sweeps together may hold.
-const MAX_SIZE: usize = 1 << 18;
+/// What all sweeps together may take.
+const MAX_BYTES: usize = 64 << 20;
 const MAX_SUSPECTS: usize = 1 << 16;
 
 /// What a spell of management traffic was.
@@ -112,6 +115,20 @@ impl Sweep {
         })
     }
 
+    fn pause(&self, now: Moment) -> u64 {
+        self.end.time.0.abs_diff(now.time.0)
+    }
+
+    fn awaits_routing(&self) -> bool {
+        matches!(self.kind, SweepKind::Full | SweepKind::Discovery)
+            && self.phases.iter().all(|phase| phase.kind != PhaseKind::Routing)
+    }
+
+    fn size(&self) -> usize {
+        let groups: usize = self.altered.iter().map(|group| group.first.size()).sum();
+        size_of::<Self>() + size_of_val(&*self.phases) + groups + self.rerouting.size()
+    }
+
     fn absorb(&mut self, next: &Self) {
         (self.count, self.end) = (self.count + 1, next.end);
         for phase in &next.phases {
@@ -187,15 +204,21 @@ impl Fabric {
         if is_smp && id == SmInfo::ID && mad.method() != Method::Set {
             return;
         }
-        self.end_idle_sweep();
+        let is_set = mad.method() == Method::Set;
+        let purpose = if is_set { purpose(mad) } else { PhaseKind::Discovery };
+        let routes = matches!(purpose, PhaseKind::Switches | PhaseKind::Routing);
+        self.end_idle_sweep(routes);
         let starts = is_request && is_smp && target.is_local() && asks_for_node_info(mad);
         if starts && !self.sweeps.is_at_start {
             self.end_sweep();
         }
         self.sweeps.is_at_start = starts || (self.sweeps.is_at_start && target.is_local());
 
-        let latest = self.sweeps.phase;
+        let mut latest = self.sweeps.phase;
         let sweep = self.sweeps.current(now);
+        if routes && sweep.pause(now) > IDLE_NANOS {
+            latest = sweep.phase(PhaseKind::Routing, now);
+        }
         if let Some(phase) = sweep.phases.get_mut(latest) {
             phase.duration = phase.duration.saturating_add(now.since(sweep.end));
         }
@@ -203,21 +226,22 @@ impl Fabric {
         if !is_request {
             return;
         }
-        let is_set = mad.method() == Method::Set;
         sweep.kind = match sweep.kind {
             SweepKind::Light if starts => SweepKind::Discovery,
             SweepKind::Light if is_set || id != SwitchInfo::ID || !is_smp => SweepKind::Requests,
             SweepKind::Discovery if is_set => SweepKind::Full,
             kind => kind,
         };
-        let phase = sweep.phase(if is_set { purpose(mad) } else { PhaseKind::Discovery }, now);
+        let phase = sweep.phase(purpose, now);
         sweep.phases[phase].requests += 1;
         self.sweeps.phase = phase;
     }
 
-    pub(super) fn end_idle_sweep(&mut self) {
-        let is_idle = |sweep: &Sweep| sweep.end.time.0.abs_diff(self.now.time.0) > IDLE_NANOS;
-        if self.sweeps.running.as_ref().is_some_and(is_idle) {
+    /// `may_route` says whether the packet can follow a pause in which routes were worked out.
+    pub(super) fn end_idle_sweep(&mut self, may_route: bool) {
+        let Some(sweep) = &self.sweeps.running else { return };
+        let pause = sweep.pause(self.now);
+        if pause > IDLE_NANOS && !(may_route && pause <= ROUTING_NANOS && sweep.awaits_routing()) {
             self.end_sweep();
         }
     }
@@ -243,12 +267,12 @@ impl Fabric {
         sweep.is_uneventful = std::mem::replace(&mut self.sweeps.news, news) == news
             && sweep.altered.is_empty()
             && sweep.rerouting.is_empty();
-        let size = self.sweeps.size + 4 + sweep.altered.len() + sweep.rerouting.size().div_ceil(8);
+        let size = self.sweeps.size + sweep.size();
         match timeline.sweeps.last_mut() {
             Some(last) if last.is_uneventful && sweep.is_uneventful && last.kind == sweep.kind => {
                 last.absorb(&sweep);
             }
-            _ if size <= MAX_SIZE => {
+            _ if size <= MAX_BYTES => {
                 self.sweeps.size = size;
                 timeline.sweeps.push(sweep);
             }

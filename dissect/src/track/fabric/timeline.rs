@@ -84,12 +84,14 @@ pub enum Contradiction {
     DuplicateLid { lid: u32, ports: [PortId; 2] },
     /// A second node, which is left out, has the GUID of this one. It is `behind` that port.
     DuplicateGuid { node: NodeId, behind: Option<PortId> },
+    /// In one sweep, this port led to two others. The later link is kept.
+    TwoNeighbors { port: PortId, neighbors: [PortId; 2] },
     /// Two ports have this GUID.
     DuplicatePortGuid { guid: Guid, ports: [PortId; 2] },
     /// An answer is about a port beyond those that the node has.
     NoSuchPort { node: NodeId, number: u8 },
     /// A NodeInfo has GUID 0, an unknown type, no ports, or arrived by a port that it lacks.
-    ImpossibleNode(Guid),
+    ImpossibleNode,
     /// A link joins a port to itself, or ends at port 0.
     ImpossibleLink([PortId; 2]),
     /// A port's LID is not unicast, or its LMC is too large.
@@ -115,8 +117,8 @@ impl Contradiction {
             | Self::DuplicatePortGuid { ports, .. }
             | Self::ImpossibleLink(ports) => ports.map(|port| port.node).into(),
             Self::DuplicateGuid { node, .. } | Self::NoSuchPort { node, .. } => vec![node],
-            Self::ImpossibleLid { port, .. } => vec![port.node],
-            Self::ImpossibleNode(_) | Self::CutShort(_) | Self::BadCrc => Vec::new(),
+            Self::ImpossibleLid { port, .. } | Self::TwoNeighbors { port, .. } => vec![port.node],
+            Self::ImpossibleNode | Self::CutShort(_) | Self::BadCrc => Vec::new(),
         }
     }
 }

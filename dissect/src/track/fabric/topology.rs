@@ -4,6 +4,7 @@ use std::ops::{Index, IndexMut};
 
 use foldhash::HashMap;
 use mad_codec::Guid;
+use mad_codec::ib::smp::PortState;
 
 use super::facts::Identity;
 use super::{Lids, Node, NodeId, Port, PortId, Rate, Start, Target};
@@ -54,7 +55,18 @@ impl Topology {
     /// The two ends of each link between nodes that are not cut off.
     pub fn links(&self) -> impl Iterator<Item = [PortId; 2]> {
         let ports = self.present_nodes().flat_map(|(node, _)| self.ports(node));
-        ports.filter_map(|(id, port)| port.peer.filter(|&peer| id < peer).map(|peer| [id, peer]))
+        let links = ports.filter_map(|(id, port)| Some([id, port.peer?]));
+        links.filter(|&[near, far]| near < far && !self[far.node].is_cut_off)
+    }
+
+    /// The links that are up but pass no data, each with the state of such an end.
+    pub fn inactive_links(&self) -> impl Iterator<Item = ([PortId; 2], PortState)> {
+        self.links().filter_map(|ends| Some((ends, self.inactive_state(ends)?)))
+    }
+
+    /// The state of an end of a link that is known not to pass data.
+    pub fn inactive_state(&self, ends: [PortId; 2]) -> Option<PortState> {
+        ends.iter().find_map(|&end| self[end].inactive_state())
     }
 
     /// The width and speed of a port's link, as either end gives them.
@@ -165,6 +177,15 @@ impl Topology {
         }
         for lid in lids.into_iter().flat_map(Lids::range) {
             self.by_lid.insert(lid, (port, self.holders(lid).next()));
+        }
+    }
+
+    /// A node that is gone no longer competes for a LID.
+    pub(super) fn give_up_duplicate_lids(&mut self, node: NodeId) {
+        for port in self[node].end_ports().map(|number| node.port(number)) {
+            if self[port].lids.is_some_and(|lids| self.holders(lids.base).count() > 1) {
+                self.assign(port, None);
+            }
         }
     }
 

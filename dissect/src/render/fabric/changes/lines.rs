@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use mad_codec::ib::smp::PortState;
 use serde_json::{Value, json};
 
 use super::Options;
@@ -19,6 +20,7 @@ enum Entry<'a> {
     Unreachable(&'a Outage),
     Reachable(&'a Outage),
     Finding(&'a Finding),
+    Inactive([PortId; 2], PortState),
 }
 
 /// Writes every entry of the timeline, in the order of their frames.
@@ -36,6 +38,9 @@ pub fn json(fabric: &Fabric, options: &Options, out: &mut impl Write) -> io::Res
     for outage in &timeline.outages {
         entries.push((outage.since, Entry::Unreachable(outage)));
         entries.extend(outage.until.map(|until| (until, Entry::Reachable(outage))));
+    }
+    for (ends, state) in fabric.topology().inactive_links() {
+        entries.push((fabric.last_moment(), Entry::Inactive(ends, state)));
     }
     entries.sort_by_key(|(at, _)| at.frame);
 
@@ -69,6 +74,10 @@ fn events(fabric: &Fabric, entry: &Entry, options: &Options) -> Vec<(&'static st
         ),
         Entry::Unreachable(details) => ("unreachable", outage(fabric, details)),
         Entry::Reachable(details) => ("reachable", outage(fabric, details)),
+        Entry::Inactive(ends, state) => (
+            "not_active",
+            json!({ "ends": objects::link(topology, ends), "state": state.to_string() }),
+        ),
         Entry::Finding(finding) => ("contradiction", objects::finding(topology, finding)),
     }]
 }

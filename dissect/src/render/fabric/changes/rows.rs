@@ -1,10 +1,14 @@
 //! Groups the entries of a timeline into lines.
 
+use std::collections::BTreeMap;
+
 use hashlink::LinkedHashMap;
 
 use super::{Options, rerouting};
 use crate::render::fabric::words;
-use crate::track::fabric::{Change, Event, Fabric, Moment, SetGroup, SetRecord, Sweep, Target};
+use crate::track::fabric::{
+    Change, Event, Fabric, Finding, Moment, SetGroup, SetRecord, Sweep, Target,
+};
 
 /// One line of the timeline.
 pub(super) struct Row {
@@ -23,10 +27,12 @@ struct Kind {
     noun: &'static str,
     /// What happened to each.
     what: String,
+    /// What follows their names.
+    remark: String,
 }
 
 fn news(label: &'static str, noun: &'static str, what: impl Into<String>) -> Kind {
-    Kind { label, is_trouble: false, noun, what: what.into() }
+    Kind { label, is_trouble: false, noun, what: what.into(), remark: String::new() }
 }
 
 fn trouble(label: &'static str, noun: &'static str, what: impl Into<String>) -> Kind {
@@ -58,10 +64,7 @@ pub(super) fn all(fabric: &Fabric, options: &Options) -> Vec<Row> {
             rows.add(until, news("reachable", "node", ""), name);
         }
     }
-    for finding in &timeline.findings {
-        let text = words::contradiction(topology, &finding.contradiction) + &times(finding.count);
-        rows.rows.push(Row { at: finding.at, label: "contradiction", is_trouble: true, text });
-    }
+    rows.findings(&timeline.findings);
     timeline.refusals.iter().for_each(|set| rows.refusal(set));
     timeline.sets.iter().for_each(|set| rows.set(set));
     timeline.sweeps.iter().for_each(|sweep| rows.sweep(sweep));
@@ -127,6 +130,32 @@ impl Rows<'_> {
         }
     }
 
+    /// A sentence each, so only the first few of a kind.
+    fn findings(&mut self, findings: &[Finding]) {
+        let mut by_kind = BTreeMap::<_, Vec<_>>::new();
+        for finding in findings {
+            by_kind
+                .entry(words::contradiction_kind(&finding.contradiction))
+                .or_default()
+                .push(finding);
+        }
+        for alike in by_kind.values() {
+            for (index, finding) in alike.iter().take(self.options.limit()).enumerate() {
+                let mut text = words::contradiction(self.fabric.topology(), &finding.contradiction)
+                    + &times(finding.count);
+                if index + 1 == self.options.limit() && alike.len() > index + 1 {
+                    text += &format!("; and {} more like it", alike.len() - index - 1);
+                }
+                self.rows.push(Row {
+                    at: finding.at,
+                    label: "contradiction",
+                    is_trouble: true,
+                    text,
+                });
+            }
+        }
+    }
+
     fn refusal(&mut self, set: &SetRecord) {
         let (fabric, options) = (self.fabric, self.options);
         let (sender, changes) = (
@@ -134,8 +163,12 @@ impl Rows<'_> {
             words::set_changes(set, options.keys, options.limit()),
         );
         let status = format!("{} ({:#06x})", set.status.in_words(None), set.status.0);
-        let what = format!("{} by {sender}, {status}; it tried {changes}", set.attribute);
-        self.add(set.at, trouble("set refused", "target", what), || words::set_place(fabric, set));
+        let remark = format!("; {status}; {sender} tried {changes}");
+        self.add(
+            set.at,
+            Kind { remark, ..trouble("set refused", "target", set.attribute) },
+            || words::set_place(fabric, set),
+        );
     }
 
     fn set(&mut self, set: &SetRecord) {
@@ -202,7 +235,7 @@ impl Rows<'_> {
                 _ if is_found(&kind) && Some(section) == first_found && !self.options.detail => all,
                 1 if !is_found(&kind) => what + &named,
                 _ => format!("{what}{all}: {named}"),
-            };
+            } + &kind.remark;
             self.rows.push(Row { at: first, label: kind.label, is_trouble: kind.is_trouble, text });
         }
         self.rows

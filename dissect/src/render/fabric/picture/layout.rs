@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::describe::text::printable;
 use crate::track::fabric::{Fabric, NodeId};
@@ -43,8 +43,8 @@ impl Layout {
         let span = PAGE_WIDTH.clamp(columns * NARROWEST_COLUMN, columns * WIDEST_COLUMN);
         let mut layout = Self { width: span + 2 * MARGIN, height: MARGIN, ..Self::default() };
         for (level, tier) in tiers.iter().enumerate().rev() {
-            let within =
-                |&id: &NodeId| neighbors(fabric, id).any(|peer| tier.binary_search(&peer).is_ok());
+            let members: HashSet<_> = tier.iter().collect();
+            let within = |&id: &NodeId| neighbors(fabric, id).any(|peer| members.contains(&peer));
             if level + 1 < tiers.len() {
                 layout.height += TIER_GAP;
             } else if tier.iter().any(within) {
@@ -140,7 +140,7 @@ fn hosts_by_switch(fabric: &Fabric) -> BTreeMap<Option<NodeId>, Vec<NodeId>> {
     by_switch
 }
 
-/// The switches by their distance from a host, each tier in the order of discovery.
+/// The switches by their distance from a host, each tier in the order of their names.
 fn tiers(fabric: &Fabric, hosts: &BTreeMap<Option<NodeId>, Vec<NodeId>>) -> Vec<Vec<NodeId>> {
     let mut levels: HashMap<_, _> = hosts.keys().flatten().map(|&leaf| (leaf, 0)).collect();
     let mut queue: VecDeque<_> = hosts.keys().flatten().map(|&leaf| (leaf, 0)).collect();
@@ -157,5 +157,12 @@ fn tiers(fabric: &Fabric, hosts: &BTreeMap<Option<NodeId>, Vec<NodeId>>) -> Vec<
         tiers[levels.get(&id).copied().unwrap_or(0)].push(id);
     }
     tiers.retain(|tier| !tier.is_empty());
+    for tier in &mut tiers {
+        // By length first, which puts sw2 before sw10.
+        tier.sort_by_cached_key(|&id| {
+            let label = fabric.topology().label(id);
+            (label.len(), label)
+        });
+    }
     tiers
 }

@@ -9,7 +9,7 @@ impl Fabric {
     /// Returns the port at which `target` ends, unless the NodeInfo cannot be believed.
     pub(super) fn identify(&mut self, target: &Target, identity: &Identity) -> Option<PortId> {
         if !is_possible(identity) {
-            self.contradict(Contradiction::ImpossibleNode(identity.guid));
+            self.contradict(Contradiction::ImpossibleNode);
             return None;
         }
         let exit = target.split_last().and_then(|(before, number)| {
@@ -33,6 +33,13 @@ impl Fabric {
         let end_port = self.topology.end_port(entry);
         self.name_port(end_port, identity);
         if let Some(exit) = exit {
+            if let Some(first) = self.topology[exit].peer.filter(|_| !self.is_free_for(exit, entry))
+            {
+                self.contradict(Contradiction::TwoNeighbors {
+                    port: exit,
+                    neighbors: [first, entry],
+                });
+            }
             self.connect(exit, entry);
         }
         if let Some(lid) = target.as_lid() {
