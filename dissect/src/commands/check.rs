@@ -1,8 +1,82 @@
 //! `maddump check`.
 
-#[derive(clap::Args)]
-pub struct Args {}
+use super::console::{self, Color};
+use super::{Outcome, source};
+use crate::describe::Packet;
+use crate::describe::problems::{self, Checksum, Problem, Severity};
+use crate::render::report::check::{Form, Totals};
+use crate::track::Tracker;
+use mad_codec::Mad;
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::process::ExitCode;
 
-pub fn run(_: Args) -> super::Outcome {
-    anyhow::bail!("this command is not built yet")
+const FAULTS_FOUND: u8 = 1;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The capture, or - for standard input
+    file: PathBuf,
+
+    /// The form of the output
+    #[arg(short = 'T', long, value_name = "FORM", default_value = "text")]
+    format: Format,
+
+    #[command(flatten)]
+    color: Color,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy)]
+enum Format {
+    /// A line for each problem, then the totals
+    Text,
+    /// An object for each problem
+    Json,
+}
+
+pub fn run(args: Args) -> Outcome {
+    let form = match args.format {
+        Format::Text => Form::Text { color: args.color.is_on() },
+        Format::Json => Form::Json,
+    };
+    let (mut tracker, mut totals) = (Tracker::default(), Totals::default());
+    let (mut out, mut printed) = (String::new(), Ok(()));
+    let read = source::scan(&args.file, |frame, link| {
+        let tracked = tracker.observe(frame, link);
+        let packet = Packet::new(*frame, link, &tracked);
+        let checksums = Checksum::all(&packet);
+        totals.count_packet(&packet, &checksums);
+        let mut found = |problem: Problem| {
+            totals.count_problem(problem.severity);
+            form.push_problem(frame.number, problem, &mut out);
+        };
+        problems::for_each(&packet, &checksums, &mut found);
+        round_trip(&packet, &mut found);
+        if !out.is_empty() {
+            printed = console::print(std::mem::take(&mut out));
+        }
+        if printed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    })?;
+    form.push_totals(&totals, &mut out);
+    match printed.and_then(|()| console::print(out)) {
+        // A reader that stops early, as `head` does, must not turn faults into a pass.
+        Err(_) if totals.has_faults() => {}
+        printed => printed?,
+    }
+    read?;
+    Ok(if totals.has_faults() { ExitCode::from(FAULTS_FOUND) } else { ExitCode::SUCCESS })
+}
+
+/// This tests the codec and not the packet, and is too slow for a listing.
+fn round_trip(packet: &Packet, found: &mut dyn FnMut(Problem)) {
+    let mut messages = packet.mad.into_iter().chain(packet.reassembled());
+    if let Some(mismatch) = messages.find_map(|mad| Mad::verify_round_trip(mad.bytes()).err()) {
+        found(Problem {
+            severity: Severity::Fault,
+            rule: "round_trip",
+            reason: format_args!(
+                "maddump does not encode this MAD as it read it, which is a bug in maddump: {mismatch}"
+            ),
+        });
+    }
 }

@@ -1,40 +1,112 @@
-//! What is wrong with a packet.
+//! What is wrong with a packet. The tree, JSON and `check` all take it from here.
+
+mod checksums;
+mod rules;
+
+pub use checksums::{Checksum, Verdict};
 
 use super::{Fields, Group, Packet, Spec, Type};
-use std::fmt::{Display, Write};
+use std::fmt::{self, Write};
 
-pub const GROUPS: &[&Group] = &[&PROBLEMS];
+pub const GROUPS: &[&Group] = &[&checksums::CRC, &PROBLEMS];
 
 static PROBLEMS: Group = Group {
     name: "problems",
     doc: "What is wrong with the packet.",
     repeats: true,
-    fields: &[&REASON],
+    fields: &[&SEVERITY, &RULE, &REASON],
     emit,
 };
+static SEVERITY: Spec = Spec::new("severity", Type::Text, "fault, warning or note.");
+static RULE: Spec = Spec::new("rule", Type::Text, "The name of the rule that the packet breaks.");
 static REASON: Spec = Spec::new("reason", Type::Text, "The problem, in words.");
 
+/// How much a problem matters.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Severity {
+    /// The packet is corrupt, or a receiver would refuse it.
+    Fault,
+    /// The packet is odd, but may do its job.
+    Warning,
+    /// The capture is incomplete, and says nothing against the packet.
+    Note,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Fault => "fault",
+            Self::Warning => "warning",
+            Self::Note => "note",
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Problem<'a> {
+    pub severity: Severity,
+    /// A name for scripts, from the table in `docs/report.md`.
+    pub rule: &'static str,
+    pub reason: fmt::Arguments<'a>,
+}
+
+/// Takes the problems that the rules find.
+struct Found<'a>(&'a mut dyn FnMut(Problem));
+
+impl Found<'_> {
+    fn add(&mut self, severity: Severity, rule: &'static str, reason: fmt::Arguments) {
+        (self.0)(Problem { severity, rule, reason });
+    }
+
+    fn fault(&mut self, rule: &'static str, reason: fmt::Arguments) {
+        self.add(Severity::Fault, rule, reason);
+    }
+
+    fn warning(&mut self, rule: &'static str, reason: fmt::Arguments) {
+        self.add(Severity::Warning, rule, reason);
+    }
+}
+
+/// Visits the problems of a packet whose checksums are [`Checksum::all`].
+pub fn for_each(packet: &Packet, checksums: &[Option<Checksum>], visit: &mut dyn FnMut(Problem)) {
+    let found = &mut Found(visit);
+    damage(packet, found);
+    checksums.iter().flatten().for_each(|checksum| checksum.check(found));
+    rules::check(packet, found);
+}
+
 fn emit(packet: &Packet, out: &mut Fields) {
-    for_each_damage(packet, &mut |reason| {
+    for_each(packet, &Checksum::all(packet), &mut |problem| {
         out.next_entry();
-        out.written(&REASON, |text| _ = write!(text, "{reason}"));
+        out.text(&SEVERITY, problem.severity.name());
+        out.text(&RULE, problem.rule);
+        out.written(&REASON, |text| _ = text.write_fmt(problem.reason));
     });
 }
 
-/// The problems that keep part of a packet from being read. They are cheap enough to find for every
-/// summary line.
-fn for_each_damage(packet: &Packet, visit: &mut dyn FnMut(&dyn Display)) {
-    if let Some(damage) = &packet.link.damage {
-        return visit(damage);
-    }
-    let Some(mad) = &packet.mad else { return };
-    let attributes = packet.attribute().into_iter().flat_map(|item| item.views());
-    if let Some(short) = mad.headers().chain(attributes).find_map(|view| view.check_len().err()) {
-        visit(&short);
+/// What keeps part of a packet from being read. It is cheap enough to find for every summary line.
+#[inline]
+fn damage(packet: &Packet, found: &mut Found) {
+    match (&packet.link.damage, &packet.mad) {
+        (Some(damage), _) if damage.is_snapped() => {
+            found.add(Severity::Note, "snapped", format_args!("{damage}"))
+        }
+        (Some(damage), _) => found.fault("damaged", format_args!("{damage}")),
+        (None, Some(mad)) => {
+            let mut attributes = packet.attribute().into_iter().flat_map(|item| item.views());
+            if let Some(short) = mad.headers().find_map(|view| view.check_len().err()) {
+                found.fault("damaged", format_args!("{short}"));
+            } else if let Some(short) = attributes.find_map(|view| view.check_len().err()) {
+                // The packet is whole, and its receiver gets the fields that are there.
+                found.warning("short_attribute", format_args!("{short}"));
+            }
+        }
+        (None, None) => {}
     }
 }
 
 /// Appends the damage to the summary line.
+#[inline]
 pub fn summarise(packet: &Packet, out: &mut String) {
-    for_each_damage(packet, &mut |reason| _ = write!(out, "[DAMAGED: {reason}]"));
+    damage(packet, &mut Found(&mut |problem| _ = write!(out, "[DAMAGED: {}]", problem.reason)));
 }

@@ -1,0 +1,91 @@
+//! What `check` prints.
+
+use std::fmt::Write;
+
+use super::count;
+use super::text::WARNING;
+use crate::describe::Packet;
+use crate::describe::problems::{Checksum, Problem, Severity, Verdict};
+use crate::render::{FAILURE, styled};
+
+#[derive(Clone, Copy)]
+pub enum Form {
+    Text { color: bool },
+    Json,
+}
+
+/// What was checked, and what came of it.
+#[derive(Default)]
+pub struct Totals {
+    frames: u64,
+    mads: u64,
+    verified_crcs: u64,
+    absent_crcs: u64,
+    faults: u64,
+    warnings: u64,
+}
+
+impl Totals {
+    pub fn count_packet(&mut self, packet: &Packet, checksums: &[Option<Checksum>]) {
+        self.frames += 1;
+        self.mads += u64::from(packet.mad.is_some());
+        for checksum in checksums.iter().flatten() {
+            match checksum.verdict() {
+                Verdict::Absent => self.absent_crcs += 1,
+                Verdict::Correct | Verdict::Wrong => self.verified_crcs += 1,
+            }
+        }
+    }
+
+    pub fn count_problem(&mut self, severity: Severity) {
+        self.faults += u64::from(severity == Severity::Fault);
+        self.warnings += u64::from(severity == Severity::Warning);
+    }
+
+    pub fn has_faults(&self) -> bool {
+        self.faults > 0
+    }
+}
+
+impl Form {
+    pub fn push_problem(self, frame: u64, problem: Problem, out: &mut String) {
+        let Problem { severity, rule, reason } = problem;
+        let Self::Text { color } = self else {
+            let object = serde_json::json!({ "frame": frame, "severity": severity.name(), "rule": rule, "reason": reason });
+            _ = writeln!(out, "{object}");
+            return;
+        };
+        let style = match severity {
+            Severity::Fault => Some(FAILURE),
+            Severity::Warning => Some(WARNING),
+            Severity::Note => None,
+        };
+        _ = write!(out, "frame {frame}: ");
+        styled(out, style.filter(|_| color), |out| out.push_str(severity.name()));
+        _ = writeln!(out, ": {reason}");
+    }
+
+    pub fn push_totals(self, totals: &Totals, out: &mut String) {
+        if matches!(self, Self::Json) {
+            return;
+        }
+        out.push_str(&if totals.has_faults() {
+            count(totals.faults, "fault")
+        } else {
+            "No faults".into()
+        });
+        if totals.warnings > 0 {
+            _ = write!(out, " and {}", count(totals.warnings, "warning"));
+        }
+        let (frames, mads, crcs) = (
+            count(totals.frames, "frame"),
+            count(totals.mads, "MAD"),
+            count(totals.verified_crcs, "CRC"),
+        );
+        _ = write!(out, " in {frames}. Checked {mads} and {crcs}");
+        if totals.absent_crcs > 0 {
+            _ = write!(out, "; the capture tool left {} zero", count(totals.absent_crcs, "CRC"));
+        }
+        out.push_str(".\n");
+    }
+}

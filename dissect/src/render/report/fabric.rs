@@ -1,0 +1,125 @@
+//! What the model of the fabric adds to a report.
+
+use std::collections::BTreeMap;
+
+use maud::Markup;
+
+use super::findings::{Finding, Kind, Place, Severity};
+use super::{Sources, Who, count};
+use crate::render::fabric::{self, Marks, words};
+use crate::track::fabric::{Contradiction, Keys};
+use crate::track::report::{Case, Cause, Party};
+
+/// Fields that are named of those that a refused Set tried to change.
+const MAX_CHANGES: usize = 8;
+
+pub(super) fn findings(sources: &Sources) -> Vec<Finding> {
+    outages(sources).into_iter().chain(falls(sources)).chain(contradictions(sources)).collect()
+}
+
+/// Nodes that went and came back together are one finding.
+fn outages(sources: &Sources) -> Vec<Finding> {
+    let topology = sources.fabric.topology();
+    let finding = |group: Vec<_>| {
+        let title = format!(
+            "{} became unreachable {}",
+            count(group.len(), "node"),
+            words::outage_span(&group)
+        );
+        let places = group.iter().map(|outage| {
+            let who = Who {
+                address: outage.lid.map(|lid| format!("LID {lid}")),
+                ..sources.node(outage.node)
+            };
+            Place {
+                note: Some(words::cause(topology, outage.cause)),
+                ..Place::at(who, outage.since.frame, 1)
+            }
+        });
+        Finding::new(Severity::Error, Kind::Unreachable, title, places.collect())
+    };
+    let groups = sources.fabric.timeline().outage_groups().into_iter();
+    groups
+        .filter(|group| group.iter().any(|it| sources.report.covers(it.since.frame)))
+        .map(finding)
+        .collect()
+}
+
+fn falls(sources: &Sources) -> Option<Finding> {
+    let mut ports = BTreeMap::new();
+    for (event, port, state) in
+        sources.fabric.timeline().falls().filter(|(it, ..)| sources.report.covers(it.at.frame))
+    {
+        let place = ports.entry(port).or_insert_with(|| Place {
+            who: sources.node(port.node),
+            port: Some(port.number.into()),
+            count: 0,
+            frames: Vec::new(),
+            note: Some(format!("to {state}")),
+        });
+        place.add(event.at.frame, event.count);
+    }
+    let title = format!("{} fell from Active", count(ports.len(), "port"));
+    (!ports.is_empty()).then(|| {
+        Finding::new(Severity::Error, Kind::PortFell, title, ports.into_values().collect())
+    })
+}
+
+fn contradictions(sources: &Sources) -> Vec<Finding> {
+    use Contradiction::*;
+    let mut kinds = BTreeMap::<_, Vec<_>>::new();
+    for finding in
+        sources.fabric.timeline().findings.iter().filter(|it| sources.report.covers(it.at.frame))
+    {
+        let kind = match finding.contradiction {
+            DuplicateLid { .. } => (Severity::Error, Kind::DuplicateAddress, "duplicate LID"),
+            DuplicateGuid { .. } | DuplicatePortGuid { .. } => {
+                (Severity::Error, Kind::DuplicateAddress, "duplicate GUID")
+            }
+            // The report has its own finding for this, which covers every class.
+            BadCrc => continue,
+            CutShort(_) => (Severity::Note, Kind::Contradiction, "incomplete answer"),
+            _ => (Severity::Warning, Kind::Contradiction, "impossible answer"),
+        };
+        let note = Some(words::contradiction(sources.fabric.topology(), &finding.contradiction));
+        kinds
+            .entry(kind)
+            .or_default()
+            .push(Place { note, ..Place::at(Who::default(), finding.at.frame, 1) });
+    }
+    let finding = |((severity, kind, noun), places): (_, Vec<_>)| {
+        Finding::new(severity, kind, count(places.len(), noun), places)
+    };
+    kinds.into_iter().map(finding).collect()
+}
+
+/// How far the route of an unanswered request worked.
+pub(super) fn last_to_answer(case: &Case, sources: &Sources) -> Option<String> {
+    let Party::Port(target) = &sources.report.parties.get(case.key.target)?.party else {
+        return None;
+    };
+    let exit = sources.fabric.whereabouts(target, case.frames[0]).last_answering?;
+    let node = sources.fabric.topology().label(exit.node);
+    Some(format!("the last node on the way that answered is {node} (exit port {})", exit.number))
+}
+
+pub(super) fn refused_change(case: &Case, sources: &Sources) -> Option<String> {
+    let is_refusal = matches!(case.key.cause, Cause::Status(_));
+    let set =
+        sources.fabric.timeline().refused_at(case.frames[0]).first().filter(|_| is_refusal)?;
+    let keys = if sources.options.show_keys { Keys::Shown } else { Keys::Hidden };
+    Some(format!("It tried to change {}", words::set_changes(set, keys, MAX_CHANGES)))
+}
+
+/// The fabric, with the targets of errors and warnings marked.
+pub(super) fn picture(findings: &[Finding], sources: &Sources) -> Option<Markup> {
+    let mut marks = Marks::trouble(sources.fabric);
+    for finding in
+        findings.iter().filter(|it| it.severity != Severity::Note && it.kind != Kind::PortFell)
+    {
+        for node in finding.targets.iter().filter_map(|place| place.who.node) {
+            marks.node(node, &finding.title);
+        }
+    }
+    fabric::picture(sources.fabric, &marks)
+}
