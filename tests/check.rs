@@ -7,6 +7,7 @@ use maddump::capture::Frame;
 use maddump::link::build::{Envelope, Framing, GlobalRoute};
 use maddump::link::{self, Address};
 use serde_json::Value;
+use std::path::PathBuf;
 
 fn check(capture: Vec<u8>) -> Run {
     maddump_with_input(["check", "-T", "json", "-"], capture)
@@ -41,12 +42,14 @@ fn directed_get() -> Vec<u8> {
 
 #[test]
 fn honest_captures_pass() {
-    let is_small = |path: &&std::path::PathBuf| path.extension().unwrap() == "pcap";
-    for path in
-        captures().iter().filter(is_small).filter(|path| !path.ends_with("rmpp-abort-badack.pcap"))
-    {
-        let totals = maddump(["check".as_ref(), path.as_os_str()]).ok();
-        assert!(totals.contains("No faults"), "{path:?}: {totals}");
+    let mut args = ["--all", "-Y", "problems.severity == \"fault\""].map(PathBuf::from).to_vec();
+    args.extend(captures().into_iter().filter(|path| !path.ends_with("rmpp-abort-badack.pcap")));
+    assert_eq!(maddump(args).ok(), "");
+    // The round trip is slow in a debug build, so `check` itself gets one capture of each family.
+    for capture in ["opensm/discover", "kernel/rmpp-vendor-double-sided", "omni-path/tools"] {
+        assert!(
+            maddump(["check", &format!("corpus/{capture}.pcap")]).ok().starts_with("No faults")
+        );
     }
 }
 
@@ -108,8 +111,9 @@ fn each_rule_names_its_breach() {
     let (smp, gmp) = (directed_get, || get_counters(1).encode().unwrap());
     let (status, hops) =
         (byte(MadHeader::STATUS.offset()), byte(MadHeader::CLASS_SPECIFIC.offset()));
-    let same: fn(&mut Envelope) = |_| {};
-    let breaches: [(Vec<u8>, fn(&mut Envelope), &str); 12] = [
+    type Change = fn(&mut Envelope);
+    let same: Change = |_| {};
+    let breaches: [(Vec<u8>, Change, &str); 12] = [
         (smp(), |it| it.dest_qp = 1, "fault qp"),
         (gmp(), |it| it.dest_qp = 0, "fault qp"),
         (gmp(), |it| it.q_key = 5, "fault q_key"),
@@ -130,7 +134,7 @@ fn each_rule_names_its_breach() {
     let mut capture = Capture::new();
     breaches.iter().for_each(|(mad, change, _)| _ = capture.send_bytes(mad, change));
     // Reserved bits, and the last hop pointer of a route, are in order.
-    capture.send_bytes(&with(gmp(), byte(MadHeader::RESERVED_18.offset()), 0xff), same);
+    capture.send_bytes(&with(gmp(), byte(MadHeader::ATTR_MOD.offset()) - 1, 0xff), same);
     capture.send_bytes(&with(smp(), hops, 3), same);
     let expected: Vec<_> =
         (1..).zip(&breaches).map(|(frame, (.., problem))| format!("{frame} {problem}")).collect();

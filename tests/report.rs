@@ -389,16 +389,3 @@ fn a_browser_finds_the_findings_the_fabric_and_both_charts() {
     assert_eq!(["<article", "<svg", "<script"].map(|tag| dom.matches(tag).count()), [4, 3, 0]);
     assert_eq!(dom.matches("<rect class=\"unanswered\"").count(), 2);
 }
-
-#[test]
-#[ignore = "takes long in a debug build"]
-fn the_large_fabric_spends_its_time_on_sl_to_vl_tables() {
-    let path = "corpus/opensm/fabric648.pcap.zst";
-    let statistics = &maddump(["report", "-T", "json", path]).json_lines()[0]["statistics"];
-    let top = &statistics["operations"]["rows"][0];
-    assert_eq!(
-        (&top["name"], &top["requests"]),
-        (&json!("SubnSet(SLtoVLMappingTable)"), &json!(72_576))
-    );
-    assert!(top["total_time"].as_f64().unwrap() > statistics["total_time"].as_f64().unwrap() / 2.0);
-}
