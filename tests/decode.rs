@@ -183,3 +183,40 @@ fn output_options_apply() {
     let saved = maddump(["decode", log, "-w", "-"]).stdout;
     assert_eq!(maddump_with_input(["-"], saved).ok(), maddump(["decode", log]).ok());
 }
+
+#[test]
+#[ignore = "needs ibsim, opensm and infiniband-diags"]
+fn whole_logs_of_the_real_tools_are_read() {
+    let mut fabric = crate::support::ibsim::Fabric::start(&corpus("opensm/fabric.net"));
+    fabric.start_manager("node0000");
+    for tool in [
+        "smpquery -dd pkeys 1",
+        "smpquery -dd -D sl2vl 0,1 1",
+        "smpquery -dd -D vlarb 0,1 1",
+        "smpquery -ddd -D portinfo 0,1 1",
+        "smpdump -dd -D 0,1 0x11",
+        "perfquery -dd -x 1",
+        "saquery -dd NR",
+        "saquery -dd PKTR 1",
+        "saquery -dd LFTR",
+        "ibroute -dd -D 0,1",
+        "ibroute -dd -n -D 0,1",
+        "ibroute -dd -M -D 0,1",
+        "ibtracert -dd 1 5",
+        "ibportstate -dd -D 0,1 1",
+        "ibaddr -dd",
+        "sminfo -dd",
+    ] {
+        let output =
+            fabric.command("node0001", "sh").args(["-c", &format!("{tool} 2>&1")]).output();
+        let log = String::from_utf8(output.unwrap().stdout).unwrap();
+        let titles = ["send buf", "rcv buf", "SA Request:", "SA Response:", "before send:"];
+        let is_dump = |line: &&str| titles.contains(line) || line.ends_with("bytes received");
+        let dumps = log.lines().filter(is_dump).count();
+        let run = maddump_with_input(["decode", "-T", "json"], &log);
+        assert_eq!(run.status, Some(0), "{tool}: {}{log}", run.stderr);
+        let packets = run.json_lines();
+        let answers = packets.iter().filter(|packet| packet["txn"]["request_frame"].is_u64());
+        assert_eq!((packets.len(), 2 * answers.count()), (dumps, dumps), "{tool}");
+    }
+}

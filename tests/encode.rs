@@ -125,3 +125,10 @@ fn tshark_reads_what_is_written() {
         ]
     );
 }
+
+#[test]
+fn an_empty_input_is_remarked_on() {
+    let run = maddump_with_input(["encode", "-T", "hex"], "\n");
+    assert!(run.stderr.contains("has no JSON objects"));
+    assert_eq!(run.ok(), "");
+}

@@ -117,7 +117,7 @@ fn manglings(text: &str) -> Vec<Vec<u8>> {
     .map(String::into_bytes)
     .to_vec();
     all.push(format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect());
-    all.push([b"Gr\xfc\xdfe\n", text.as_bytes()].concat());
+    all.push([b"\0Gr\xfc\xdfe\n", text.as_bytes()].concat());
     all
 }
 

@@ -90,3 +90,46 @@ fn a_line_over_the_limit_is_refused() {
         assert_eq!(fault.to_string(), "line 1: over the limit of 256 MiB");
     }
 }
+
+/// Text is damaged by moving pieces of it about, which keeps it close to what the readers accept.
+#[test]
+fn damaged_text_gives_a_fault_or_frames_that_parse() {
+    use maddump::input::{Event, json, paste as reader};
+    use proptest::prelude::*;
+    use proptest::sample::{Index, select};
+
+    let manual = std::fs::read_to_string(crate::support::root().join("docs/json.md")).unwrap();
+    let mut texts: Vec<_> =
+        manual.lines().filter(|line| line.starts_with('{')).map(String::from).collect();
+    let filter = "opa_aggregate || opa_notice || rmpp.data";
+    let objects = maddump(["-T", "json", "-Y", filter, "corpus/omni-path/tools.pcap"]).ok();
+    texts.extend(objects.lines().step_by(4).map(String::from));
+    texts
+        .extend(["saquery-dd.txt", "smpquery-dd.txt", "tcpdump-XX.txt", "tshark-x.txt"].map(paste));
+    let moves = proptest::collection::vec((any::<[Index; 2]>(), 0..12usize, 0..12usize), 1..4);
+    let config = ProptestConfig {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    };
+    proptest!(config, |(text in select(texts), moves in moves)| {
+        let mut text = text.into_bytes();
+        for ([from, to], copied, replaced) in moves {
+            let (from, to) = (from.index(text.len() + 1), to.index(text.len() + 1));
+            let piece: Vec<_> = text[from..].iter().take(copied).copied().collect();
+            text.splice(to..text.len().min(to + replaced), piece);
+        }
+        for event in json::read(&text[..]) {
+            if let Event::Packet(packet) = event {
+                let link = maddump::link::parse(&packet.frame(1));
+                prop_assert!(link.damage.is_none() && link.mad(&packet.data).is_some());
+            }
+        }
+        let lines = text.iter().filter(|byte| b"\r\n".contains(byte)).count() as u64 + 1;
+        for event in reader::read(&text[..], None) {
+            if let Event::Fault(fault) = event {
+                prop_assert!((1..=lines).contains(&fault.line), "{fault}");
+            }
+        }
+    });
+}

@@ -32,7 +32,7 @@ pub fn read(input: impl Read) -> impl Iterator<Item = Event> {
                     Ok(()) => continue,
                     Err(problem) => Some(Event::Fault(Remark::new(line, problem))),
                 },
-                Ok(None) => encoder.skipped().map(Event::Note),
+                Ok(None) => encoder.closing_note().map(Event::Note),
                 Err(fault) => Some(Event::Fault(fault)),
             };
             objects = None;
@@ -49,11 +49,13 @@ struct Encoder {
     framer: frame::Framer,
     /// Each warning is given once. The field tables bound how many there are.
     warned: HashSet<String>,
+    objects: u64,
     without_mad: u64,
 }
 
 impl Encoder {
     fn encode(&mut self, line: u64, node: &Node) -> Result<(), Problem> {
+        self.objects += 1;
         let layers = Layers::sort(node.object()?)?;
         if !layers.has_mad() {
             self.without_mad += 1;
@@ -68,8 +70,11 @@ impl Encoder {
         Ok(())
     }
 
-    fn skipped(&self) -> Option<Remark> {
+    fn closing_note(&self) -> Option<Remark> {
         let frames = match self.without_mad {
+            0 if self.objects == 0 => {
+                return Some(Remark::new(0, "has no JSON objects, so the output is empty"));
+            }
             0 => return None,
             1 => "1 frame that has".into(),
             count => format!("{count} frames that have"),

@@ -69,7 +69,8 @@ fn next_line(lines: &mut Lines<impl Read>) -> Result<Option<(u64, String)>, Rema
     if !lines.advance()? {
         return Ok(None);
     }
-    if lines.line().contains(&0) {
+    // A serial console may leave one NUL in a line.
+    if memchr::memchr_iter(0, lines.line()).nth(1).is_some() {
         let why =
             "this is not text: `--as raw` reads a packet's bytes, and `maddump FILE` a capture";
         return Err(Remark::new(lines.number(), why));
