@@ -246,3 +246,10 @@ fn what_the_dump_tools_print_is_read() {
         assert!(message.contains("bytes swapped"), "{command}: {message}");
     }
 }
+
+#[test]
+fn a_remark_may_follow_a_text_column() {
+    for name in ["tshark-x.txt", "tcpdump-XX.txt"] {
+        assert_eq!(read(paste(name).replace("..\n", "..  <-- 00 here\n")), read(paste(name)));
+    }
+}

@@ -144,15 +144,15 @@ fn columns(mut rest: &str, style: Style) -> Result<Row, String> {
             return Ok(row);
         }
         if (1..=MAX_COLUMNS).contains(&row.bytes.len()) && rest.len() <= 4 * MAX_COLUMNS {
-            let could_be_hex =
-                rest.split_whitespace().all(|word| hex::push(word, false, &mut Vec::new()).is_ok());
             let is_text = if shows(rest, &row.bytes) {
-                has_gap || !could_be_hex || style.has_text_column
+                has_gap || !could_be_hex(rest) || style.has_text_column
             } else if has_gap && shows(rest, &swapped) {
                 return Err("the text column shows that each group has its bytes swapped".into());
             } else {
                 // An edit of the hex leaves the text behind, and some tools have other symbols.
-                has_gap && !could_be_hex && is_as_wide(rest, &row.bytes)
+                has_gap
+                    && ((is_as_wide(rest, &row.bytes) && !could_be_hex(rest))
+                        || is_annotated(rest, &row.bytes))
             };
             if is_text {
                 row.style.has_text_column = true;
@@ -178,6 +178,16 @@ fn shows(text: &str, bytes: &[u8]) -> bool {
     };
     let framed = text.strip_prefix(['|', '>']).and_then(|text| text.strip_suffix(['|', '<']));
     framed.into_iter().chain([text]).any(|text| matches(text, None) || matches(text, Some(b'.')))
+}
+
+fn could_be_hex(text: &str) -> bool {
+    text.split_whitespace().all(|word| hex::push(word, false, &mut Vec::new()).is_ok())
+}
+
+/// Whether `text` is a text column with someone's remark after it.
+fn is_annotated(text: &str, bytes: &[u8]) -> bool {
+    let mut starts = text.match_indices(' ').take(bytes.len() + 1).map(|(end, _)| &text[..end]);
+    starts.any(|start| shows(start, bytes) && !could_be_hex(start))
 }
 
 fn is_as_wide(text: &str, bytes: &[u8]) -> bool {
