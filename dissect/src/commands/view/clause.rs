@@ -1,0 +1,84 @@
+//! Writes the filters that keys apply.
+
+use crate::describe::{Datum, Packet};
+use mad_codec::layout::Format;
+use std::fmt::Write;
+
+/// A filter for the packets in which a field has this value, or which have this layer.
+pub fn equality(name: &str, value: Datum) -> String {
+    let mut filter = format!("{name} == ");
+    match value {
+        Datum::Layer => return name.into(),
+        Datum::Text(text) => push_quoted(text.as_bytes(), &mut filter),
+        Datum::Bytes(Format::Text, bytes) => {
+            push_quoted(bytes.split(|&byte| byte == 0).next().unwrap_or_default(), &mut filter)
+        }
+        _ => value.push_to(&mut filter),
+    }
+    if filter.ends_with(' ') {
+        filter.push_str("\"\"");
+    }
+    filter
+}
+
+/// A filter for a packet's CM connection or else its transaction, which takes in RMPP transfers.
+pub fn conversation(packet: &Packet) -> Option<String> {
+    let txn = packet.tracked.txn.as_ref()?;
+    Some(match txn.connection() {
+        Some(connection) => format!("txn.connection == {}", connection.first_frame),
+        None => format!("txn.first_frame == {}", txn.first_frame()),
+    })
+}
+
+fn push_quoted(bytes: &[u8], out: &mut String) {
+    out.push('"');
+    for &byte in bytes {
+        match byte {
+            // Rust escapes it, and the filter language does not.
+            b'\'' => out.push('\''),
+            _ => _ = write!(out, "{}", byte.escape_ascii()),
+        }
+    }
+    out.push('"');
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::capture::Reader;
+    use crate::filter::Filter;
+    use crate::link;
+    use crate::render::tree::Tree;
+    use crate::track::Tracker;
+    use std::collections::HashSet;
+    use std::path::Path;
+
+    #[test]
+    fn the_filter_on_each_kind_of_field_selects_its_packet() {
+        let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("../corpus");
+        let mut tried = HashSet::new();
+        for capture in ["opensm/diags.pcap", "kernel/cm-rping-v6.pcap", "kernel/nl-dev.pcap"] {
+            let mut reader = Reader::open(&corpus.join(capture)).unwrap();
+            let mut tracker = Tracker::default();
+            while let Some(frame) = reader.next_frame().unwrap() {
+                let link = link::parse(&frame);
+                let tracked = tracker.observe(&frame, &link);
+                let packet = Packet::new(frame, &link, &tracked);
+                Tree::default().for_each_row(&packet, &mut |row| {
+                    if tried.insert(row.name.to_owned()) {
+                        let text = equality(row.name, row.value);
+                        let filter = Filter::compile(&text).unwrap_or_else(|it| panic!("{it}"));
+                        assert!(filter.matches(&packet), "{text}");
+                    }
+                });
+            }
+        }
+        assert!(tried.len() > 300, "{}", tried.len());
+    }
+
+    #[test]
+    fn text_from_the_wire_stays_inside_its_quotes() {
+        let value = Datum::Bytes(Format::Text, b"it's \" || mad\x1b\xff\\\0left over");
+        assert_eq!(equality("name", value), r#"name == "it's \" || mad\x1b\xff\\""#);
+    }
+}

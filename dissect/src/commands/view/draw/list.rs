@@ -1,0 +1,105 @@
+//! The packet list. It has the parts of the listing's line, in columns as narrow as they can be.
+
+use super::{QUIET, failure_mark, failure_style, mark_row, rule};
+use crate::commands::view::app::{App, Pane};
+use crate::commands::view::task::packets;
+use crate::commands::view::trouble::is_trouble;
+use crate::describe::text::printable;
+use crate::describe::{Packet, summary};
+use crate::render;
+use foldhash::HashMap;
+use ratatui::Frame;
+use ratatui::layout::Rect;
+use ratatui::text::Line;
+use ratatui::widgets::Paragraph;
+use std::io;
+use std::path::Path;
+
+/// In a narrower list, the time would push out the details.
+const MIN_WIDTH_FOR_TIME: u16 = 100;
+
+/// The rows on the screen, by position. A row that completes a long message is slow to read again.
+pub type Summaries = HashMap<usize, Summary>;
+
+pub struct Summary {
+    /// The frame number, the time, the ends and the operation.
+    columns: [String; 4],
+    details: String,
+    has_problem: bool,
+}
+
+impl Summary {
+    fn new(line: &render::line::Line, packet: &Packet) -> Self {
+        let [mut time, mut ends, mut operation, mut details] = Default::default();
+        line.push_time(packet, &mut time);
+        summary::push_ends(packet, &mut ends);
+        summary::push_operation(packet, &mut operation);
+        summary::push_details(packet, line.show_keys, &mut details);
+        let columns = [packet.frame.number.to_string(), time, ends, operation];
+        Self { columns, details, has_problem: is_trouble(packet) }
+    }
+
+    fn line(&self, widths: [usize; 4], shows_time: bool) -> Line<'static> {
+        let Self { columns: [number, time, ends, operation], details, has_problem } = self;
+        let [number_width, time_width, ends_width, operation_width] = widths;
+        let time = if shows_time { format!("{time:>time_width$}  ") } else { String::new() };
+        let mark = failure_mark(*has_problem);
+        let text = format!(
+            "{mark} {number:>number_width$}  {time}{ends:ends_width$}  \
+             {operation:operation_width$}  {details}"
+        );
+        Line::styled(text, failure_style(*has_problem))
+    }
+}
+
+pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) -> io::Result<()> {
+    let has_focus = app.focus == Pane::List;
+    let name = Path::new(&app.index.name).file_name().unwrap_or_default().to_string_lossy();
+    let area = rule(frame, area, has_focus, &printable(&name), &place(app));
+    if !app.has_chosen_time {
+        app.shows_time = area.width >= MIN_WIDTH_FOR_TIME;
+    }
+    let (count, cursor) = (app.list.row_count(), app.list.cursor_row());
+    if count == 0 {
+        frame.render_widget(Line::styled(why_empty(app), QUIET), area);
+        return Ok(());
+    }
+    let window = app.list.scroll.window(area.height, count, cursor.map(|row| row..row + 1));
+    let positions: Vec<_> = window.clone().map(|row| app.list.position_of(row)).collect();
+    app.summaries.retain(|position, _| positions.contains(position));
+    for &position in &positions {
+        if !app.summaries.contains_key(&position) {
+            let summary =
+                app.index.spool.with_packet(position, |it| Summary::new(&app.line, it))?;
+            app.summaries.insert(position, summary);
+        }
+    }
+    let summaries = positions.iter().map(|position| &app.summaries[position]);
+    let widths = std::array::from_fn(|column| {
+        summaries.clone().map(|it| it.columns[column].chars().count()).max().unwrap_or(0)
+    });
+    let lines: Vec<_> = summaries.map(|summary| summary.line(widths, app.shows_time)).collect();
+    frame.render_widget(Paragraph::new(lines).scroll((0, app.list.scroll.shift)), area);
+    if let Some(row) = cursor.and_then(|row| row.checked_sub(window.start)) {
+        mark_row(frame, area, row, has_focus);
+    }
+    Ok(())
+}
+
+fn place(app: &App) -> String {
+    let (matches, total) = (app.list.match_count(), packets(app.index.spool.len()));
+    match app.list.query.filter {
+        None => total,
+        Some(_) if app.list.is_outside_filter() => format!("{matches} of {total}, not this one"),
+        Some(_) => format!("{matches} of {total}"),
+    }
+}
+
+fn why_empty(app: &App) -> &'static str {
+    let total = app.index.spool.len();
+    match (app.index.has_ended() && app.list.scanned() == total, total) {
+        (false, _) => "  No packets so far.",
+        (true, 0) => "  No packets.",
+        (true, _) => "  No packet matches the filter. Esc takes it back.",
+    }
+}

@@ -1,0 +1,166 @@
+//! Work that may take longer than a key may wait, and so is done a packet at a time.
+
+use super::index::Index;
+use super::trouble::is_trouble;
+use crate::capture::{Output, Writer};
+use crate::describe::Packet;
+use crate::filter::Filter;
+use crate::render::line::Line;
+use crate::render::tree::Tree;
+use crate::track::transactions::Role;
+use regex::Regex;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+pub enum Task {
+    /// Waits until this frame has been read.
+    GoTo(u64),
+    Seek(Seek),
+    Save(Box<Save>),
+}
+
+#[derive(PartialEq)]
+pub enum Step {
+    Worked,
+    /// It needs packets that are yet to be read.
+    Waiting,
+    /// It has ended at this position.
+    Found(usize),
+    /// It has been through all the packets.
+    Exhausted,
+}
+
+impl Task {
+    pub fn step(&mut self, index: &mut Index) -> io::Result<Step> {
+        let step = match self {
+            Self::GoTo(frame) => match index.spool.position_from(*frame) {
+                position if position < index.spool.len() => Step::Found(position),
+                _ => Step::Exhausted,
+            },
+            Self::Seek(seek) => return seek.step(index),
+            Self::Save(save) => save.step(index)?,
+        };
+        Ok(if step == Step::Exhausted && index.is_pending() { Step::Waiting } else { step })
+    }
+
+    /// What it is doing, and how many packets it has been through.
+    pub fn progress(&self) -> Option<(&'static str, usize)> {
+        match self {
+            Self::GoTo(_) => None,
+            Self::Seek(seek) => Some(("searching", seek.tried)),
+            Self::Save(save) => Some(("saving", save.tried)),
+        }
+    }
+}
+
+pub enum Target {
+    Problem,
+    /// In the summary line or the tree.
+    Text(Regex, Line, Tree),
+    /// In the transaction that starts at this frame.
+    Response(u64),
+}
+
+impl Target {
+    fn is(&self, packet: &Packet) -> bool {
+        match self {
+            Self::Problem => is_trouble(packet),
+            Self::Text(pattern, line, tree) => {
+                let mut text = String::new();
+                line.push(packet, false, &mut text);
+                let mut is_found = pattern.is_match(&text);
+                if !is_found {
+                    tree.for_each_row(packet, &mut |row| is_found |= pattern.is_match(row.text));
+                }
+                is_found
+            }
+            Self::Response(first_frame) => (packet.tracked.txn.as_ref()).is_some_and(|txn| {
+                txn.first_frame() == *first_frame && txn.role() == Role::Response
+            }),
+        }
+    }
+}
+
+/// Looks for the nearest packet of a kind. Only a response is not looked for round the end.
+pub struct Seek {
+    pub target: Target,
+    pub has_wrapped: bool,
+    pub is_forward: bool,
+    filter: Option<Rc<Filter>>,
+    start: usize,
+    at: usize,
+    tried: usize,
+}
+
+impl Seek {
+    pub fn new(target: Target, filter: Option<Rc<Filter>>, start: usize, is_forward: bool) -> Self {
+        Self { target, has_wrapped: false, is_forward, filter, start, at: start, tried: 0 }
+    }
+
+    fn step(&mut self, index: &mut Index) -> io::Result<Step> {
+        let len = index.spool.len();
+        let next = self.at.checked_add_signed(if self.is_forward { 1 } else { -1 });
+        self.at = match next.filter(|&next| next < len) {
+            _ if self.has_wrapped && self.at == self.start => return Ok(Step::Exhausted),
+            Some(next) => next,
+            None if index.is_pending() => return Ok(Step::Waiting),
+            None if matches!(self.target, Target::Response(_)) => return Ok(Step::Exhausted),
+            None => {
+                self.has_wrapped = true;
+                if self.is_forward { 0 } else { len - 1 }
+            }
+        };
+        self.tried += 1;
+        let is_found = (index.spool).with_packet(self.at, |packet| {
+            passes(&self.filter, packet) && self.target.is(packet)
+        })?;
+        Ok(if is_found { Step::Found(self.at) } else { Step::Worked })
+    }
+}
+
+/// Writes the packets that match a filter to a capture, which appears only if it is finished.
+pub struct Save {
+    writer: Writer<Output>,
+    path: PathBuf,
+    filter: Option<Rc<Filter>>,
+    tried: usize,
+    saved: usize,
+}
+
+impl Save {
+    pub fn new(path: PathBuf, input: &Path, filter: Option<Rc<Filter>>) -> io::Result<Self> {
+        // Standard output is the screen, and a FIFO would keep keys waiting.
+        if path == Path::new("-") || (path.exists() && !path.is_file()) {
+            return Err(io::Error::other(format!("{}: is not a regular file", path.display())));
+        }
+        let writer = Writer::new(Output::create(&path, &[input.into()])?);
+        Ok(Self { writer, path, filter, tried: 0, saved: 0 })
+    }
+
+    /// Makes the file appear, and says what it holds.
+    pub fn finish(self) -> io::Result<String> {
+        self.writer.finish()?.commit()?;
+        Ok(format!("saved {} to {}", packets(self.saved), self.path.display()))
+    }
+
+    fn step(&mut self, index: &mut Index) -> io::Result<Step> {
+        if self.tried == index.spool.len() {
+            return Ok(Step::Exhausted);
+        }
+        let written = index.spool.with_packet(self.tried, |packet| {
+            passes(&self.filter, packet).then(|| self.writer.write(&packet.frame)).transpose()
+        })??;
+        self.saved += usize::from(written.is_some());
+        self.tried += 1;
+        Ok(Step::Worked)
+    }
+}
+
+fn passes(filter: &Option<Rc<Filter>>, packet: &Packet) -> bool {
+    filter.as_ref().is_none_or(|filter| filter.matches(packet))
+}
+
+pub fn packets(count: usize) -> String {
+    format!("{count} packet{}", if count == 1 { "" } else { "s" })
+}

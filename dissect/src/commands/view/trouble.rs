@@ -1,0 +1,15 @@
+//! Which packets the list marks, and the key for the next problem stops at.
+
+use crate::describe::{Packet, summary};
+use crate::filter::Filter;
+use std::sync::LazyLock;
+
+/// What is worth a look besides a failure. A resend is the only trace that a lost MAD leaves.
+const SIGNS: &str = "problems || cm_rej || txn.retry || reassembly.resent || reassembly.missing \
+                     || rmpp.type in {Stop, Abort}";
+
+pub fn is_trouble(packet: &Packet) -> bool {
+    static FILTER: LazyLock<Filter> =
+        LazyLock::new(|| Filter::compile(SIGNS).expect("the signs name fields that exist"));
+    summary::is_failure(packet) || FILTER.matches(packet)
+}
