@@ -1,0 +1,70 @@
+#!/usr/bin/env bash
+# maddump against tshark and libibmad, on this machine. It takes about a quarter of an hour.
+#
+#   bench/run.sh [DIRECTORY]
+#
+# The captures are made in DIRECTORY (target/bench) and kept, and take 700 MB. It needs what
+# corpus/record.sh needs, and tshark, hyperfine, jq and GNU time.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+work=${1:-target/bench}
+mkdir -p "$work"
+capture=$work/benchmark.pcap
+mostly_data=$work/mostly-data.pcapng
+
+cargo build --quiet --release --bin maddump --example data_capture
+export MADDUMP=$PWD/target/release/maddump
+[[ -e $capture ]] || corpus/record.sh benchmark "$capture"
+[[ -e $mostly_data ]] || target/release/examples/data_capture "$capture" "$mostly_data" 2400
+
+# seconds RUNS COMMAND: the median time, with the output discarded.
+seconds() {
+    hyperfine --shell none --style none --runs "$1" --export-json "$work/time.json" "$2" >/dev/null 2>&1
+    jq '.results[0].median' "$work/time.json"
+}
+
+# peak COMMAND...: the most memory that it held, in MiB.
+peak() {
+    /usr/bin/time --format %M --output "$work/peak.txt" "$@" >/dev/null 2>&1
+    echo $(($(<"$work/peak.txt") / 1024))
+}
+
+# row WORK OURS PEER: two times, and their ratio.
+row() {
+    awk -v work="$1" -v ours="$2" -v peer="$3" 'BEGIN { printf "| %s | %.4g | %.4g | %.1f |\n", work, ours, peer, peer / ours }'
+}
+
+# versus WORK RUNS OPTIONS [TSHARK_OPTIONS]
+versus() {
+    row "$1" "$(seconds 11 "$MADDUMP $3 $capture")" "$(seconds "$2" "tshark -n -r $capture ${4-$3}")"
+}
+
+cat "$capture" "$mostly_data" >/dev/null
+echo '| Work | maddump, s | Peer, s | Times as fast |'
+summary=$(seconds 3 "tshark -n -r $capture")
+row Summary "$(seconds 11 "$MADDUMP $capture")" "$summary"
+versus Filter 3 '-Y "infiniband.mad.attributeid == 0x12 && infiniband.mad.mgmtclass == 0x81"'
+versus 'Four fields' 1 '-T fields -e frame.number -e infiniband.lrh.slid -e infiniband.mad.method -e infiniband.mad.attributeid'
+versus Tree 1 -V
+versus JSON 1 '-T json' '-T ek'
+versus Hex 1 -x
+for command in report topology changes; do
+    row "$command" "$(seconds 5 "$MADDUMP $command $capture")" "$summary"
+done
+row trace "$(seconds 5 "$MADDUMP trace $capture 1 600")" "$summary"
+row '99% data packets, against cat' "$(seconds 11 "$MADDUMP $mostly_data")" "$(seconds 11 "cat $mostly_data")"
+echo "Reading the benchmark capture with cat: $(seconds 11 "cat $capture") s"
+echo "Start-up: $(seconds 101 "$MADDUMP corpus/kernel/cm-mra.pcap") s, with a filter $(seconds 101 "$MADDUMP -Y cm_mra corpus/kernel/cm-mra.pcap") s"
+
+echo '| Peak MiB | Once | Ten times, from a pipe | Seconds for that |'
+for options in '' -V '-T json' report topology; do
+    read -ra words <<<"$options"
+    start=$EPOCHREALTIME
+    tenfold=$(for _ in {1..10}; do cat "$capture"; done | peak "$MADDUMP" "${words[@]}" -)
+    elapsed=$(awk -v start="$start" -v end="$EPOCHREALTIME" 'BEGIN { printf "%.1f", end - start }')
+    echo "| maddump $options | $(peak "$MADDUMP" "${words[@]}" "$capture") | $tenfold | $elapsed |"
+done
+
+cc -O2 -o "$work/libibmad" bench/libibmad.c -libmad
+echo "libibmad decodes and encodes a PortInfo in, ns: $("$work/libibmad")"
+cargo bench --quiet -p mad-codec --bench port_info
