@@ -146,6 +146,12 @@ fn each_joined_file_has_its_own_end() {
 }
 
 #[test]
+fn the_same_table_for_a_reused_tid_is_no_resend() {
+    let path = "kernel/rmpp-sa-gettable.pcap";
+    assert_eq!(report_on(Capture::new().append(path).append(path))["findings"], json!([]));
+}
+
+#[test]
 fn a_dead_target_is_told_from_one_that_died_and_one_that_lacks_an_attribute() {
     let other = |tid| Mad::new(Protocol::Perf, Method::Get, 0x1d).with_tid(tid);
     let mut capture = Capture::new();

@@ -4,6 +4,7 @@ mod cases;
 mod counters;
 mod events;
 mod findings;
+mod kept;
 mod requests;
 mod rows;
 mod subjects;
@@ -11,6 +12,7 @@ mod timing;
 
 pub(crate) use cases::{Case, Cause, Evidence, Refusal};
 pub(crate) use findings::{Finding, Silence};
+pub(crate) use kept::Kept;
 pub(crate) use rows::{Capped, Id};
 pub(crate) use subjects::{Operation, Party, PartyRow};
 pub(crate) use timing::{Spread, Tally, Timeline};
@@ -152,7 +154,7 @@ impl Analysis {
         }
         let is_copy = txn.duplicate_of().is_some();
         if let Some(reassembly) = &tracked.reassembly {
-            self.follow_transfer(&seen, reassembly, choice.selected && !is_copy);
+            self.follow_transfer(&seen, txn, reassembly, choice.selected && !is_copy);
         }
         if is_copy {
             self.report.counts.duplicates += 1;
@@ -163,6 +165,8 @@ impl Analysis {
 
     /// Ends the capture, for `tracker` too.
     pub fn finish(mut self, tracker: &mut Tracker) -> Report {
+        // The findings need the memory.
+        tracker.transactions = Default::default();
         self.end_part();
         self.give_up_all();
         tracker.reassembler.finish().iter().for_each(|failure| self.note_transfer(failure, true));

@@ -37,7 +37,8 @@ pub(super) fn is_news(trap: TrapNumber) -> bool {
 pub(super) fn meaning(finding: &Finding, report: &Report) -> Option<String> {
     let has_answers = || report.parties.rows.iter().any(|row| row.answers.count > 0);
     let text = match finding.cause {
-        Cause::Unanswered(silence) => match silence? {
+        Cause::Unanswered(None) => "These went to more targets than a report tells apart.",
+        Cause::Unanswered(Some(silence)) => match silence {
             Silence::Always if !has_answers() => {
                 "Nothing in the capture is answered: the target is dead or unreachable, or only one direction was captured."
             }
@@ -128,11 +129,11 @@ fn transfer(ending: Ending) -> Option<&'static str> {
 /// What the first case shows beyond its summary.
 pub(super) fn from_evidence(cause: Cause, evidence: &Evidence) -> Option<String> {
     match (cause, evidence) {
-        (Cause::Status(status), Evidence::Exchange { request: Some((_, request)), .. }) => {
-            missing_components(status, &MadView::lenient(request))
+        (Cause::Status(status), Evidence::Exchange { request: Some(request), .. }) => {
+            missing_components(status, &MadView::lenient(&request.bytes()))
         }
-        (Cause::Refused(_), Evidence::Exchange { response: Some((_, response)), .. }) => {
-            private_data(&MadView::lenient(response))
+        (Cause::Refused(_), Evidence::Exchange { response: Some(response), .. }) => {
+            private_data(&MadView::lenient(&response.bytes()))
         }
         (_, Evidence::Transfer(failure)) => {
             let is_timeout = matches!(

@@ -14,7 +14,14 @@ use crate::track::report::{Case, Cause, Party};
 const MAX_CHANGES: usize = 8;
 
 pub(super) fn findings(sources: &Sources) -> Vec<Finding> {
-    outages(sources).into_iter().chain(falls(sources)).chain(contradictions(sources)).collect()
+    let mut findings: Vec<_> = outages(sources).into_iter().chain(falls(sources)).collect();
+    if sources.report.counts.clock_jumps > 0 {
+        let doubt =
+            "The clock goes back in this file. If captures were joined, this may be only the join.";
+        findings.iter_mut().for_each(|finding| finding.details.push(doubt.into()));
+    }
+    findings.extend(contradictions(sources));
+    findings
 }
 
 /// Nodes that went and came back together are one finding.

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::{Nanos, Sources, Who, advice, count, fabric, operation_name};
 use crate::describe::summary::{part, push_mad_details, push_mad_operation};
-use crate::track::report::{self, Case, Cause, Evidence, Operation, Refusal, Silence};
+use crate::track::report::{self, Case, Cause, Evidence, Kept, Operation, Refusal, Silence};
 
 /// The frames that a finding, or one of its targets, offers to look at.
 const MAX_FRAMES: usize = 5;
@@ -345,8 +345,9 @@ fn progress(case: &Case) -> Option<String> {
 /// The first case, as the listing would show it.
 fn example(case: &Case, show_keys: bool) -> Vec<String> {
     let frame = case.frames[0];
-    let summary = |(frame, bytes): &(u64, Box<[u8]>)| {
-        let mad = MadView::lenient(bytes);
+    let summary = |kept: &Kept| {
+        let (frame, bytes) = (kept.frame, kept.bytes());
+        let mad = MadView::lenient(&bytes);
         // Logs name a request by its TID, but a connection by its communication IDs.
         let mut line = match (mad.protocol(), mad.method()) {
             (Protocol::CommMgt, _) | (_, Method::Trap) => format!("Frame {frame}: "),

@@ -5,7 +5,7 @@ use mad_codec::ib::cm::{AlternatePathStatus, RejectReason, SidrStatus};
 
 use super::counters::Rise;
 use super::rows::{Id, Rows};
-use super::{Operation, Silence};
+use super::{Kept, Operation, Silence};
 use crate::link::Damage;
 use crate::track::reassembly::{Ending, Failure, Missing, Progress};
 
@@ -56,10 +56,10 @@ pub(crate) enum Refusal {
 pub(crate) enum Evidence {
     #[default]
     None,
-    /// Each MAD with its frame.
+
     Exchange {
-        request: Option<(u64, Box<[u8]>)>,
-        response: Option<(u64, Box<[u8]>)>,
+        request: Option<Kept>,
+        response: Option<Kept>,
     },
     Transfer(Box<Failure>),
     Resend(Box<(Progress, Option<Missing>)>),

@@ -4,13 +4,13 @@ use mad_codec::Method;
 use mad_codec::layout::Value;
 
 use super::cases::Key;
-use super::requests::kept;
-use super::{Analysis, Cause, Evidence, IN_FLIGHT_NANOS, Id, Operation, Party};
+
+use super::{Analysis, Cause, Evidence, IN_FLIGHT_NANOS, Id, Kept, Operation, Party};
 use crate::capture::Frame;
 use crate::link::{Content, Link};
 use crate::track::Seen;
 use crate::track::reassembly::{Ending, Failure, Reassembly};
-use crate::track::transactions::MAX_OPEN;
+use crate::track::transactions::{MAX_OPEN, Txn};
 
 impl Analysis {
     #[inline]
@@ -46,7 +46,7 @@ impl Analysis {
         let trap = number("trap_number").filter(|_| number("is_generic") == Some(1));
         let key = Key::new(Cause::Trap(trap), Some(Operation::of(mad)), sender);
         self.cases.add(key, frame, || Evidence::Exchange {
-            request: Some((frame, kept(mad))),
+            request: Some(Kept::of(seen)),
             response: None,
         });
     }
@@ -70,7 +70,13 @@ impl Analysis {
         });
     }
 
-    pub(super) fn follow_transfer(&mut self, seen: &Seen, reassembly: &Reassembly, selected: bool) {
+    pub(super) fn follow_transfer(
+        &mut self,
+        seen: &Seen,
+        txn: &Txn,
+        reassembly: &Reassembly,
+        selected: bool,
+    ) {
         if let Some(&progress) = reassembly.progress().filter(|_| selected) {
             if self.report.is_filtered {
                 self.selected_transfers.insert(progress.first_frame);
@@ -78,7 +84,8 @@ impl Analysis {
                     self.selected_transfers.pop_front();
                 }
             }
-            if reassembly.is_resent() {
+            // A client that reuses its TID may get the same first segment as a new answer.
+            if reassembly.is_resent() && (txn.is_later_segment() || txn.retry() > 0) {
                 let receiver =
                     self.party(seen.link.destination.map(Party::from), seen.frame.number);
                 let key = Key::new(Cause::SegmentsResent, Some(Operation::of(&seen.mad)), receiver);

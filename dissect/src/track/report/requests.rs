@@ -11,22 +11,18 @@ use mad_codec::{MadView, Protocol};
 use super::cases::Key;
 use super::timing::Outcome;
 use super::{
-    Analysis, Cause, Choice, Evidence, Failed, IN_FLIGHT_NANOS, Id, Operation, Party, Refusal,
-    Silence, Spread, Unanswered,
+    Analysis, Cause, Choice, Evidence, Failed, IN_FLIGHT_NANOS, Id, Kept, Operation, Party,
+    Refusal, Silence, Spread, Unanswered,
 };
 use crate::track::Seen;
 use crate::track::transactions::{MAX_OPEN, Role, Txn};
-
-/// As much of a MAD is kept, which holds the headers and first block of any attribute.
-const KEPT_LEN: usize = 448;
 
 /// By the frame of the first send, oldest first.
 pub(super) type Waiting = LinkedHashMap<u64, Request, RandomState>;
 
 #[derive(Debug)]
 pub(super) struct Request {
-    frame: u64,
-    bytes: Box<[u8]>,
+    mad: Kept,
     operation: Operation,
     requester: Option<Id>,
     target: Option<Id>,
@@ -43,7 +39,7 @@ pub(super) struct Request {
 
 impl Request {
     fn key(&self, cause: Cause) -> Key {
-        let service = cm_message(&MadView::lenient(&self.bytes))
+        let service = cm_message(&MadView::lenient(&self.mad.bytes()))
             .and_then(|it| it.get(CmReq::SERVICE_ID).or(it.get(CmSidrReq::SERVICE_ID)));
         Key {
             service: service.map(|id| id.0),
@@ -110,8 +106,7 @@ impl Analysis {
     fn open(&mut self, seen: &Seen, choice: Choice) {
         let (frame, now) = (seen.frame.number, self.clock.elapsed());
         let request = Request {
-            frame,
-            bytes: kept(&seen.mad),
+            mad: Kept::of(seen),
             operation: Operation::of(&seen.mad),
             requester: self.party(Party::requester(seen), frame),
             target: self.party(Party::target(seen), frame),
@@ -187,11 +182,11 @@ impl Analysis {
         let now = self.clock.elapsed();
         if answered.resends > 0 || answered.postponed {
             let key = answered.key(Cause::Resent { postponed: answered.postponed });
-            let case = self.cases.add(key, answered.frame, evidence);
+            let case = self.cases.add(key, answered.mad.frame, evidence);
             case.amount += u64::from(answered.resends);
             case.longest = case.longest.max(now - answered.first_sent);
         }
-        self.report.overlap.add((answered.frame, frame), (answered.first_sent, now));
+        self.report.overlap.add((answered.mad.frame, frame), (answered.first_sent, now));
         if let Some(mut request) = request {
             request.selected = true;
             request.group = request.group.or_else(|| self.group(choice));
@@ -208,7 +203,7 @@ impl Analysis {
             self.report.counts.in_flight += 1;
             return self.tally(&request, Outcome::Open);
         }
-        let Request { frame, operation, target, resends, .. } = request;
+        let Request { mad: Kept { frame, .. }, operation, target, resends, .. } = request;
         let key = request.key(Cause::Unanswered(request.postponed.then_some(Silence::Postponed)));
         let case = self.cases.add(key, frame, || exchange(Some(&request), None));
         case.amount += u64::from(resends);
@@ -250,14 +245,10 @@ impl Analysis {
     }
 }
 
-pub(super) fn kept(mad: &MadView) -> Box<[u8]> {
-    mad.bytes()[..mad.bytes().len().min(KEPT_LEN)].into()
-}
-
 fn exchange(request: Option<&Request>, response: Option<&Seen>) -> Evidence {
     Evidence::Exchange {
-        request: request.map(|request| (request.frame, request.bytes.clone())),
-        response: response.map(|seen| (seen.frame.number, kept(&seen.mad))),
+        request: request.map(|request| request.mad.clone()),
+        response: response.map(Kept::of),
     }
 }
 
