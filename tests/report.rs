@@ -4,8 +4,8 @@ use crate::support::{command, corpus, for_each_frame, maddump, maddump_with_inpu
 use crate::transactions::{Capture, cm, get_counters};
 use mad_codec::ib::cm::{CmDreq, CmRep, CmReq};
 use mad_codec::ib::pm::PortCounters;
-use mad_codec::ib::smp::{NodeDescription, SwitchInfo};
-use mad_codec::{Attribute, Layout, Mad, MadView, Method, Protocol, Status};
+use mad_codec::ib::smp::{NodeDescription, PortInfo, SwitchInfo};
+use mad_codec::{Attribute, Layout, Lid, Mad, MadView, Method, Protocol, Status};
 use maddump::link;
 use serde_json::{Value, json};
 
@@ -266,7 +266,7 @@ fn a_refused_set_shows_what_it_tried_to_change() {
         }
     });
     let (current, time) = current.unwrap();
-    let set = Mad::set(&SwitchInfo { linear_fdb_top: mad_codec::Lid(999), ..current })
+    let set = Mad::set(&SwitchInfo { linear_fdb_top: Lid(999), ..current })
         .unwrap()
         .along("0,1".parse().unwrap());
     let mut capture = Capture::new();
@@ -279,6 +279,21 @@ fn a_refused_set_shows_what_it_tried_to_change() {
     let report = report_on(&mut capture);
     assert_says(finding(&report, "error_status"), "It tried to change linear_fdb_top 17 → 999");
     assert_says(finding(&report, "error_status"), "leaf00");
+}
+
+#[test]
+fn two_ports_with_one_lid_come_first() {
+    let mut capture = Capture::new();
+    for_each_frame(&corpus("opensm/sweep.pcap"), |frame| {
+        let mut mad = Mad::decode(link::parse(&frame).mad(frame.data).unwrap()).unwrap();
+        if let Ok(port @ PortInfo { lid: Lid(14), .. }) = mad.attribute() {
+            mad = mad.with_body(&PortInfo { lid: Lid(15), ..port }).unwrap();
+        }
+        capture.send(0xffff, 0xffff, &mad);
+    });
+    let first = &report_on(&mut capture)["findings"][0];
+    assert_eq!(first["kind"], "duplicate_address");
+    ["duplicate LID 15", "node0200", "node0201"].iter().for_each(|words| assert_says(first, words));
 }
 
 #[test]

@@ -5,7 +5,6 @@ use mad_codec::ib::common::TrapNumber;
 use mad_codec::ib::sa::McMemberRecord;
 use mad_codec::{Layout, MadView, Method, RmppStatus, SaStatus, Status, StatusCode};
 
-use crate::describe::text::push_hex;
 use crate::track::reassembly::Ending;
 use crate::track::report::{Cause, Evidence, Finding, Operation, Refusal, Report, Silence};
 
@@ -178,16 +177,10 @@ fn missing_components(status: Status, request: &MadView) -> Option<String> {
     })
 }
 
+/// The summary has it in hex, and programs often put a sentence there.
 fn private_data(response: &MadView) -> Option<String> {
-    const MAX_HEX_BYTES: usize = 32;
     let data = response.attribute::<CmRej>().ok()?.private_data.0;
     let data = &data[..=data.iter().rposition(|&byte| byte != 0)?];
-    let mut line = String::from("Its private data: ");
-    if data.iter().all(|byte| (b' '..=b'~').contains(byte)) {
-        line += &format!("\"{}\"", data.escape_ascii());
-    } else {
-        push_hex(&mut line, &data[..data.len().min(MAX_HEX_BYTES)]);
-        line.extend((data.len() > MAX_HEX_BYTES).then_some('…'));
-    }
-    Some(line)
+    let is_text = data.iter().all(|byte| (b' '..=b'~').contains(byte));
+    is_text.then(|| format!("Its private data reads \"{}\".", data.escape_ascii()))
 }

@@ -8,9 +8,10 @@ use serde::Serialize;
 use super::{LONG_LIST, Nanos, Sources, Who, cap, count, operation_name};
 use crate::track::report::{PartyRow, Spread, Tally, Timeline};
 
-/// Rows of the table that shows latency over time, and the requests that make it worth showing.
+/// Rows of the table that shows latency over time.
 const PERIODS: usize = 8;
-const MIN_REQUESTS_FOR_PERIODS: u64 = 50;
+/// Fewer are not worth that table, or percentiles in the summary.
+const MANY_REQUESTS: u64 = 50;
 
 #[derive(Serialize)]
 pub(super) struct Statistics {
@@ -183,8 +184,11 @@ impl Statistics {
         let Some((Percentiles { p50, p99, .. }, max)) = all.percentiles.zip(all.max) else {
             return lines;
         };
-        lines[0] +=
-            &format!(" Half were answered within {p50}, 99% within {p99}, the slowest in {max}.");
+        lines[0] += &if all.requests >= MANY_REQUESTS {
+            format!(" Half were answered within {p50}, 99% within {p99}, the slowest in {max}.")
+        } else {
+            format!(" The slowest answer took {max}.")
+        };
         let (busy, idle) = (self.busy_time, self.idle_time);
         lines.push(format!(
             "Answers were awaited for {busy}, with up to {} in flight; idle for {idle} ({}).",
@@ -215,7 +219,7 @@ impl Statistics {
         let by = self.by.iter().map(|by| (by.field.as_str(), &by.list));
         let mut tables: Vec<_> =
             by.chain(lists).map(|(title, list)| self.table(title, list)).collect();
-        if self.all.requests >= MIN_REQUESTS_FOR_PERIODS {
+        if self.all.requests >= MANY_REQUESTS {
             let periods =
                 (0..).zip(&self.periods.slices).filter(|(_, figures)| figures.requests > 0);
             let row = |(index, &figures): (u64, _)| Row { name: self.periods.span(index), figures };
