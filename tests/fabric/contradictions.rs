@@ -65,7 +65,8 @@ fn two_nodes_with_one_guid_stay_apart_in_either_order() {
 
 #[test]
 fn impossible_answers_leave_the_links_as_they_were() {
-    let cases: [(&str, fn(&mut Script)); 6] = [
+    type Answer = fn(&mut Script);
+    let cases: [(&str, Answer); 6] = [
         ("impossible GUID", |script| script.get("0,1,3", 0, &host(0))),
         ("impossible GUID", |script| script.get("0,1,3", 0, &switch(0x60, 9))),
         ("duplicate GUID", |script| script.get("0,1,3", 0, &switch(0xb0, 2))),

@@ -51,8 +51,10 @@ impl Comparison {
     }
 }
 
+type Reading = fn(&Port) -> Option<String>;
+
 /// The fields of PortInfo that the topology has, in plainer form and from SA records too.
-const PORT_FIELDS: [(&str, fn(&Port) -> Option<String>); 4] = [
+const PORT_FIELDS: [(&str, Reading); 4] = [
     ("guid", |port| Some(port.guid?.to_string())),
     ("lid", |port| Some(port.lids?.base.to_string())),
     ("port_state", |port| Some(port.state?.to_string())),

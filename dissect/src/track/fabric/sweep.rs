@@ -15,7 +15,7 @@ use super::{Fabric, Moment, PortId, Rerouting, SetGroup, Target};
 const IDLE_NANOS: u64 = 2_000_000_000;
 
 /// A manager of a large fabric pauses for longer while it works out the routes.
-const ROUTING_NANOS: u64 = 120_000_000_000;
+const ROUTING_NANOS: u64 = 900_000_000_000;
 
 /// Two answers that are further apart can differ without contradicting each other.
 const FRESH_NANOS: u64 = 30_000_000_000;

@@ -115,7 +115,7 @@ impl Rows<'_> {
             }
             Change::Lid { port, old, new } => {
                 self.add(at, trouble("LID changed", "port", ""), || {
-                    format!("{} {old} → {new}", words::port(topology, port))
+                    format!("{} ({old} → {new})", words::port(topology, port))
                 });
             }
             Change::Renamed { ref old, ref new, .. } => {
