@@ -30,7 +30,7 @@ use statistics::Statistics;
 const LONG_LIST: usize = 5;
 
 /// What the command line adds to a report.
-pub(crate) struct Options {
+pub struct Options {
     pub file: String,
     pub filter: Option<String>,
     pub by: Option<String>,
@@ -42,7 +42,7 @@ pub(crate) struct Options {
 }
 
 #[derive(Serialize)]
-pub(crate) struct Document {
+pub struct Document {
     file: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     filter: Option<String>,

@@ -42,7 +42,7 @@ const IN_FLIGHT_NANOS: u64 = 1_000_000_000;
 
 /// What the command line makes of a packet.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Choice<'a> {
+pub struct Choice<'a> {
     /// Whether the filter matches it.
     pub selected: bool,
     /// Its value of the field that requests are grouped by.
@@ -87,22 +87,22 @@ pub(crate) struct Counts {
 
 /// All that is known of a capture once it has been read.
 #[derive(Debug, Default)]
-pub(crate) struct Report {
+pub struct Report {
     /// Nanoseconds from the first frame to the last.
-    pub duration: u64,
-    pub counts: Counts,
-    pub findings: Vec<Finding>,
-    pub unanswered: Capped<Unanswered>,
-    pub errors: Capped<Failed>,
-    pub all: Spread,
-    pub operations: Rows<(Operation, Spread), MAX_OPERATIONS>,
-    pub parties: Rows<PartyRow, MAX_PARTIES>,
-    pub groups: Rows<(String, Spread), MAX_GROUPS>,
+    pub(crate) duration: u64,
+    pub(crate) counts: Counts,
+    pub(crate) findings: Vec<Finding>,
+    pub(crate) unanswered: Capped<Unanswered>,
+    pub(crate) errors: Capped<Failed>,
+    pub(crate) all: Spread,
+    pub(crate) operations: Rows<(Operation, Spread), MAX_OPERATIONS>,
+    pub(crate) parties: Rows<PartyRow, MAX_PARTIES>,
+    pub(crate) groups: Rows<(String, Spread), MAX_GROUPS>,
     /// The requests that have no value to be grouped by, or whose value had no room.
-    pub ungrouped: Spread,
-    pub overlap: Overlap,
-    pub timeline: Timeline,
-    pub is_filtered: bool,
+    pub(crate) ungrouped: Spread,
+    pub(crate) overlap: Overlap,
+    pub(crate) timeline: Timeline,
+    pub(crate) is_filtered: bool,
     /// From the first subnet management MAD that the filter matched to the last.
     management: Option<RangeInclusive<u64>>,
 }
@@ -116,7 +116,7 @@ impl Report {
 
 /// A report in the making. It must see every frame, in order.
 #[derive(Debug, Default)]
-pub(crate) struct Analysis {
+pub struct Analysis {
     report: Report,
     clock: Clock,
     last_time: Timestamp,
