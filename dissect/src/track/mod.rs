@@ -76,6 +76,12 @@ impl Tracker {
     /// What a listing says on standard error at the end of the capture: state that was evicted,
     /// and transfers that are unfinished.
     pub fn closing_notes(&mut self) -> Vec<String> {
-        Vec::new()
+        let mut notes = Vec::new();
+        if let evicted @ 1.. = self.transactions.evicted() {
+            notes.push(format!(
+                "{evicted} waiting requests or connections were forgotten to save memory"
+            ));
+        }
+        notes
     }
 }
