@@ -1,5 +1,6 @@
-//! What can go wrong in decoding, encoding and parsing.
+//! What can go wrong in decoding, encoding and parsing, and at the peer.
 
+use crate::{Protocol, Status};
 use core::fmt;
 
 /// Why bytes could not be decoded.
@@ -8,7 +9,7 @@ use core::fmt;
 /// let error = mad_codec::Mad::decode(&[1, 1, 1, 1]).unwrap_err();
 /// assert_eq!(error.to_string(), "mad at byte 0 needs 24 bytes, and has 4");
 /// ```
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum DecodeError {
     /// The bytes end within a layout.
@@ -29,10 +30,12 @@ pub enum DecodeError {
         /// What is there.
         found: &'static str,
     },
+    /// A [`Mad`](crate::Mad) was read whose fields have no wire form.
+    Unencodable(EncodeError),
 }
 
 /// Why a value could not be encoded.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum EncodeError {
     /// A value has more bits than its field.
@@ -63,7 +66,7 @@ pub enum EncodeError {
 }
 
 /// Why text is not a value of a field.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ParseError {
     /// The text does not have the form that this describes.
@@ -84,6 +87,38 @@ pub enum ParseError {
     },
 }
 
+/// A response says that its request failed.
+///
+/// ```
+/// use mad_codec::ib::sa::PathRecord;
+/// use mad_codec::{Mad, SaStatus};
+///
+/// let response = Mad::get::<PathRecord>().response().with_status(SaStatus::NoRecords);
+/// let error = response.check_status().unwrap_err();
+/// assert_eq!(error.to_string(), "SubnAdm request failed: no records (0x0300)");
+/// ```
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct StatusError {
+    /// The response's status.
+    pub status: Status,
+    /// The protocol, which gives the status's high byte its meaning.
+    pub protocol: Protocol,
+}
+
+impl StatusError {
+    pub(crate) fn check(status: Status, protocol: Protocol) -> Result<(), Self> {
+        if status.is_success() { Ok(()) } else { Err(Self { status, protocol }) }
+    }
+}
+
+impl fmt::Display for StatusError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { status, protocol } = *self;
+        write!(f, "{protocol} request failed: {} ({status})", status.in_words(Some(protocol)))
+    }
+}
+
 impl fmt::Display for DecodeError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -91,6 +126,7 @@ impl fmt::Display for DecodeError {
                 write!(f, "{layer} at byte {offset} needs {needed} bytes, and has {available}")
             }
             Self::OtherLayout { wanted, found } => write!(f, "expected {wanted}, found {found}"),
+            Self::Unencodable(error) => write!(f, "the MAD does not encode: {error}"),
         }
     }
 }
@@ -125,3 +161,4 @@ impl fmt::Display for ParseError {
 impl core::error::Error for DecodeError {}
 impl core::error::Error for EncodeError {}
 impl core::error::Error for ParseError {}
+impl core::error::Error for StatusError {}

@@ -60,16 +60,22 @@
 //!     _ => request.response().with_status(StatusCode::UnsupportedAttribute),
 //! };
 //!
-//! assert!(response.status().is_success());
+//! response.check_status()?;
 //! assert_eq!(response.attribute::<NodeInfo>()?.num_ports, 36);
 //! # Ok::<(), Box<dyn core::error::Error>>(())
 //! ```
 //!
 //! # What later versions keep
 //!
-//! A layout's struct has a field for every bit, so it never grows, and `..Default::default()` is
-//! safe. Enums of codes gain variants, and a code that was `Other` then has one: to match a code with
-//! no name, compare its number.
+//! Every public item stays, with these limits:
+//!
+//! - A layout's reserved bits may get names. Leave its `reserved_*` fields to `..Default::default()`
+//!   in a value, and to `..` in a pattern.
+//! - Enums of codes and [`Protocol`] gain variants, and a code that was `Other` then has one. To match
+//!   a code with no name, compare its number.
+//! - The layouts implement deku's traits for this crate's own use, and deku's version may change. Use
+//!   [`Layout`] to read and write them.
+//! - The text of errors, and `Debug` output, may change.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -90,7 +96,7 @@ mod registry;
 pub mod rmpp;
 mod types;
 
-pub use error::{DecodeError, EncodeError, ParseError};
+pub use error::{DecodeError, EncodeError, ParseError, StatusError};
 pub use header::*;
 pub use layout::Layout;
 pub use message::*;

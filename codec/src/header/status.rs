@@ -3,7 +3,7 @@
 use crate::ParseError;
 use crate::declare::*;
 use crate::layout::Meaning;
-use core::{fmt, str::FromStr};
+use core::{fmt, ops::BitOr, str::FromStr};
 
 number! {
     /// The outcome of a request: busy and redirect bits, a code, and a byte that the class defines.
@@ -264,8 +264,18 @@ impl FromStr for ClassStatus {
 }
 
 impl From<StatusCode> for Status {
+    /// A code that is too wide for its three bits becomes `InvalidValue`, so that it stays a failure.
     fn from(code: StatusCode) -> Self {
-        Self(u16::from(u8::from(code) & 7) << 2)
+        Self(u16::from(u8::from(code).min(StatusCode::InvalidValue.into())) << 2)
+    }
+}
+
+/// Joins the parts of a status, such as `Status::BUSY | SaStatus::NoResources`.
+impl<T: Into<Self>> BitOr<T> for Status {
+    type Output = Self;
+
+    fn bitor(self, other: T) -> Self {
+        Self(self.0 | other.into().0)
     }
 }
 

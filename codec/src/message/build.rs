@@ -3,7 +3,7 @@
 use super::framing::Framing;
 use super::{ClassHeader, MAD_LEN, Mad};
 use crate::header::*;
-use crate::layout::{Layout, View};
+use crate::layout::{Layout, View, is_zero};
 use crate::{Attribute, EncodeError, Key, Lid, OpaLid, Protocol, Route};
 use alloc::{vec, vec::Vec};
 
@@ -13,7 +13,10 @@ const OPA_MIN_LEN: usize = 40;
 impl Mad {
     /// A MAD with the usual versions and headers of `protocol`, and all else zero.
     pub fn new(protocol: Protocol, method: Method, attr_id: u16) -> Self {
-        let framing = Framing::of(protocol, protocol.class(), attr_id);
+        // `Other` and `Vendor` can name a class that has other headers than theirs.
+        let (class, oui) = (protocol.class(), protocol.oui().unwrap_or_default());
+        let protocol = Protocol::of(protocol.base_version(), class, oui);
+        let framing = Framing::of(protocol, class, attr_id);
         let blank = |table| ClassHeader::decode(View::at(table, &[0; MAD_LEN], 0)).ok();
         let class_header = match protocol.oui() {
             Some(oui) => ClassHeader::Vendor(VendorHeader { oui, ..VendorHeader::default() }),
@@ -21,7 +24,7 @@ impl Mad {
         };
         let header = MadHeader {
             base_version: protocol.base_version(),
-            mgmt_class: protocol.class(),
+            mgmt_class: class,
             class_version: protocol.class_version(),
             method,
             attr_id,
@@ -35,6 +38,9 @@ impl Mad {
 
     /// A Get with an empty body. An attribute of every class, such as ClassPortInfo, does not say
     /// which is meant and does not compile here: use [`new`](Self::new).
+    ///
+    /// Where the request has a layout of its own, as in Omni-Path's PM and PA, go on to
+    /// [`with_body`](Self::with_body).
     pub fn get<A: Attribute>() -> Self {
         let mut mad = Self::new(protocol_of::<A>(), Method::Get, A::ID);
         mad.data.resize(mad.data.len().max(A::LEN), 0);
@@ -59,8 +65,9 @@ impl Mad {
         Self::new(protocol_of::<A>(), method, A::ID).with_body(attribute)
     }
 
-    /// The successful response to this request, with the same data. A directed-route SMP is turned
-    /// round, and keeps its hop pointer.
+    /// The successful response to this request, with as much of its data as one packet holds. A
+    /// directed-route SMP is turned round, and keeps its hop pointer. An SA's response has no SM_Key.
+    /// A method that nothing answers, such as Send, stays as it is.
     #[must_use]
     pub fn response(&self) -> Self {
         let mut response = self.clone();
@@ -70,6 +77,13 @@ impl Mad {
             response.header.attr_mod |= 1;
         }
         response.rmpp = self.rmpp.as_ref().map(|_| RmppHeader::default());
+        if self.uses_rmpp() {
+            response.data.truncate(response.room());
+            response.pad();
+        }
+        if let ClassHeader::Sa(sa) = &mut response.class_header {
+            sa.sm_key = Key::default();
+        }
         if self.header.mgmt_class == MgmtClass::SubnDirected {
             DirectedControl { direction: true, ..DirectedControl::of(&self.header) }
                 .store_in(&mut response.header);
@@ -84,7 +98,7 @@ impl Mad {
         self
     }
 
-    /// Sets the status, and keeps the direction of a directed-route SMP.
+    /// Sets the status. In a directed-route SMP the top bit is the direction, and stays as it is.
     #[must_use]
     pub fn with_status(mut self, status: impl Into<Status>) -> Self {
         let status = status.into();
@@ -127,6 +141,9 @@ impl Mad {
 
     /// Makes an SMP follow a directed route from the sender. Other classes have no such routes, and
     /// stay as they are.
+    ///
+    /// Omni-Path's routes take 144 bytes of the room for data, so give the route before the data:
+    /// only then is data that no longer fits an error.
     #[must_use]
     pub fn along(mut self, route: Route<64>) -> Self {
         let m_key = self.key_mut().copied().unwrap_or_default();
@@ -158,12 +175,14 @@ impl Mad {
     /// Makes `body` the data. The attribute ID stays.
     ///
     /// # Errors
-    /// If a value is too wide for its field, or the body does not fit a class without RMPP.
+    /// If a value is too wide for its field, or the body does not fit a class without RMPP. An
+    /// optional end that is all zeros, such as a Notice's GID in an SMP, need not fit.
     pub fn with_body<L: Layout>(self, body: &L) -> Result<Self, EncodeError> {
         let mut data = body.encode()?;
         // An SMP has no room for the optional end of a Notice.
-        if data.len() > self.room() && L::TABLE.min_len < L::LEN {
-            data.truncate(self.room().max(L::TABLE.min_len));
+        let room = self.room().max(L::TABLE.min_len);
+        if L::TABLE.min_len < L::LEN && data.get(room..).is_some_and(is_zero) {
+            data.truncate(room);
         }
         self.with_data(data)
     }

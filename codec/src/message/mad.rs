@@ -2,7 +2,9 @@ use super::framing::{Framing, decode_header, encode_header};
 use super::{ClassHeader, MadView};
 use crate::header::DirectedControl;
 use crate::layout::{Layout, Mismatch, View};
-use crate::{DecodeError, EncodeError, MadHeader, MgmtClass, Protocol, RmppHeader, Status};
+use crate::{
+    DecodeError, EncodeError, MadHeader, MgmtClass, Protocol, RmppHeader, Status, StatusError,
+};
 use alloc::vec::Vec;
 
 /// A MAD with typed headers. Whatever decodes, encodes to the same bytes.
@@ -101,20 +103,35 @@ impl Mad {
         }
     }
 
-    /// The attribute, or the first of several, as its type.
+    /// Checks the status of a response. One that failed mostly has the request's data, which still
+    /// reads as an [`attribute`](Self::attribute).
     ///
     /// # Errors
-    /// If the MAD holds something else, or too little.
+    /// If any bit of the status is set, busy and redirect included.
+    pub fn check_status(&self) -> Result<(), StatusError> {
+        StatusError::check(self.status(), self.protocol())
+    }
+
+    /// Whether its RMPP header is active. Such a message is for the kernel's RMPP or a
+    /// [`Sender`](crate::rmpp::Sender), however short it is. Any other goes as one packet.
+    pub fn uses_rmpp(&self) -> bool {
+        self.rmpp.as_ref().is_some_and(|rmpp| rmpp.active)
+    }
+
+    /// The attribute, or the first of several, as its type, whatever the status.
+    ///
+    /// # Errors
+    /// If the MAD holds something else or too little, or does not encode.
     pub fn attribute<L: Layout>(&self) -> Result<L, DecodeError> {
-        MadView::new(&self.readable::<L>()?)?.attribute()
+        MadView::new(&self.encode().map_err(DecodeError::Unencodable)?)?.attribute()
     }
 
     /// Each record or block, as its type. A table query that failed has none.
     ///
     /// # Errors
-    /// If the MAD holds something else, or a record is cut short.
+    /// If the MAD holds something else or does not encode, or a record is cut short.
     pub fn records<L: Layout>(&self) -> Result<Vec<L>, DecodeError> {
-        MadView::new(&self.readable::<L>()?)?.records()
+        MadView::new(&self.encode().map_err(DecodeError::Unencodable)?)?.records()
     }
 
     /// Checks that `bytes` survive decoding and encoding, and that deku, the direct code and the
@@ -135,14 +152,17 @@ impl Mad {
             .try_for_each(|layout| layout.verify())
     }
 
-    fn readable<L: Layout>(&self) -> Result<Vec<u8>, DecodeError> {
-        self.encode().map_err(|_| DecodeError::OtherLayout {
-            wanted: L::TABLE.name,
-            found: "a MAD that does not encode",
-        })
-    }
-
     pub(super) fn framing(&self) -> Framing {
         Framing::of(self.protocol(), self.header.mgmt_class, self.header.attr_id)
+    }
+}
+
+impl MadView<'_> {
+    /// Checks the status of a response, as [`Mad::check_status`] does.
+    ///
+    /// # Errors
+    /// If any bit of the status is set, busy and redirect included.
+    pub fn check_status(&self) -> Result<(), StatusError> {
+        StatusError::check(self.status(), self.protocol())
     }
 }

@@ -1,11 +1,18 @@
 use super::{ClassHeader, Mad, MadView};
-use crate::layout::{Accessor, Wire};
+use crate::ib::sa::Selector;
+use crate::layout::{Accessor, Component, Kind, Meaning, Number, Wire};
 use crate::{Attribute, DecodeError, EncodeError, Method};
 use alloc::{vec, vec::Vec};
 use core::marker::PhantomData;
 
 /// A request to the SA that gives some fields of record `R`. Its ComponentMask follows from them.
 /// The [crate's page](crate) has an example.
+///
+/// Only the records of the SA have a mask:
+///
+/// ```compile_fail,E0080
+/// let query = mad_codec::Query::<mad_codec::ib::smp::NodeInfo>::new();
+/// ```
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct Query<R> {
@@ -18,6 +25,10 @@ pub struct Query<R> {
 impl<R: Attribute> Query<R> {
     /// A query that gives no field, and so matches every record.
     pub fn new() -> Self {
+        const {
+            let is_record = matches!(R::PROTOCOL, Some(protocol) if protocol.has_records());
+            assert!(is_record, "this attribute is no record of the SA");
+        }
         Self { record: vec![0; R::LEN], mask: 0, error: None, kind: PhantomData }
     }
 
@@ -31,58 +42,55 @@ impl<R: Attribute> Query<R> {
         Ok(Self { record: request.data().into(), mask, ..Self::new() })
     }
 
-    /// Whether `record` has the given value in every field that is given. Fields that the SA reads
-    /// in other ways, such as a PathRecord's selectors and NumbPath, are left to the caller, who
-    /// can take them out with [`without`](Self::without).
+    /// Whether `record` has the given value in every field that is given, except that:
+    ///
+    /// - An MTU, rate or packet lifetime whose [`Selector`] is given too is compared as that says.
+    ///   `Best` matches any.
+    /// - `numb_path` matches any record. The caller limits their number.
+    /// - A `reversible` of `false` matches any path.
+    ///
+    /// To compare a field in another way, [`get`](Self::get) it and take it out with
+    /// [`without`](Self::without).
     pub fn matches(&self, record: &R) -> bool {
         let Ok(record) = record.encode() else { return false };
-        let mut matches = true;
+        let (mut matches, mut next_selector) = (true, None);
         R::TABLE.for_each_component(&mut |component| {
-            matches &=
-                component.mask & self.mask == 0 || component.is_equal_in(&record, &self.record);
+            // A selector comes just before the field that it is for.
+            let selector = next_selector.take();
+            if component.mask & self.mask == 0 {
+                return;
+            }
+            matches &= match (component.field.name, selector) {
+                ("mtu_selector" | "rate_selector" | "packet_life_time_selector", _) => {
+                    next_selector = Some(Selector::from(raw(&component, &self.record) as u8));
+                    true
+                }
+                ("numb_path", _) | (_, Some(Selector::Best)) => true,
+                ("reversible", _) => raw(&component, &record) >= raw(&component, &self.record),
+                (_, Some(Selector::GreaterThan)) => is_less(&component, &self.record, &record),
+                (_, Some(Selector::LessThan)) => is_less(&component, &record, &self.record),
+                _ => component.is_equal_in(&record, &self.record),
+            };
         });
         matches
     }
 
     /// The value of one field, if it is given.
     pub fn get<T: Wire>(&self, field: Accessor<R, T>) -> Option<T> {
-        field.read(&self.record).filter(|_| self.mask & Self::component(field).0 != 0)
+        field.read(&self.record).filter(|_| self.mask & Self::mask_of(field) != 0)
     }
 
     /// The same query, in which one field is not given.
     pub fn without<T: Wire>(self, field: Accessor<R, T>) -> Self {
-        Self { mask: self.mask & !Self::component(field).0, ..self }
+        Self { mask: self.mask & !Self::mask_of(field), ..self }
     }
 
-    /// The bits of a field in the mask, and its name.
-    fn component<T: Wire>(field: Accessor<R, T>) -> (u64, &'static str) {
-        let (mut mask, mut name) = (0, "");
-        R::TABLE.for_each_component(&mut |component| {
-            if component.overlaps(field.offset()..field.offset() + field.bits()) {
-                mask |= component.mask;
-                name = component.field.name;
-            }
-        });
-        (mask, name)
-    }
-
-    /// Gives one field.
-    pub fn with<T: Wire>(mut self, field: Accessor<R, T>, mut value: T) -> Self {
-        let (mask, name) = Self::component(field);
-        self.mask |= mask;
+    /// Gives one field. An SA may ignore an MTU, rate or packet lifetime whose [`Selector`] is not
+    /// given too. A value that is too wide makes [`request`](Self::request) fail.
+    pub fn with<T: Wire>(mut self, field: Accessor<R, T>, value: T) -> Self {
+        self.mask |= Self::mask_of(field);
         if !field.write(&mut self.record, &value) {
-            let mut widest = 0;
-            value.visit(field.bits(), &mut |_, number| {
-                widest = widest.max(number);
-                number
-            });
-            let bits = field.bits() / T::ENTRIES;
-            self.error.get_or_insert(EncodeError::TooWide {
-                layer: R::TABLE.name,
-                field: name,
-                value: widest,
-                bits,
-            });
+            self.error = self.error.or_else(|| Self::too_wide(field, value));
         }
         self
     }
@@ -105,10 +113,55 @@ impl<R: Attribute> Query<R> {
         }
         Ok(mad)
     }
+
+    fn mask_of<T: Wire>(field: Accessor<R, T>) -> u64 {
+        let mut mask = 0;
+        R::TABLE.for_each_component(&mut |component| {
+            if component.overlaps(field.offset()..field.offset() + field.bits()) {
+                mask |= component.mask;
+            }
+        });
+        mask
+    }
+
+    /// The first number in `value` that does not fit its place.
+    fn too_wide<T: Wire>(field: Accessor<R, T>, mut value: T) -> Option<EncodeError> {
+        let (mut offset, mut wide) = (field.offset(), None);
+        value.visit(field.bits() / T::ENTRIES, &mut |bits, number| {
+            if number > Number::decimal(bits).max() {
+                wide.get_or_insert((offset, bits, number));
+            }
+            offset += bits;
+            number
+        });
+        let ((offset, bits, value), mut field) = (wide?, "");
+        R::TABLE.for_each_component(&mut |component| {
+            if component.overlaps(offset..offset + bits) {
+                field = component.field.name;
+            }
+        });
+        Some(EncodeError::TooWide { layer: R::TABLE.name, field, value, bits })
+    }
 }
 
 impl<R: Attribute> Default for Query<R> {
     fn default() -> Self {
         Self::new()
     }
+}
+
+fn raw(component: &Component, record: &[u8]) -> u64 {
+    Number::decimal(component.bits).read(record, component.offset)
+}
+
+/// The codes of rates are not in order, so a code is ranked by the size that its name starts with.
+/// One with no name is neither less nor greater.
+fn is_less(component: &Component, one: &[u8], other: &[u8]) -> bool {
+    let (one, other) = (raw(component, one), raw(component, other));
+    let Kind::Number(codes @ Number { meaning: Meaning::Names(_), .. }) = component.field.kind
+    else {
+        return one < other;
+    };
+    let size = |code| codes.name(code)?.split(' ').next()?.parse::<f32>().ok();
+    size(one).zip(size(other)).is_some_and(|(one, other)| one < other)
 }

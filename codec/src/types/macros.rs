@@ -5,7 +5,7 @@ use core::fmt;
 
 /// A code that has no variant in its enum. Only `From` and decoding make one, so it never equals a
 /// code that has.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Unassigned<T>(pub(crate) T);
 
 impl<T> Unassigned<T> {
@@ -15,6 +15,24 @@ impl<T> Unassigned<T> {
     }
 }
 
+impl<T: fmt::Display> fmt::Display for Unassigned<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+/// Writes a newtype as Rust, with its number in the usual base: `PKey(0xffff)`.
+pub(crate) fn write_debug(
+    name: &str,
+    number: &crate::layout::Number,
+    value: u64,
+    f: &mut fmt::Formatter<'_>,
+) -> fmt::Result {
+    write!(f, "{name}(")?;
+    number.digits(value, f)?;
+    f.write_str(")")
+}
+
 /// Writes the meaning of a value or, if it has none, its digits.
 pub(crate) fn write_named(
     number: &crate::layout::Number,
@@ -22,15 +40,15 @@ pub(crate) fn write_named(
     f: &mut fmt::Formatter<'_>,
 ) -> fmt::Result {
     use crate::layout::{Meaning, Scope};
+    let mut text = alloc::string::String::new();
     match (number.name(value), number.meaning) {
-        (Some(name), _) => f.pad(name),
-        (None, Meaning::Flags(_)) if value != 0 => number.explain(value, &Scope::default(), f),
-        _ => {
-            let mut digits = alloc::string::String::new();
-            number.digits(value, &mut digits)?;
-            f.pad(&digits)
+        (Some(name), _) => return f.pad(name),
+        (None, Meaning::Flags(_)) if value != 0 => {
+            number.explain(value, &Scope::default(), &mut text)?
         }
+        _ => number.digits(value, &mut text)?,
     }
+    f.pad(&text)
 }
 
 /// What all integer types share, given `From` in both directions.
@@ -124,8 +142,17 @@ macro_rules! number {
         $(, means($words:expr))? $(, meaning($meaning:expr))? $(, secret($secret:literal))?;
     ) => {
         $(#[$meta])*
-        #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub struct $name(pub $raw);
+
+        impl core::fmt::Debug for $name {
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                let number = &<Self as $crate::layout::Numeric>::NUMBER;
+                $crate::types::macros::write_debug(stringify!($name), number, self.0.into(), f)
+            }
+        }
+
+        $crate::types::macros::radixes!($name: LowerHex, UpperHex, Binary);
 
         impl From<$raw> for $name {
             #[inline]
@@ -149,6 +176,17 @@ macro_rules! number {
             ..$crate::layout::Number::decimal(<$raw>::BITS as usize)
         });
     };
+}
+
+macro_rules! radixes {
+    ($name:ident: $($radix:ident),*) => {$(
+        impl core::fmt::$radix for $name {
+            #[inline]
+            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+                core::fmt::$radix::fmt(&self.0, f)
+            }
+        }
+    )*};
 }
 
 macro_rules! name {
@@ -254,6 +292,20 @@ macro_rules! flags {
             }
         }
 
+        impl core::ops::BitOrAssign for $name {
+            #[inline]
+            fn bitor_assign(&mut self, other: Self) {
+                self.0 |= other.0;
+            }
+        }
+
+        impl core::ops::BitAndAssign for $name {
+            #[inline]
+            fn bitand_assign(&mut self, other: Self) {
+                self.0 &= other.0;
+            }
+        }
+
         impl core::ops::Not for $name {
             type Output = Self;
 
@@ -264,4 +316,4 @@ macro_rules! flags {
     };
 }
 
-pub(crate) use {codes, flags, name, number, numeric};
+pub(crate) use {codes, flags, name, number, numeric, radixes};

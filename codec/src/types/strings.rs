@@ -55,6 +55,12 @@ macro_rules! byte_string {
             }
         }
 
+        impl $(<const $n: usize>)? AsRef<[u8]> for $name $(<$n>)? {
+            fn as_ref(&self) -> &[u8] {
+                &self.0
+            }
+        }
+
         impl $(<const $n: usize>)? fmt::Display for $name $(<$n>)? {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 let mut text = String::new();
@@ -131,6 +137,10 @@ fn parse<const N: usize>(format: Format, text: &str) -> Result<[u8; N], ParseErr
         Format::Route if bytes.first() != Some(&0) => {
             Err(ParseError::Expected("a route that starts with 0, such as 0,1,5"))
         }
+        // The zeros after the last hop are not hops either.
+        Format::Route if bytes.len() > 1 && bytes.last() == Some(&0) => {
+            Err(ParseError::Expected("a route whose last port is not 0"))
+        }
         _ => Ok(padded(&bytes, 0)),
     }
 }
@@ -146,16 +156,34 @@ impl<const N: usize> Route<N> {
         until_last_hop(&self.0).get(1..).unwrap_or_default()
     }
 
-    /// The route that leaves by these ports, or `None` if they are too many.
+    /// The route that leaves by these ports, or `None` if they are too many or the last is 0.
     pub fn through(ports: &[u8]) -> Option<Self> {
-        (ports.len() < N).then(|| Self(padded(ports, 1)))
+        (ports.len() < N && ports.last() != Some(&0)).then(|| Self(padded(ports, 1)))
     }
 }
 
 impl<const N: usize> PortMask<N> {
+    /// The mask of these ports, or `None` if one has no bit in it.
+    ///
+    /// ```
+    /// let mask = mad_codec::PortMask::<32>::from_ports([1, 9]).unwrap();
+    /// assert_eq!(mask.to_string(), "0x0202");
+    /// ```
+    pub fn from_ports(ports: impl IntoIterator<Item = usize>) -> Option<Self> {
+        ports.into_iter().try_fold(Self::default(), |mut mask, port| {
+            *mask.0.iter_mut().nth_back(port / 8)? |= 1 << (port % 8);
+            Some(mask)
+        })
+    }
+
+    /// Whether the bit of `port` is set.
+    pub fn contains(&self, port: usize) -> bool {
+        self.0.iter().nth_back(port / 8).is_some_and(|byte| byte >> (port % 8) & 1 != 0)
+    }
+
     /// The ports whose bit is set, in rising order.
     pub fn ports(&self) -> impl Iterator<Item = usize> {
-        (0..8 * N).filter(|port| self.0[N - 1 - port / 8] >> (port % 8) & 1 != 0)
+        (0..8 * N).filter(|&port| self.contains(port))
     }
 
     /// How many bits are set.
@@ -168,6 +196,11 @@ impl Gid {
     /// The GID of a port in a subnet.
     pub const fn new(prefix: u64, guid: crate::Guid) -> Self {
         Self(((prefix as u128) << 64 | guid.0 as u128).to_be_bytes())
+    }
+
+    /// The subnet prefix, which is the upper half.
+    pub const fn prefix(self) -> u64 {
+        (u128::from_be_bytes(self.0) >> 64) as u64
     }
 
     /// The port's GUID, which is the lower half.

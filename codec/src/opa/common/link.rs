@@ -51,7 +51,7 @@ codes! {
     /// Data rate of a link or path. Omni-Path gives four of InfiniBand's codes rates of its own.
     pub enum OpaRate: u8 {
         /// An InfiniBand rate.
-        Gbps2_5 = 2 => "2.5 Gb/s",
+        Gbps2Point5 = 2 => "2.5 Gb/s",
         /// An InfiniBand rate.
         Gbps10 = 3 => "10 Gb/s",
         /// An InfiniBand rate.
@@ -61,7 +61,7 @@ codes! {
         /// An InfiniBand rate.
         Gbps20 = 6 => "20 Gb/s",
         /// Three lanes of 12.5 Gb/s. On InfiniBand, 40 Gb/s.
-        Gbps37_5 = 7 => "37.5 Gb/s",
+        Gbps37Point5 = 7 => "37.5 Gb/s",
         /// An InfiniBand rate.
         Gbps60 = 8 => "60 Gb/s",
         /// Three lanes of 25 Gb/s. On InfiniBand, 80 Gb/s.
@@ -69,7 +69,7 @@ codes! {
         /// An InfiniBand rate.
         Gbps120 = 10 => "120 Gb/s",
         /// One lane of 12.5 Gb/s. On InfiniBand, 14 Gb/s.
-        Gbps12_5 = 11 => "12.5 Gb/s",
+        Gbps12Point5 = 11 => "12.5 Gb/s",
         /// Two lanes of 25 Gb/s, or four of 12.5. On InfiniBand, 56 Gb/s.
         Gbps50 = 12 => "50 Gb/s",
         /// An InfiniBand rate.
