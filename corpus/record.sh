@@ -108,6 +108,8 @@ stuck-in-init() {
     console 'Error "leaf02" 100 21'
     sweep_once || true
     grep -A2 'ERR 5411' opensm.log
+    # A request in the last second of a capture is only in flight.
+    sleep 1.5
     run node0000 smpquery -D portinfo 0,1,31,3,1 1
 }
 

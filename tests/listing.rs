@@ -245,3 +245,14 @@ fn mistakes_in_options_are_refused_before_reading() {
     assert!(refusal(&["-w", "-", "-V"]).contains("standard output"));
     assert!(run(command(MADDUMP).arg("-V"), b"").fails_with(2).contains("no capture"));
 }
+
+#[test]
+fn a_transfer_that_never_ends_is_named_at_the_end() {
+    let run = maddump(["corpus/kernel/rmpp-noack.pcap"]);
+    assert!(
+        run.stderr.contains("from frame 1: never acknowledged; saw 1 of 5 segments, missing 2-5"),
+        "{}",
+        run.stderr
+    );
+    assert_eq!(maddump([TABLES]).stderr, "");
+}

@@ -7,7 +7,8 @@ pub use body::{push_layout, query_mask};
 use super::text::{self, push_decimal, push_hex_number};
 use super::{Group, Packet, Spec, Type, netlink, problems, reassembly, txn};
 use crate::link::Address;
-use mad_codec::{Layout, MadHeader, MadView, Method, Protocol};
+use mad_codec::ib::cm::CmRej;
+use mad_codec::{Attribute, Layout, MadHeader, MadView, Method, Protocol};
 use std::fmt::Write;
 
 pub static INFO: Group = Group {
@@ -39,10 +40,12 @@ pub fn part(out: &mut String, start: usize, separator: &str, write: impl FnOnce(
     }
 }
 
-/// Whether the packet is a response that reports a failure.
+/// Whether the packet is a response that reports a failure, or a CM reject.
 #[inline]
 pub fn is_failure(packet: &Packet) -> bool {
-    packet.mad.as_ref().is_some_and(has_failed)
+    let is_reject =
+        |mad: &MadView| mad.protocol() == Protocol::CommMgt && mad.attr_id() == CmRej::ID;
+    packet.mad.as_ref().is_some_and(|mad| has_failed(mad) || is_reject(mad))
 }
 
 /// An RMPP ACK copies the status of what it acknowledges.

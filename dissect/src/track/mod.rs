@@ -10,7 +10,7 @@ use crate::capture::{Frame, Timestamp};
 use crate::link::Link;
 use fabric::{Fabric, Names};
 use mad_codec::MadView;
-use reassembly::{Reassembler, Reassembly};
+use reassembly::{Failure, Reassembler, Reassembly};
 use transactions::{Transactions, Txn};
 
 /// One MAD that has at least its base header.
@@ -76,7 +76,17 @@ impl Tracker {
     /// What a listing says on standard error at the end of the capture: state that was evicted,
     /// and transfers that are unfinished.
     pub fn closing_notes(&mut self) -> Vec<String> {
-        let mut notes = Vec::new();
+        const MAX_TRANSFERS: usize = 10;
+        let unfinished = self.reassembler.finish();
+        let describe =
+            |it: &Failure| format!("RMPP transfer from frame {}: {it}", it.progress.first_frame);
+        let mut notes: Vec<_> = unfinished.iter().take(MAX_TRANSFERS).map(describe).collect();
+        if let more @ 1.. = unfinished.len() - notes.len() {
+            notes.push(format!("and {more} more such transfers, which `maddump report` groups"));
+        }
+        if let evicted @ 1.. = self.reassembler.evicted() {
+            notes.push(format!("{evicted} unfinished RMPP transfers were dropped to save memory"));
+        }
         if let evicted @ 1.. = self.transactions.evicted() {
             notes.push(format!(
                 "{evicted} waiting requests or connections were forgotten to save memory"

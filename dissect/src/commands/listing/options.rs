@@ -141,9 +141,8 @@ impl Options {
 
     pub fn printer(&self) -> anyhow::Result<Printer> {
         let format = self.format.unwrap_or(Format::Text);
-        if !matches!(format, Format::Fields | Format::Csv)
-            && !(self.fields.is_empty() && self.dialect.is_empty())
-        {
+        let has_columns = !self.fields.is_empty() || !self.dialect.is_empty();
+        if has_columns && !matches!(format, Format::Fields | Format::Csv) {
             return Err(Usage::new("-e and -E need -T fields or -T csv").into());
         }
         if format != Format::Text && (self.hex || !self.layers.is_empty()) {

@@ -28,8 +28,11 @@ struct Walk<'a> {
 }
 
 pub(super) fn packet(tree: &Tree, packet: &Packet, visit: &mut dyn FnMut(Row<'_>)) {
-    let (text, name, failed) =
-        (String::with_capacity(256), String::with_capacity(64), summary::is_failure(packet));
+    let (text, name, failed) = (
+        String::with_capacity(256),
+        String::with_capacity(64),
+        packet.mad.is_some_and(|mad| !mad.status().is_success()) && summary::is_failure(packet),
+    );
     let mut walk = Walk {
         tree,
         visit,
