@@ -166,7 +166,7 @@ fn bit_26_does_not_pass_between_verbs_and_the_wire() {
 /// A RES_MR_GET answer, laid out from `rdma_netlink.h` in the order of the kernel's `nldev.c`.
 #[cfg(target_endian = "little")]
 const DRIVER_MESSAGE: &str = concat!(
-    "7c000000 0c14 0200 07000000 09000000", // header
+    "7c000000 0d14 0200 07000000 09000000", // header
     "0800 4900 01000000",                   // UVERBS_DRIVER_ID
     "6400 2880  6000 2980  5c00 3480",      // RES_MR, RES_MR_ENTRY, DRIVER
     "0800 3600 6f647000  0d00 3600 696d706c6963697400 000000", // "odp", "implicit"
