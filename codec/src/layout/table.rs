@@ -60,6 +60,15 @@ impl Table {
         Some(number.read(bytes, field.offset) as u32)
     }
 
+    /// Whether both have the same fields in the same places, as the forms of Omni-Path's
+    /// ClassPortInfo have, which differ only in what they call the capabilities.
+    #[cold]
+    pub(super) fn is_laid_out_as(&self, other: &Self) -> bool {
+        let place = |field: &Field| (field.name, field.offset, field.bits);
+        (self.name, self.len) == (other.name, other.len)
+            && self.fields.iter().map(place).eq(other.fields.iter().map(place))
+    }
+
     /// The field with this name.
     pub fn field(&self, name: &str) -> Option<&'static Field> {
         self.fields.iter().find(|field| field.name == name)

@@ -221,7 +221,7 @@ impl<'a> View<'a> {
     /// If the layout is not an `L`, or is cut short.
     #[inline]
     pub fn decode<L: Layout>(&self) -> Result<L, DecodeError> {
-        if self.table != L::TABLE {
+        if self.table != L::TABLE && !self.table.is_laid_out_as(L::TABLE) {
             return Err(DecodeError::OtherLayout {
                 wanted: L::TABLE.title,
                 found: self.table.title,

@@ -177,3 +177,18 @@ fn fields_that_intel_does_not_swap_are_read_as_a_little_endian_host_sends_them()
     record[144..152].copy_from_slice(&u64::from(1234_u16.swap_bytes()).to_le_bytes());
     assert_eq!(OpaVfPortCounters::decode(&record).unwrap().xmit_discards, 1234);
 }
+
+#[test]
+fn the_common_class_port_info_reads_that_of_any_class() {
+    use mad_codec::opa::common::OpaClassPortInfo;
+    use mad_codec::opa::pm::OpaPortStatusRequest;
+
+    let response = |protocol, id| Mad::new(protocol, Method::GetResp, id).with_data([0x80; 1000]);
+    for protocol in [Protocol::OpaPerf, Protocol::OpaSubnAdm, Protocol::OpaPerfAdm] {
+        let info: OpaClassPortInfo = response(protocol, 1).unwrap().attribute().unwrap();
+        assert_eq!(info.capability_mask.0, 0x8080);
+    }
+    // A request's layout shares only its name with the response's.
+    let status = response(Protocol::OpaPerf, 0x40).unwrap();
+    assert!(status.attribute::<OpaPortStatusRequest>().is_err());
+}
