@@ -69,7 +69,9 @@ impl Definition {
     /// The scope of this attribute's fields.
     #[inline]
     pub fn scope(&'static self, protocol: Protocol, modifier: u32) -> Scope {
-        let block = self.modifier.and_then(|table| table.block_in(&modifier.to_be_bytes()));
+        let block = self
+            .modifier
+            .and_then(|table| table.block_in(&(u64::from(modifier) << 32).to_be_bytes()));
         Scope {
             protocol: Some(protocol),
             attribute: Some(self),

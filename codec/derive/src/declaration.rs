@@ -141,6 +141,11 @@ impl Field {
         self.deku.is_vec()
     }
 
+    pub fn is_summarised(&self) -> bool {
+        let FieldOptions { summary, error_counter, holds, .. } = &self.options;
+        summary.is_some() || error_counter.is_present() || holds.is_some()
+    }
+
     pub fn is_byte_vec(&self) -> bool {
         self.is_vec() && matches!(&self.ty, Type::Path(ty) if ty.path.is_ident("u8"))
     }

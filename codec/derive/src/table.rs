@@ -20,6 +20,7 @@ pub fn emit(declaration: &Declaration) -> TokenStream {
     let places = places(declaration);
     let rows = (0..fields.len()).map(|index| row(declaration, index));
     let count = fields.len();
+    let summarised = (0..count).filter(|&index| fields[index].is_summarised());
     let constants = fields.iter().enumerate().filter_map(|(index, field)| constant(index, field));
     // A layout that needs its parent's context is read and verified through that parent.
     let (model, layout) = match declaration.context {
@@ -37,7 +38,8 @@ pub fn emit(declaration: &Declaration) -> TokenStream {
     quote! {
         #places
         static FIELDS: [d::Field; #count] = [#(#rows),*];
-        static TABLE: d::Table = d::Table::new(#name, #title, #doc, #bytes, #min_bytes, &FIELDS, #model);
+        static TABLE: d::Table = d::Table::new(#name, #title, #doc, #bytes, #min_bytes, &FIELDS, #model)
+            .summarising(&[#(&FIELDS[#summarised]),*]);
         impl #ident { #(#constants)* }
         #layout
     }

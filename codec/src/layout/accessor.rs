@@ -32,12 +32,12 @@ impl<L, T: Wire> Accessor<L, T> {
     }
 
     /// The field's value in `bytes`, which start with an `L`, or `None` if they end too soon.
-    #[inline]
+    #[inline(always)]
     pub fn read(self, bytes: &[u8]) -> Option<T> {
         (self.place.end::<T>().div_ceil(8) <= bytes.len()).then(|| self.read_or_zero(bytes))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn read_or_zero(self, bytes: &[u8]) -> T {
         T::read(bytes, self.place)
     }

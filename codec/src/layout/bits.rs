@@ -6,11 +6,25 @@ pub const fn max(bits: usize) -> u64 {
     u64::MAX >> (64 - bits)
 }
 
-/// Bytes past the end read as zero.
-#[inline]
+/// For a position that is known only at run time. Bytes past the end read as zero.
+#[inline(always)]
 pub fn read(bytes: &[u8], offset: usize, bits: usize, lsb_first: bool) -> u64 {
-    let rest = bytes.get(offset / 8..).unwrap_or_default();
-    let word = rest.first_chunk().copied().unwrap_or_else(|| padded(rest));
+    let word = bytes.get(offset / 8..).and_then(<[u8]>::first_chunk).copied();
+    extract(word.unwrap_or_else(|| last_word(bytes, offset / 8)), offset, bits, lsb_first)
+}
+
+/// For a constant position, where this compiles to one load. A field that is not all there is zero.
+#[inline(always)]
+pub fn read_fixed(bytes: &[u8], offset: usize, bits: usize, lsb_first: bool) -> u64 {
+    let mut word = [0; 8];
+    if let Some(span) = bytes.get(offset / 8..(offset + bits).div_ceil(8)) {
+        word[..span.len()].copy_from_slice(span);
+    }
+    extract(word, offset, bits, lsb_first)
+}
+
+#[inline(always)]
+fn extract(word: [u8; 8], offset: usize, bits: usize, lsb_first: bool) -> u64 {
     if lsb_first {
         (u64::from_le_bytes(word) >> (offset % 8)) & max(bits)
     } else {
@@ -18,13 +32,19 @@ pub fn read(bytes: &[u8], offset: usize, bits: usize, lsb_first: bool) -> u64 {
     }
 }
 
+/// The fewer than eight bytes from `start` on, and zeros.
 #[inline]
-fn padded(rest: &[u8]) -> [u8; 8] {
-    core::array::from_fn(|index| rest.get(index).copied().unwrap_or(0))
+fn last_word(bytes: &[u8], start: usize) -> [u8; 8] {
+    let rest = bytes.get(start..).unwrap_or_default();
+    match bytes.last_chunk() {
+        Some(&last) => u64::from_be_bytes(last).unbounded_shl(64 - 8 * rest.len() as u32),
+        None => rest.iter().rfold(0, |word, &byte| word >> 8 | u64::from(byte) << 56),
+    }
+    .to_be_bytes()
 }
 
 /// Writes the low `bits` of `value`, and says whether it fitted both them and `bytes`.
-#[inline]
+#[inline(always)]
 pub fn write(bytes: &mut [u8], offset: usize, bits: usize, lsb_first: bool, value: u64) -> bool {
     let (start, skip) = (offset / 8, offset % 8);
     let Some(span) = bytes.get_mut(start..start + (skip + bits).div_ceil(8)) else {

@@ -127,9 +127,16 @@ impl Field {
 
     /// For a text or a route, the name under which a view also gives all its bytes, when the
     /// readable form leaves some out.
+    #[inline]
     pub fn bytes_name(&self) -> Option<&'static str> {
         let lossy = matches!(self.kind, Kind::Bytes(Format::Text | Format::Route));
         (lossy && !self.count.is_list()).then_some(self.bytes_name)
+    }
+
+    /// Whether a view may give two items for it.
+    #[inline]
+    pub(super) fn may_expand(&self) -> bool {
+        self.choice.is_some() || self.bytes_name().is_some()
     }
 
     pub(crate) const fn new<T: Wire>(

@@ -1,6 +1,6 @@
 //! Tables within a layout, and attributes that repeat within a MAD.
 
-use super::{Field, Index, Item, Kind, Scope, Table, Value, View};
+use super::{Field, Index, Item, Kind, Number, Scope, Table, Value, View};
 
 /// A table of values or layouts, read on demand.
 #[derive(Debug, Clone, Copy)]
@@ -21,6 +21,7 @@ enum Entry {
 }
 
 impl<'a> List<'a> {
+    #[inline]
     pub(super) fn of_field(
         field: &'static Field,
         bytes: &'a [u8],
@@ -55,7 +56,30 @@ impl<'a> List<'a> {
         })
     }
 
+    /// For a table of numbers, their format and values. This is much faster than [`iter`](Self::iter).
+    #[inline]
+    pub fn numbers(
+        &self,
+    ) -> Option<(&'static Number, impl ExactSizeIterator<Item = u64> + use<'a>)> {
+        let Entry::Of(Field { kind: Kind::Number(number), .. }) = self.entry else { return None };
+        let Self { bytes, offset, count, .. } = *self;
+        let present = (8 * bytes.len()).saturating_sub(offset) / number.bits;
+        Some((
+            number,
+            (0..count.min(present))
+                .map(move |index| number.read(bytes, offset + index * number.bits)),
+        ))
+    }
+
+    pub(super) fn is_zero(&self) -> bool {
+        match self.numbers() {
+            Some((_, mut values)) => values.all(|value| value == 0),
+            None => self.iter().all(|entry| entry.value.is_zero()),
+        }
+    }
+
     /// What the entries are numbered by, and the first one's number.
+    #[inline]
     pub fn numbering(&self) -> Option<(&'static str, u64)> {
         let Entry::Of(field) = self.entry else { return None };
         let Index { label, first } = field.index?;
@@ -90,6 +114,7 @@ impl<'a> List<'a> {
 
 impl<'a> Item<'a> {
     /// An attribute that has all of its view's room.
+    #[inline]
     pub(crate) fn attribute(view: View<'a>) -> Self {
         let (offset, bits) = (8 * view.start, 8 * view.room().len());
         let value = Value::Struct(View { padded: true, ..view });

@@ -73,6 +73,10 @@ pub trait Layout: Wire + Clone + Default {
     /// If `bytes` is too short.
     #[inline]
     fn decode(bytes: &[u8]) -> Result<Self, DecodeError> {
+        // With the length known, no field needs a check of its own.
+        if bytes.len() >= Self::LEN && const { Self::TABLE.tail.is_none() } {
+            return Ok(Self::read(bytes, Place::START));
+        }
         Self::view(bytes).decode()
     }
 

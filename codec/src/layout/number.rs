@@ -1,7 +1,7 @@
 //! How an integer field is read, shown, explained and parsed.
 
 use super::{Scope, bits};
-use crate::{ParseError, Status};
+use crate::{ParseError, Status, StatusCode};
 use core::fmt::{self, Write};
 
 /// The format of an integer field.
@@ -109,7 +109,7 @@ impl Number {
     }
 
     /// The number at a bit offset that a table gives. Bytes past the end read as zero.
-    #[inline]
+    #[inline(always)]
     pub fn read(&self, bytes: &[u8], offset: usize) -> u64 {
         bits::read(bytes, offset, self.bits, self.lsb_first)
     }
@@ -152,6 +152,9 @@ impl Number {
             }
             Meaning::Words(words) => words(value, out),
             Meaning::InScope(words) => words(value, scope, out),
+            Meaning::Status if value == 0 => {
+                out.write_str(StatusCode::Success.name().unwrap_or_default())
+            }
             Meaning::Status => write!(out, "{}", Status(value as u16).in_words(scope.protocol)),
             Meaning::Attribute => {
                 let attribute =

@@ -17,6 +17,8 @@ pub struct Table {
     pub min_len: usize,
     /// The fields, in wire order.
     pub fields: &'static [Field],
+    /// The fields that have a [`summary`](Field::summary), or hold a layout that may.
+    pub summarised: &'static [&'static Field],
     /// The final field, if its length varies.
     pub(crate) tail: Option<&'static Field>,
     /// The field that numbers a block of a longer table.
@@ -44,7 +46,11 @@ impl Table {
             }
             rest = later;
         }
-        Self { name, title, doc, len, min_len, fields, tail, block, model }
+        Self { name, title, doc, len, min_len, fields, summarised: &[], tail, block, model }
+    }
+
+    pub(crate) const fn summarising(self, summarised: &'static [&'static Field]) -> Self {
+        Self { summarised, ..self }
     }
 
     /// The same layout, with some of its bits read as other fields.

@@ -65,23 +65,31 @@ pub enum Value<'a> {
 
 impl Value<'_> {
     /// Whether every bit of the value is clear.
+    #[inline]
     pub fn is_zero(&self) -> bool {
         match self {
             Self::Number(_, value) => *value == 0,
             Self::Bytes(_, bytes) => is_zero(bytes),
             Self::Struct(view) => is_zero(view.bytes()),
-            Self::List(list) => list.iter().all(|entry| entry.value.is_zero()),
+            Self::List(list) => list.is_zero(),
         }
     }
 }
 
 /// Without an early exit this compiles to vector code.
+#[inline]
 pub(crate) fn is_zero(bytes: &[u8]) -> bool {
     bytes.iter().fold(0, |any, byte| any | byte) == 0
 }
 
 impl<'a> Item<'a> {
+    #[inline]
+    fn is_shown(&self) -> bool {
+        !(self.field.reserved && self.value.is_zero())
+    }
+
     /// The bytes that the value lies in.
+    #[inline]
     pub fn range(&self) -> Range<usize> {
         self.offset / 8..(self.offset + self.bits).div_ceil(8)
     }
@@ -112,7 +120,7 @@ impl<'a> Item<'a> {
     }
 
     /// One value of `field`, `bits` wide, if it is there.
-    #[inline]
+    #[inline(always)]
     pub(super) fn read(
         field: &'static Field,
         bytes: &'a [u8],
@@ -197,8 +205,12 @@ impl<'a> View<'a> {
     /// Bytes that the whole layout takes, going by the counts in it.
     #[inline]
     pub fn needed(&self) -> usize {
-        let tail = self.table.tail.map_or(0, |tail| self.list(tail).needed_bits().div_ceil(8));
+        let tail = self.table.tail.map_or(0, |tail| self.tail_len(tail));
         self.table.len.saturating_add(tail)
+    }
+
+    fn tail_len(&self, tail: &'static Field) -> usize {
+        self.list(tail).needed_bits().div_ceil(8)
     }
 
     /// Checks that the bytes hold the layout, or at least its shortest form.
@@ -245,25 +257,29 @@ impl<'a> View<'a> {
     /// padding are left out when they are zero.
     #[inline]
     pub fn items(self) -> impl Iterator<Item = Item<'a>> {
-        let mut fields = self.table.fields.iter();
-        let mut pending = None;
-        let mut padded = self.padded;
-        core::iter::from_fn(move || {
-            if pending.is_some() {
-                return pending.take();
+        let fields = self.table.fields.iter().flat_map(move |field| self.items_of(field));
+        fields.filter(Item::is_shown).chain(core::iter::once_with(move || self.padding()).flatten())
+    }
+
+    /// Visits the [`items`](Self::items), several times as fast as iterating over them.
+    #[inline]
+    pub fn for_each_item(&self, mut visit: impl FnMut(&Item<'a>)) {
+        let mut shown = |item: &Item<'a>| {
+            if item.is_shown() {
+                visit(item)
             }
-            for field in fields.by_ref() {
-                let Some(item) = self.item(field) else { continue };
-                if field.reserved && item.value.is_zero() {
-                    continue;
+        };
+        for field in self.table.fields {
+            match &self.item(field) {
+                Some(item @ Item { value: Value::Bytes(..), .. }) if field.may_expand() => {
+                    let (first, second) = &self.expand(*item);
+                    [first].into_iter().chain(second).for_each(&mut shown);
                 }
-                let Value::Bytes(..) = item.value else { return Some(item) };
-                let first;
-                (first, pending) = self.expand(item);
-                return Some(first);
+                Some(item) => shown(item),
+                None => {}
             }
-            core::mem::take(&mut padded).then(|| self.padding()).flatten()
-        })
+        }
+        self.padding().iter().for_each(shown);
     }
 
     /// The items that one field of this table gives in [`items`](Self::items), zero or not.
@@ -274,8 +290,25 @@ impl<'a> View<'a> {
     }
 
     /// All the bits of one field of this table, if they are there.
-    #[inline]
+    #[inline(always)]
     pub fn item(&self, field: &'static Field) -> Option<Item<'a>> {
+        let (Kind::Number(number), Count::One) = (&field.kind, &field.count) else {
+            return self.compound_item(field);
+        };
+        let (name, offset, bits) = (field.name, 8 * self.start + field.offset, field.bits);
+        if offset + bits > 8 * self.bytes.len() {
+            return None;
+        }
+        Some(Item {
+            name,
+            field,
+            offset,
+            bits,
+            value: Value::Number(number, number.read(self.bytes, offset)),
+        })
+    }
+
+    fn compound_item(&self, field: &'static Field) -> Option<Item<'a>> {
         let offset = 8 * self.start + field.offset;
         match (field.count, &field.kind) {
             (Count::One, Kind::Struct(_)) => {
@@ -294,17 +327,25 @@ impl<'a> View<'a> {
     }
 
     /// What follows the last whole field of an attribute in its room, unless it is all zeros.
+    #[inline]
     pub fn padding(&self) -> Option<Item<'a>> {
-        let start = self.readable_end();
-        let bytes = self.bytes.get(start..).filter(|bytes| self.padded && !is_zero(bytes))?;
+        let start = self.padded.then(|| self.readable_end())?;
+        let bytes = self.bytes.get(start..).filter(|bytes| !is_zero(bytes))?;
         Some(Item::bytes(Field::PADDING.name, Field::PADDING, start, Format::Hex, bytes))
     }
 
     /// The first byte that no whole field covers.
+    #[inline]
     pub(crate) fn readable_end(&self) -> usize {
         if self.needed() <= self.room().len() {
-            return self.range().end;
+            self.range().end
+        } else {
+            self.end_of_whole_fields()
         }
+    }
+
+    #[cold]
+    fn end_of_whole_fields(&self) -> usize {
         let items = self.table.fields.iter().map_while(|field| self.item(field));
         items.map(readable_end).max().unwrap_or(self.start)
     }
@@ -327,12 +368,14 @@ impl<'a> View<'a> {
         (item, hidden)
     }
 
+    #[inline]
     fn list(&self, field: &'static Field) -> List<'a> {
         let (count, context) = field.count.evaluate(self.room(), self.scope.context as usize);
         let scope = Scope { context: context.try_into().unwrap_or(u32::MAX), ..self.inner_scope() };
         List::of_field(field, self.bytes, 8 * self.start + field.offset, count, scope)
     }
 
+    #[inline]
     pub(super) fn inner_scope(&self) -> Scope {
         Scope { block: self.table.block_in(self.room()).unwrap_or(self.scope.block), ..self.scope }
     }

@@ -22,7 +22,10 @@ impl Place {
             assert!(bits <= T::BITS, "the field is wider than its type");
             assert!(offset % 8 + bits <= 64, "the field spans nine bytes");
         } else {
-            assert!(offset % 8 == 0 && bits == T::BITS, "only a number can lie within a byte");
+            assert!(
+                offset.is_multiple_of(8) && bits == T::BITS,
+                "only a number can lie within a byte"
+            );
         }
         Self { offset, bits, lsb_first, context: 0 }
     }
@@ -61,7 +64,7 @@ pub trait Wire: Sized {
     #[doc(hidden)]
     const ENTRIES: usize = 1;
 
-    /// Bytes past the end read as zero.
+    /// Fields past the end read as zero.
     #[doc(hidden)]
     fn read(bytes: &[u8], at: Place) -> Self;
 
@@ -93,12 +96,12 @@ impl<T: Numeric> Wire for T {
     const KIND: Kind = Kind::Number(T::NUMBER);
     const BITS: usize = T::NUMBER.bits;
 
-    #[inline]
+    #[inline(always)]
     fn read(bytes: &[u8], at: Place) -> Self {
-        T::from_raw(bits::read(bytes, at.offset, at.bits, at.lsb_first))
+        T::from_raw(bits::read_fixed(bytes, at.offset, at.bits, at.lsb_first))
     }
 
-    #[inline]
+    #[inline(always)]
     fn write(&self, bytes: &mut [u8], at: Place) -> bool {
         bits::write(bytes, at.offset, at.bits, at.lsb_first, self.to_raw())
     }

@@ -98,31 +98,44 @@ pub(super) struct Framing {
 
 impl Framing {
     #[inline]
-    pub fn of(protocol: Protocol, class: MgmtClass, attr_id: u16) -> Self {
+    pub fn of(protocol: Protocol, class: MgmtClass, attr_id: u16) -> &'static Self {
         use Protocol::*;
         let directed = class == MgmtClass::SubnDirected;
-        let (has_rmpp, class_header) = match protocol {
-            Subn if directed => (false, Some(DirectedSmpHeader::TABLE)),
-            Subn => (false, Some(SmpHeader::TABLE)),
-            OpaSubn if directed => (false, Some(OpaDirectedSmpHeader::TABLE)),
-            OpaSubn => (false, Some(OpaSmpHeader::TABLE)),
-            SubnAdm | OpaSubnAdm | OpaPerfAdm => (true, Some(SaHeader::TABLE)),
-            Perf => (false, Some(PmHeader::TABLE)),
-            Baseboard => (false, Some(BmHeader::TABLE)),
-            DevMgt | DevAdm | Bis => (true, Some(DmHeader::TABLE)),
-            Snmp => (false, Some(SnmpHeader::TABLE)),
-            Congestion if attr_id == CONGESTION_LOG => (false, Some(CcLogHeader::TABLE)),
-            Congestion => (false, Some(CcHeader::TABLE)),
-            Mellanox => (false, Some(MellanoxHeader::TABLE)),
-            OpenIbPing | OpenIbSysstat | Vendor(..) => (true, Some(VendorHeader::TABLE)),
-            CommMgt | BootMgt | OpaPerf | Other(_) => (false, None),
-        };
-        let mut framing = Self { has_rmpp, class_header, data_start: 0, data_limit: None };
-        (framing.data_start, framing.data_limit) = match protocol {
-            Subn => (SMP_DATA.0, Some(SMP_DATA.1)),
-            _ => (framing.headers_end(), None),
-        };
-        framing
+        match protocol {
+            Subn if directed => &const { Self::smp(DirectedSmpHeader::TABLE) },
+            Subn => &const { Self::smp(SmpHeader::TABLE) },
+            OpaSubn if directed => &const { Self::plain(OpaDirectedSmpHeader::TABLE) },
+            OpaSubn => &const { Self::plain(OpaSmpHeader::TABLE) },
+            SubnAdm | OpaSubnAdm | OpaPerfAdm => &const { Self::rmpp(SaHeader::TABLE) },
+            Perf => &const { Self::plain(PmHeader::TABLE) },
+            Baseboard => &const { Self::plain(BmHeader::TABLE) },
+            DevMgt | DevAdm | Bis => &const { Self::rmpp(DmHeader::TABLE) },
+            Snmp => &const { Self::plain(SnmpHeader::TABLE) },
+            Congestion if attr_id == CONGESTION_LOG => &const { Self::plain(CcLogHeader::TABLE) },
+            Congestion => &const { Self::plain(CcHeader::TABLE) },
+            Mellanox => &const { Self::plain(MellanoxHeader::TABLE) },
+            OpenIbPing | OpenIbSysstat | Vendor(..) => &const { Self::rmpp(VendorHeader::TABLE) },
+            CommMgt | BootMgt | OpaPerf | Other(_) => &Self::BARE,
+        }
+    }
+
+    const BARE: Self =
+        Self { has_rmpp: false, class_header: None, data_start: MadHeader::LEN, data_limit: None };
+
+    const fn plain(header: &'static Table) -> Self {
+        Self { class_header: Some(header), data_start: MadHeader::LEN + header.len, ..Self::BARE }
+    }
+
+    const fn rmpp(header: &'static Table) -> Self {
+        Self {
+            has_rmpp: true,
+            data_start: RmppHeader::PAYLOAD_OFFSET + header.len,
+            ..Self::plain(header)
+        }
+    }
+
+    const fn smp(header: &'static Table) -> Self {
+        Self { data_start: SMP_DATA.0, data_limit: Some(SMP_DATA.1), ..Self::plain(header) }
     }
 
     #[inline]

@@ -152,7 +152,7 @@ impl Mad {
             .try_for_each(|layout| layout.verify())
     }
 
-    pub(super) fn framing(&self) -> Framing {
+    pub(super) fn framing(&self) -> &'static Framing {
         Framing::of(self.protocol(), self.header.mgmt_class, self.header.attr_id)
     }
 }

@@ -15,7 +15,7 @@ const CLASS_PORT_INFO: u16 = 0x0001;
 pub struct MadView<'a> {
     bytes: &'a [u8],
     protocol: Protocol,
-    framing: Framing,
+    framing: &'static Framing,
     definition: Option<&'static Definition>,
 }
 
@@ -40,7 +40,10 @@ impl<'a> MadView<'a> {
     /// If `bytes` is shorter than that.
     #[inline]
     pub fn new(bytes: &'a [u8]) -> Result<Self, DecodeError> {
-        MadHeader::view(bytes).check_len().map(|()| Self::lenient(bytes))
+        if bytes.len() < MadHeader::LEN {
+            MadHeader::view(bytes).check_len()?;
+        }
+        Ok(Self::lenient(bytes))
     }
 
     /// A view of any bytes. Fields of the base header that are missing read as zero.
@@ -168,10 +171,13 @@ impl<'a> MadView<'a> {
     }
 
     /// The RMPP header, if the class has one and its Active flag is set.
-    #[inline]
+    #[inline(always)]
     pub fn rmpp(&self) -> Option<RmppHeader> {
-        let bytes = self.bytes.get(MadHeader::LEN..).filter(|_| self.framing.has_rmpp)?;
-        RmppHeader::decode(bytes).ok().filter(|header| header.active)
+        if self.framing.has_rmpp { self.active_rmpp() } else { None }
+    }
+
+    fn active_rmpp(&self) -> Option<RmppHeader> {
+        RmppHeader::decode(self.bytes.get(MadHeader::LEN..)?).ok().filter(|header| header.active)
     }
 
     /// Whether this is an RMPP packet that steers a transfer and has no data: an ACK, STOP or
@@ -233,8 +239,9 @@ impl<'a> MadView<'a> {
     }
 
     /// The ComponentMask, in a class that has one.
+    #[inline]
     pub fn component_mask(&self) -> Option<u64> {
-        self.class_header()?.get(SaHeader::COMPONENT_MASK)
+        self.protocol.has_records().then(|| self.class_header()?.get(SaHeader::COMPONENT_MASK))?
     }
 
     /// What the headers say about the fields of the MAD.
@@ -347,8 +354,45 @@ impl<'a> MadView<'a> {
             Body::Attribute(item) => item.range().end,
             Body::Opaque(range) | Body::Segment(range) => range.end,
         };
-        self.headers().map(|header| header.readable_end()).fold(body_end, usize::max)
-            ..self.bytes.len()
+        let headers_end = match self.framing.headers_end() {
+            end if end <= self.bytes.len() => end,
+            _ => self.headers().map(|header| header.readable_end()).fold(0, usize::max),
+        };
+        headers_end.max(body_end)..self.bytes.len()
+    }
+
+    /// Checks that the headers are whole.
+    ///
+    /// # Errors
+    /// For the first that is cut short.
+    #[inline]
+    pub fn check_headers(&self) -> Result<(), DecodeError> {
+        if self.bytes.len() >= self.framing.headers_end() {
+            return Ok(());
+        }
+        self.headers().try_for_each(|header| header.check_len())
+    }
+
+    /// Checks that the attribute in the [`body`](Self::body), or each record or block, is whole.
+    ///
+    /// # Errors
+    /// For the first that is cut short.
+    #[inline]
+    pub fn check_body(&self) -> Result<(), DecodeError> {
+        let fits = |attribute: &Definition| {
+            let table = attribute.layout(self.is_response());
+            !attribute.repeats()
+                && table.is_none_or(|table| {
+                    table.tail.is_none() && table.min_len <= self.data_range().len()
+                })
+        };
+        if self.definition.is_none_or(fits) && !self.status().is_redirect() {
+            return Ok(());
+        }
+        match self.body() {
+            Body::Attribute(item) => item.views().try_for_each(|view| view.check_len()),
+            _ => Ok(()),
+        }
     }
 
     /// The attribute, or the first of several, as its type.
@@ -376,7 +420,7 @@ impl<'a> MadView<'a> {
     }
 
     fn attribute_of<L: Layout>(&self) -> Result<Item<'a>, DecodeError> {
-        self.headers().try_for_each(|header| header.check_len())?;
+        self.check_headers()?;
         let found = match self.placed_attribute() {
             Some(item) if item.name == L::TABLE.name => return Ok(item),
             Some(item) => item.name,
@@ -403,7 +447,7 @@ impl<'a> MadView<'a> {
         self.bytes.get(DirectedControl::START..).filter(|_| self.class() == MgmtClass::SubnDirected)
     }
 
-    pub(super) fn framing(&self) -> Framing {
+    pub(super) fn framing(&self) -> &'static Framing {
         self.framing
     }
 }

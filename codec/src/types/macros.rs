@@ -217,18 +217,34 @@ macro_rules! codes {
 
         impl $name {
             /// How the code is shown, unless it is `Other`.
+            #[inline]
             pub fn name(self) -> Option<&'static str> {
-                <Self as $crate::layout::Numeric>::NUMBER.name(<$raw>::from(self).into())
+                match self {
+                    $(Self::$variant => Some($crate::types::macros::name!($variant, $value $(, $text)?).text),)*
+                    Self::Other(_) => None,
+                }
             }
         }
 
         impl From<$raw> for $name {
             #[inline]
             fn from(raw: $raw) -> Self {
-                match raw {
-                    $($value => Self::$variant,)*
-                    _ => Self::Other($crate::Unassigned(raw)),
+                const fn find(raw: $raw) -> $name {
+                    match raw {
+                        $($value => $name::$variant,)*
+                        _ => $name::Other($crate::Unassigned(raw)),
+                    }
                 }
+                // A jump for each code would be mispredicted, so bytes are looked up.
+                static BY_BYTE: [$name; 256] = {
+                    let (mut codes, mut byte) = ([find(0); 256], u8::MAX);
+                    while byte > 0 {
+                        codes[byte as usize] = find(byte as $raw);
+                        byte -= 1;
+                    }
+                    codes
+                };
+                BY_BYTE.get(raw as usize).copied().unwrap_or_else(|| find(raw))
             }
         }
 

@@ -24,7 +24,7 @@ impl Timeout {
 ///
 /// # Errors
 /// If `out` fails.
-pub fn write_duration(time: Duration, out: &mut dyn fmt::Write) -> fmt::Result {
+pub fn write_duration(time: Duration, out: &mut (impl fmt::Write + ?Sized)) -> fmt::Result {
     let nanos = u64::try_from(time.as_nanos()).unwrap_or(u64::MAX);
     let (unit, hundredths) = match nanos {
         0..1_000 => return write!(out, "{nanos}ns"),
@@ -32,10 +32,14 @@ pub fn write_duration(time: Duration, out: &mut dyn fmt::Write) -> fmt::Result {
         1_000_000..1_000_000_000 => ("ms", nanos / 10_000),
         _ => ("s", nanos / 10_000_000),
     };
-    let (whole, fraction) = (hundredths / 100, hundredths % 100);
-    match whole {
-        100.. => write!(out, "{whole}{unit}"),
-        10.. => write!(out, "{whole}.{}{unit}", fraction / 10),
-        _ => write!(out, "{whole}.{fraction:02}{unit}"),
-    }
+    // Most summary lines have a latency, and `write!` is slow.
+    let digit = |place| b'0' + (hundredths / place % 10) as u8;
+    let figures = match hundredths {
+        100_000.. => return write!(out, "{}{unit}", hundredths / 100),
+        10_000.. => &[digit(10_000), digit(1_000), digit(100)][..],
+        1_000.. => &[digit(1_000), digit(100), b'.', digit(10)],
+        _ => &[digit(100), b'.', digit(10), digit(1)],
+    };
+    figures.iter().try_for_each(|&figure| out.write_char(figure.into()))?;
+    out.write_str(unit)
 }

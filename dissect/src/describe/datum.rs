@@ -1,7 +1,7 @@
 //! The value of a field, whether a table read it or it was worked out.
 
 use super::text::{self, Seconds};
-use mad_codec::layout::{Format, Number, Radix, Value};
+use mad_codec::layout::{Format, Number, Value};
 use std::fmt::Write;
 use std::net::IpAddr;
 
@@ -87,14 +87,10 @@ impl Datum<'_> {
     }
 
     /// Appends the value exactly, with no name, quoting or escaping.
-    #[inline]
     pub fn push_to(&self, out: &mut String) {
         match *self {
             Self::Layer => out.push('1'),
-            Self::Number(number, value) if number.radix == Radix::Decimal => {
-                text::push_decimal(out, value)
-            }
-            Self::Number(number, value) => text::push_hex_number(out, value, number.bits),
+            Self::Number(number, value) => text::push_number(out, number, value),
             Self::Bytes(Format::Hex, bytes) => text::push_hex(out, bytes),
             Self::Bytes(Format::Route, ports) => text::push_route(out, ports),
             Self::Bytes(format, bytes) => _ = format.write(bytes, out),
@@ -115,6 +111,8 @@ impl Datum<'_> {
                 text::escaped(out, |out| self.push_to(out));
                 out.push('"');
             }
+            Self::Number(number, value) => text::push_number(out, number, value),
+            Self::Bytes(Format::PortMask, mask) => push_ports(mask, out),
             Self::Bytes(Format::Hex, bytes) => push_opaque(bytes, out),
             Self::Text(_) => text::escaped(out, |out| self.push_to(out)),
             _ => self.push_to(out),
@@ -137,5 +135,25 @@ fn push_opaque(bytes: &[u8], out: &mut String) {
     }
     if used.len() >= MIN_TEXT_LEN && used.iter().all(|byte| matches!(byte, b' '..=b'~')) {
         _ = write!(out, " (\"{}\")", used.escape_ascii());
+    }
+}
+
+/// The ports of a mask, such as `1-4,7`.
+fn push_ports(mask: &[u8], out: &mut String) {
+    let has = |port: usize| {
+        mask.iter().nth_back(port / 8).is_some_and(|byte| byte >> (port % 8) & 1 != 0)
+    };
+    let start = out.len();
+    for port in (0..8 * mask.len()).filter(|&port| has(port)) {
+        match (port > 0 && has(port - 1), has(port + 1)) {
+            (true, true) => continue,
+            (true, false) => out.push('-'),
+            (false, _) if out.len() > start => out.push(','),
+            (false, _) => {}
+        }
+        text::push_decimal(out, port as u64);
+    }
+    if out.len() == start {
+        out.push_str("none");
     }
 }

@@ -21,13 +21,15 @@ pub use group::{Fields, Group, Sink, Spec};
 pub use selector::{Selector, UnknownField};
 
 use crate::capture::Frame;
-use crate::link::Link;
+use crate::link::{Link, Network};
 use crate::track::Tracked;
 use mad_codec::layout::{Item, Value, View};
 use mad_codec::{Body, MadView};
+use problems::Checksum;
+use std::cell::OnceCell;
 
 /// A frame, with all that the earlier stages know of it.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Packet<'a> {
     pub frame: Frame<'a>,
     pub link: &'a Link,
@@ -36,6 +38,7 @@ pub struct Packet<'a> {
     pub mad: Option<MadView<'a>>,
     /// The capture's name, when several are listed together.
     pub file: Option<&'a str>,
+    checksums: OnceCell<[Option<Checksum>; 2]>,
 }
 
 /// One top-level part of a packet, such as `lrh`, `port_info` or `txn`.
@@ -73,7 +76,19 @@ fn all_groups() -> impl Iterator<Item = &'static Group> {
 impl<'a> Packet<'a> {
     #[inline]
     pub fn new(frame: Frame<'a>, link: &'a Link, tracked: &'a Tracked) -> Self {
-        Self { frame, link, tracked, mad: link.mad(frame.data).map(MadView::lenient), file: None }
+        Self {
+            frame,
+            link,
+            tracked,
+            mad: link.mad(frame.data).map(MadView::lenient),
+            file: None,
+            checksums: OnceCell::new(),
+        }
+    }
+
+    /// The ICRC and the VCRC, computed once.
+    pub fn checksums(&self) -> &[Option<Checksum>] {
+        self.checksums.get_or_init(|| Checksum::all(self))
     }
 
     /// The whole message, if this frame completes a transfer of several segments.
@@ -100,7 +115,7 @@ impl<'a> Packet<'a> {
 
     /// Visits the layers in the order in which they are shown. A layer may turn out to have no
     /// fields, and is then left out.
-    pub fn for_each_layer(&self, mut visit: impl FnMut(Layer<'a>)) {
+    pub fn for_each_layer(&self, mut visit: impl FnMut(&Layer<'a>)) {
         let worked_out = |group: &'static Group| Layer {
             name: group.name,
             value: None,
@@ -113,27 +128,32 @@ impl<'a> Packet<'a> {
             group: None,
             origin: Origin::Frame(start),
         };
-        visit(worked_out(&frame::FRAME));
+        visit(&worked_out(&frame::FRAME));
         let mut link = self.link.layers(self.frame.data).peekable();
         // Only a capture header can come before Ethernet, and it starts the frame.
         link.next_if(|view| view.range().start == 0)
             .into_iter()
-            .for_each(|view| visit(read(view, 0)));
-        NETWORK_GROUPS.iter().for_each(|group| visit(worked_out(group)));
-        link.for_each(|view| visit(read(view, 0)));
+            .for_each(|view| visit(&read(view, 0)));
+        if self.link.network(self.frame.data) != Network::default() {
+            NETWORK_GROUPS.iter().for_each(|group| visit(&worked_out(group)));
+        }
+        link.for_each(|view| visit(&read(view, 0)));
         if let Some(mad) = self.mad {
             let start = self.link.mad_offset();
             for view in mad.headers().chain(mad.modifier()) {
                 let group = [&mad::MAD, &mad::RMPP]
                     .into_iter()
                     .find(|group| group.name == view.table().name);
-                visit(Layer { group, ..read(view, start) });
+                visit(&Layer { group, ..read(view, start) });
             }
             if let Some(item) = self.attribute() {
                 let origin = if mad.is_segment() { Origin::Message } else { Origin::Frame(start) };
-                visit(Layer { name: item.name, value: Some(item.value), group: None, origin });
+                visit(&Layer { name: item.name, value: Some(item.value), group: None, origin });
             }
         }
-        CLOSING_GROUPS.iter().flat_map(|groups| *groups).for_each(|group| visit(worked_out(group)));
+        CLOSING_GROUPS
+            .iter()
+            .flat_map(|groups| *groups)
+            .for_each(|group| visit(&worked_out(group)));
     }
 }

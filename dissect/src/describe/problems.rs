@@ -76,7 +76,7 @@ pub fn for_each(packet: &Packet, checksums: &[Option<Checksum>], visit: &mut dyn
 }
 
 fn emit(packet: &Packet, out: &mut Fields) {
-    for_each(packet, &Checksum::all(packet), &mut |problem| {
+    for_each(packet, packet.checksums(), &mut |problem| {
         out.next_entry();
         out.text(&SEVERITY, problem.severity.name());
         out.text(&RULE, problem.rule);
@@ -93,10 +93,9 @@ fn damage(packet: &Packet, found: &mut Found) {
         }
         (Some(damage), _) => found.fault("damaged", format_args!("{damage}")),
         (None, Some(mad)) => {
-            let mut attributes = packet.attribute().into_iter().flat_map(|item| item.views());
-            if let Some(short) = mad.headers().find_map(|view| view.check_len().err()) {
+            if let Err(short) = mad.check_headers() {
                 found.fault("damaged", format_args!("{short}"));
-            } else if let Some(short) = attributes.find_map(|view| view.check_len().err()) {
+            } else if let Err(short) = packet.reassembled().as_ref().unwrap_or(mad).check_body() {
                 // The packet is whole, and its receiver gets the fields that are there.
                 found.warning("short_attribute", format_args!("{short}"));
             }

@@ -98,20 +98,28 @@ fn from_source(
     }
 }
 
+#[inline]
 fn descend(view: &View, steps: &[Step], visit: &mut dyn FnMut(Datum<'_>)) {
     let Some((step, rest)) = steps.split_first() else { return visit(Datum::Layer) };
     if step.table != view.table() {
         return;
     }
-    let mut found = |item: Item| occurrences(&item.value, rest, visit);
+
     match step.field {
-        None => view.padding().into_iter().for_each(found),
+        None => view.padding().iter().for_each(|item| occurrences(&item.value, rest, visit)),
         Some(field) if field.choice.is_none() && step.name == field.name => {
-            view.item(field).into_iter().for_each(found)
+            match &view.item(field) {
+                Some(Item { value: Value::Number(number, value), .. }) => {
+                    visit(Datum::Number(number, *value))
+                }
+                Some(item) => occurrences(&item.value, rest, visit),
+                None => {}
+            }
         }
-        Some(field) => {
-            view.items_of(field).filter(|item| item.name == step.name).for_each(&mut found)
-        }
+        Some(field) => view
+            .items_of(field)
+            .filter(|item| item.name == step.name)
+            .for_each(|item| occurrences(&item.value, rest, visit)),
     }
 }
 

@@ -27,7 +27,7 @@ static TEXT: Spec = Spec::new("", Type::Text, "The summary: the operation and it
 
 /// Lets `write` append a part, with `separator` before it if there is text on both sides. `start` is
 /// where that text may begin.
-#[inline]
+#[inline(always)]
 pub fn part(out: &mut String, start: usize, separator: &str, write: impl FnOnce(&mut String)) {
     let before = out.len();
     if before > start {
@@ -132,11 +132,10 @@ pub fn push_details(packet: &Packet, show_keys: bool, out: &mut String) {
     if let Some(mad) = packet.message().filter(|mad| !mad.is_rmpp_control()) {
         push_mad_details(&mad, show_keys, out);
     }
-    for summarise in
-        [netlink::summarise, reassembly::summarise, txn::summarise, problems::summarise]
-    {
-        part(out, start, "  ", |out| summarise(packet, out));
-    }
+    part(out, start, "  ", |out| netlink::summarise(packet, out));
+    part(out, start, "  ", |out| reassembly::summarise(packet, out));
+    part(out, start, "  ", |out| txn::summarise(packet, out));
+    part(out, start, "  ", |out| problems::summarise(packet, out));
 }
 
 /// Appends what a message says by itself: any error, and its telling fields.

@@ -4,14 +4,14 @@ use crate::describe::Packet;
 use hexyl::{BorderStyle, CharacterTable, Printer, PrinterBuilder};
 use std::cell::RefCell;
 use std::fmt::Write as _;
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
 pub const LINE_LEN: usize = 16;
 
 thread_local! {
     /// A printer takes far longer to build than to run, so they are kept. After a partial line one
     /// reads lines of only that length, so there is one for each length and each choice of colour.
-    static PRINTERS: RefCell<[[Option<Printer<'static, Collector>>; LINE_LEN]; 2]> = RefCell::default();
+    static PRINTERS: RefCell<[[Option<Printer<'static, BufWriter<Collector>>>; LINE_LEN]; 2]> = RefCell::default();
     static PRINTED: RefCell<Vec<u8>> = RefCell::default();
 }
 
@@ -50,15 +50,15 @@ pub fn push_bytes(bytes: &[u8], color: bool, out: &mut String) {
         }
     });
     PRINTED.with_borrow_mut(|printed| {
-        for (index, line) in String::from_utf8_lossy(printed).lines().enumerate() {
-            _ = writeln!(out, "{:04x}{}", index * LINE_LEN, line.trim_end());
+        for (index, line) in str::from_utf8(printed).unwrap_or_default().lines().enumerate() {
+            _ = writeln!(out, "{:04x}{}", index * LINE_LEN, line.trim_ascii_end());
         }
         printed.clear();
     });
 }
 
-fn printer(color: bool) -> Printer<'static, Collector> {
-    PrinterBuilder::new(Box::leak(Box::new(Collector)))
+fn printer(color: bool) -> Printer<'static, BufWriter<Collector>> {
+    PrinterBuilder::new(Box::leak(Box::new(BufWriter::new(Collector))))
         .show_color(color)
         .show_position_panel(false)
         .with_border_style(BorderStyle::None)

@@ -1,8 +1,8 @@
 //! A packet as one line of JSON. `docs/json.md` describes the format.
 
-use crate::describe::text::{is_control, push_decimal};
+use crate::describe::text::{is_control, is_plain, push_decimal};
 use crate::describe::{Datum, Layer, Packet, Sink, Spec, Type};
-use mad_codec::layout::{Value, View};
+use mad_codec::layout::{Number, Value, View};
 use std::fmt::Write;
 use std::ops::Range;
 
@@ -10,7 +10,7 @@ use std::ops::Range;
 
 pub fn push_packet(packet: &Packet, out: &mut String) {
     out.push('{');
-    packet.for_each_layer(|layer| push_layer(packet, &layer, out));
+    packet.for_each_layer(|layer| push_layer(packet, layer, out));
     close(out, "}\n");
 }
 
@@ -20,7 +20,7 @@ fn push_layer(packet: &Packet, layer: &Layer, out: &mut String) {
         let start = out.len();
         push_key(out, layer.name);
         let empty = out.len() + "{},".len();
-        layer.value.inspect(|value| push_value(value, out));
+        layer.value.iter().for_each(|value| push_value(value, out));
         // A header of nothing but reserved zeros says nothing.
         if out.len() == empty && matches!(layer.value, Some(Value::Struct(_))) {
             out.truncate(start);
@@ -28,7 +28,7 @@ fn push_layer(packet: &Packet, layer: &Layer, out: &mut String) {
         return;
     };
     let mut members = Members { out, name: layer.name, repeats: group.repeats, closer: None };
-    if let Some(Value::Struct(view)) = layer.value {
+    if let Some(Value::Struct(view)) = &layer.value {
         members.open("{", "},");
         push_members(view, members.out);
     }
@@ -78,11 +78,11 @@ impl Sink for Members<'_> {
 }
 
 #[inline]
-fn push_members(view: View, out: &mut String) {
-    view.items().for_each(|item| {
+fn push_members(view: &View, out: &mut String) {
+    view.for_each_item(|item| {
         push_key(out, item.name);
         match item.value {
-            Value::Number(number, value) => push_datum(Datum::Number(number, value), out),
+            Value::Number(number, value) => push_number(number, value, out),
             _ => push_value(&item.value, out),
         }
     });
@@ -92,24 +92,35 @@ fn push_value(value: &Value, out: &mut String) {
     match value {
         Value::Struct(view) => {
             out.push('{');
-            push_members(*view, out);
+            push_members(view, out);
             close(out, "},");
         }
         Value::List(list) => {
             out.push('[');
-            list.iter().for_each(|entry| push_value(&entry.value, out));
+            match list.numbers() {
+                Some((number, values)) => values.for_each(|value| push_number(number, value, out)),
+                None => list.iter().for_each(|entry| push_value(&entry.value, out)),
+            }
             close(out, "],");
         }
         _ => push_datum((*value).into(), out),
     }
 }
 
+#[inline(always)]
+fn push_number(number: &'static Number, value: u64, out: &mut String) {
+    if Type::Number(number).is_json_number() {
+        push_decimal(out, value);
+    } else {
+        push_string(Datum::Number(number, value), out);
+    }
+    out.push(',');
+}
+
 #[inline]
 fn push_datum(value: Datum, out: &mut String) {
     match value {
-        Datum::Number(number, value) if Type::Number(number).is_json_number() => {
-            push_decimal(out, value)
-        }
+        Datum::Number(number, value) => return push_number(number, value, out),
         Datum::Seconds(_) => value.push_to(out),
         _ => push_string(value, out),
     }
@@ -122,7 +133,10 @@ fn push_string(value: Datum, out: &mut String) {
     value.push_to(out);
     // More is escaped than JSON needs, since JSON is often printed to a terminal.
     let needs_escape = |character| matches!(character, '"' | '\\') || is_control(character);
-    if value.is_free_text() && out[start..].contains(needs_escape) {
+    let text = &out[start..];
+    let may_need_escape =
+        || !is_plain(text) || memchr::memchr2(b'"', b'\\', text.as_bytes()).is_some();
+    if value.is_free_text() && may_need_escape() && text.contains(needs_escape) {
         for character in out.split_off(start).chars() {
             match character {
                 '"' | '\\' => out.extend(['\\', character]),
@@ -135,14 +149,14 @@ fn push_string(value: Datum, out: &mut String) {
 }
 
 /// Names are identifiers, and need no escaping.
-#[inline]
+#[inline(always)]
 fn push_key(out: &mut String, name: &str) {
     out.push('"');
     out.push_str(name);
     out.push_str("\":");
 }
 
-#[inline]
+#[inline(always)]
 fn close(out: &mut String, closer: &str) {
     if out.ends_with(',') {
         out.pop();

@@ -38,10 +38,9 @@ impl Line {
             if let Some(file) = packet.file {
                 text::escaped(out, |out| out.extend([file, ":"]));
             }
-            let mut digits = itoa::Buffer::new();
-            let number = digits.format(packet.frame.number);
-            push_spaces(out, NUMBER_WIDTH.saturating_sub(number.len()));
-            out.push_str(number);
+            let number = packet.frame.number;
+            push_spaces(out, NUMBER_WIDTH.saturating_sub(number.max(1).ilog10() as usize + 1));
+            text::push_decimal(out, number);
             out.push_str("  ");
             self.push_time(packet, out);
             out.push_str("  ");

@@ -65,6 +65,7 @@ impl Verdict {
 }
 
 /// One checksum of a packet.
+#[derive(Clone)]
 pub struct Checksum {
     kind: &'static Kind,
     crc: Crc,
@@ -100,8 +101,8 @@ impl Checksum {
 }
 
 fn emit(packet: &Packet, out: &mut Fields) {
-    for checksum in Checksum::all(packet).into_iter().flatten() {
-        let Checksum { kind, crc } = &checksum;
+    for checksum in packet.checksums().iter().flatten() {
+        let Checksum { kind, crc } = checksum;
         out.at(crc.range.clone()).number(&kind.value, crc.found);
         out.at(crc.range.clone()).text(&kind.status, checksum.verdict().name());
     }

@@ -21,20 +21,21 @@ struct Style {
 }
 
 /// The ComponentMask of a request that selects fields.
+#[inline]
 pub fn query_mask(mad: &MadView) -> Option<u64> {
     let is_query = !mad.is_response() && mad.definition()?.is_record();
     mad.component_mask().filter(|&mask| is_query && mask != 0)
 }
 
 /// Appends the summary fields of one layout.
-pub fn push_layout(view: View, show_keys: bool, out: &mut String) {
+pub fn push_layout(view: &View, show_keys: bool, out: &mut String) {
     layout(view, Style { show_keys, skip_zeros: false }, out);
 }
 
 #[inline]
 pub(super) fn push_message(mad: &MadView, failed: bool, show_keys: bool, out: &mut String) {
     let start = out.len();
-    if let Some(modifier) = mad.modifier() {
+    if let Some(modifier) = &mad.modifier() {
         push_layout(modifier, show_keys, out);
     }
     let is_get = matches!(mad.method(), Method::Get | Method::GetTable);
@@ -43,14 +44,14 @@ pub(super) fn push_message(mad: &MadView, failed: bool, show_keys: bool, out: &m
     if is_container(mad)
         && let Body::Attribute(members) = mad.body()
     {
-        return part(out, start, " ", |out| value(members, &mad.scope(), style, out));
+        return part(out, start, " ", |out| value(&members, &mad.scope(), style, out));
     }
     // An agent ignores the data of an SMP Get, which often holds stale bytes.
     if (failed && !mad.status().is_redirect()) || (is_get && mad.class().is_subnet_management()) {
         return;
     }
 
-    part(out, start, " ", |out| match (mad.body(), query_mask(mad)) {
+    part(out, start, " ", |out| match (&mad.body(), query_mask(mad)) {
         (Body::Attribute(item), Some(mask)) => {
             item.views().take(1).for_each(|record| query(record, mask, style, out))
         }
@@ -69,16 +70,22 @@ fn is_container(mad: &MadView) -> bool {
     })
 }
 
-fn attributes(mad: &MadView, item: Item, style: Style, out: &mut String) {
+#[inline]
+fn attributes(mad: &MadView, item: &Item, style: Style, out: &mut String) {
+    let Value::List(list) = &item.value else {
+        return if let Value::Struct(view) = &item.value {
+            layout(view, style, out)
+        };
+    };
     let start = out.len();
-    let count = if let Value::List(list) = item.value { list.iter().count() } else { 1 };
+    let count = list.iter().count();
     if matches!(mad.method(), Method::GetTableResp | Method::GetMultiResp) {
         counted(count, "record", out);
     } else if count > 1 {
         counted(count, "block", out);
     }
     part(out, start, if count > 1 { ", first: " } else { ": " }, |out| {
-        item.views().take(1).for_each(|view| layout(view, style, out));
+        item.views().take(1).for_each(|view| layout(&view, style, out));
     });
 }
 
@@ -97,41 +104,42 @@ fn query(record: View, mask: u64, style: Style, out: &mut String) {
         let Some(item) = component.read(&record) else { return };
         part(out, start, " ", |out| {
             out.extend([component.field.name, "="]);
-            value(item, record.scope(), style, out);
+            value(&item, record.scope(), style, out);
         });
     });
 }
 
-#[inline]
-fn layout(view: View, style: Style, out: &mut String) {
+fn layout(view: &View, style: Style, out: &mut String) {
     let start = out.len();
-    for field in
-        view.table().fields.iter().filter(|field| field.summary.is_some() || field.choice.is_some())
-    {
-        if field.choice.is_none() {
-            view.item(field).inspect(|item| {
-                part(out, start, " ", |out| labelled(field, *item, view.scope(), style, out))
-            });
-            continue;
-        }
-        for item in view.items_of(field).filter(|item| !item.value.is_zero()) {
-            part(out, start, " ", |out| match item.views().next() {
-                Some(held) => layout(held, style, out),
-
-                None => labelled(field, item, view.scope(), style, out),
-            });
+    for &field in view.table().summarised {
+        if field.choice.is_some() {
+            held(view, field, start, style, out);
+        } else if let Some(item) = &view.item(field) {
+            part(out, start, " ", |out| labelled(field, item, view.scope(), style, out));
         }
     }
 }
 
-fn labelled(field: &Field, item: Item, scope: &Scope, style: Style, out: &mut String) {
+/// The layout that a field holds, and then the field's own bytes.
+#[inline(never)]
+fn held(view: &View, field: &'static Field, start: usize, style: Style, out: &mut String) {
+    for item in view.items_of(field).filter(|item| !item.value.is_zero()) {
+        part(out, start, " ", |out| match &item.views().next() {
+            Some(held) => layout(held, style, out),
+            None => labelled(field, &item, view.scope(), style, out),
+        });
+    }
+}
+
+#[inline(always)]
+fn labelled(field: &Field, item: &Item, scope: &Scope, style: Style, out: &mut String) {
     let Some(Summary { label, nonzero, numbered, .. }) = field.summary else { return };
     if (nonzero || style.skip_zeros) && item.value.is_zero() {
         return;
     }
     let start = out.len();
     // A bare `summary` on an embedded layout asks for that layout's fields, which have labels.
-    if !(label == field.name && matches!(item.value, Value::Struct(_))) {
+    if !(matches!(item.value, Value::Struct(_)) && label == field.name) {
         out.push_str(label);
     }
     let labelled = out.len();
@@ -142,6 +150,9 @@ fn labelled(field: &Field, item: Item, scope: &Scope, style: Style, out: &mut St
             part(out, start, " ", |out| Datum::from(item.value).push_to(out));
             part(out, start, ": ", |out| _ = number.explain(raw, scope, out));
         }
+        Value::Number(format, raw) => {
+            part(out, start, " ", |out| number(format, raw, scope, style, out))
+        }
         _ => part(out, start, " ", |out| value(item, scope, style, out)),
     }
     if out.len() == labelled {
@@ -149,20 +160,28 @@ fn labelled(field: &Field, item: Item, scope: &Scope, style: Style, out: &mut St
     }
 }
 
-/// A value's meaning if it has one, and otherwise the value.
-fn value(item: Item, scope: &Scope, style: Style, out: &mut String) {
-    let start = out.len();
-    match item.value {
-        Value::Struct(view) => return layout(view, style, out),
-        Value::List(list) => return entries(item.field, list, scope, style, out),
-        Value::Number(number, raw) if !matches!(number.meaning, Meaning::None) => {
-            _ = number.explain(raw, scope, out)
+fn value(item: &Item, scope: &Scope, style: Style, out: &mut String) {
+    match &item.value {
+        Value::Number(format, raw) => number(format, *raw, scope, style, out),
+        Value::Struct(view) => layout(view, style, out),
+        Value::List(list) => entries(item.field, list, scope, style, out),
+        Value::Bytes(Format::Hex, bytes) => opaque(bytes, out),
+        Value::Bytes(format, bytes) => {
+            Datum::Bytes(*format, bytes).push_for_people(out, style.show_keys)
         }
-        Value::Bytes(Format::Hex, bytes) => return opaque(bytes, out),
-        _ => {}
     }
+}
+
+/// A number's meaning if it has one, and otherwise its digits.
+#[inline(always)]
+fn number(format: &'static Number, raw: u64, scope: &Scope, style: Style, out: &mut String) {
+    if matches!(format.meaning, Meaning::None) && !format.secret {
+        return text::push_number(out, format, raw);
+    }
+    let start = out.len();
+    _ = format.explain(raw, scope, out);
     if out.len() == start {
-        Datum::from(item.value).push_for_people(out, style.show_keys);
+        Datum::Number(format, raw).push_for_people(out, style.show_keys);
     }
 }
 
@@ -175,19 +194,42 @@ fn opaque(bytes: &[u8], out: &mut String) {
     }
 }
 
-fn entries(field: &Field, list: List, scope: &Scope, style: Style, out: &mut String) {
+fn entries(field: &Field, list: &List, scope: &Scope, style: Style, out: &mut String) {
     let skip_zeros = field.summary.is_some_and(|summary| summary.nonzero);
     // Where entries are left out, the rest need their numbers.
     let numbering = list.numbering().filter(|_| skip_zeros || field.unused.is_some());
-    let in_use = (0..)
-        .zip(list.iter())
-        .filter(|(_, entry)| !(entry.is_unused() || (skip_zeros && entry.value.is_zero())));
+    if let Some((format, values)) = list.numbers() {
+        let in_use = (0..)
+            .zip(values)
+            .filter(|&(_, raw)| Some(raw) != field.unused && !(skip_zeros && raw == 0));
+        let is_long = numbering.is_some() || format.bits > 16;
+        let most = if is_long { MAX_LONG_ENTRIES } else { MAX_ENTRIES };
+        first_few(in_use, most, ",", numbering, out, |raw, out| {
+            number(format, raw, scope, style, out)
+        });
+    } else {
+        let in_use = (0..)
+            .zip(list.iter())
+            .filter(|(_, entry)| !(entry.is_unused() || (skip_zeros && entry.value.is_zero())));
+
+        first_few(in_use, MAX_LONG_ENTRIES, "; ", numbering, out, |entry, out| {
+            value(&entry, scope, style, out)
+        });
+    }
+}
+
+#[inline(always)]
+fn first_few<T>(
+    entries: impl Iterator<Item = (u64, T)>,
+    most: usize,
+    separator: &str,
+    numbering: Option<(&str, u64)>,
+    out: &mut String,
+    write: impl Fn(T, &mut String),
+) {
     let start = out.len();
-    for (shown, (index, entry)) in in_use.enumerate() {
-        let is_layout = matches!(entry.value, Value::Struct(_));
-        let is_long = is_layout || numbering.is_some() || entry.bits > 16;
-        let separator = if is_layout { "; " } else { "," };
-        if shown == if is_long { MAX_LONG_ENTRIES } else { MAX_ENTRIES } {
+    for (shown, (index, entry)) in entries.enumerate() {
+        if shown == most {
             return out.extend([separator, "…"]);
         }
         part(out, start, separator, |out| {
@@ -198,7 +240,7 @@ fn entries(field: &Field, list: List, scope: &Scope, style: Style, out: &mut Str
                 push_decimal(out, first.saturating_add(index));
                 out.push('→');
             }
-            value(entry, scope, style, out);
+            write(entry, out);
         });
     }
 }

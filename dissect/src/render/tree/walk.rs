@@ -2,7 +2,7 @@
 
 use super::{Row, Tree, diagram};
 use crate::describe::summary::{self, part};
-use crate::describe::text::push_decimal;
+use crate::describe::text::{push_decimal, push_number};
 use crate::describe::{Datum, Layer, Origin, Packet, Sink, Spec};
 use mad_codec::layout::{Item, List, Meaning, Number, Scope, Value, View};
 use std::ops::Range;
@@ -44,11 +44,14 @@ pub(super) fn packet(tree: &Tree, packet: &Packet, visit: &mut dyn FnMut(Row<'_>
         failed,
         selected: None,
     };
-    let query = packet.message().as_ref().and_then(summary::query_mask).zip(packet.attribute());
+    let query = packet
+        .message()
+        .as_ref()
+        .and_then(|mad| Some((summary::query_mask(mad)?, packet.attribute()?)));
     packet.for_each_layer(|layer| {
-        let query = query.filter(|(_, record)| record.name == layer.name);
+        let query = query.as_ref().filter(|(_, record)| record.name == layer.name);
         walk.selected =
-            query.and_then(|(mask, record)| Some(selected_bits(record.views().next()?, mask)));
+            query.and_then(|(mask, record)| Some(selected_bits(record.views().next()?, *mask)));
         walk.layer(packet, layer);
     });
 }
@@ -66,20 +69,19 @@ fn selected_bits(record: View, mask: u64) -> Vec<Range<usize>> {
 }
 
 impl Walk<'_> {
-    fn layer(&mut self, packet: &Packet, layer: Layer) {
-        self.name.replace_range(.., layer.name);
+    fn layer(&mut self, packet: &Packet, layer: &Layer) {
+        self.name.clear();
+        self.name.push_str(layer.name);
         self.origin = layer.origin;
         self.is_open =
             self.tree.layers.is_empty() || self.tree.layers.iter().any(|name| name == layer.name);
-        match layer.value {
-            Some(Value::Struct(view)) if layer.group.is_some() || view.items().next().is_some() => {
-                self.top_level(view, None)
-            }
+        match &layer.value {
+            Some(Value::Struct(view)) if !is_blank_header(view) => self.top_level(view, None),
             Some(Value::List(list)) => {
                 let views = list.iter().flat_map(|entry| entry.views());
                 let count = list.iter().count();
                 views.enumerate().for_each(|(index, view)| {
-                    self.top_level(view, (count > 1).then_some((index, count)))
+                    self.top_level(&view, (count > 1).then_some((index, count)))
                 });
             }
             _ => {}
@@ -91,7 +93,7 @@ impl Walk<'_> {
         }
     }
 
-    fn top_level(&mut self, view: View, position: Option<(usize, usize)>) {
+    fn top_level(&mut self, view: &View, position: Option<(usize, usize)>) {
         self.text.push_str(&self.name);
         if let Some((index, count)) = position {
             self.text.push(' ');
@@ -113,13 +115,13 @@ impl Walk<'_> {
         }
     }
 
-    fn members(&mut self, view: View) {
+    fn members(&mut self, view: &View) {
         self.depth += 1;
-        for item in view.items() {
-            if self.is_selected(&item) {
+        view.for_each_item(|item| {
+            if self.is_selected(item) {
                 self.named(item.name, |walk| walk.item(item, view.scope(), None));
             }
-        }
+        });
         self.depth -= 1;
     }
 
@@ -138,6 +140,7 @@ impl Walk<'_> {
     }
 
     /// Starts a row with the field's name or, for an entry of a table, its label and number.
+    #[inline(always)]
     fn label(&mut self, entry: Option<(&str, u64)>) {
         match entry {
             Some((label, number)) => {
@@ -150,7 +153,7 @@ impl Walk<'_> {
         }
     }
 
-    fn item(&mut self, item: Item, scope: &Scope, entry: Option<(&str, u64)>) {
+    fn item(&mut self, item: &Item, scope: &Scope, entry: Option<(&str, u64)>) {
         let show_keys = self.tree.show_keys;
         match item.value {
             Value::Number(number, value)
@@ -162,7 +165,10 @@ impl Walk<'_> {
             _ => {}
         }
         self.label(entry);
-        match item.value {
+        match &item.value {
+            &Value::Number(number, raw) => {
+                self.number(number, raw, scope, Some(item.range()), false)
+            }
             Value::Struct(view) => {
                 let is_held = item.name != item.field.name;
                 let is_blank = (entry.is_some() || is_held)
@@ -181,15 +187,21 @@ impl Walk<'_> {
                 }
             }
             Value::List(list) => self.list(item, list, scope),
-            value => self.leaf(value.into(), scope, Some(item.range()), false),
+            &Value::Bytes(format, bytes) => {
+                self.leaf(Datum::Bytes(format, bytes), Some(item.range()), false)
+            }
         }
     }
 
-    fn list(&mut self, item: Item, list: List, scope: &Scope) {
+    fn list(&mut self, item: &Item, list: &List, scope: &Scope) {
         let (label, first) = list.numbering().unwrap_or(("entry", 0));
-        let (count, unused) = list.iter().fold((0, 0), |(count, unused), entry| {
-            (count + 1, unused + u64::from(entry.is_unused()))
-        });
+        let tally = |(count, unused), is_unused| (count + 1, unused + u64::from(is_unused));
+        let (count, unused) = match list.numbers() {
+            Some((_, values)) => {
+                values.map(|value| Some(value) == item.field.unused).fold((0, 0), tally)
+            }
+            None => list.iter().map(|entry| entry.is_unused()).fold((0, 0), tally),
+        };
         self.text.push_str(": ");
         push_decimal(&mut self.text, count);
         self.text.push_str(if count == 1 { " entry" } else { " entries" });
@@ -202,17 +214,38 @@ impl Walk<'_> {
         self.depth += 1;
         for (index, entry) in (0..).zip(list.iter()) {
             if !entry.is_unused() && self.is_selected(&entry) {
-                self.item(entry, scope, Some((label, first.saturating_add(index))));
+                self.item(&entry, scope, Some((label, first.saturating_add(index))));
             }
         }
         self.depth -= 1;
     }
 
-    /// Ends a row with its value and what that means.
-    fn leaf(&mut self, value: Datum, scope: &Scope, bytes: Option<Range<usize>>, is_failure: bool) {
+    /// Ends a row with its value.
+    fn leaf(&mut self, value: Datum, bytes: Option<Range<usize>>, is_failure: bool) {
         self.text.push_str(": ");
         value.push_for_people(&mut self.text, self.tree.show_keys);
-        let Datum::Number(number, raw) = value else { return self.emit(value, bytes, is_failure) };
+        self.emit(value, bytes, is_failure);
+    }
+
+    /// Ends a row with a number and what it means.
+    #[inline]
+    fn number(
+        &mut self,
+        number: &'static Number,
+        raw: u64,
+        scope: &Scope,
+        bytes: Option<Range<usize>>,
+        is_failure: bool,
+    ) {
+        let value = Datum::Number(number, raw);
+        if number.secret {
+            return self.leaf(value, bytes, is_failure);
+        }
+        self.text.push_str(": ");
+        push_number(&mut self.text, number, raw);
+        if matches!(number.meaning, Meaning::None) {
+            return self.emit(value, bytes, is_failure);
+        }
         if matches!(number.meaning, Meaning::Flags(_)) && number.bits >= MIN_LISTED_FLAG_BITS {
             self.emit(value, bytes.clone(), is_failure);
             return self.flags(number, raw, bytes);
@@ -240,6 +273,7 @@ impl Walk<'_> {
         self.depth -= 1;
     }
 
+    #[inline(always)]
     fn emit(&mut self, value: Datum, bytes: Option<Range<usize>>, is_failure: bool) {
         let bytes = bytes.map(|range| match self.origin {
             Origin::Frame(start) => (Origin::Frame(0), start + range.start..start + range.end),
@@ -259,7 +293,15 @@ impl Walk<'_> {
 
 /// The first sentence of a description, without its full stop.
 fn headline(doc: &str) -> &str {
-    doc.split_once(". ").map_or(doc.trim_end_matches('.'), |(first, _)| first)
+    let mut stops = memchr::memchr_iter(b'.', doc.as_bytes());
+    &doc[..stops
+        .find(|&stop| matches!(doc.as_bytes().get(stop + 1), None | Some(b' ')))
+        .unwrap_or(doc.len())]
+}
+
+/// Whether a layout has nothing but reserved bits, and those are zero.
+fn is_blank_header(view: &View) -> bool {
+    view.table().fields.iter().all(|field| field.reserved) && view.items().next().is_none()
 }
 
 /// Makes rows of a group's fields, with a heading before the first of each entry.
@@ -290,7 +332,12 @@ impl Sink for GroupRows<'_, '_> {
             walk.depth += 1;
             walk.named(spec.name, |walk| {
                 walk.label(None);
-                walk.leaf(value, &Scope::default(), bytes, is_failure);
+                match value {
+                    Datum::Number(number, raw) => {
+                        walk.number(number, raw, &Scope::default(), bytes, is_failure)
+                    }
+                    _ => walk.leaf(value, bytes, is_failure),
+                }
             });
             walk.depth -= 1;
         }
