@@ -1,6 +1,6 @@
 //! The invariant and variant CRCs of InfiniBand and RoCE.
 
-use crc::{Algorithm, CRC_32_ISO_HDLC, Crc, Table};
+use crc::{Algorithm, Crc, Table};
 
 use super::{LinkNextHeader, Lrh};
 
@@ -9,8 +9,6 @@ pub const ICRC_LEN: usize = 4;
 
 /// Bytes in a variant CRC.
 pub const VCRC_LEN: usize = 2;
-
-static ICRC: Crc<u32, Table<16>> = Crc::<u32, Table<16>>::new(&CRC_32_ISO_HDLC);
 
 static VCRC: Crc<u16, Table<16>> = Crc::<u16, Table<16>>::new(&Algorithm {
     width: 16,
@@ -53,17 +51,15 @@ const UDP: Variant = (8, &[0, 0, 0, 0, 0, 0, 0xff, 0xff]);
 /// The congestion notices and the rest of their byte.
 const BTH: Variant = (12, &[0, 0, 0, 0, 0xff]);
 
+/// What stands in for the LRH, the longest IPv4 header, UDP and the BTH.
+const MAX_HEADERS_LEN: usize = ONES.len() + 60 + UDP.0 + BTH.0;
+
 const IP_PROTOCOL_UDP: u8 = 17;
 
 /// The invariant CRC of `packet`, which ends just before it, in the order of its bytes on the wire.
 ///
 /// `None` if the headers are incomplete or are not those of an InfiniBand transport.
 pub fn icrc(encapsulation: Encapsulation, packet: &[u8]) -> Option<[u8; ICRC_LEN]> {
-    let mut digest = ICRC.digest();
-    if encapsulation != Encapsulation::InfiniBand {
-        // In place of the LRH.
-        digest.update(&ONES);
-    }
     let (outer, inner) = match (encapsulation, packet) {
         (Encapsulation::InfiniBand, _) => match Lrh::LNH.read(packet)? {
             LinkNextHeader::Bth => (LOCAL_LRH, ABSENT),
@@ -79,15 +75,17 @@ pub fn icrc(encapsulation: Encapsulation, packet: &[u8]) -> Option<[u8; ICRC_LEN
         }
         (Encapsulation::RoceV2, _) => return None,
     };
-    let mut rest = packet;
+    let (headers, rest) = packet.split_at_checked(outer.0 + inner.0 + BTH.0)?;
+    // RoCE has ones in place of the LRH.
+    let mut start = if encapsulation == Encapsulation::InfiniBand { 0 } else { ONES.len() };
+    let masked = &mut [0xff; MAX_HEADERS_LEN][..start + headers.len()];
+    masked[start..].copy_from_slice(headers);
     for (len, variant) in [outer, inner, BTH] {
-        let (header, after) = rest.split_at_checked(len)?;
-        for (byte, ones) in header.iter().zip(variant) {
-            digest.update(&[byte | ones]);
-        }
-        digest.update(&header[variant.len()..]);
-        rest = after;
+        masked[start..].iter_mut().zip(variant).for_each(|(byte, ones)| *byte |= ones);
+        start += len;
     }
+    let mut digest = crc32fast::Hasher::new();
+    digest.update(masked);
     digest.update(rest);
     Some(digest.finalize().to_le_bytes())
 }
