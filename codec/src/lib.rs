@@ -67,14 +67,12 @@
 //!
 //! # What later versions keep
 //!
-//! Every public item stays, with these limits:
+//! Every public item stays. A layout's struct has a field for every bit, so it never grows: where a
+//! specification names reserved bits, they keep their `reserved_*` field and gain a method. Two
+//! things do change:
 //!
-//! - A layout's reserved bits may get names. Leave its `reserved_*` fields to `..Default::default()`
-//!   in a value, and to `..` in a pattern.
 //! - Enums of codes and [`Protocol`] gain variants, and a code that was `Other` then has one. To match
 //!   a code with no name, compare its number.
-//! - The layouts implement deku's traits for this crate's own use, and deku's version may change. Use
-//!   [`Layout`] to read and write them.
 //! - The text of errors, and `Debug` output, may change.
 
 #![no_std]

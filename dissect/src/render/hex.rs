@@ -1,6 +1,7 @@
 //! Bytes in hex, through hexyl.
 
 use crate::describe::Packet;
+use crate::describe::text::push_hex_digits;
 use hexyl::{BorderStyle, CharacterTable, Printer, PrinterBuilder};
 use std::cell::RefCell;
 use std::fmt::Write as _;
@@ -51,7 +52,9 @@ pub fn push_bytes(bytes: &[u8], color: bool, out: &mut String) {
     });
     PRINTED.with_borrow_mut(|printed| {
         for (index, line) in str::from_utf8(printed).unwrap_or_default().lines().enumerate() {
-            _ = writeln!(out, "{:04x}{}", index * LINE_LEN, line.trim_ascii_end());
+            let offset = (index * LINE_LEN) as u64;
+push_hex_digits(out, offset, (offset.max(0xffff).ilog2() / 4 + 1) as usize);
+out.extend([line.trim_ascii_end(), "\n"]);
         }
         printed.clear();
     });

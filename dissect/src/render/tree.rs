@@ -1,14 +1,14 @@
 //! A packet as a tree of fields, in the manner of Wireshark.
 
 mod diagram;
+mod rows;
 mod walk;
 
-use super::{FAILURE, HEADING, styled};
-use crate::describe::text::push_spaces;
+
 use crate::describe::{Datum, Origin, Packet};
 use std::ops::Range;
 
-const INDENT: usize = 4;
+
 
 #[derive(Clone, Default)]
 pub struct Tree {
@@ -36,16 +36,10 @@ pub struct Row<'a> {
 impl Tree {
     /// Visits the rows in order. In a row's `bytes`, `Origin::Frame` is always at 0.
     pub fn for_each_row(&self, packet: &Packet, visit: &mut dyn FnMut(Row<'_>)) {
-        walk::packet(self, packet, visit);
+        walk::packet(self, packet, rows::Visited::new(visit));
     }
 
     pub fn push(&self, packet: &Packet, color: bool, out: &mut String) {
-        self.for_each_row(packet, &mut |row| {
-            push_spaces(out, INDENT * row.depth);
-            let style =
-                if row.is_failure { Some(FAILURE) } else { (row.depth == 0).then_some(HEADING) };
-            styled(out, style.filter(|_| color), |out| out.push_str(row.text));
-            out.push('\n');
-        });
+        walk::packet(self, packet, rows::Printed::new(color, out));
     }
 }

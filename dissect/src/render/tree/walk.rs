@@ -1,5 +1,6 @@
 //! Walks the layers of a packet, and makes a row of each field.
 
+use super::rows::Rows;
 use super::{Row, Tree, diagram};
 use crate::describe::summary::{self, part};
 use crate::describe::text::{push_decimal, push_number};
@@ -10,13 +11,12 @@ use std::ops::Range;
 /// A set of flags this wide gets a row for each flag.
 const MIN_LISTED_FLAG_BITS: usize = 16;
 
-struct Walk<'a> {
+struct Walk<'a, R> {
     tree: &'a Tree,
-    visit: &'a mut dyn FnMut(Row<'_>),
-    /// The row being written.
-    text: String,
-    /// The full name of the current field.
-    name: String,
+    rows: R,
+    /// The start of the current field's full name, with a dot at its end, and the rest.
+    parent: String,
+    name: &'static str,
     depth: usize,
     origin: Origin,
     /// Whether the fields of the current layer are shown.
@@ -27,18 +27,9 @@ struct Walk<'a> {
     selected: Option<Vec<Range<usize>>>,
 }
 
-pub(super) fn packet(tree: &Tree, packet: &Packet, visit: &mut dyn FnMut(Row<'_>)) {
-    let (text, name, failed) = (
-        String::with_capacity(256),
-        String::with_capacity(64),
-        packet.mad.is_some_and(|mad| !mad.status().is_success()) && summary::is_failure(packet),
-    );
-    let mut walk = Walk {
-        tree,
-        visit,
-        text,
-        name,
-        depth: 0,
+pub(super) fn packet(tree: &Tree, packet: &Packet, rows: impl Rows) {
+    let failed = packet.mad.is_some_and(|mad| !mad.status().is_success()) && summary::is_failure(packet);
+    let mut walk = Walk { tree, rows, parent: String::with_capacity(64), name: "", depth: 0,
         origin: Origin::Frame(0),
         is_open: true,
         failed,
@@ -68,10 +59,9 @@ fn selected_bits(record: View, mask: u64) -> Vec<Range<usize>> {
     selected
 }
 
-impl Walk<'_> {
+impl<R: Rows> Walk<'_, R> {
     fn layer(&mut self, packet: &Packet, layer: &Layer) {
-        self.name.clear();
-        self.name.push_str(layer.name);
+        self.name = layer.name;
         self.origin = layer.origin;
         self.is_open =
             self.tree.layers.is_empty() || self.tree.layers.iter().any(|name| name == layer.name);
@@ -94,20 +84,19 @@ impl Walk<'_> {
     }
 
     fn top_level(&mut self, view: &View, position: Option<(usize, usize)>) {
-        self.text.push_str(&self.name);
-        if let Some((index, count)) = position {
-            self.text.push(' ');
-            push_decimal(&mut self.text, index as u64 + 1);
-            self.text.push_str(" of ");
-            push_decimal(&mut self.text, count as u64);
+        self.rows.begin(self.depth); self.rows.text().push_str(self.name); if let Some((index, count)) = position {
+            self.rows.text().push(' ');
+            push_decimal(self.rows.text(), index as u64 + 1);
+            self.rows.text().push_str(" of ");
+            push_decimal(self.rows.text(), count as u64);
         }
-        self.text.push_str(": ");
-        let (start, show_keys) = (self.text.len(), self.tree.show_keys);
+        self.rows.text().push_str(": ");
+        let (start, show_keys) = (self.rows.text().len(), self.tree.show_keys);
         if position.is_some() {
-            summary::push_layout(view, show_keys, &mut self.text);
+            summary::push_layout(view, show_keys, self.rows.text());
         }
-        if self.text.len() == start {
-            self.text.push_str(headline(view.table().doc));
+        if self.rows.text().len() == start {
+            self.rows.text().push_str(headline(view.table().doc));
         }
         self.emit(Datum::Layer, Some(view.range()), false);
         if self.is_open {
@@ -116,27 +105,34 @@ impl Walk<'_> {
     }
 
     fn members(&mut self, view: &View) {
-        self.depth += 1;
-        view.for_each_item(|item| {
-            if self.is_selected(item) {
-                self.named(item.name, |walk| walk.item(item, view.scope(), None));
-            }
+        self.inside(|walk| {
+            view.for_each_item(|item| {
+                if walk.is_selected(item) {
+                    walk.name = item.name;
+                    walk.item(item, view.scope(), None);
+                }
+            });
         });
-        self.depth -= 1;
     }
 
+    #[inline(always)]
     fn is_selected(&self, item: &Item) -> bool {
         let overlaps =
             |bits: &Range<usize>| bits.start < item.offset + item.bits && item.offset < bits.end;
         self.selected.as_ref().is_none_or(|selected| selected.iter().any(overlaps))
     }
 
-    fn named(&mut self, name: &str, write: impl FnOnce(&mut Self)) {
-        let parent = self.name.len();
-        self.name.push('.');
-        self.name.push_str(name);
+    /// Lets `write` make the rows of the current field's members.
+    #[inline(always)]
+    fn inside(&mut self, write: impl FnOnce(&mut Self)) {
+        let (parent, name) = (self.parent.len(), self.name);
+        self.parent.push_str(name);
+        self.parent.push('.');
+        self.depth += 1;
         write(self);
-        self.name.truncate(parent);
+        self.depth -= 1;
+        self.parent.truncate(parent);
+        self.name = name;
     }
 
     /// Starts a row with the field's name or, for an entry of a table, its label and number.
@@ -144,40 +140,46 @@ impl Walk<'_> {
     fn label(&mut self, entry: Option<(&str, u64)>) {
         match entry {
             Some((label, number)) => {
-                self.text.push_str(label);
-                self.text.push(' ');
-                push_decimal(&mut self.text, number);
+                self.rows.text().push_str(label);
+                self.rows.text().push(' ');
+                push_decimal(self.rows.text(), number);
             }
-            None if self.tree.short_names => self.text.extend(self.name.rsplit('.').next()),
-            None => self.text.push_str(&self.name),
+            None => {
+                if !self.tree.short_names {
+                    self.rows.text().push_str(&self.parent);
+                }
+                self.rows.text().push_str(self.name);
+            }
         }
     }
 
+    #[inline(always)]
     fn item(&mut self, item: &Item, scope: &Scope, entry: Option<(&str, u64)>) {
-        let show_keys = self.tree.show_keys;
-        match item.value {
-            Value::Number(number, value)
-                if entry.is_none()
-                    && !(item.offset.is_multiple_of(8) && item.bits.is_multiple_of(8)) =>
-            {
-                diagram::push_field(number, item.offset, value, &mut self.text);
-            }
-            _ => {}
+        self.rows.begin(self.depth);
+        let Value::Number(number, raw) = item.value else {
+            return self.compound(item, scope, entry);
+        };
+        if entry.is_none() && !(item.offset | item.bits).is_multiple_of(8) {
+            diagram::push_field(number, item.offset, raw, self.rows.text());
         }
         self.label(entry);
+        self.number(number, raw, scope, Some(item.range()), false);
+    }
+
+    #[inline(never)]
+    fn compound(&mut self, item: &Item, scope: &Scope, entry: Option<(&str, u64)>) {
+        let show_keys = self.tree.show_keys;
+        self.label(entry);
         match &item.value {
-            &Value::Number(number, raw) => {
-                self.number(number, raw, scope, Some(item.range()), false)
-            }
             Value::Struct(view) => {
                 let is_held = item.name != item.field.name;
                 let is_blank = (entry.is_some() || is_held)
                     && item.value.is_zero()
                     && view.padding().is_none();
                 if is_blank {
-                    self.text.push_str(" (all zero)");
+                    self.rows.text().push_str(" (all zero)");
                 } else {
-                    part(&mut self.text, 0, ": ", |text| {
+                    part(self.rows.text(), 0, ": ", |text| {
                         summary::push_layout(view, show_keys, text)
                     });
                 }
@@ -187,49 +189,39 @@ impl Walk<'_> {
                 }
             }
             Value::List(list) => self.list(item, list, scope),
-            &Value::Bytes(format, bytes) => {
-                self.leaf(Datum::Bytes(format, bytes), Some(item.range()), false)
-            }
+            value => self.leaf((*value).into(), Some(item.range()), false),
         }
     }
 
     fn list(&mut self, item: &Item, list: &List, scope: &Scope) {
         let (label, first) = list.numbering().unwrap_or(("entry", 0));
-        let tally = |(count, unused), is_unused| (count + 1, unused + u64::from(is_unused));
-        let (count, unused) = match list.numbers() {
-            Some((_, values)) => {
-                values.map(|value| Some(value) == item.field.unused).fold((0, 0), tally)
-            }
-            None => list.iter().map(|entry| entry.is_unused()).fold((0, 0), tally),
-        };
-        self.text.push_str(": ");
-        push_decimal(&mut self.text, count);
-        self.text.push_str(if count == 1 { " entry" } else { " entries" });
+        let (mut count, mut unused) = (0, 0);
+list.for_each(|entry| (count, unused) = (count + 1, unused + u64::from(entry.is_unused())));
+self.rows.text().push_str(": ");
+        push_decimal(self.rows.text(), count);
+        self.rows.text().push_str(if count == 1 { " entry" } else { " entries" });
         if unused > 0 {
-            self.text.push_str(", ");
-            push_decimal(&mut self.text, unused);
-            self.text.push_str(" unused");
+            self.rows.text().push_str(", ");
+            push_decimal(self.rows.text(), unused);
+            self.rows.text().push_str(" unused");
         }
         self.emit(Datum::Layer, Some(item.range()), false);
         self.depth += 1;
-        for (index, entry) in (0..).zip(list.iter()) {
-            if !entry.is_unused() && self.is_selected(&entry) {
-                self.item(&entry, scope, Some((label, first.saturating_add(index))));
-            }
-        }
+        let mut number = first;
+list.for_each(|entry| { if !entry.is_unused() && self.is_selected(entry) { self.item(entry, scope, Some((label, number))); } number = number.saturating_add(1); });
         self.depth -= 1;
     }
 
     /// Ends a row with its value.
     fn leaf(&mut self, value: Datum, bytes: Option<Range<usize>>, is_failure: bool) {
-        self.text.push_str(": ");
-        value.push_for_people(&mut self.text, self.tree.show_keys);
+        self.rows.text().push_str(": ");
+        value.push_for_people(self.rows.text(), self.tree.show_keys);
         self.emit(value, bytes, is_failure);
     }
 
     /// Ends a row with a number and what it means.
-    #[inline]
-    fn number(
+    #[inline(always)]
+fn number(
         &mut self,
         number: &'static Number,
         raw: u64,
@@ -241,19 +233,24 @@ impl Walk<'_> {
         if number.secret {
             return self.leaf(value, bytes, is_failure);
         }
-        self.text.push_str(": ");
-        push_number(&mut self.text, number, raw);
+        self.rows.text().push_str(": ");
+        push_number(self.rows.text(), number, raw);
         if matches!(number.meaning, Meaning::None) {
             return self.emit(value, bytes, is_failure);
         }
-        if matches!(number.meaning, Meaning::Flags(_)) && number.bits >= MIN_LISTED_FLAG_BITS {
+        self.meaning(number, raw, scope, bytes, is_failure);
+}
+
+fn meaning(&mut self, number: &'static Number, raw: u64, scope: &Scope, bytes: Option<Range<usize>>, is_failure: bool) {
+let value = Datum::Number(number, raw);
+if matches!(number.meaning, Meaning::Flags(_)) && number.bits >= MIN_LISTED_FLAG_BITS {
             self.emit(value, bytes.clone(), is_failure);
             return self.flags(number, raw, bytes);
         }
-        let bare = self.text.len();
-        part(&mut self.text, 0, " (", |text| _ = number.explain(raw, scope, text));
-        if self.text.len() > bare {
-            self.text.push(')');
+        let bare = self.rows.text().len();
+        part(self.rows.text(), 0, " (", |text| _ = number.explain(raw, scope, text));
+        if self.rows.text().len() > bare {
+            self.rows.text().push(')');
         }
         self.emit(
             value,
@@ -266,8 +263,8 @@ impl Walk<'_> {
         let Meaning::Flags(names) = number.meaning else { return };
         self.depth += 1;
         for flag in names.iter().filter(|flag| raw & flag.value != 0) {
-            diagram::push_bits(number.bits, flag.value, raw, &mut self.text);
-            self.text.push_str(flag.text);
+            self.rows.begin(self.depth); diagram::push_bits(number.bits, flag.value, raw, self.rows.text());
+            self.rows.text().push_str(flag.text);
             self.emit(Datum::Number(number, raw), bytes.clone(), false);
         }
         self.depth -= 1;
@@ -279,15 +276,7 @@ impl Walk<'_> {
             Origin::Frame(start) => (Origin::Frame(0), start + range.start..start + range.end),
             Origin::Message => (Origin::Message, range),
         });
-        (self.visit)(Row {
-            depth: self.depth,
-            text: &self.text,
-            name: &self.name,
-            value,
-            bytes,
-            is_failure,
-        });
-        self.text.clear();
+        self.rows.end(&self.parent, Row { depth: self.depth, text: "", name: self.name, value, bytes, is_failure });
     }
 }
 
@@ -305,13 +294,12 @@ fn is_blank_header(view: &View) -> bool {
 }
 
 /// Makes rows of a group's fields, with a heading before the first of each entry.
-struct GroupRows<'a, 'b> {
-    walk: &'a mut Walk<'b>,
+struct GroupRows<'a, 'b, R> { walk: &'a mut Walk<'b, R>,
     doc: &'static str,
     heading: Option<&'static str>,
 }
 
-impl Sink for GroupRows<'_, '_> {
+impl<R: Rows> Sink for GroupRows<'_, '_, R> {
     fn next_entry(&mut self) {
         self.heading = Some(self.doc);
     }
@@ -325,12 +313,11 @@ impl Sink for GroupRows<'_, '_> {
         let walk = &mut *self.walk;
         let is_failure = walk.name == "problems";
         if let Some(doc) = self.heading.take() {
-            walk.text.extend([&walk.name, ": ", headline(doc)]);
+            walk.rows.begin(walk.depth); walk.rows.text().extend([walk.name, ": ", headline(doc)]);
             walk.emit(Datum::Layer, None, is_failure);
         }
         if walk.is_open {
-            walk.depth += 1;
-            walk.named(spec.name, |walk| {
+            walk.inside(|walk| { walk.name = spec.name; walk.rows.begin(walk.depth);
                 walk.label(None);
                 match value {
                     Datum::Number(number, raw) => {
@@ -338,8 +325,4 @@ impl Sink for GroupRows<'_, '_> {
                     }
                     _ => walk.leaf(value, bytes, is_failure),
                 }
-            });
-            walk.depth -= 1;
-        }
-    }
-}
+            }); } } }
