@@ -72,16 +72,18 @@ impl<'a> List<'a> {
     }
 
     /// Visits the entries. For a table of numbers this is much faster than [`iter`](Self::iter).
-#[inline]
-pub fn for_each(&self, mut visit: impl FnMut(&Item<'a>)) {
-let (Entry::Of(field), Some((number, values))) = (self.entry, self.numbers()) else { return self.iter().for_each(|entry| visit(&entry)) };
-for (index, value) in values.enumerate() {
-let (offset, value) = (self.offset + index * field.bits, Value::Number(number, value));
-visit(&Item { name: field.name, field, offset, bits: field.bits, value });
-}
-}
+    #[inline]
+    pub fn for_each(&self, mut visit: impl FnMut(&Item<'a>)) {
+        let (Entry::Of(field), Some((number, values))) = (self.entry, self.numbers()) else {
+            return self.iter().for_each(|entry| visit(&entry));
+        };
+        for (index, value) in values.enumerate() {
+            let (offset, value) = (self.offset + index * field.bits, Value::Number(number, value));
+            visit(&Item { name: field.name, field, offset, bits: field.bits, value });
+        }
+    }
 
-pub(super) fn is_zero(&self) -> bool {
+    pub(super) fn is_zero(&self) -> bool {
         match self.numbers() {
             Some((_, mut values)) => values.all(|value| value == 0),
             None => self.iter().all(|entry| entry.value.is_zero()),

@@ -84,10 +84,13 @@ pub fn push_number(out: &mut String, number: &Number, value: u64) {
 /// Appends `0x` and a digit for every four of `bits`.
 #[inline]
 pub fn push_hex_number(out: &mut String, value: u64, bits: usize) {
-    out.push_str("0x"); push_hex_digits(out, value, bits.div_ceil(4)); }
+    out.push_str("0x");
+    push_hex_digits(out, value, bits.div_ceil(4));
+}
 
 #[inline]
-pub fn push_hex_digits(out: &mut String, value: u64, count: usize) { for nibble in (0..count).rev() {
+pub fn push_hex_digits(out: &mut String, value: u64, count: usize) {
+    for nibble in (0..count).rev() {
         out.push(char::from(b"0123456789abcdef"[(value >> (4 * nibble)) as usize & 0xf]));
     }
 }

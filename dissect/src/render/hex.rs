@@ -9,10 +9,12 @@ use std::io::{self, BufWriter, Write};
 
 pub const LINE_LEN: usize = 16;
 
+type KeptPrinter = Printer<'static, BufWriter<Collector>>;
+
 thread_local! {
     /// A printer takes far longer to build than to run, so they are kept. After a partial line one
     /// reads lines of only that length, so there is one for each length and each choice of colour.
-    static PRINTERS: RefCell<[[Option<Printer<'static, BufWriter<Collector>>>; LINE_LEN]; 2]> = RefCell::default();
+    static PRINTERS: RefCell<[[Option<KeptPrinter>; LINE_LEN]; 2]> = RefCell::default();
     static PRINTED: RefCell<Vec<u8>> = RefCell::default();
 }
 
@@ -53,14 +55,14 @@ pub fn push_bytes(bytes: &[u8], color: bool, out: &mut String) {
     PRINTED.with_borrow_mut(|printed| {
         for (index, line) in str::from_utf8(printed).unwrap_or_default().lines().enumerate() {
             let offset = (index * LINE_LEN) as u64;
-push_hex_digits(out, offset, (offset.max(0xffff).ilog2() / 4 + 1) as usize);
-out.extend([line.trim_ascii_end(), "\n"]);
+            push_hex_digits(out, offset, (offset.max(0xffff).ilog2() / 4 + 1) as usize);
+            out.extend([line.trim_ascii_end(), "\n"]);
         }
         printed.clear();
     });
 }
 
-fn printer(color: bool) -> Printer<'static, BufWriter<Collector>> {
+fn printer(color: bool) -> KeptPrinter {
     PrinterBuilder::new(Box::leak(Box::new(BufWriter::new(Collector))))
         .show_color(color)
         .show_position_panel(false)

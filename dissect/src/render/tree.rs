@@ -4,11 +4,8 @@ mod diagram;
 mod rows;
 mod walk;
 
-
 use crate::describe::{Datum, Origin, Packet};
 use std::ops::Range;
-
-
 
 #[derive(Clone, Default)]
 pub struct Tree {

@@ -31,7 +31,9 @@ impl<'a> Printed<'a> {
     #[cold]
     fn colour(&mut self, is_failure: bool) {
         let text = self.out.split_off(self.start);
-        styled(self.out, Some(if is_failure { FAILURE } else { HEADING }), |out| out.push_str(&text));
+        styled(self.out, Some(if is_failure { FAILURE } else { HEADING }), |out| {
+            out.push_str(&text)
+        });
     }
 }
 

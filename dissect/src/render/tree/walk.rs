@@ -28,8 +28,14 @@ struct Walk<'a, R> {
 }
 
 pub(super) fn packet(tree: &Tree, packet: &Packet, rows: impl Rows) {
-    let failed = packet.mad.is_some_and(|mad| !mad.status().is_success()) && summary::is_failure(packet);
-    let mut walk = Walk { tree, rows, parent: String::with_capacity(64), name: "", depth: 0,
+    let failed =
+        packet.mad.is_some_and(|mad| !mad.status().is_success()) && summary::is_failure(packet);
+    let mut walk = Walk {
+        tree,
+        rows,
+        parent: String::with_capacity(64),
+        name: "",
+        depth: 0,
         origin: Origin::Frame(0),
         is_open: true,
         failed,
@@ -84,7 +90,9 @@ impl<R: Rows> Walk<'_, R> {
     }
 
     fn top_level(&mut self, view: &View, position: Option<(usize, usize)>) {
-        self.rows.begin(self.depth); self.rows.text().push_str(self.name); if let Some((index, count)) = position {
+        self.rows.begin(self.depth);
+        self.rows.text().push_str(self.name);
+        if let Some((index, count)) = position {
             self.rows.text().push(' ');
             push_decimal(self.rows.text(), index as u64 + 1);
             self.rows.text().push_str(" of ");
@@ -196,8 +204,8 @@ impl<R: Rows> Walk<'_, R> {
     fn list(&mut self, item: &Item, list: &List, scope: &Scope) {
         let (label, first) = list.numbering().unwrap_or(("entry", 0));
         let (mut count, mut unused) = (0, 0);
-list.for_each(|entry| (count, unused) = (count + 1, unused + u64::from(entry.is_unused())));
-self.rows.text().push_str(": ");
+        list.for_each(|entry| (count, unused) = (count + 1, unused + u64::from(entry.is_unused())));
+        self.rows.text().push_str(": ");
         push_decimal(self.rows.text(), count);
         self.rows.text().push_str(if count == 1 { " entry" } else { " entries" });
         if unused > 0 {
@@ -208,7 +216,12 @@ self.rows.text().push_str(": ");
         self.emit(Datum::Layer, Some(item.range()), false);
         self.depth += 1;
         let mut number = first;
-list.for_each(|entry| { if !entry.is_unused() && self.is_selected(entry) { self.item(entry, scope, Some((label, number))); } number = number.saturating_add(1); });
+        list.for_each(|entry| {
+            if !entry.is_unused() && self.is_selected(entry) {
+                self.item(entry, scope, Some((label, number)));
+            }
+            number = number.saturating_add(1);
+        });
         self.depth -= 1;
     }
 
@@ -221,7 +234,7 @@ list.for_each(|entry| { if !entry.is_unused() && self.is_selected(entry) { self.
 
     /// Ends a row with a number and what it means.
     #[inline(always)]
-fn number(
+    fn number(
         &mut self,
         number: &'static Number,
         raw: u64,
@@ -239,11 +252,18 @@ fn number(
             return self.emit(value, bytes, is_failure);
         }
         self.meaning(number, raw, scope, bytes, is_failure);
-}
+    }
 
-fn meaning(&mut self, number: &'static Number, raw: u64, scope: &Scope, bytes: Option<Range<usize>>, is_failure: bool) {
-let value = Datum::Number(number, raw);
-if matches!(number.meaning, Meaning::Flags(_)) && number.bits >= MIN_LISTED_FLAG_BITS {
+    fn meaning(
+        &mut self,
+        number: &'static Number,
+        raw: u64,
+        scope: &Scope,
+        bytes: Option<Range<usize>>,
+        is_failure: bool,
+    ) {
+        let value = Datum::Number(number, raw);
+        if matches!(number.meaning, Meaning::Flags(_)) && number.bits >= MIN_LISTED_FLAG_BITS {
             self.emit(value, bytes.clone(), is_failure);
             return self.flags(number, raw, bytes);
         }
@@ -263,7 +283,8 @@ if matches!(number.meaning, Meaning::Flags(_)) && number.bits >= MIN_LISTED_FLAG
         let Meaning::Flags(names) = number.meaning else { return };
         self.depth += 1;
         for flag in names.iter().filter(|flag| raw & flag.value != 0) {
-            self.rows.begin(self.depth); diagram::push_bits(number.bits, flag.value, raw, self.rows.text());
+            self.rows.begin(self.depth);
+            diagram::push_bits(number.bits, flag.value, raw, self.rows.text());
             self.rows.text().push_str(flag.text);
             self.emit(Datum::Number(number, raw), bytes.clone(), false);
         }
@@ -276,7 +297,10 @@ if matches!(number.meaning, Meaning::Flags(_)) && number.bits >= MIN_LISTED_FLAG
             Origin::Frame(start) => (Origin::Frame(0), start + range.start..start + range.end),
             Origin::Message => (Origin::Message, range),
         });
-        self.rows.end(&self.parent, Row { depth: self.depth, text: "", name: self.name, value, bytes, is_failure });
+        self.rows.end(
+            &self.parent,
+            Row { depth: self.depth, text: "", name: self.name, value, bytes, is_failure },
+        );
     }
 }
 
@@ -294,7 +318,8 @@ fn is_blank_header(view: &View) -> bool {
 }
 
 /// Makes rows of a group's fields, with a heading before the first of each entry.
-struct GroupRows<'a, 'b, R> { walk: &'a mut Walk<'b, R>,
+struct GroupRows<'a, 'b, R> {
+    walk: &'a mut Walk<'b, R>,
     doc: &'static str,
     heading: Option<&'static str>,
 }
@@ -313,11 +338,14 @@ impl<R: Rows> Sink for GroupRows<'_, '_, R> {
         let walk = &mut *self.walk;
         let is_failure = walk.name == "problems";
         if let Some(doc) = self.heading.take() {
-            walk.rows.begin(walk.depth); walk.rows.text().extend([walk.name, ": ", headline(doc)]);
+            walk.rows.begin(walk.depth);
+            walk.rows.text().extend([walk.name, ": ", headline(doc)]);
             walk.emit(Datum::Layer, None, is_failure);
         }
         if walk.is_open {
-            walk.inside(|walk| { walk.name = spec.name; walk.rows.begin(walk.depth);
+            walk.inside(|walk| {
+                walk.name = spec.name;
+                walk.rows.begin(walk.depth);
                 walk.label(None);
                 match value {
                     Datum::Number(number, raw) => {
@@ -325,4 +353,7 @@ impl<R: Rows> Sink for GroupRows<'_, '_, R> {
                     }
                     _ => walk.leaf(value, bytes, is_failure),
                 }
-            }); } } }
+            });
+        }
+    }
+}
