@@ -4,7 +4,7 @@ mod batch;
 mod options;
 mod workers;
 
-pub use options::{Options, Time};
+pub use options::{Display, Options};
 
 use super::console::{self, Usage};
 use crate::capture::{Frame, Output, Writer};

@@ -23,8 +23,8 @@ pub use app::{Activity, App};
 pub use terminal::Screen;
 
 use super::Outcome;
-use super::console::{self, Color, Usage};
-use super::listing::Time;
+use super::console::{self, Usage};
+use super::listing::Display;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -43,20 +43,8 @@ pub struct Args {
     #[arg(long)]
     all: bool,
 
-    /// The time in the list
-    #[arg(short = 't', long, value_name = "FORM", default_value = "r")]
-    time: Time,
-
-    /// Show management keys, which all three panes otherwise hide
-    #[arg(short = 'K', long)]
-    show_keys: bool,
-
-    /// Name the nodes, from the frame at which the capture reveals them
-    #[arg(long)]
-    names: bool,
-
     #[command(flatten)]
-    color: Color,
+    display: Display,
 }
 
 pub fn run(args: Args) -> Outcome {

@@ -62,24 +62,12 @@ pub struct Options {
     #[arg(short = 'E', long = "field-option", value_name = "OPTION=VALUE")]
     dialect: Vec<String>,
 
-    /// The time on the summary line
-    #[arg(short = 't', long, value_name = "FORM", default_value = "r")]
-    time: Time,
-
-    /// Show management keys, which the line and the tree otherwise hide
-    #[arg(short = 'K', long)]
-    show_keys: bool,
-
-    /// Name the nodes, from the frame at which the capture reveals them
-    #[arg(long)]
-    names: bool,
+    #[command(flatten)]
+    display: Display,
 
     /// List the packets also when writing them with -w
     #[arg(short = 'P', long)]
     print: bool,
-
-    #[command(flatten)]
-    color: Color,
 
     /// Taken for tshark's sake: no name is ever resolved
     #[arg(short = 'n', hide = true)]
@@ -88,6 +76,35 @@ pub struct Options {
     /// Taken for tshark's sake: a pipe is always flushed
     #[arg(short = 'l', hide = true)]
     _flush: bool,
+}
+
+/// How packets are shown to a person, in a listing or in the viewer.
+#[derive(clap::Args, Clone, Copy, Default)]
+pub struct Display {
+    /// The time on the summary line
+    #[arg(short = 't', long, value_name = "FORM", default_value = "r")]
+    time: Time,
+
+    /// Show management keys, which views for people otherwise hide
+    #[arg(short = 'K', long)]
+    pub show_keys: bool,
+
+    /// Name the nodes, from the frame at which the capture reveals them
+    #[arg(long)]
+    names: bool,
+
+    #[command(flatten)]
+    pub color: Color,
+}
+
+impl Display {
+    pub fn line(self) -> Line {
+        Line { clock: self.time.clock(), show_keys: self.show_keys }
+    }
+
+    pub fn tracker(self) -> Tracker {
+        if self.names { Tracker::with_fabric() } else { Tracker::default() }
+    }
 }
 
 #[derive(ValueEnum, Clone, Copy, PartialEq)]
@@ -103,7 +120,7 @@ enum Format {
 }
 
 #[derive(ValueEnum, Clone, Copy, Default)]
-pub enum Time {
+enum Time {
     /// Seconds since the first frame
     #[default]
     R,
@@ -127,7 +144,7 @@ impl Options {
     }
 
     pub(super) fn tracker(&self) -> Tracker {
-        if self.names { Tracker::with_fabric() } else { Tracker::default() }
+        self.display.tracker()
     }
 
     /// Whether an option asks for a listing, which `-w` otherwise replaces.
@@ -150,7 +167,7 @@ impl Options {
         }
         let form = match format {
             Format::Text => Form::Text {
-                line: Line { clock: self.time.clock(), show_keys: self.show_keys },
+                line: self.display.line(),
                 tree: self.wants_tree().then(|| self.tree()).transpose()?,
                 hex: self.hex,
             },
@@ -161,7 +178,7 @@ impl Options {
             Format::Fields => Form::Columns(self.columns(Dialect::fields())?),
             Format::Csv => Form::Columns(self.columns(Dialect::csv())?),
         };
-        Ok(Printer { form, color: self.color.is_on() })
+        Ok(Printer { form, color: self.display.color.is_on() })
     }
 
     fn tree(&self) -> anyhow::Result<Tree> {
@@ -173,7 +190,11 @@ impl Options {
                 .into());
             }
         }
-        Ok(Tree { show_keys: self.show_keys, layers: self.layers.clone(), short_names: false })
+        Ok(Tree {
+            show_keys: self.display.show_keys,
+            layers: self.layers.clone(),
+            short_names: false,
+        })
     }
 
     fn columns(&self, mut dialect: Dialect) -> anyhow::Result<Columns> {
@@ -215,7 +236,7 @@ fn set_option(dialect: &mut Dialect, option: &str) -> Option<()> {
 }
 
 impl Time {
-    pub fn clock(self) -> Clock {
+    fn clock(self) -> Clock {
         const TIME: &str = "%H:%M:%S%.6f";
         const DATE_AND_TIME: &str = "%Y-%m-%d %H:%M:%S%.6f";
         match self {

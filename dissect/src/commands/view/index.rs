@@ -44,7 +44,7 @@ impl Index {
         let (sender, updates) = mpsc::channel();
         let state = if reader.is_live() { State::Live } else { State::Reading(0.0) };
         let index = Self { spool, name: reader.name().into(), state, notes: Vec::new(), updates };
-        let tracker = if args.names { Tracker::with_fabric() } else { Tracker::default() };
+        let tracker = args.display.tracker();
         let mut indexer = Indexer { tracker, spooler, sender, all: args.all };
         thread::Builder::new().name("index".into()).spawn(move || {
             let ending = indexer.read(reader).map_err(|error| format!("{error:#}"));

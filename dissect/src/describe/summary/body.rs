@@ -197,7 +197,8 @@ fn opaque(bytes: &[u8], out: &mut String) {
 fn entries(field: &Field, list: &List, scope: &Scope, style: Style, out: &mut String) {
     let skip_zeros = field.summary.is_some_and(|summary| summary.nonzero);
     // Where entries are left out, the rest need their numbers.
-    let numbering = list.numbering().filter(|_| skip_zeros || field.unused.is_some());
+    let numbering =
+        list.numbering().filter(|_| skip_zeros || field.unused.is_some()).map(|(_, first)| first);
     if let Some((format, values)) = list.numbers() {
         let in_use = (0..)
             .zip(values)
@@ -223,7 +224,7 @@ fn first_few<T>(
     entries: impl Iterator<Item = (u64, T)>,
     most: usize,
     separator: &str,
-    numbering: Option<(&str, u64)>,
+    numbering: Option<u64>,
     out: &mut String,
     write: impl Fn(T, &mut String),
 ) {
@@ -233,10 +234,7 @@ fn first_few<T>(
             return out.extend([separator, "…"]);
         }
         part(out, start, separator, |out| {
-            if let Some((label, first)) = numbering {
-                if shown == 0 {
-                    out.extend([label, " "]);
-                }
+            if let Some(first) = numbering {
                 push_decimal(out, first.saturating_add(index));
                 out.push('→');
             }
