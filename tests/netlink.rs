@@ -5,21 +5,21 @@ use std::fs;
 
 use mad_codec::linux::netlink::Message;
 use maddump::link::{self, Content};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::{corpus, for_each_frame, maddump, maddump_with_input};
 
 type Object = HashMap<String, String>;
 
 fn json_lines(capture: &str) -> Vec<Value> {
-    maddump(["--all", "-T", "json", &format!("corpus/{capture}.pcap")]).json_lines()
+    maddump(["--all", "-T", "json", &format!("corpus/{capture}")]).json_lines()
 }
 
 /// The objects in the kernel's answers: each message, or each `entry` with its message's attributes.
 fn dissected(name: &str, entry: Option<&str>) -> Vec<Object> {
     let mut objects = Vec::new();
     // `rdma` always starts by listing the devices.
-    let lines = json_lines(&format!("kernel/nl-{name}")).into_iter();
+    let lines = json_lines(&format!("kernel/nl-{name}.pcap")).into_iter();
     for line in lines.skip_while(|line| line["netlink"][0]["command"] != "DONE") {
         if line["netlink"][0]["port_id"] == 0 || line["netlink_attribute"].is_null() {
             continue;
@@ -112,6 +112,14 @@ fn every_captured_message_encodes_to_its_own_bytes() {
 fn summaries_give_commands_attributes_and_errors() {
     insta::assert_snapshot!(maddump(["--all", "corpus/kernel/nl-error.pcap"]).ok());
     assert_eq!(maddump(["corpus/kernel/nl-error.pcap"]).ok(), "");
+}
+
+#[test]
+fn a_drivers_values_are_shown_with_its_name() {
+    let lines = json_lines("synthetic/netlink.pcapng");
+    let attributes = lines[0]["netlink_attribute"].as_array().unwrap();
+    let key = json!({"depth": 3, "driver": "mlx5", "name": "key", "value": "0xdeadbeef"});
+    assert!(attributes.contains(&key), "{attributes:?}");
 }
 
 #[test]

@@ -1,0 +1,18 @@
+//! A whole capture goes through every stage and renderer.
+
+use std::io::Cursor;
+
+use maddump::capture::Reader;
+
+use super::stages::{MAX_FRAMES, Stages};
+
+/// The input is a file.
+pub fn run(input: &[u8]) {
+    let Ok(mut reader) = Reader::new("input", Cursor::new(input.to_vec())) else { return };
+    let mut stages = Stages::default();
+    for _ in 0..MAX_FRAMES {
+        let Ok(Some(frame)) = reader.next_frame() else { break };
+        stages.frame(&frame);
+    }
+    stages.finish();
+}

@@ -1,0 +1,52 @@
+//! Any text is a filter that runs, or is refused with a message that is safe for a terminal.
+
+use std::io::Cursor;
+use std::sync::LazyLock;
+
+use maddump::capture::{Frame, Reader};
+use maddump::describe::Packet;
+use maddump::filter::Filter;
+use maddump::link::{self, Link};
+use maddump::track::{Tracked, Tracker};
+
+use super::stages::assert_is_text;
+
+const CAPTURES: [&[u8]; 4] = [
+    include_bytes!("../../corpus/opensm/diags.pcap"),
+    include_bytes!("../../corpus/omni-path/tools.pcap"),
+    include_bytes!("../../corpus/kernel/cm-private-v4.pcap"),
+    include_bytes!("../../corpus/kernel/rmpp-sa-gettable.pcap"),
+];
+
+/// Some packets of each capture.
+static PACKETS: LazyLock<Vec<(Frame, Link, Tracked)>> = LazyLock::new(|| {
+    let mut packets = Vec::new();
+    for capture in CAPTURES {
+        let mut reader = Reader::new("corpus", Cursor::new(capture)).unwrap();
+        let mut tracker = Tracker::default();
+        while let Some(frame) = reader.next_frame().unwrap() {
+            let link = link::parse(&frame);
+            let tracked = tracker.observe(&frame, &link);
+            if frame.number % 23 == 1 {
+                packets.push((Frame { data: frame.data.to_vec().leak(), ..frame }, link, tracked));
+            }
+        }
+    }
+    packets
+});
+
+/// The input is the filter.
+pub fn run(input: &[u8]) {
+    let text = String::from_utf8_lossy(input);
+    let filter = match Filter::compile(&text) {
+        Ok(filter) => filter,
+        Err(error) => return assert_is_text(&error.to_string()),
+    };
+    // An empty filter has no negation, and one more level may be too deep.
+    let negation = Filter::compile(&format!("not ({text}\n)")).ok();
+    for (frame, link, tracked) in PACKETS.iter() {
+        let packet = Packet::new(*frame, link, tracked);
+        let matches = filter.matches(&packet);
+        assert!(negation.as_ref().is_none_or(|negation| negation.matches(&packet) != matches));
+    }
+}

@@ -1,0 +1,10 @@
+//! Any JSON gives packets that dissect, or messages that are safe for a terminal.
+
+use maddump::input::json;
+
+use super::stages::Stages;
+
+/// The input is the text.
+pub fn run(input: &[u8]) {
+    Stages::default().events(json::read(input));
+}

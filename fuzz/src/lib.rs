@@ -1,0 +1,30 @@
+//! The bodies of the fuzz targets. Each `run` takes any bytes, and panics at a finding.
+//! The ordinary tests include this file, and call them on stable Rust.
+
+pub mod capture;
+mod choices;
+pub mod filter;
+pub mod json;
+pub mod netlink;
+pub mod paste;
+pub mod rmpp;
+pub mod round_trip;
+pub mod seeds;
+mod stages;
+pub mod structured;
+mod tables;
+
+/// The body of a target.
+pub type Run = fn(&[u8]);
+
+/// Each target, by the name that cargo-fuzz knows.
+pub const TARGETS: [(&str, Run); 8] = [
+    ("capture", capture::run),
+    ("filter", filter::run),
+    ("json", json::run),
+    ("netlink", netlink::run),
+    ("paste", paste::run),
+    ("rmpp", rmpp::run),
+    ("round_trip", round_trip::run),
+    ("structured", structured::run),
+];

@@ -1,0 +1,117 @@
+//! Turns the corpus into inputs for each target.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use mad_codec::MadView;
+use maddump::capture::{LinkType, Reader, Writer};
+use maddump::describe::{Packet, catalog};
+use maddump::input;
+use maddump::link::{self, Content};
+use maddump::render::json;
+use maddump::track::Tracker;
+
+use super::{rmpp, structured};
+
+/// Frames in one seed of the `capture` target.
+const WINDOW: usize = 8;
+
+/// Bytes of a file that make a seed of its container.
+const FILE_START: usize = 2048;
+
+const FILTERS: &[&str] = &[
+    "mad.status != 0 && !(mad.method in {Get, Set}) || txn.latency > 1ms",
+    "lrh.slid in {1..5, 7} xor mad.tid & 0xff == 3",
+    r#"info contains "Port" and not info matches "^Subn(Get|Set)\\(""#,
+    "ip.src == 192.0.2.0/24 or path_record.dgid == fe80::1",
+    "any path_record.dlid > lrh.dlid and all path_record.sl === 0",
+    "rmpp.data[0:2] == 00:01 and len(info) >= 3",
+];
+
+type Seeds = BTreeMap<&'static str, BTreeSet<Vec<u8>>>;
+
+/// The seeds of each target, from the files in `corpus`.
+pub fn all(corpus: &Path) -> Seeds {
+    let mut seeds = Seeds::new();
+    let mut add = |target, seed: &[u8]| _ = seeds.entry(target).or_default().insert(seed.into());
+    for path in files(corpus).iter().flat_map(|folder| files(folder)) {
+        let bytes = fs::read(&path).unwrap();
+        if path.starts_with(corpus.join("pastes")) {
+            add("paste", &bytes);
+        } else if path.to_string_lossy().contains(".pcap") {
+            add("capture", &bytes[..bytes.len().min(FILE_START)]);
+            from_capture(&path, &mut add);
+        }
+    }
+    for index in 0..structured::TABLES.len() as u16 {
+        let values = (0..=u8::MAX).map(|byte| byte.wrapping_mul(index as u8 | 1) % 67);
+        add("structured", &index.to_be_bytes().into_iter().chain(values).collect::<Vec<_>>());
+    }
+    for protocol in 0..5 {
+        // A duplicate, a reordering and a loss, and then a quiet network.
+        let setup: [u8; rmpp::SETUP_LEN] = [protocol, protocol, 0x10, 0x00, 3, 2, 0];
+        add("rmpp", &[&setup[..], &[15, 0, 4, 0, 7, 0, 15, 0, 7, 1, 15, 0, 3, 0, 1, 30]].concat());
+        add("rmpp", &setup);
+    }
+    FILTERS.iter().for_each(|filter| add("filter", filter.as_bytes()));
+    for field in catalog::distinct() {
+        add("filter", format!("{} == 1", field.name).as_bytes());
+    }
+    seeds
+}
+
+fn files(folder: &Path) -> Vec<PathBuf> {
+    folder.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path()).collect()
+}
+
+fn from_capture(path: &Path, add: &mut impl FnMut(&'static str, &[u8])) {
+    let (mut reader, mut tracker) = (Reader::open(path).unwrap(), Tracker::default());
+    let (mut packets, mut kinds) = (Vec::new(), BTreeSet::new());
+    let mut events = vec![0; rmpp::SETUP_LEN];
+    while let Some(frame) = reader.next_frame().unwrap() {
+        packets.push(input::Packet::from(frame));
+        let link = link::parse(&frame);
+        let tracked = tracker.observe(&frame, &link);
+        if let Content::Netlink { offset } = link.content {
+            add("netlink", &frame.data[offset..]);
+        }
+        let Some(mad) = link.mad(frame.data).map(MadView::lenient) else { continue };
+        add("round_trip", mad.bytes());
+        if mad.rmpp().is_some() && events.len() < FILE_START {
+            events.push(rmpp::FORGE);
+            events.extend(mad.bytes().iter().chain(&[0; rmpp::FORGED_LEN]).take(rmpp::FORGED_LEN));
+        }
+        // Text is many times as long as its packet, so one packet of each kind will do.
+        let kind = (mad.bytes()[..4].to_vec(), mad.attr_id(), mad.is_segment());
+        if kinds.insert(kind) {
+            let mut text = String::new();
+            json::push_packet(&Packet::new(frame, &link, &tracked), &mut text);
+            add("json", text.as_bytes());
+        }
+        if frame.number == 1 {
+            add(
+                "paste",
+                frame.data.iter().map(|it| format!("{it:02x} ")).collect::<String>().as_bytes(),
+            );
+        }
+    }
+    add("rmpp", &events);
+    packets.chunks(WINDOW).for_each(|window| add("capture", &pcapng(window)));
+    // The longer start of a sweep gives the fabric some nodes, whose names then become markup.
+    let mut start = pcapng(&packets[..packets.len().min(3 * WINDOW)]);
+    while let Some(name) = start.windows(4).position(|bytes| bytes == b"leaf") {
+        start[name..][..4].copy_from_slice(b"<xmp");
+    }
+    add("capture", &start);
+    if packets.iter().all(|packet| packet.link_type == LinkType::ERF) {
+        let records = packets.iter().take(WINDOW).flat_map(|packet| packet.data.clone());
+        add("capture", &records.collect::<Vec<_>>());
+    }
+}
+
+fn pcapng(packets: &[input::Packet]) -> Vec<u8> {
+    let mut writer = Writer::new(Vec::new());
+    packets.iter().for_each(|packet| writer.write(&packet.frame(0)).unwrap());
+    writer.finish().unwrap()
+}
