@@ -1,8 +1,10 @@
 //! The address of a port.
 
 use std::fmt;
+use std::hash::BuildHasher;
 use std::net::IpAddr;
 
+use foldhash::quality::FixedState;
 use mad_codec::Gid;
 
 /// How a frame names its sender or receiver.
@@ -14,6 +16,17 @@ pub enum Address {
     Gid(Gid),
     /// On RoCEv2.
     Ip(IpAddr),
+}
+
+impl Address {
+    /// A number that stands for the address in a key. It is never 0, and is exact for a LID.
+    #[inline]
+    pub(crate) fn digest(&self) -> u64 {
+        match self {
+            Self::Lid(lid) => u64::from(*lid) + 1,
+            long => FixedState::default().hash_one(long) | 1 << 63,
+        }
+    }
 }
 
 impl fmt::Display for Address {

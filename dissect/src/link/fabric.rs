@@ -7,7 +7,7 @@ use mad_codec::link::{
 };
 
 use super::content::{Fault, Part};
-use super::walk::{Walk, Walked};
+use super::walk::{Walk, Walked, field};
 use super::{Address, Content, Damage, Header};
 
 /// The unit of an LRH's or 9B header's length.
@@ -34,22 +34,23 @@ struct Extent {
 }
 
 impl Walk<'_> {
+    #[inline(always)]
     pub fn infiniband(&mut self) -> Walked {
         let start = self.offset;
         let lrh = self.header::<Lrh>(Header::Lrh)?;
-        self.lids(lrh.slid.0.into(), lrh.dlid.0.into());
-        let len = usize::from(lrh.packet_length) * WORD;
+        self.lids(field!(lrh, Lrh::SLID).0.into(), field!(lrh, Lrh::DLID).0.into());
+        let len = usize::from(field!(lrh, Lrh::PACKET_LENGTH)) * WORD;
         self.covered(Encapsulation::InfiniBand, start, start + len);
         let extent = Extent { part: Part::Header(Header::Lrh), start, len, trailer_len: ICRC_LEN };
-        self.after_lrh(lrh.lnh, Header::Bth, extent)
+        self.after_lrh(field!(lrh, Lrh::LNH), Header::Bth, extent)
     }
 
     pub fn roce_v1(&mut self) -> Walked {
         let start = self.offset;
         let grh = self.header::<Grh>(Header::Grh)?;
-        self.link.source = Some(Address::Gid(grh.sgid));
-        self.link.destination = Some(Address::Gid(grh.dgid));
-        let len = self.offset - start + usize::from(grh.payload_length);
+        self.link.source = Some(Address::Gid(field!(grh, Grh::SGID)));
+        self.link.destination = Some(Address::Gid(field!(grh, Grh::DGID)));
+        let len = self.offset - start + usize::from(field!(grh, Grh::PAYLOAD_LENGTH));
         self.covered(Encapsulation::RoceV1, start, start + len);
         self.transport(
             Header::Bth,
@@ -66,24 +67,28 @@ impl Walk<'_> {
     }
 
     pub fn opa_snoop(&mut self) -> Walked {
-        let is_bypass = match self.header::<OpaSnoop>(Header::OpaSnoop)?.direction {
-            OpaDirection::Sent => self.header::<OpaPbc>(Header::OpaPbc)?.bypass,
-            OpaDirection::Received => {
-                self.header::<OpaRhf>(Header::OpaRhf)?.receive_type == OpaReceiveType::Bypass
-            }
-            _ => self.skip(Part::Header(Header::OpaRhf), OpaRhf::LEN).map(|()| false)?,
-        };
+        let is_bypass =
+            match field!(self.header::<OpaSnoop>(Header::OpaSnoop)?, OpaSnoop::DIRECTION) {
+                OpaDirection::Sent => {
+                    field!(self.header::<OpaPbc>(Header::OpaPbc)?, OpaPbc::BYPASS)
+                }
+                OpaDirection::Received => {
+                    field!(self.header::<OpaRhf>(Header::OpaRhf)?, OpaRhf::RECEIVE_TYPE)
+                        == OpaReceiveType::Bypass
+                }
+                _ => self.skip(Part::Header(Header::OpaRhf), OpaRhf::LEN).map(|()| false)?,
+            };
         if is_bypass { self.opa_bypass() } else { self.opa_9b() }
     }
 
     pub fn opa_9b(&mut self) -> Walked {
         let start = self.offset;
         let header = self.header::<Opa9b>(Header::Opa9b)?;
-        self.lids(header.slid.0.into(), header.dlid.0.into());
-        let len = usize::from(header.packet_length) * WORD;
+        self.lids(field!(header, Opa9b::SLID).0.into(), field!(header, Opa9b::DLID).0.into());
+        let len = usize::from(field!(header, Opa9b::PACKET_LENGTH)) * WORD;
         let extent =
             Extent { part: Part::Header(Header::Opa9b), start, len, trailer_len: ICRC_LEN };
-        self.after_lrh(header.lnh, Header::Opa9bBth, extent)
+        self.after_lrh(field!(header, Opa9b::LNH), Header::Opa9bBth, extent)
     }
 
     fn opa_bypass(&mut self) -> Walked {
@@ -95,19 +100,22 @@ impl Walk<'_> {
         }
         let header = self.header::<Opa16b>(Header::Opa16b)?;
         let lid = |high: u8, low: u32| u32::from(high) << OPA_LOW_LID_BITS | low;
-        self.lids(lid(header.slid_high, header.slid_low), lid(header.dlid_high, header.dlid_low));
-        let len = usize::from(header.packet_length) * FLIT;
+        self.lids(
+            lid(field!(header, Opa16b::SLID_HIGH), field!(header, Opa16b::SLID_LOW)),
+            lid(field!(header, Opa16b::DLID_HIGH), field!(header, Opa16b::DLID_LOW)),
+        );
+        let len = usize::from(field!(header, Opa16b::PACKET_LENGTH)) * FLIT;
         let extent = Extent {
             part: Part::Header(Header::Opa16b),
             start,
             len,
             trailer_len: OPA_16B_TRAILER_LEN,
         };
-        match header.l4 {
+        match field!(header, Opa16b::L4) {
             OpaL4::Fm => {
                 let fm = self.header::<OpaFm>(Header::OpaFm)?;
-                self.link.dest_qp = Some(fm.dest_qp.0);
-                self.link.source_qp = Some(fm.src_qp.0);
+                self.link.dest_qp = Some(field!(fm, OpaFm::DEST_QP).0);
+                self.link.source_qp = Some(field!(fm, OpaFm::SRC_QP).0);
                 self.mad(extent, OPA_FM_PAD_LEN)
             }
             OpaL4::IbLocal => self.after_lrh(LinkNextHeader::Bth, Header::Opa16bBth, extent),
@@ -131,7 +139,7 @@ impl Walk<'_> {
         // The three forms of BTH agree on where the opcode and the queue pair are.
         let start = self.offset;
         let bth = self.header::<Bth>(form)?;
-        let (opcode, dest_qp) = (bth.opcode, bth.dest_qp.0);
+        let (opcode, dest_qp) = (field!(bth, Bth::OPCODE), field!(bth, Bth::DEST_QP).0);
         self.link.dest_qp = Some(dest_qp);
         self.link.content = Content::Data(opcode);
         if !opcode.is_unreliable_datagram() {
@@ -143,19 +151,20 @@ impl Walk<'_> {
             self.link.content = Content::Mad;
             self.link.mad_offset = self.data.len() as u32;
         }
-        let source_qp = self.header::<Deth>(Header::Deth)?.src_qp.0;
+        let source_qp = field!(self.header::<Deth>(Header::Deth)?, Deth::SRC_QP).0;
         self.link.source_qp = Some(source_qp);
         // QP1 also sends to whichever queue pair a class has redirected it to.
         if self.link.content == Content::Mad || is_send && source_qp == GSI_QP {
             let pad = match form {
                 Header::Opa16bBth => Opa16bBth::PAD_COUNT.read(&self.data[start..]).unwrap_or(0),
-                _ => bth.pad_count,
+                _ => field!(bth, Bth::PAD_COUNT),
             };
             return self.mad(extent, pad.into());
         }
         Ok(())
     }
 
+    #[inline(always)]
     fn mad(&mut self, extent: Extent, pad_len: usize) -> Walked {
         let present = self.data.len() - self.offset;
         let overhead = self.offset - extent.start + pad_len + extent.trailer_len;

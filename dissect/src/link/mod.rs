@@ -65,6 +65,8 @@ pub struct Link {
     network: Option<(ethernet::Entry, u32)>,
     /// Where the CRCs start to cover the packet, and where its ICRC ends.
     covered: Option<(Encapsulation, u32, u32)>,
+    /// What the ICRC should be, if that has been worked out ahead.
+    known_icrc: Option<[u8; ICRC_LEN]>,
     mad_offset: u32,
     mad_len: u32,
     /// Where the packet's captured bytes end, before any padding that the capture added.
@@ -85,10 +87,42 @@ pub struct Crc {
 /// Reads the link headers of a frame.
 #[inline]
 pub fn parse(frame: &Frame) -> Link {
-    walk::frame(frame)
+    let mut link = Link::UNREAD;
+    walk::frame(frame, &mut link);
+    link
+}
+
+/// Replaces `links` with those of `frames`. Each is filled in where it lies, which saves a slow copy.
+pub(crate) fn parse_all<'a>(
+    frames: impl ExactSizeIterator<Item = Frame<'a>>,
+    links: &mut Vec<Link>,
+) {
+    links.resize(frames.len(), Link::UNREAD);
+    for (frame, link) in frames.zip(links) {
+        *link = Link::UNREAD;
+        walk::frame(&frame, link);
+    }
 }
 
 impl Link {
+    const UNREAD: Self = Self {
+        source: None,
+        destination: None,
+        source_qp: None,
+        dest_qp: None,
+        content: Content::Damaged,
+        damage: None,
+        layer_count: 0,
+        headers: [Header::Erf; MAX_LAYERS],
+        header_offsets: [0; MAX_LAYERS],
+        network: None,
+        covered: None,
+        known_icrc: None,
+        mad_offset: 0,
+        mad_len: 0,
+        end: 0,
+    };
+
     /// The bytes of the MAD that were captured, which may be fewer than [`mad_len`](Self::mad_len), or none.
     #[inline]
     pub fn mad<'a>(&self, data: &'a [u8]) -> Option<&'a [u8]> {
@@ -127,10 +161,18 @@ impl Link {
     }
 
     /// The invariant CRC, if it was captured. Omni-Path's is not public, and is never computed.
+    #[inline]
     pub fn icrc(&self, data: &[u8]) -> Option<Crc> {
         let (encapsulation, start, end) = self.covered?;
         let offset = (end as usize).checked_sub(ICRC_LEN)?;
-        self.crc(data, start, offset, |packet| codec::icrc(encapsulation, packet))
+        self.crc(data, start, offset, |packet| {
+            self.known_icrc.or_else(|| codec::icrc(encapsulation, packet))
+        })
+    }
+
+    /// Works out the invariant CRC now, for all who ask later.
+    pub(crate) fn prepare_icrc(&mut self, data: &[u8]) {
+        self.known_icrc = self.icrc(data).map(|crc| crc.computed.to_be_bytes());
     }
 
     /// The variant CRC, if it was captured. Only InfiniBand has one.
@@ -139,6 +181,7 @@ impl Link {
         self.crc::<VCRC_LEN>(data, start, end as usize, |packet| Some(codec::vcrc(packet)))
     }
 
+    #[inline]
     fn crc<const N: usize>(
         &self,
         data: &[u8],

@@ -3,12 +3,10 @@
 use etherparse::UdpHeader;
 use mad_codec::Layout;
 use mad_codec::link::{Erf, ErfType};
-use nom::Parser;
-use nom::bytes::complete::take;
 
 use super::content::{Fault, Part};
 use super::ethernet::{self, Entry, Network, Payload};
-use super::{Address, Content, Damage, Header, Link, MAX_LAYERS};
+use super::{Address, Content, Damage, Header, Link};
 use crate::capture::{Frame, LinkType};
 
 const ERF_EXTENSION_LEN: usize = 8;
@@ -22,30 +20,23 @@ pub(super) struct Walk<'a> {
     pub offset: usize,
     /// The capture says that it left bytes out.
     snapped: bool,
-    pub link: Link,
+    pub link: &'a mut Link,
 }
+
+/// One field of a header that [`Walk::header`] has found whole. To decode them all costs far more.
+macro_rules! field {
+    ($header:expr, $field:expr) => {
+        $field.read($header).unwrap_or_default()
+    };
+}
+pub(super) use field;
 
 /// Why a walk stopped early.
 pub(super) type Walked<T = ()> = Result<T, Damage>;
 
+/// Fills in a link that is [`Link::UNREAD`].
 #[inline]
-pub(super) fn frame(frame: &Frame) -> Link {
-    let link = Link {
-        source: None,
-        destination: None,
-        source_qp: None,
-        dest_qp: None,
-        content: Content::Damaged,
-        damage: None,
-        layer_count: 0,
-        headers: [Header::Erf; MAX_LAYERS],
-        header_offsets: [0; MAX_LAYERS],
-        network: None,
-        covered: None,
-        mad_offset: 0,
-        mad_len: 0,
-        end: 0,
-    };
+pub(super) fn frame(frame: &Frame, link: &mut Link) {
     let snapped = frame.original_len as usize > frame.data.len();
     let mut walk = Walk { data: frame.data, offset: 0, snapped, link };
     if let Err(mut damage) = walk.first(frame.link_type) {
@@ -55,30 +46,28 @@ pub(super) fn frame(frame: &Frame) -> Link {
         walk.link.damage = Some(damage);
     }
     walk.link.end = walk.data.len() as u32;
-    walk.link
 }
 
 impl<'a> Walk<'a> {
     #[inline(always)]
     fn take(&mut self, part: Part, len: usize) -> Walked<&'a [u8]> {
         let rest = &self.data[self.offset..];
-        let taken: nom::IResult<_, _, ()> = take(len).parse(rest);
-        let (_, bytes) = taken.map_err(|_| Damage::cut(part, self.offset, len, rest.len()))?;
+        let bytes =
+            rest.get(..len).ok_or_else(|| Damage::cut(part, self.offset, len, rest.len()))?;
         self.offset += len;
         Ok(bytes)
     }
 
-    /// Steps over a header and notes it as a layer.
+    /// Steps over a header, notes it as a layer and returns its bytes.
     #[inline(always)]
-    pub fn header<L: Layout>(&mut self, header: Header) -> Walked<L> {
+    pub fn header<L: Layout>(&mut self, header: Header) -> Walked<&'a [u8]> {
         let offset = self.offset;
-        self.skip(Part::Header(header), L::LEN)?;
+        let bytes = self.take(Part::Header(header), L::LEN)?;
         let index = usize::from(self.link.layer_count);
         self.link.headers[index] = header;
         self.link.header_offsets[index] = offset as u32;
         self.link.layer_count += 1;
-        // Once this is inlined, only the fields that are used are read.
-        Ok(L::decode(&self.data[offset..]).unwrap_or_default())
+        Ok(bytes)
     }
 
     /// Steps over bytes that are not shown.
@@ -93,6 +82,7 @@ impl<'a> Walk<'a> {
         Ok(())
     }
 
+    #[inline(always)]
     fn first(&mut self, link_type: LinkType) -> Walked {
         match link_type {
             LinkType::ERF => self.erf(),
@@ -105,13 +95,14 @@ impl<'a> Walk<'a> {
         }
     }
 
+    #[inline(always)]
     fn erf(&mut self) -> Walked {
         let erf = self.header::<Erf>(Header::Erf)?;
-        let mut more = erf.extension;
+        let mut more = field!(erf, Erf::EXTENSION);
         while more {
             more = self.take(Part::ErfExtension, ERF_EXTENSION_LEN)?[0] & ERF_MORE_EXTENSIONS != 0;
         }
-        let record_type = erf.record_type;
+        let record_type = field!(erf, Erf::RECORD_TYPE);
         let is_ethernet = matches!(
             record_type,
             ErfType::Ethernet
@@ -123,7 +114,7 @@ impl<'a> Walk<'a> {
             self.skip(Part::Ethernet, ERF_ETHERNET_PAD_LEN)?;
         }
         // The record length is no guide: it counts padding, which pcap files may leave out.
-        let wire_end = self.offset + usize::from(erf.wire_length);
+        let wire_end = self.offset + usize::from(field!(erf, Erf::WIRE_LENGTH));
         self.snapped = wire_end > self.data.len();
         self.data = self.data.get(..wire_end).unwrap_or(self.data);
         match record_type {
@@ -136,6 +127,7 @@ impl<'a> Walk<'a> {
         }
     }
 
+    #[inline(never)]
     fn network(&mut self, entry: Entry) -> Walked {
         self.link.network = Some((entry, self.offset as u32));
         let mut network = Network::default();

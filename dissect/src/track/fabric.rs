@@ -33,6 +33,7 @@ pub use rate::Rate;
 pub use reach::{Cause, Outage};
 pub use sets::{SetGroup, SetRecord};
 pub use sweep::{Phase, PhaseKind, Sweep, SweepKind};
+pub(crate) use target::TargetRef;
 pub use target::{Start, Target};
 pub use timeline::{Change, Contradiction, Event, Finding, Timeline};
 pub use topology::Topology;
@@ -89,7 +90,7 @@ pub struct Fabric {
 impl Fabric {
     /// Takes in one MAD.
     pub fn observe(&mut self, seen: &Seen, reassembly: Option<&Reassembly>, txn: Option<&Txn>) {
-        let mad = seen.mad;
+        let mad = &seen.mad;
         self.now = Moment { frame: seen.frame.number, time: seen.frame.time };
         match mad.protocol() {
             Protocol::Subn | Protocol::OpaSubn => {
@@ -97,8 +98,8 @@ impl Fabric {
                 self.observe_agent(seen, txn);
             }
             Protocol::Congestion => self.observe_agent(seen, txn),
-            Protocol::SubnAdm | Protocol::OpaSubnAdm if facts::has_records(&mad) => {
-                let whole = reassembly.and_then(Reassembly::message).map_or(mad, MadView::lenient);
+            Protocol::SubnAdm | Protocol::OpaSubnAdm if facts::has_records(mad) => {
+                let whole = reassembly.and_then(Reassembly::message).map_or(*mad, MadView::lenient);
                 self.observe_records(seen, whole);
             }
             _ => {}
@@ -114,10 +115,10 @@ impl Fabric {
 
     /// The names of a packet's two ends, as far as the frames so far reveal them.
     pub fn names(&self, seen: &Seen) -> Names {
-        let name = |target: Option<Target>| {
-            self.topology[self.topology.resolve(&target?)?.node].description.clone()
+        let name = |target: Option<TargetRef>| {
+            self.topology[self.topology.resolve_ref(target?)?.node].description.clone()
         };
-        let (requester, agent) = (Target::requester(seen), Target::of(seen));
+        let (requester, agent) = (Start::requester(seen).map(TargetRef::from), TargetRef::of(seen));
         let (source, destination) =
             if seen.mad.is_response() { (agent, requester) } else { (requester, agent) };
         Names { source: name(source), destination: name(destination) }
@@ -145,7 +146,7 @@ impl Fabric {
 
     fn observe_agent(&mut self, seen: &Seen, txn: Option<&Txn>) {
         let mad = &seen.mad;
-        let Some(target) = Target::of(seen) else {
+        let Some(target) = TargetRef::of(seen) else {
             if mad.hop_count().is_some() && mad.route().is_none() {
                 self.contradict(Contradiction::CutShort("directed route"));
             }
@@ -153,8 +154,8 @@ impl Fabric {
         };
         match mad.method() {
             Method::Get | Method::Set => {
-                self.advance_sweep(mad, &target);
-                if let Some(place) = self.topology.resolve(&target) {
+                self.advance_sweep(mad, target);
+                if let Some(place) = self.topology.resolve_ref(target) {
                     self.topology[place.node].asked();
                 }
                 if mad.method() == Method::Set {
@@ -162,9 +163,9 @@ impl Fabric {
                 }
             }
             Method::GetResp if self.is_intact(seen) => {
-                self.advance_sweep(mad, &target);
+                self.advance_sweep(mad, target);
                 let set = txn.and_then(|txn| self.sets.take_request(txn.request_frame()?));
-                self.observe_response(mad, &target, set.as_ref());
+                self.observe_response(mad, target, set.as_ref());
                 self.sets.recycle(set);
             }
             Method::Trap => {
@@ -177,8 +178,8 @@ impl Fabric {
         }
     }
 
-    fn observe_response(&mut self, mad: &MadView, target: &Target, set: Option<&sets::Request>) {
-        let mut place = self.topology.resolve(target);
+    fn observe_response(&mut self, mad: &MadView, target: TargetRef, set: Option<&sets::Request>) {
+        let mut place = self.topology.resolve_ref(target);
         if mad.status().is_success() {
             facts::each_attribute(mad, |attribute| {
                 if attribute.view.check_len().is_err() {
@@ -213,8 +214,8 @@ impl Fabric {
                 continue;
             }
             facts::each_of_record(record, |lid, fact| {
-                let target = Target::lid(lid);
-                self.learn(&target, self.topology.resolve(&target), fact, false);
+                let target = Start::Lid(lid).into();
+                self.learn(target, self.topology.resolve_ref(target), fact, false);
             });
         }
         if !self.sweeps.is_running() {

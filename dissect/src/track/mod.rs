@@ -9,7 +9,7 @@ pub mod transactions;
 use crate::capture::{Frame, Timestamp};
 use crate::link::Link;
 use fabric::{Fabric, Names};
-use mad_codec::MadView;
+use mad_codec::{Layout, MadHeader, MadView};
 use reassembly::{Failure, Reassembler, Reassembly};
 use transactions::{Transactions, Txn};
 
@@ -24,8 +24,18 @@ pub struct Seen<'a> {
 impl<'a> Seen<'a> {
     #[inline]
     pub fn new(frame: &Frame<'a>, link: &'a Link) -> Option<Self> {
-        let mad = MadView::new(link.mad(frame.data)?).ok()?;
-        Some(Self { frame: *frame, link, mad })
+        Self::with(frame, link, |seen| *seen)
+    }
+
+    /// Lends the frame's MAD, if it has one, to `visit`. To move it out of an `Option` is slower.
+    #[inline(always)]
+    pub(crate) fn with<R>(
+        frame: &Frame<'a>,
+        link: &'a Link,
+        visit: impl FnOnce(&Self) -> R,
+    ) -> Option<R> {
+        let bytes = link.mad(frame.data).filter(|bytes| bytes.len() >= MadHeader::LEN)?;
+        Some(visit(&Self { frame: *frame, link, mad: MadView::lenient(bytes) }))
     }
 }
 
@@ -58,19 +68,25 @@ impl Tracker {
 
     #[inline]
     pub fn observe(&mut self, frame: &Frame, link: &Link) -> Tracked {
+        let mut tracked = Tracked::default();
+        self.observe_into(frame, link, &mut tracked);
+        tracked
+    }
+
+    /// Fills in a default `Tracked` where it lies, which saves a slow copy.
+    pub(crate) fn observe_into(&mut self, frame: &Frame, link: &Link, tracked: &mut Tracked) {
         let (first_time, previous_time) =
             self.first_and_previous_time.unwrap_or((frame.time, frame.time));
         self.first_and_previous_time = Some((first_time, frame.time));
-        let mut tracked = Tracked { first_time, previous_time, ..Tracked::default() };
-        if let Some(seen) = Seen::new(frame, link) {
-            tracked.reassembly = self.reassembler.observe(&seen);
-            tracked.txn = self.transactions.observe(&seen, tracked.reassembly.as_ref());
+        (tracked.first_time, tracked.previous_time) = (first_time, previous_time);
+        Seen::with(frame, link, |seen| {
+            tracked.reassembly = self.reassembler.observe(seen);
+            tracked.txn = self.transactions.observe(seen, tracked.reassembly.as_ref());
             if let Some(fabric) = &mut self.fabric {
-                fabric.observe(&seen, tracked.reassembly.as_ref(), tracked.txn.as_ref());
-                tracked.names = fabric.names(&seen);
+                fabric.observe(seen, tracked.reassembly.as_ref(), tracked.txn.as_ref());
+                tracked.names = fabric.names(seen);
             }
-        }
-        tracked
+        });
     }
 
     /// What a listing says on standard error at the end of the capture: state that was evicted,

@@ -145,7 +145,12 @@ impl Analysis {
         if choice.selected {
             self.note_damage(frame, link);
         }
-        let (Some(seen), Some(txn)) = (Seen::new(frame, link), &tracked.txn) else { return };
+        Seen::with(frame, link, |seen| self.observe_mad(seen, tracked, choice));
+    }
+
+    #[inline]
+    fn observe_mad(&mut self, seen: &Seen, tracked: &Tracked, choice: Choice) {
+        let (frame, Some(txn)) = (&seen.frame, &tracked.txn) else { return };
         self.report.counts.mads += 1;
         self.report.counts.selected += u64::from(choice.selected);
         if choice.selected && seen.mad.class().is_subnet_management() {
@@ -154,12 +159,12 @@ impl Analysis {
         }
         let is_copy = txn.duplicate_of().is_some();
         if let Some(reassembly) = &tracked.reassembly {
-            self.follow_transfer(&seen, txn, reassembly, choice.selected && !is_copy);
+            self.follow_transfer(seen, txn, reassembly, choice.selected && !is_copy);
         }
         if is_copy {
             self.report.counts.duplicates += 1;
         } else {
-            self.follow_request(&seen, txn, choice);
+            self.follow_request(seen, txn, choice);
         }
     }
 

@@ -130,6 +130,7 @@ impl Txn {
     }
 
     /// Links this to the exchange that it answers.
+    #[inline]
     fn answer(&mut self, exchange: &Exchange, seen: &Seen) {
         self.first_frame = exchange.first_frame;
         self.request_frame = exchange.request_frame;
@@ -149,6 +150,7 @@ pub struct Transactions {
 
 impl Transactions {
     /// Takes the next MAD.
+    #[inline(always)]
     pub fn observe(&mut self, seen: &Seen, reassembly: Option<&Reassembly>) -> Option<Txn> {
         if self.clock.advance(seen.frame.time) {
             self.copies.forget();
@@ -158,12 +160,13 @@ impl Transactions {
         if let Some((frame, original)) = self.copies.original(digest, seen) {
             return Some(Txn { duplicate_of: NonZeroU64::new(frame), retry: 0, ..original });
         }
-        let txn = match CmMessage::of(&seen.mad) {
-            Some(message) => self.cm(seen, message),
-            None => self.by_tid(seen, reassembly),
-        };
-        self.copies.remember(digest, seen, txn);
-        Some(txn)
+        // The two ways do not join, so that the common one keeps its result in registers.
+        if let Some(message) = CmMessage::of(&seen.mad) {
+            let txn = self.cm(seen, message);
+            return Some(self.copies.remember(digest, seen, txn));
+        }
+        let txn = self.by_tid(seen, reassembly);
+        Some(self.copies.remember(digest, seen, txn))
     }
 
     /// How many waiting requests and live connections were forgotten to keep memory bounded.
@@ -171,11 +174,12 @@ impl Transactions {
         self.exchanges.evicted() + self.connections.evicted()
     }
 
+    #[inline(always)]
     fn by_tid(&mut self, seen: &Seen, reassembly: Option<&Reassembly>) -> Txn {
         let mad = &seen.mad;
         let is_response = mad.is_response();
         // An ACK has its segment's method with the response bit flipped, so this holds for it too.
-        let requester = if is_response { seen.link.destination } else { seen.link.source };
+        let requester = if is_response { &seen.link.destination } else { &seen.link.source };
         let key = Key::of_tid(mad, requester);
         let role = match mad.method() {
             _ if mad.is_rmpp_control() => Role::Control,
@@ -229,6 +233,7 @@ impl Transactions {
     }
 
     /// Every CM message is a Send, and its TID proves nothing, so communication IDs do the pairing.
+    #[inline(never)]
     fn cm(&mut self, seen: &Seen, message: CmMessage) -> Txn {
         let role = match message.step {
             Step::Mra => Role::Wait,
@@ -272,6 +277,7 @@ impl Transactions {
     }
 
     /// Counts a resend, or else opens an exchange.
+    #[inline(always)]
     fn send(&mut self, key: Key, seen: &Seen, stage: Stage, txn: &mut Txn) {
         // Elsewhere a TID that comes again after its answer starts a new transaction.
         let resent_when_done = seen.mad.class() == MgmtClass::CommMgt || txn.role == Role::Message;

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use mad_codec::layout::{Field, Item, Meaning, Scope, Value, View};
+use mad_codec::layout::{Count, Field, Item, Kind, Meaning, Scope, Value, View};
 
 const HIDDEN: &str = "(hidden)";
 
@@ -42,7 +42,9 @@ pub(super) fn differing<'a>(
     asked: Option<View<'a>>,
     new: View<'a>,
 ) -> impl Iterator<Item = Versions<'a>> {
-    let fields = new.table().fields.iter().filter(|field| !field.reserved);
+    let (old_bytes, new_bytes) = (old.map_or(&[][..], |old| old.bytes()), new.bytes());
+    let fields = (new.table().fields.iter())
+        .filter(move |field| !field.reserved && !is_same_number(field, old_bytes, new_bytes));
     fields.filter_map(move |field| {
         let item = |view: Option<View<'a>>| view?.item(field);
         let new = new.item(field)?;
@@ -57,6 +59,14 @@ pub(super) fn differing<'a>(
             asked.is_none_or(|asked| differs(asked) && !leaves_alone(field, asked.value));
         is_meant.then_some(Versions { old, new })
     })
+}
+
+/// Rules out most fields by their bytes, which is much quicker than reading them.
+#[inline]
+fn is_same_number(field: &Field, old: &[u8], new: &[u8]) -> bool {
+    let mut bytes = field.offset / 8..(field.offset + field.bits).div_ceil(8);
+    matches!((&field.kind, &field.count), (Kind::Number(_), Count::One))
+        && bytes.all(|index| old.get(index).is_some_and(|byte| Some(byte) == new.get(index)))
 }
 
 /// Whether the value is a Set's way to say "no change".

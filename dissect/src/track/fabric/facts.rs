@@ -83,6 +83,7 @@ pub(super) struct Attribute<'a> {
 }
 
 impl<'a> Attribute<'a> {
+    #[inline(always)]
     fn new(view: View<'a>, position: u32) -> Option<Self> {
         let (protocol, definition) = (view.protocol()?, view.scope().attribute?);
         let mut word = view.modifier().to_be_bytes();

@@ -12,7 +12,7 @@ use mad_codec::ib::smp::PortState;
 use super::facts::{Fact, PortReport};
 use super::forwarding::{BLOCK_LEN, Block};
 use super::node::is_active;
-use super::{Change, Contradiction, Fabric, Lids, NodeId, PortId, Rate, Target};
+use super::{Change, Contradiction, Fabric, Lids, NodeId, PortId, Rate, Target, TargetRef};
 
 /// Enough for 2,700 switches that each route 49,151 LIDs.
 const MAX_BLOCKS: usize = 1 << 21;
@@ -29,15 +29,15 @@ impl Fabric {
     /// Takes in what `target`, which is at `place` if that is known, says. Returns its place now.
     pub(super) fn learn(
         &mut self,
-        target: &Target,
+        target: TargetRef,
         place: Option<PortId>,
         fact: Fact,
         by_set: bool,
     ) -> Option<PortId> {
         match (fact, place) {
-            (Fact::Node(identity), _) => return self.identify(target, &identity),
+            (Fact::Node(identity), _) => return self.identify(&target.into(), &identity),
             (fact, Some(place)) => self.apply(place, fact, by_set),
-            (fact, None) => self.postpone(*target, None, fact),
+            (fact, None) => self.postpone(target.into(), None, fact),
         }
         place
     }

@@ -7,7 +7,7 @@ use mad_codec::{MadView, OPA_MAD_LEN, Status};
 use super::difference::{Versions, differing};
 use super::facts::{self, Attribute};
 use super::settings::Key;
-use super::{Fabric, FieldChange, Keys, Moment, NodeId, PortId, Start, Target};
+use super::{Fabric, FieldChange, Keys, Moment, NodeId, PortId, Start, Target, TargetRef};
 use crate::track::Seen;
 
 const MAX_AWAITED: usize = 1 << 13;
@@ -126,7 +126,7 @@ impl Sets {
             let oldest = self.awaited.pop_front().map(|(_, request)| request);
             self.recycle(oldest);
         }
-        let sender = Target::requester(seen).map_or(Start::Remote, |sender| sender.start());
+        let sender = Start::requester(seen).unwrap_or(Start::Remote);
         let (frame, mut bytes) = (seen.frame.number, self.spare.pop().unwrap_or_default());
         bytes.clear();
         let mad = seen.mad.bytes();
@@ -183,7 +183,7 @@ impl Fabric {
     pub(super) fn confirm_set(
         &mut self,
         request: &Request,
-        target: &Target,
+        target: TargetRef,
         place: Option<PortId>,
         got: &Attribute,
     ) {
@@ -232,7 +232,7 @@ impl Fabric {
         &mut self,
         request: &Request,
         response: &MadView,
-        target: &Target,
+        target: TargetRef,
         place: Option<PortId>,
     ) {
         facts::each_attribute(&request.mad(), |asked| {
@@ -252,7 +252,7 @@ impl Fabric {
     fn record(
         &self,
         request: &Request,
-        target: &Target,
+        target: TargetRef,
         place: Option<PortId>,
         new: &Attribute,
         status: Status,
@@ -261,7 +261,7 @@ impl Fabric {
             at: self.now,
             request_frame: request.frame,
             sender: request.sender,
-            target: *target,
+            target: target.into(),
             node: place.map(|place| place.node),
             attribute: new.definition.name,
             status,

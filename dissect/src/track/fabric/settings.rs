@@ -1,5 +1,7 @@
 //! The last value seen of each attribute of each node, against which a Set is compared.
 
+use std::cell::Cell;
+
 use foldhash::HashMap;
 use mad_codec::ib::smp::{NodeDescription, NodeInfo, SmInfo};
 use mad_codec::layout::{Value, View};
@@ -11,8 +13,8 @@ use super::{Fabric, NodeId, PortId};
 /// What all values may take, with their keys.
 const MAX_BYTES: usize = 256 << 20;
 
-/// What a hash table takes for an entry, at its emptiest.
-const ENTRY_BYTES: usize = 40;
+/// What a slot and its entry in the index take, at their emptiest.
+const ENTRY_BYTES: usize = 64;
 
 const PROTOCOLS: [Protocol; 3] = [Protocol::Subn, Protocol::OpaSubn, Protocol::Congestion];
 
@@ -74,6 +76,7 @@ impl Key {
 
 #[derive(Debug, Clone, Copy)]
 struct Slot {
+    key: Key,
     start: u32,
     len: u16,
     /// The node's count of Sets for all when this was stored, or `FOR_ALL`.
@@ -81,10 +84,16 @@ struct Slot {
 }
 
 const FOR_ALL: u16 = u16::MAX;
+/// The generation of a value whose successor had no room.
+const LOST: u16 = FOR_ALL - 1;
 
 #[derive(Debug, Default)]
 struct Values {
-    slots: HashMap<Key, Slot>,
+    /// In the order in which they were first seen.
+    slots: Vec<Slot>,
+    index: HashMap<Key, u32>,
+    /// The slot that was found last.
+    latest: Cell<u32>,
     bytes: Vec<u8>,
     /// How many Sets for all ports or blocks have altered each attribute.
     generations: Vec<(u16, u16)>,
@@ -95,14 +104,24 @@ impl Values {
         self.generations.iter().find(|(known, _)| *known == id).map_or(0, |&(_, count)| count)
     }
 
+    /// Sweeps repeat their order, so the index, which is seldom in the cache, is the last resort.
+    #[inline]
+    fn position(&self, key: Key) -> Option<usize> {
+        let has_key = |&at: &u32| self.slots.get(at as usize).is_some_and(|slot| slot.key == key);
+        let near = [self.latest.get(), self.latest.get() + 1].into_iter().find(has_key);
+        self.latest.set(near.or_else(|| self.index.get(&key).copied())?);
+        Some(self.latest.get() as usize)
+    }
+
+    #[inline]
     fn get(&self, key: Key) -> Option<&[u8]> {
-        let slot = self.slots.get(&key)?;
+        let slot = &self.slots[self.position(key)?];
         let is_current = [FOR_ALL, self.generation(key.id)].contains(&slot.generation);
         is_current.then(|| &self.bytes[slot.start as usize..][..slot.len.into()])
     }
 
     fn outdate(&mut self, id: u16) {
-        let next = (self.generation(id) + 1) % FOR_ALL;
+        let next = (self.generation(id) + 1) % LOST;
         self.generations.retain(|&(known, _)| known != id);
         self.generations.push((id, next));
     }
@@ -123,7 +142,7 @@ impl Settings {
     pub fn keys(&self, node: NodeId) -> Vec<Key> {
         let values = self.by_node.get(node.index());
         let mut keys: Vec<_> =
-            values.iter().flat_map(|values| values.slots.keys().copied()).collect();
+            values.iter().flat_map(|values| values.slots.iter().map(|slot| slot.key)).collect();
         keys.sort_unstable();
         keys
     }
@@ -142,20 +161,27 @@ impl Settings {
             values.outdate(key.id);
             generation = FOR_ALL;
         }
-        if let Some(slot) =
-            values.slots.get_mut(&key).filter(|slot| new.len() == usize::from(slot.len))
-        {
-            slot.generation = generation;
-            values.bytes[slot.start as usize..][..new.len()].copy_from_slice(new);
-            return true;
-        }
+        let known = values.position(key).map(|position| &mut values.slots[position]);
         let size = self.size + ENTRY_BYTES + new.len();
-        let (Ok(len), ..=MAX_BYTES) = (u16::try_from(new.len()), size) else {
-            values.slots.remove(&key);
-            return false;
-        };
+        let len = u16::try_from(new.len()).ok().filter(|_| size <= MAX_BYTES);
+        let start = values.bytes.len() as u32;
+        match (known, len.map(|len| Slot { key, start, len, generation })) {
+            (Some(known), _) if new.len() == usize::from(known.len) => {
+                known.generation = generation;
+                values.bytes[known.start as usize..][..new.len()].copy_from_slice(new);
+                return true;
+            }
+            (known, None) => {
+                known.into_iter().for_each(|known| known.generation = LOST);
+                return false;
+            }
+            (Some(known), Some(slot)) => *known = slot,
+            (None, Some(slot)) => {
+                values.index.insert(key, values.slots.len() as u32);
+                values.slots.push(slot);
+            }
+        }
         self.size = size;
-        values.slots.insert(key, Slot { start: values.bytes.len() as u32, len, generation });
         values.bytes.extend_from_slice(new);
         true
     }

@@ -9,7 +9,7 @@ use mad_codec::opa::smp::{
 };
 use mad_codec::{Attribute, MadView, Method, Protocol};
 
-use super::{Fabric, Moment, PortId, Rerouting, SetGroup, Target};
+use super::{Fabric, Moment, PortId, Rerouting, SetGroup, TargetRef};
 
 /// A pause this long ends a sweep. It is above the timeouts of OpenSM and ibnetdiscover.
 const IDLE_NANOS: u64 = 2_000_000_000;
@@ -196,7 +196,7 @@ impl Fabric {
     }
 
     /// Counts a request or a response towards its sweep.
-    pub(super) fn advance_sweep(&mut self, mad: &MadView, target: &Target) {
+    pub(super) fn advance_sweep(&mut self, mad: &MadView, target: TargetRef) {
         let is_smp = mad.protocol() != Protocol::Congestion;
         let (now, id, is_request) = (self.now, mad.attr_id(), !mad.is_response());
         self.reach.earn();

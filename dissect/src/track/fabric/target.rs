@@ -1,9 +1,12 @@
 //! How a MAD addresses a node.
 
 use std::fmt;
+use std::hash::{Hash, Hasher};
 
-use mad_codec::layout::Format;
-use mad_codec::{DirectedSmpHeader, Lid, MadView, OpaDirectedSmpHeader, OpaLid};
+use mad_codec::layout::{Accessor, Format};
+use mad_codec::{
+    DirectedSmpHeader, Layout, Lid, MadHeader, MadView, OpaDirectedSmpHeader, OpaLid, Protocol,
+};
 
 use crate::link::Address;
 use crate::track::Seen;
@@ -26,8 +29,59 @@ pub enum Start {
     Remote,
 }
 
+impl Start {
+    /// The end that a request comes from, or that a response goes to.
+    #[inline]
+    pub(crate) fn requester(seen: &Seen) -> Option<Self> {
+        let (mad, link) = (&seen.mad, seen.link);
+        if mad.hop_count().is_some() {
+            return Some(directed_lids(mad)[0].map_or_else(|| first_hop(mad), Self::Lid));
+        }
+        lid_of(if mad.is_response() { &link.destination } else { &link.source }).map(Self::Lid)
+    }
+}
+
+/// A [`Target`] whose route is still in its MAD, for the work that every packet needs.
+#[derive(Debug, Clone, Copy, Hash)]
+pub(crate) struct TargetRef<'a> {
+    pub(super) start: Start,
+    pub(super) ports: &'a [u8],
+}
+
+impl<'a> TargetRef<'a> {
+    /// The end that a request goes to, or that a response comes from.
+    #[inline(always)]
+    pub fn of(seen: &Seen<'a>) -> Option<Self> {
+        let (mad, link) = (&seen.mad, seen.link);
+        let lid = lid_of(if mad.is_response() { &link.source } else { &link.destination });
+        let Some(route) = mad.route() else {
+            return lid.filter(|_| mad.hop_count().is_none()).map(|lid| Start::Lid(lid).into());
+        };
+        let start = match (directed_lids(mad), lid) {
+            ([_, Some(last)], _) => return Some(Start::Lid(last).into()),
+            ([Some(_), _], Some(first)) => Start::Lid(first),
+            _ => first_hop(mad),
+        };
+        Some(Self::along(start, route))
+    }
+
+    pub(super) fn is_local(self) -> bool {
+        self.start == Start::Local && self.ports.is_empty()
+    }
+
+    fn along(start: Start, route: &'a [u8]) -> Self {
+        Self { start, ports: route.get(1..route.len().min(ROUTE_LEN)).unwrap_or_default() }
+    }
+}
+
+impl From<Start> for TargetRef<'_> {
+    fn from(start: Start) -> Self {
+        Self { start, ports: &[] }
+    }
+}
+
 /// A LID, a directed route, or a route that starts at a LID.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Target {
     start: Start,
     hops: u8,
@@ -47,26 +101,12 @@ impl Target {
 
     /// The end that a request goes to, or that a response comes from.
     pub fn of(seen: &Seen) -> Option<Self> {
-        let (mad, link) = (&seen.mad, seen.link);
-        let lid = lid_of(if mad.is_response() { link.source } else { link.destination });
-        let Some(route) = mad.route() else {
-            return lid.filter(|_| mad.hop_count().is_none()).map(Self::lid);
-        };
-        let start = match (directed_lids(mad), lid) {
-            ([_, Some(last)], _) => return Some(Self::lid(last)),
-            ([Some(_), _], Some(first)) => Start::Lid(first),
-            _ => first_hop(mad),
-        };
-        Some(Self::along(start, route))
+        TargetRef::of(seen).map(Self::from)
     }
 
     /// The end that a request comes from, or that a response goes to.
     pub fn requester(seen: &Seen) -> Option<Self> {
-        let (mad, link) = (&seen.mad, seen.link);
-        if mad.hop_count().is_some() {
-            return Some(directed_lids(mad)[0].map_or_else(|| first_hop(mad), Start::Lid).into());
-        }
-        lid_of(if mad.is_response() { link.destination } else { link.source }).map(Self::lid)
+        Start::requester(seen).map(Self::from)
     }
 
     /// Where the route starts.
@@ -94,11 +134,27 @@ impl Target {
     }
 
     pub(super) fn is_local(&self) -> bool {
-        self.start == Start::Local && self.hops == 0
+        self.borrowed().is_local()
+    }
+
+    pub(super) fn borrowed(&self) -> TargetRef<'_> {
+        TargetRef { start: self.start, ports: self.ports() }
     }
 
     fn along(start: Start, route: &[u8]) -> Self {
-        let ports = route.get(1..route.len().min(ROUTE_LEN)).unwrap_or_default();
+        TargetRef::along(start, route).into()
+    }
+}
+
+impl Hash for Target {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.borrowed().hash(state);
+    }
+}
+
+impl From<TargetRef<'_>> for Target {
+    #[inline]
+    fn from(TargetRef { start, ports }: TargetRef) -> Self {
         let mut target = Self { hops: ports.len() as u8, ..start.into() };
         target.route[1..=ports.len()].copy_from_slice(ports);
         target
@@ -106,6 +162,7 @@ impl Target {
 }
 
 impl From<Start> for Target {
+    #[inline]
     fn from(start: Start) -> Self {
         Self { start, hops: 0, route: [0; ROUTE_LEN] }
     }
@@ -128,12 +185,13 @@ impl fmt::Display for Target {
 }
 
 /// On its first link an SMP has hop pointer 1, and above the kernel 0.
+#[inline]
 fn first_hop(mad: &MadView) -> Start {
     if mad.hop_pointer() <= Some(1) { Start::Local } else { Start::Remote }
 }
 
-fn lid_of(address: Option<Address>) -> Option<u32> {
-    let Address::Lid(lid) = address? else { return None };
+fn lid_of(address: &Option<Address>) -> Option<u32> {
+    let Address::Lid(lid) = (*address)? else { return None };
     Some(lid).filter(is_assigned)
 }
 
@@ -141,15 +199,18 @@ fn is_assigned(lid: &u32) -> bool {
     *lid != 0 && !PERMISSIVE.contains(lid)
 }
 
-/// DrSLID and DrDLID, each unless it is permissive.
+/// The DrSLID and DrDLID of a directed-route SMP, each unless it is permissive.
+#[inline(always)]
 fn directed_lids(mad: &MadView) -> [Option<u32>; 2] {
-    let Some(header) = mad.class_header() else { return [None; 2] };
-    let read = |ib, opa| {
-        let lid = header.get(ib).map(|lid: Lid| lid.0.into());
-        lid.or_else(|| header.get(opa).map(|lid: OpaLid| lid.0)).filter(is_assigned)
+    let header = mad.bytes().get(MadHeader::LEN..).unwrap_or_default();
+    let ib = |field: Accessor<_, Lid>| field.read(header).map(|lid| lid.0.into());
+    let opa = |field: Accessor<_, OpaLid>| field.read(header).map(|lid| lid.0);
+    let (source, destination) = match mad.protocol() {
+        Protocol::Subn => (ib(DirectedSmpHeader::DR_SLID), ib(DirectedSmpHeader::DR_DLID)),
+        Protocol::OpaSubn => {
+            (opa(OpaDirectedSmpHeader::DR_SLID), opa(OpaDirectedSmpHeader::DR_DLID))
+        }
+        _ => (None, None),
     };
-    [
-        read(DirectedSmpHeader::DR_SLID, OpaDirectedSmpHeader::DR_SLID),
-        read(DirectedSmpHeader::DR_DLID, OpaDirectedSmpHeader::DR_DLID),
-    ]
+    [source.filter(is_assigned), destination.filter(is_assigned)]
 }

@@ -7,7 +7,7 @@ use mad_codec::Guid;
 use mad_codec::ib::smp::PortState;
 
 use super::facts::Identity;
-use super::{Lids, Node, NodeId, Port, PortId, Rate, Start, Target};
+use super::{Lids, Node, NodeId, Port, PortId, Rate, Start, Target, TargetRef};
 
 /// A full InfiniBand subnet of three levels has about 330,000.
 const MAX_PORTS: usize = 1 << 19;
@@ -112,7 +112,12 @@ impl Topology {
 
     /// The port at which a MAD to `target` arrives.
     pub fn resolve(&self, target: &Target) -> Option<PortId> {
-        self.walk(target).or_else(|| self.loose_routes.get(target).copied())
+        self.resolve_ref(target.borrowed())
+    }
+
+    #[inline]
+    pub(super) fn resolve_ref(&self, target: TargetRef) -> Option<PortId> {
+        self.walk(target).or_else(|| self.loose_routes.get(&target.into()).copied())
     }
 
     /// What to call a node: its description, with its GUID if that does not tell it from the
@@ -131,14 +136,15 @@ impl Topology {
         self[node].port_numbers().contains(&number).then_some(node.port(number))
     }
 
-    pub(super) fn walk(&self, target: &Target) -> Option<PortId> {
-        let start = match target.start() {
+    #[inline]
+    pub(super) fn walk(&self, target: TargetRef) -> Option<PortId> {
+        let start = match target.start {
             Start::Local => self.local_port?,
             Start::Lid(lid) => self.holder(lid)?,
             Start::Remote => return None,
         };
         let hop = |at: PortId, &exit| self[at.node].ports.get(usize::from(exit))?.peer;
-        target.ports().iter().try_fold(start, hop)
+        target.ports.iter().try_fold(start, hop)
     }
 
     pub(super) fn add_node(&mut self, identity: &Identity) -> Option<NodeId> {

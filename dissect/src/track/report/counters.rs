@@ -1,6 +1,7 @@
 //! Error counters that rose between two readings.
 
 use std::ptr;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use mad_codec::layout::{Field, Kind, Table, Value, View};
@@ -29,12 +30,51 @@ fn has_counters(table: &Table) -> bool {
     table.fields.iter().any(|field| field.error_counter || nests(field))
 }
 
+/// What a layout has of interest, so that its fields are searched only once.
+#[derive(Debug)]
+struct Outline {
+    has_counters: bool,
+    port: Option<&'static Field>,
+    /// Its counters, and the layouts within it.
+    fields: Arc<[&'static Field]>,
+}
+
+impl Outline {
+    fn of(table: &Table) -> Self {
+        let may_count =
+            |field: &&Field| field.error_counter || matches!(field.kind, Kind::Struct(_));
+        Self {
+            has_counters: has_counters(table),
+            port: PORT_FIELDS.iter().find_map(|name| table.field(name)),
+            fields: table.fields.iter().filter(may_count).collect(),
+        }
+    }
+}
+
+/// By the address of the table.
+#[derive(Debug, Default)]
+struct Outlines(HashMap<usize, Outline>);
+
+impl Outlines {
+    #[inline]
+    fn of(&mut self, table: &'static Table) -> &Outline {
+        self.0.entry(ptr::from_ref(table).addr()).or_insert_with(|| Outline::of(table))
+    }
+
+    fn port(&mut self, view: &View) -> Option<u64> {
+        match view.item(self.of(view.table()).port?)?.value {
+            Value::Number(_, port) => Some(port),
+            _ => None,
+        }
+    }
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Counters {
     /// Each has its counters in order, up to the last that is not zero.
     readings: Rows<Option<Box<[u64]>>, MAX_READINGS>,
     values: Vec<(&'static Field, u64)>,
-    has_counters: HashMap<*const Table, bool>,
+    outlines: Outlines,
 }
 
 impl Counters {
@@ -47,24 +87,21 @@ impl Counters {
     pub fn observe(&mut self, target: Id, mad: &MadView, rose: &mut dyn FnMut(Rise)) {
         // A record is the SA's copy of some other port's counters.
         let layout = mad.definition().filter(|it| !it.is_record()).and_then(|it| it.layout(true));
-        let counts = |table| {
-            *self.has_counters.entry(ptr::from_ref(table)).or_insert_with(|| has_counters(table))
-        };
-        if !layout.is_some_and(counts) {
+        if !layout.is_some_and(|table| self.outlines.of(table).has_counters) {
             return;
         }
         let Body::Attribute(item) = mad.body() else { return };
-        let first_port = mad.modifier().and_then(|modifier| port_of(&modifier));
+        let first_port = mad.modifier().and_then(|modifier| self.outlines.port(&modifier));
         for (block, view) in (0..).zip(item.views()) {
             self.read(target, view, first_port.map(|port| port + block), rose);
         }
     }
 
     fn read(&mut self, target: Id, view: View, port: Option<u64>, rose: &mut dyn FnMut(Rise)) {
-        let port = port_of(&view).or(port);
+        let port = self.outlines.port(&view).or(port);
         self.values.clear();
         let mut ports = Vec::new();
-        collect(view, &mut self.values, &mut ports);
+        self.collect(view, &mut ports);
         if !self.values.is_empty() {
             // A mask selects the lanes that a reading has, so only readings of one size compare.
             let key = (target, view.table().name, port, self.values.len());
@@ -74,31 +111,20 @@ impl Counters {
         }
         ports.into_iter().for_each(|inner| self.read(target, inner, port, rose));
     }
-}
 
-fn port_of(view: &View) -> Option<u64> {
-    match view.item(PORT_FIELDS.iter().find_map(|name| view.table().field(name))?)?.value {
-        Value::Number(_, port) => Some(port),
-        _ => None,
-    }
-}
-
-/// Gathers the counters of one port, and sets aside the layouts that are about a port of their own.
-fn collect<'a>(view: View<'a>, values: &mut Vec<(&'static Field, u64)>, ports: &mut Vec<View<'a>>) {
-    let holds_counters =
-        |field: &&Field| field.error_counter || matches!(field.kind, Kind::Struct(_));
-    for item in
-        view.table().fields.iter().filter(holds_counters).filter_map(|field| view.item(field))
-    {
-        let mut take = |value| match value {
-            Value::Number(_, count) => values.push((item.field, count)),
-            Value::Struct(inner) if port_of(&inner).is_some() => ports.push(inner),
-            Value::Struct(inner) => collect(inner, values, ports),
-            _ => {}
-        };
-        match item.value {
-            Value::List(list) => list.iter().for_each(|entry| take(entry.value)),
-            value => take(value),
+    /// Gathers the counters of one port, and sets aside the layouts that are about a port of their own.
+    fn collect<'a>(&mut self, view: View<'a>, ports: &mut Vec<View<'a>>) {
+        for &field in Arc::clone(&self.outlines.of(view.table()).fields).iter() {
+            let mut take = |value| match value {
+                Value::Number(_, count) => self.values.push((field, count)),
+                Value::Struct(inner) if self.outlines.port(&inner).is_some() => ports.push(inner),
+                Value::Struct(inner) => self.collect(inner, ports),
+                _ => {}
+            };
+            match view.item(field).map(|item| item.value) {
+                Some(Value::List(list)) => list.iter().for_each(|entry| take(entry.value)),
+                value => value.into_iter().for_each(take),
+            }
         }
     }
 }

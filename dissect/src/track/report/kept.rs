@@ -20,7 +20,7 @@ impl Kept {
     pub(super) fn of(seen: &Seen) -> Self {
         let len = seen.mad.bytes().len().min(MAX_LEN);
         let mut bytes = &seen.mad.bytes()[..len];
-        while let Some((rest, &ZEROS)) = bytes.split_last_chunk() {
+        while let Some(rest) = bytes.strip_suffix(&ZEROS) {
             bytes = rest;
         }
         Self { frame: seen.frame.number, len, before_zeros: bytes.into() }

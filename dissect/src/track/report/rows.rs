@@ -25,7 +25,7 @@ impl<T, const LIMIT: usize> Default for Rows<T, LIMIT> {
 
 impl<T, const LIMIT: usize> Rows<T, LIMIT> {
     /// The row for `key`, which is made if it is new and there is room.
-    #[inline]
+    #[inline(always)]
     pub fn id(&mut self, key: impl Hash, make: impl FnOnce() -> T) -> Option<Id> {
         let digest = FixedState::default().hash_one(key);
         self.ids.get(&digest).copied().or_else(|| {

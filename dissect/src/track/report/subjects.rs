@@ -7,7 +7,7 @@ use mad_codec::{MadView, Method, Protocol};
 use super::Tally;
 use crate::link::Address;
 use crate::track::Seen;
-use crate::track::fabric::{Fabric, NodeId, Target};
+use crate::track::fabric::{Fabric, NodeId, Start, Target, TargetRef};
 
 /// A kind of request, such as `SubnGet(PortInfo)`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -26,28 +26,44 @@ impl Operation {
 
 /// One end of a transaction, as the packets address it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Party {
+pub(crate) enum Party<T = Target> {
     /// A LID or a directed route.
-    Port(Target),
+    Port(T),
     /// A GID or an IP address.
     Host(Address),
 }
 
-impl Party {
+/// A party whose route is still in its MAD.
+pub(super) type PartyRef<'a> = Party<TargetRef<'a>>;
+
+impl<'a> PartyRef<'a> {
     /// The end that a request goes to, or that a response comes from.
-    #[inline]
-    pub(super) fn target(seen: &Seen) -> Option<Self> {
-        let address = if seen.mad.is_response() { seen.link.source } else { seen.link.destination };
-        Target::of(seen).map(Self::Port).or(address.map(Self::from))
+    #[inline(always)]
+    pub(super) fn target(seen: &Seen<'a>) -> Option<Self> {
+        let address =
+            || if seen.mad.is_response() { seen.link.source } else { seen.link.destination };
+        TargetRef::of(seen).map(Self::Port).or_else(|| address().map(Self::from))
     }
 
     /// The other end.
-    #[inline]
+    #[inline(always)]
     pub(super) fn requester(seen: &Seen) -> Option<Self> {
-        let address = if seen.mad.is_response() { seen.link.destination } else { seen.link.source };
-        Target::requester(seen).map(Self::Port).or(address.map(Self::from))
+        let address =
+            || if seen.mad.is_response() { seen.link.destination } else { seen.link.source };
+        Start::requester(seen)
+            .map(|start| Self::Port(start.into()))
+            .or_else(|| address().map(Self::from))
     }
 
+    fn owned(self) -> Party {
+        match self {
+            Self::Port(target) => Party::Port(target.into()),
+            Self::Host(address) => Party::Host(address),
+        }
+    }
+}
+
+impl Party {
     /// The node that had this address at `frame`.
     pub fn node(&self, fabric: Option<&Fabric>, frame: u64) -> Option<NodeId> {
         let Self::Port(target) = self else { return None };
@@ -55,10 +71,10 @@ impl Party {
     }
 }
 
-impl From<Address> for Party {
+impl From<Address> for PartyRef<'_> {
     fn from(address: Address) -> Self {
         match address {
-            Address::Lid(lid) => Self::Port(Target::lid(lid)),
+            Address::Lid(lid) => Self::Port(Start::Lid(lid).into()),
             _ => Self::Host(address),
         }
     }
@@ -120,12 +136,12 @@ pub(crate) struct PartyRow {
 }
 
 impl super::Analysis {
-    #[inline]
-    pub(super) fn party(&mut self, party: Option<Party>, frame: u64) -> Option<super::Id> {
+    #[inline(always)]
+    pub(super) fn party(&mut self, party: Option<PartyRef>, frame: u64) -> Option<super::Id> {
         let (party, parties) = (party?, &mut self.report.parties);
         let id = parties.id(party, || {
             let (sent, received, answers) = Default::default();
-            PartyRow { party, frame, sent, received, answers }
+            PartyRow { party: party.owned(), frame, sent, received, answers }
         });
         parties.get_mut(id)?.frame = frame;
         id

@@ -4,7 +4,7 @@
 //! tell: a simulator's client resends sooner than such a copy follows. But a resend has a new
 //! packet sequence number.
 
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 
 use foldhash::fast::FixedState;
 use mad_codec::layout::Layout;
@@ -34,13 +34,13 @@ struct Original {
 pub(super) struct Copies {
     /// A piece of each digest, kept apart so that all are compared in a few vector instructions.
     tags: [u16; WINDOW],
-    originals: Vec<Original>,
+    originals: Box<[Option<Original>; WINDOW]>,
     next: usize,
 }
 
 impl Default for Copies {
     fn default() -> Self {
-        Self { tags: [0; WINDOW], originals: Vec::new(), next: 0 }
+        Self { tags: [0; WINDOW], originals: Box::new([None; WINDOW]), next: 0 }
     }
 }
 
@@ -51,7 +51,12 @@ impl Copies {
         let mad = seen.link.mad_offset();
         let packet = mad.saturating_sub(Bth::LEN + Deth::LEN)..mad + seen.mad.bytes().len();
         let bytes = seen.frame.data.get(packet).unwrap_or(seen.mad.bytes());
-        FixedState::default().hash_one((bytes, seen.link.source, seen.link.destination))
+        let digest = |address: &Option<Address>| address.as_ref().map_or(0, Address::digest);
+        let mut hasher = FixedState::default().build_hasher();
+        hasher.write_u64(digest(&seen.link.source));
+        hasher.write_u64(digest(&seen.link.destination));
+        hasher.write(bytes);
+        hasher.finish()
     }
 
     /// The frame that this MAD is a copy of, and its place in its transaction.
@@ -61,24 +66,23 @@ impl Copies {
             return None;
         }
         let window = if is_counted(seen) { WINDOW_NANOS } else { UNCOUNTED_WINDOW_NANOS };
-        (self.originals.iter())
+        (self.originals.iter().flatten())
             .find(|it| it.digest == digest && it.time.0.abs_diff(seen.frame.time.0) <= window)
             .map(|original| (original.frame, original.txn))
     }
 
-    #[inline]
-    pub fn remember(&mut self, digest: u64, seen: &Seen, txn: Txn) {
-        let original = Original { digest, frame: seen.frame.number, time: seen.frame.time, txn };
-        match self.originals.get_mut(self.next) {
-            Some(oldest) => *oldest = original,
-            None => self.originals.push(original),
-        }
+    /// Passes `txn` on.
+    #[inline(always)]
+    pub fn remember(&mut self, digest: u64, seen: &Seen, txn: Txn) -> Txn {
+        self.originals[self.next] =
+            Some(Original { digest, frame: seen.frame.number, time: seen.frame.time, txn });
         self.tags[self.next] = digest as u16;
         self.next = (self.next + 1) % WINDOW;
+        txn
     }
 
     pub fn forget(&mut self) {
-        self.originals.clear();
+        self.originals.fill(None);
         self.next = 0;
     }
 }

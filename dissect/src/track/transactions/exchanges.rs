@@ -5,7 +5,8 @@ use std::num::NonZeroU64;
 
 use foldhash::fast::{FixedState, RandomState};
 use hashlink::LinkedHashMap;
-use mad_codec::{Lid, MadView, Method, MgmtClass, OpaLid};
+use hashlink::linked_hash_map::RawEntryMut;
+use mad_codec::{Lid, MadView, MgmtClass, OpaLid};
 
 use super::Seen;
 use crate::capture::Timestamp;
@@ -27,39 +28,50 @@ const NO_ONE_PORT: [u32; 3] = [0, Lid::PERMISSIVE.0 as u32, OpaLid::PERMISSIVE.0
 /// What a request and its response have in common wherever they were captured.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Key {
-    requester: Option<Address>,
-    class: MgmtClass,
-    cm_step: Option<Step>,
+    /// The digest of an address, or [`ANY_PORT`].
+    requester: u64,
+    /// The management class, or [`CM_STEPS`] plus the step.
+    kind: u32,
     /// A communication ID, or the half of the TID that the kernel leaves alone.
     id: u32,
 }
 
+const ANY_PORT: u64 = 0;
+const CM_STEPS: u32 = 1 << u8::BITS;
+
 impl Key {
     #[inline]
-    pub fn of_tid(mad: &MadView, requester: Option<Address>) -> Self {
-        let requester = port(mad, requester);
-        Self { requester, class: mad.class(), cm_step: None, id: mad.tid() as u32 }
+    pub fn of_tid(mad: &MadView, requester: &Option<Address>) -> Self {
+        let kind = u8::from(mad.class()).into();
+        Self { requester: port(mad, requester), kind, id: mad.tid() as u32 }
     }
 
     pub fn of_cm(step: Step, requester: Option<Address>, id: u32) -> Self {
-        Self { requester, class: MgmtClass::CommMgt, cm_step: Some(step), id }
+        let requester = requester.as_ref().map_or(ANY_PORT, Address::digest);
+        Self { requester, kind: CM_STEPS + step as u32, id }
+    }
+
+    fn is_cm(&self) -> bool {
+        self.kind >= CM_STEPS
     }
 
     /// Consecutive IDs never take each other's place.
+    #[inline]
     fn slot(&self) -> usize {
         let start = FixedState::default().hash_one(Self { id: 0, ..*self }) as u32;
-        let id = if self.cm_step.is_some() { self.id ^ self.id.swap_bytes() } else { self.id };
+        let id = if self.is_cm() { self.id ^ self.id.swap_bytes() } else { self.id };
         (start.wrapping_add(id) % ENDED_SLOTS) as usize
     }
 }
 
-/// The address, if it names one port. A directed route's LIDs change on the way.
+/// The address's digest, if it names one port. A directed route's LIDs change on the way.
 #[inline]
-fn port(mad: &MadView, address: Option<Address>) -> Option<Address> {
-    address.filter(|&address| {
-        mad.class() != MgmtClass::SubnDirected
-            && !matches!(address, Address::Lid(lid) if NO_ONE_PORT.contains(&lid))
-    })
+fn port(mad: &MadView, address: &Option<Address>) -> u64 {
+    match address {
+        _ if mad.class() == MgmtClass::SubnDirected => ANY_PORT,
+        Some(Address::Lid(lid)) if NO_ONE_PORT.contains(lid) => ANY_PORT,
+        address => address.as_ref().map_or(ANY_PORT, Address::digest),
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -77,23 +89,24 @@ struct Subject {
     tid: u64,
     /// A digest of the responder's address or route.
     responder: u64,
-    response_method: Option<Method>,
+    /// Its code, or 0 if none is due.
+    response_method: u8,
     attr_id: u16,
     attr_mod: u32,
 }
 
 impl Subject {
-    #[inline]
+    #[inline(always)]
     fn of(seen: &Seen) -> Self {
         let mad = &seen.mad;
         let (responder, response_method) = match mad.is_response() {
-            true => (seen.link.source, Some(mad.method())),
-            false => (seen.link.destination, mad.method().response()),
+            true => (&seen.link.source, Some(mad.method())),
+            false => (&seen.link.destination, mad.method().response()),
         };
         Self {
             tid: mad.tid(),
             responder: FixedState::default().hash_one((port(mad, responder), mad.route())),
-            response_method,
+            response_method: response_method.map_or(0, u8::from),
             attr_id: mad.attr_id(),
             attr_mod: mad.attr_mod(),
         }
@@ -122,11 +135,29 @@ pub(super) struct Exchange {
     part: u32,
 }
 
-/// How well a MAD suits an exchange, the weightiest first.
-type Likeness = [bool; 6];
+/// How well a MAD suits an exchange: a bit for each point of agreement, the weightiest highest.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Likeness(u8);
+
+impl Likeness {
+    const SAME_TID: Self = Self::of([true, false, false, false, false, false]);
+    const PERFECT: Self = Self::of([true; 6]);
+
+    #[inline]
+    const fn of([a, b, c, d, e, f]: [bool; 6]) -> Self {
+        Self(
+            (a as u8) << 5
+                | (b as u8) << 4
+                | (c as u8) << 3
+                | (d as u8) << 2
+                | (e as u8) << 1
+                | f as u8,
+        )
+    }
+}
 
 impl Exchange {
-    #[inline]
+    #[inline(always)]
     fn new(seen: &Seen, stage: Stage, part: u32) -> Self {
         Self {
             first_frame: seen.frame.number,
@@ -151,20 +182,20 @@ impl Exchange {
 
     fn is_resent_as(&self, new: &Self, key: &Key) -> bool {
         (self.subject, self.content, self.part) == (new.subject, new.content, new.part)
-            && (key.cm_step.is_some() || self.last_sent.0.abs_diff(new.last_sent.0) <= RESEND_NANOS)
+            && (key.is_cm() || self.last_sent.0.abs_diff(new.last_sent.0) <= RESEND_NANOS)
     }
 
     #[inline]
     fn likeness(&self, other: &Subject, part: u32) -> Likeness {
         let own = &self.subject;
-        [
+        Likeness::of([
             own.tid == other.tid || own.agent() == 0,
             own.responder == other.responder,
             own.response_method == other.response_method,
             own.attr_id == other.attr_id,
             own.attr_mod == other.attr_mod,
             self.part == part,
-        ]
+        ])
     }
 }
 
@@ -195,7 +226,7 @@ impl Exchanges {
     }
 
     /// The exchange that a request or message resends, or else a new one.
-    #[inline]
+    #[inline(always)]
     pub fn send(
         &mut self,
         key: Key,
@@ -205,7 +236,7 @@ impl Exchanges {
         resent_when_done: bool,
     ) -> Exchange {
         let new = Exchange { first_frame, ..Exchange::new(seen, stage, self.part) };
-        let open = self.open.get_mut(&key).into_iter().flatten();
+        let open = self.open.get_mut(&key).map_or(&mut [][..], Vec::as_mut_slice).iter_mut();
         let ended = resent_when_done.then(|| ended(&mut self.ended, &key, self.part)).flatten();
         if let Some(earlier) = open.chain(ended).find(|earlier| earlier.is_resent_as(&new, &key)) {
             earlier.resends = earlier.resends.saturating_add(1);
@@ -223,20 +254,21 @@ impl Exchanges {
     }
 
     /// Changes the exchange that suits a MAD best, and says whether there was one.
-    #[inline]
+    #[inline(always)]
     pub fn update(&mut self, key: Key, seen: &Seen, change: impl FnOnce(&mut Exchange)) -> bool {
         let (subject, part) = (Subject::of(seen), self.part);
-        let any_agent = key.cm_step.is_some() || !self.whole_tids;
+        let any_agent = key.is_cm() || !self.whole_tids;
         let rate = |exchange: &Exchange| {
-            Some(exchange.likeness(&subject, part)).filter(|&[same_tid, ..]| same_tid || any_agent)
+            Some(exchange.likeness(&subject, part))
+                .filter(|&it| any_agent || it >= Likeness::SAME_TID)
         };
         // A port can send a request before it knows its own LID.
-        for key in [key, Key { requester: None, ..key }] {
+        for key in [key, Key { requester: ANY_PORT, ..key }] {
             let mut open = self.open.get_mut(&key);
-            let candidates = open.iter().flat_map(|sharing| sharing.iter().enumerate());
+            let candidates = open.as_deref().map_or(&[][..], Vec::as_slice).iter().enumerate();
             let best = candidates.filter_map(|(index, it)| Some((rate(it)?, index))).max();
             let likeness = best.map(|(likeness, _)| likeness);
-            if likeness != Some([true; 6])
+            if likeness != Some(Likeness::PERFECT)
                 && let Some(ended) = ended(&mut self.ended, &key, part)
                 && rate(ended) > likeness
             {
@@ -247,43 +279,45 @@ impl Exchanges {
             let (Some(sharing), Some((_, index))) = (&mut open, best) else { continue };
             let exchange = &mut sharing[index];
             change(exchange);
-            self.whole_tids |= key.cm_step.is_none()
+            self.whole_tids |= !key.is_cm()
                 && subject.agent() != 0
                 && subject.tid == exchange.subject.tid
                 && seen.mad.is_response();
             if exchange.stage == Stage::Done {
-                let exchange = self.remove(&key, index);
-                self.end(key, exchange);
+                end(&mut self.ended, key, exchange);
+                self.remove(&key, index);
             }
             return true;
         }
         false
     }
 
+    #[inline(always)]
     fn insert(&mut self, key: Key, exchange: Exchange) {
         if exchange.stage == Stage::Done {
-            return self.end(key, Some(exchange));
+            return end(&mut self.ended, key, &exchange);
         }
         let spare = &mut self.spare;
-        let sharing = (self.open.entry(key))
-            .or_insert_with(|| spare.pop().unwrap_or_else(|| Vec::with_capacity(1)));
+        let (_, sharing) = (self.open.raw_entry_mut().from_key(&key))
+            .or_insert_with(|| (key, spare.pop().unwrap_or_else(|| Vec::with_capacity(1))));
         sharing.push(exchange);
         self.open_count += 1;
         let crowded = match sharing.len() > MAX_SHARING {
             true => Some(key),
             false => self.open.front().filter(|_| self.open_count > MAX_OPEN).map(|(key, _)| *key),
         };
-        if crowded.and_then(|key| self.remove(&key, 0)).is_some_and(|it| it.stage == Stage::Waiting)
-        {
+        if crowded.and_then(|key| self.remove(&key, 0)) == Some(Stage::Waiting) {
             self.evicted += 1;
         }
     }
 
-    fn remove(&mut self, key: &Key, index: usize) -> Option<Exchange> {
-        let hashlink::linked_hash_map::Entry::Occupied(mut sharing) = self.open.entry(*key) else {
+    /// Returns the stage that the exchange had reached.
+    #[inline(always)]
+    fn remove(&mut self, key: &Key, index: usize) -> Option<Stage> {
+        let RawEntryMut::Occupied(mut sharing) = self.open.raw_entry_mut().from_key(key) else {
             return None;
         };
-        let exchange = sharing.get_mut().remove(index);
+        let stage = sharing.get_mut().remove(index).stage;
         self.open_count -= 1;
         let list = sharing.get_mut();
         if list.capacity() > 4 * list.len().max(1) {
@@ -292,13 +326,16 @@ impl Exchanges {
         if list.is_empty() {
             self.spare.push(sharing.remove());
         }
-        Some(exchange)
+        Some(stage)
     }
+}
 
-    fn end(&mut self, key: Key, exchange: Option<Exchange>) {
-        self.ended.resize(ENDED_SLOTS as usize, None);
-        self.ended[key.slot()] = exchange.map(|exchange| (key, exchange));
+#[inline]
+fn end(slots: &mut Vec<Option<(Key, Exchange)>>, key: Key, exchange: &Exchange) {
+    if slots.is_empty() {
+        slots.resize(ENDED_SLOTS as usize, None);
     }
+    slots[key.slot()] = Some((key, *exchange));
 }
 
 fn ended<'a>(

@@ -93,7 +93,7 @@ impl Fabric {
     }
 
     fn end_route(&mut self, target: &Target, port: PortId) {
-        if self.topology.walk(target) == Some(port) {
+        if self.topology.walk(target.borrowed()) == Some(port) {
             return;
         }
         self.hindsight.routes.record(*target, port, self.now.frame);
