@@ -1,5 +1,6 @@
 //! The capture stage: a file or pipe into frames, and frames back into a file.
 
+mod block;
 mod erf;
 mod error;
 mod frame;
@@ -10,6 +11,7 @@ mod reader;
 mod recording;
 mod writer;
 
+pub(crate) use block::Block;
 pub(crate) use erf::push_header as push_erf_header;
 pub use error::{Cause, Error};
 pub use frame::{Frame, LinkType, Timestamp};

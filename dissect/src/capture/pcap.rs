@@ -28,7 +28,7 @@ pub(super) fn recognizes(bytes: &[u8]) -> bool {
 }
 
 impl Pcap {
-    #[inline]
+    #[inline(always)]
     pub fn step(&mut self, bytes: &[u8]) -> Result<Step, Cause> {
         let Some(section) = &self.0 else { return self.start_section(bytes) };
         // The raw reader accepts lengths and times that Wireshark accepts and the other refuses.

@@ -2,6 +2,7 @@
 
 use std::fs::{File, Metadata};
 use std::io::{self, Cursor, Read};
+use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -12,7 +13,7 @@ use niffler::send::compression::Format;
 use super::error::Position;
 use super::pcap::{self, Pcap};
 use super::pcapng::{self, PcapNg};
-use super::{Cause, Error, Frame, LinkType, Record, Step, erf};
+use super::{Block, Cause, Error, Frame, LinkType, Record, Step, erf};
 
 /// Small enough to stay in the processor's cache. The buffer grows only when real bytes fill it.
 const BUFFER_LEN: usize = 128 * 1024;
@@ -79,17 +80,19 @@ impl Reader {
             Ok(None) => return Ok(None),
             Err(cause) => return Err(self.error(cause)),
         };
-        self.frames += 1;
-        let data = &self.input.consume(record.len)[record.data];
-        // opapacketcapture swaps the seconds and nanoseconds of the pcap record.
-        let erf_time = if record.link_type == LinkType::ERF { erf::time(data) } else { None };
-        Ok(Some(Frame {
-            number: self.frames,
-            time: erf_time.unwrap_or(record.time),
-            link_type: record.link_type,
-            original_len: record.original_len,
-            data,
-        }))
+        let (frame, data) = self.take_frame(record);
+        Ok(Some(Frame { data: &self.input.buffer[data], ..frame }))
+    }
+
+    /// Replaces the frames of `block` with the next ones, and waits only for the first of them.
+    /// Returns `false` at the end. With an error, the block has the frames that came before it.
+    pub(crate) fn next_block(&mut self, block: &mut Block) -> Result<bool, Error> {
+        block.frames.clear();
+        // The block lends its buffer, so that no frame is copied.
+        self.input.swap_buffer(&mut block.bytes, block.len);
+        let filled = self.fill_block(block);
+        self.input.swap_buffer(&mut block.bytes, BUFFER_LEN);
+        filled.map(|()| !block.frames.is_empty()).map_err(|cause| self.error(cause))
     }
 
     /// What messages call the capture.
@@ -107,8 +110,37 @@ impl Reader {
         (self.file_bytes_read.load(Ordering::Relaxed), self.file_len)
     }
 
+    fn fill_block(&mut self, block: &mut Block) -> Result<(), Cause> {
+        let Some(first) = self.next_record(|| {})? else { return Ok(()) };
+        block.frames.push(self.take_frame(first));
+        while !block.is_full()
+            && let Some(record) = self.arrived_record()?
+        {
+            block.frames.push(self.take_frame(record));
+        }
+        Ok(())
+    }
+
     #[inline]
     fn next_record(&mut self, mut before_read: impl FnMut()) -> Result<Option<Record>, Cause> {
+        loop {
+            if let Some(record) = self.arrived_record()? {
+                return Ok(Some(record));
+            }
+            before_read();
+            if !self.input.fill()? {
+                return match self.input.unread().len() {
+                    0 => Ok(None),
+                    len if self.in_file_header() => Err(Cause::CutHeader(len)),
+                    len => Err(Cause::CutRecord(len)),
+                };
+            }
+        }
+    }
+
+    /// The next record with a frame, if it is in the buffer.
+    #[inline(always)]
+    fn arrived_record(&mut self) -> Result<Option<Record>, Cause> {
         loop {
             let bytes = self.input.unread();
             let step = match &mut self.container {
@@ -118,19 +150,31 @@ impl Reader {
             };
             match step? {
                 Step::Frame(record) => return Ok(Some(record)),
-                Step::Skip(len) => _ = self.input.consume(len),
-                Step::Incomplete => {
-                    before_read();
-                    if !self.input.fill()? {
-                        return match self.input.unread().len() {
-                            0 => Ok(None),
-                            len if self.in_file_header() => Err(Cause::CutHeader(len)),
-                            len => Err(Cause::CutRecord(len)),
-                        };
-                    }
-                }
+                Step::Skip(len) => self.input.consume(len),
+                Step::Incomplete => return Ok(None),
             }
         }
+    }
+
+    /// Steps over a record. Returns its frame without the bytes, and where those are in the buffer.
+    #[inline(always)]
+    fn take_frame(&mut self, record: Record) -> (Frame<'static>, Range<usize>) {
+        let data = self.input.start + record.data.start..self.input.start + record.data.end;
+        self.input.consume(record.len);
+        self.frames += 1;
+        // opapacketcapture swaps the seconds and nanoseconds of the pcap record.
+        let erf_time = match record.link_type {
+            LinkType::ERF => erf::time(&self.input.buffer[data.clone()]),
+            _ => None,
+        };
+        let frame = Frame {
+            number: self.frames,
+            time: erf_time.unwrap_or(record.time),
+            link_type: record.link_type,
+            original_len: record.original_len,
+            data: &[],
+        };
+        (frame, data)
     }
 
     fn in_file_header(&self) -> bool {
@@ -217,10 +261,19 @@ impl Input {
     }
 
     #[inline]
-    fn consume(&mut self, len: usize) -> &[u8] {
+    fn consume(&mut self, len: usize) {
         self.start += len;
         self.offset += len as u64;
-        &self.buffer[self.start - len..self.start]
+    }
+
+    /// Goes on in `other`, of at least `len` bytes, and leaves there all that was consumed.
+    fn swap_buffer(&mut self, other: &mut Vec<u8>, len: usize) {
+        let unread = self.unread();
+        other.resize(len.max(unread.len()), 0);
+        other.shrink_to_fit();
+        other[..unread.len()].copy_from_slice(unread);
+        (self.start, self.end) = (0, unread.len());
+        std::mem::swap(&mut self.buffer, other);
     }
 
     /// Reads once, so that a pipe is never asked for more than it has. False at the end.

@@ -1,7 +1,8 @@
 //! `maddump check`.
 
+use super::Outcome;
 use super::console::{self, Color};
-use super::{Outcome, source};
+use super::source::{self, Relay};
 use crate::describe::Packet;
 use crate::describe::problems::{self, Checksum, Problem, Severity};
 use crate::render::report::check::{Form, Totals};
@@ -40,23 +41,20 @@ pub fn run(args: Args) -> Outcome {
         Format::Json => Form::Json,
     };
     let (mut tracker, mut totals) = (Tracker::default(), Totals::default());
-    let (mut out, mut printed) = (String::new(), Ok(()));
-    let read = source::scan(&args.file, |frame, link| {
-        let tracked = tracker.observe(frame, link);
-        let packet = Packet::new(*frame, link, &tracked);
-        let checksums = Checksum::all(&packet);
-        totals.count_packet(&packet, &checksums);
-        let mut found = |problem: Problem| {
-            totals.count_problem(problem.severity);
-            form.push_problem(frame.number, problem, &mut out);
-        };
-        problems::for_each(&packet, &checksums, &mut found);
-        round_trip(&packet, &mut found);
-        if !out.is_empty() {
-            printed = console::print(std::mem::take(&mut out));
-        }
-        if printed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    let mut printed = Ok(());
+    let (tracking, checking) = (Relay::new(&mut tracker), Relay::new((&mut totals, &mut printed)));
+    let read = source::scan(&args.file, |batch| {
+        batch.track(&tracking);
+        checking.in_turn(batch.turn, |(totals, printed)| {
+            if printed.is_ok() {
+                **printed = batch.packets().try_for_each(|(frame, link, tracked)| {
+                    check(&Packet::new(frame, link, tracked), &form, totals)
+                });
+            }
+            if printed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        })
     })?;
+    let mut out = String::new();
     form.push_totals(&totals, &mut out);
     match printed.and_then(|()| console::print(out)) {
         // A reader that stops early, as `head` does, must not turn faults into a pass.
@@ -65,6 +63,19 @@ pub fn run(args: Args) -> Outcome {
     }
     read?;
     Ok(if totals.has_faults() { ExitCode::from(FAULTS_FOUND) } else { ExitCode::SUCCESS })
+}
+
+/// Counts a packet, and prints its problems.
+fn check(packet: &Packet, form: &Form, totals: &mut Totals) -> anyhow::Result<()> {
+    let (checksums, mut out) = (Checksum::all(packet), String::new());
+    totals.count_packet(packet, &checksums);
+    let mut found = |problem: Problem| {
+        totals.count_problem(problem.severity);
+        form.push_problem(packet.frame.number, problem, &mut out);
+    };
+    problems::for_each(packet, &checksums, &mut found);
+    round_trip(packet, &mut found);
+    if out.is_empty() { Ok(()) } else { console::print(out) }
 }
 
 /// This tests the codec and not the packet, and is too slow for a listing.

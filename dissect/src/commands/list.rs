@@ -3,7 +3,6 @@
 use super::Outcome;
 use super::console::{self, Usage};
 use super::listing::{Listing, Options};
-use super::source::Census;
 use crate::capture::{self, Reader};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -41,7 +40,7 @@ pub fn run(args: Args) -> Outcome {
         if listing.is_full() {
             break;
         }
-        if let Err(damage) = list(path, paths.len() > 1, args.options.all, &mut listing)? {
+        if let Err(damage) = list(path, paths.len() > 1, &mut listing)? {
             console::note(damage);
             status = console::damaged();
         }
@@ -57,7 +56,6 @@ pub fn run(args: Args) -> Outcome {
 fn list(
     path: &Path,
     one_of_several: bool,
-    all: bool,
     listing: &mut Listing,
 ) -> anyhow::Result<Result<(), capture::Error>> {
     let mut reader = match Reader::open(path) {
@@ -65,27 +63,5 @@ fn list(
         Err(error) => return Ok(Err(error)),
     };
     listing.start_capture(one_of_several.then(|| reader.name()))?;
-    let (is_live, mut census) = (reader.is_live(), Census::default());
-    let ending = loop {
-        let mut flushed = Ok(());
-        let next = reader.next_frame_with(|| {
-            if is_live && flushed.is_ok() {
-                flushed = listing.flush();
-            }
-        });
-        flushed?;
-        match next {
-            Ok(Some(frame)) => census.count(listing.push(&frame)?),
-            Ok(None) => break Ok(()),
-            Err(damage) => break Err(damage),
-        }
-        if listing.is_full() {
-            return Ok(Ok(()));
-        }
-    };
-    listing.end_capture(reader.name())?;
-    if !all && ending.is_ok() {
-        census.note_if_no_mads(reader.name());
-    }
-    Ok(ending)
+    listing.read(&mut reader)
 }

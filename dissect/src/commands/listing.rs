@@ -1,50 +1,52 @@
 //! Lists frames as the output options say. `decode` and `record` list through this too.
 
-mod batch;
+mod job;
 mod options;
-mod workers;
+mod outlet;
 
 pub use options::{Display, Options};
 
 use super::console::{self, Usage};
-use crate::capture::{Frame, Output, Writer};
+use super::source::{self, Ending, Relay};
+use crate::capture::{self, Frame, Reader};
 use crate::link::{self, Content};
 use crate::render::Form;
 use crate::track::Tracker;
-use anyhow::Context;
-use batch::{Batch, Job};
+use job::{Job, Selection};
+use outlet::Outlet;
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use workers::Workers;
 
-/// Frames are tracked in order as they are pushed, and then filtered and rendered a batch at a
-/// time, on other threads once there is more than one batch.
+/// Each thread holds the text of a batch, and that of a tree is many times this long.
+const BATCH_LEN: usize = 128 * 1024;
+
+/// The text of pushed frames is printed once there is this much.
+const MAX_PENDING_LEN: usize = 64 * 1024;
+
+/// Takes a whole capture, which it lists on several threads, or frames one at a time.
 pub struct Listing {
-    job: Arc<Job>,
     options: Options,
     tracker: Tracker,
-    batch: Batch,
-    workers: Workers,
-    saved: Option<(Writer<Output>, String)>,
-    /// How many more packets `-c` allows.
-    remaining: u64,
+    job: Job,
+    /// The text of pushed frames that is still to be printed.
+    pending: String,
+    outlet: Outlet,
     has_seen_frames: bool,
-    has_begun: bool,
 }
 
 impl Listing {
     /// Checks the options, so that a mistake is refused before anything is read.
     pub fn new(options: &Options) -> anyhow::Result<Self> {
+        let (filter, printer) = (options.filter()?, options.printer()?);
+        let mut heading = String::new();
+        printer.begin(&mut heading);
         Ok(Self {
-            job: Arc::new(Job { filter: options.filter()?, printer: options.printer()? }),
             options: options.clone(),
             tracker: options.tracker(),
-            batch: Batch::default(),
-            workers: Workers::default(),
-            saved: None,
-            remaining: options.count.unwrap_or(u64::MAX),
+            job: Job { all: options.all, filter, printer, file: None },
+            pending: String::new(),
+            outlet: Outlet::new(heading, options.count),
             has_seen_frames: false,
-            has_begun: false,
         })
     }
 
@@ -57,48 +59,72 @@ impl Listing {
             )
             .into());
         }
-        if let Some(job) = Arc::get_mut(&mut self.job).filter(|_| !self.options.asks_for_output()) {
-            job.printer.form = Form::Nothing;
+        if !self.options.asks_for_output() {
+            self.job.printer.form = Form::Nothing;
         }
-        let failure = format!("cannot write {}", path.display());
-        self.saved =
-            Some((Writer::new(Output::create(path, inputs).context(failure.clone())?), failure));
-        Ok(())
+        self.outlet.save_to(path, inputs)
     }
 
     /// Forgets the capture before. With a `name`, each packet says which capture it is from.
     pub fn start_capture(&mut self, name: Option<&str>) -> anyhow::Result<()> {
-        self.flush()?;
         self.tracker = self.options.tracker();
-        self.batch.file = name.map(Arc::from);
-        Ok(())
+        self.job.file = name.map(String::from);
+        self.flush()
+    }
+
+    /// Lists the capture that was just started, and ends it.
+    ///
+    /// The outer error is the output's. The inner one is damage after the frames that were listed.
+    pub(super) fn read(
+        &mut self,
+        reader: &mut Reader,
+    ) -> anyhow::Result<Result<(), capture::Error>> {
+        let (job, is_live, mut written) = (&self.job, reader.is_live(), Ok(()));
+        let tracker = &Relay::new(&mut self.tracker);
+        let outlet = &Relay::new((&mut self.outlet, &mut written));
+        let mut selection = Selection::default();
+        let (ending, census) = source::for_each_batch(reader, BATCH_LEN, move |batch| {
+            batch.track(tracker);
+            selection.make(job, batch);
+            outlet.in_turn(batch.turn, |(outlet, written)| {
+                if written.is_ok() {
+                    let delivered = selection.deliver(batch, outlet);
+                    **written = if is_live { delivered.and(outlet.flush()) } else { delivered };
+                }
+                let goes_on = written.is_ok() && outlet.remaining > 0;
+                if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            })
+        });
+        written?;
+        self.has_seen_frames |= !census.is_empty();
+        if !matches!(ending, Ending::Early) {
+            self.end_capture(reader.name())?;
+        }
+        match ending {
+            Ending::Damage(damage) => return Ok(Err(damage)),
+            Ending::Complete if !self.options.all => census.note_if_no_mads(reader.name()),
+            _ => {}
+        }
+        Ok(Ok(()))
     }
 
     /// Takes the next frame, and says what it holds.
-    #[inline]
     pub fn push(&mut self, frame: &Frame) -> anyhow::Result<Content> {
         let link = link::parse(frame);
         let tracked = self.tracker.observe(frame, &link);
         self.has_seen_frames = true;
-        // A frame too damaged to tell may have been a MAD.
-        if (self.options.all || matches!(link.content, Content::Mad | Content::Damaged))
-            && !self.is_full()
-        {
-            self.batch.push(frame, link, tracked);
-            // Reading must stop at the last packet that `-c` allows.
-            if self.batch.len() as u64 >= self.remaining {
+        if !self.is_full() && self.job.run(*frame, &link, &tracked, &mut self.pending) {
+            self.outlet.save(std::iter::once(*frame))?;
+            if self.is_full() || self.pending.len() >= MAX_PENDING_LEN {
                 self.flush()?;
-            } else if self.batch.is_full() {
-                self.dispatch()?;
             }
         }
         Ok(link.content)
     }
 
     /// Whether `-c` allows no more.
-    #[inline]
     pub fn is_full(&self) -> bool {
-        self.remaining == 0
+        self.outlet.remaining == 0
     }
 
     pub fn has_seen_frames(&self) -> bool {
@@ -107,16 +133,8 @@ impl Listing {
 
     /// Shows all that has been pushed.
     pub fn flush(&mut self) -> anyhow::Result<()> {
-        let mut batch = std::mem::take(&mut self.batch);
-        batch.run(&self.job);
-        while let Some(mut earlier) = self.workers.oldest() {
-            self.deliver(&mut earlier)?;
-        }
-        self.deliver(&mut batch)?;
-        self.batch = batch;
-        self.saved
-            .as_mut()
-            .map_or(Ok(()), |(writer, failure)| writer.flush().context(failure.clone()))
+        self.outlet.print(&std::mem::take(&mut self.pending))?;
+        self.outlet.flush()
     }
 
     /// Shows the rest of a capture, and says what was left open or forgotten.
@@ -131,46 +149,6 @@ impl Listing {
 
     pub fn finish(mut self) -> anyhow::Result<()> {
         self.flush()?;
-        self.begin()?;
-        self.saved.map_or(Ok(()), |(writer, failure)| {
-            writer.finish().and_then(Output::commit).context(failure)
-        })
-    }
-
-    fn dispatch(&mut self) -> anyhow::Result<()> {
-        if self.options.count.is_some() {
-            return self.flush();
-        }
-        let mut next = Batch::default();
-        if let Some(mut finished) = self.workers.oldest_if_busy() {
-            self.deliver(&mut finished)?;
-            next = finished;
-        }
-        next.file.clone_from(&self.batch.file);
-        self.workers.submit(std::mem::replace(&mut self.batch, next), &self.job)
-    }
-
-    fn begin(&mut self) -> anyhow::Result<()> {
-        let mut text = String::new();
-        if !std::mem::replace(&mut self.has_begun, true) {
-            self.job.printer.begin(&mut text);
-        }
-        if text.is_empty() { Ok(()) } else { console::print(text) }
-    }
-
-    /// Writes a batch that has been run, and empties it.
-    fn deliver(&mut self, batch: &mut Batch) -> anyhow::Result<()> {
-        if !batch.text().is_empty() {
-            self.begin()?;
-            console::print(batch.text())?;
-        }
-        for frame in batch.selected() {
-            self.remaining = self.remaining.saturating_sub(1);
-            if let Some((writer, failure)) = &mut self.saved {
-                writer.write(&frame).with_context(|| failure.clone())?;
-            }
-        }
-        batch.clear();
-        Ok(())
+        self.outlet.finish()
     }
 }

@@ -1,11 +1,13 @@
 //! `maddump report`.
 
+use super::Outcome;
 use super::console::{self, Color};
-use super::{Outcome, source};
+use super::source::{self, Relay};
 use crate::describe::{Datum, Packet, Selector, summary};
 use crate::filter::Filter;
 use crate::render::report::{Document, Options};
 use crate::track::Tracker;
+use crate::track::fabric::Fabric;
 use crate::track::report::{Analysis, Choice};
 use mad_codec::layout::Meaning;
 use std::ops::ControlFlow;
@@ -55,17 +57,33 @@ enum Format {
 pub fn run(args: Args) -> Outcome {
     let filter = args.filter.as_deref().map(Filter::compile).transpose()?;
     let by = args.by.as_deref().map(Selector::new).transpose()?;
-    let (mut tracker, mut analysis) = (Tracker::with_fabric(), Analysis::new(filter.is_some()));
-    let mut group = String::new();
-    let read = source::scan(&args.file, |frame, link| {
-        let tracked = tracker.observe(frame, link);
-        let packet = || Packet::new(*frame, link, &tracked);
-        let selected = filter.as_ref().is_none_or(|filter| filter.matches(&packet()));
-        let group = by.as_ref().and_then(|by| value_of(by, &packet(), args.show_keys, &mut group));
-        analysis.observe(frame, link, &tracked, Choice { selected, group });
+    let mut analysis = Analysis::new(filter.is_some());
+    // Only the tracker's own fabric names each packet's ends, which a field may ask for.
+    let reads_fields = filter.is_some() || by.is_some();
+    let mut tracker = if reads_fields { Tracker::with_fabric() } else { Tracker::default() };
+    let mut fabric = Fabric::default();
+    let (tracking, modelling) = (Relay::new(&mut tracker), Relay::new(&mut fabric));
+    let analysing = Relay::new(&mut analysis);
+    let read = source::scan(&args.file, |batch| {
+        batch.prepare_icrcs(|_| true);
+        batch.track(&tracking);
+        if !reads_fields {
+            batch.model(&modelling);
+        }
+        analysing.in_turn(batch.turn, |analysis| {
+            let mut text = String::new();
+            for (frame, link, tracked) in batch.packets() {
+                let packet = || Packet::new(frame, link, tracked);
+                let selected = filter.as_ref().is_none_or(|filter| filter.matches(&packet()));
+                let group =
+                    by.as_ref().and_then(|by| value_of(by, &packet(), args.show_keys, &mut text));
+                analysis.observe(&frame, link, tracked, Choice { selected, group });
+            }
+        });
         ControlFlow::Continue(())
     })?;
 
+    tracker.fabric.get_or_insert(fabric);
     let report = analysis.finish(&mut tracker);
     let options = Options {
         file: args.file.display().to_string(),

@@ -1,8 +1,16 @@
 //! Reads a capture for a command.
 
+mod batch;
+mod relay;
+mod threads;
+
+pub(super) use batch::Batch;
+pub(super) use relay::{Relay, Turn};
+pub(super) use threads::{Ending, for_each_batch};
+
 use super::console;
-use crate::capture::{self, Frame, Reader};
-use crate::link::{self, Content, Link};
+use crate::capture::{self, Reader};
+use crate::link::Content;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use std::ops::ControlFlow;
 use std::path::Path;
@@ -10,36 +18,32 @@ use std::time::{Duration, Instant};
 
 /// A run shorter than this shows no progress bar.
 const PROGRESS_DELAY: Duration = Duration::from_millis(500);
-const FRAMES_PER_PROGRESS: u64 = 4096;
 
-/// Passes each frame of a capture to `visit`, behind a progress bar on a terminal.
+/// Long enough that threads seldom wait for their turn, and short enough for a core's cache.
+const BATCH_LEN: usize = 512 * 1024;
+
+/// Passes a capture to `work` as [`for_each_batch`] does, behind a progress bar on a terminal.
 ///
 /// The outer error is a capture that cannot be opened. The inner one is damage after the frames
 /// that were passed on, which a command reports after its result.
-pub fn scan(
+pub(super) fn scan(
     path: &Path,
-    mut visit: impl FnMut(&Frame, &Link) -> ControlFlow<()>,
+    mut work: impl FnMut(&mut Batch) -> ControlFlow<()> + Clone + Send,
 ) -> Result<Result<(), capture::Error>, capture::Error> {
     let mut reader = Reader::open(path)?;
-    let (mut census, mut progress) = (Census::default(), Progress::new());
-    loop {
-        let frame = match reader.next_frame() {
-            Ok(Some(frame)) => frame,
-            Ok(None) => break,
-            Err(error) if census.frames == 0 => return Err(error),
-            Err(error) => return Ok(Err(error)),
-        };
-        let link = link::parse(&frame);
-        census.count(link.content);
-        if visit(&frame, &link).is_break() {
-            return Ok(Ok(()));
-        }
-        if frame.number.is_multiple_of(FRAMES_PER_PROGRESS) {
-            progress.update(reader.progress());
-        }
+    let (ending, census) = {
+        let progress = &Relay::new(Progress::new());
+        for_each_batch(&mut reader, BATCH_LEN, move |batch| {
+            progress.in_turn(batch.turn, |progress| progress.update(batch.progress));
+            work(batch)
+        })
+    };
+    match ending {
+        Ending::Damage(error) if census.is_empty() => return Err(error),
+        Ending::Damage(error) => return Ok(Err(error)),
+        Ending::Complete => census.note_if_no_mads(reader.name()),
+        Ending::Early => {}
     }
-    drop(progress);
-    census.note_if_no_mads(reader.name());
     Ok(Ok(()))
 }
 
@@ -101,6 +105,10 @@ impl Census {
             None if self.kinds.len() < Self::MAX_COUNTED_KINDS => self.kinds.push((content, 1)),
             None => {}
         }
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.frames == 0
     }
 
     /// If there were frames but no MADs, or no frames at all, says so.

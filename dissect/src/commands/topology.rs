@@ -4,13 +4,16 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use mad_codec::{MadHeader, Method};
+
+use super::Outcome;
 use super::console::{self, Usage};
-use super::{Outcome, source};
+use super::source::{self, Relay};
 use crate::capture::{self, Timestamp};
 use crate::describe::text::printable;
 use crate::render::fabric::{self as render, Marks, words};
+use crate::track::Tracker;
 use crate::track::fabric::{Fabric, PortId};
-use crate::track::{Seen, Tracker};
 
 /// Contradictions that a command repeats on standard error.
 const MAX_WARNINGS: usize = 5;
@@ -97,14 +100,20 @@ pub(super) struct Replay {
 impl Replay {
     pub fn of(path: &Path, At { at }: At, mut fabric: Fabric) -> Result<Self, capture::Error> {
         let (mut tracker, mut first_time, mut last_frame) = (Tracker::default(), Timestamp(0), 0);
-        let scanned = source::scan(path, |frame, link| {
-            // The tracker's own fabric would also work out the names of each packet.
-            let tracked = tracker.observe(frame, link);
-            if let Some(seen) = Seen::new(frame, link) {
-                fabric.observe(&seen, tracked.reassembly.as_ref(), tracked.txn.as_ref());
-            }
-            (first_time, last_frame) = (tracked.first_time, frame.number);
-            if at == Some(last_frame) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        let (tracking, modelling) = (Relay::new(&mut tracker), Relay::new(&mut fabric));
+        let span = Relay::new((&mut first_time, &mut last_frame));
+        let scanned = source::scan(path, |batch| {
+            let is_last = at.is_some_and(|at| batch.end_at(at));
+            // The model believes only responses.
+            batch.prepare_icrcs(|mad| MadHeader::METHOD.read(mad).is_some_and(Method::is_response));
+            batch.track(&tracking);
+            batch.model(&modelling);
+            span.in_turn(batch.turn, |(first_time, last_frame)| {
+                if let Some((frame, _, tracked)) = batch.packets().next_back() {
+                    (**first_time, **last_frame) = (tracked.first_time, frame.number);
+                }
+            });
+            if is_last { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         })?;
         fabric.finish();
         let name = if path == Path::new("-") {

@@ -1,0 +1,62 @@
+//! Where a listing's packets go: standard output, and perhaps a capture.
+
+use crate::capture::{Frame, Output, Writer};
+use crate::commands::console;
+use anyhow::Context;
+use std::path::{Path, PathBuf};
+
+pub struct Outlet {
+    /// What comes before the first packet, until it has been printed.
+    heading: String,
+    /// How many more packets `-c` allows.
+    pub remaining: u64,
+    /// The capture, and what to say if it cannot be written.
+    saved: Option<(Writer<Output>, String)>,
+}
+
+impl Outlet {
+    pub fn new(heading: String, count: Option<u64>) -> Self {
+        Self { heading, remaining: count.unwrap_or(u64::MAX), saved: None }
+    }
+
+    pub fn save_to(&mut self, path: &Path, inputs: &[PathBuf]) -> anyhow::Result<()> {
+        let failure = format!("cannot write {}", path.display());
+        let output = Output::create(path, inputs).context(failure.clone())?;
+        self.saved = Some((Writer::new(output), failure));
+        Ok(())
+    }
+
+    pub fn print(&mut self, text: &str) -> anyhow::Result<()> {
+        if text.is_empty() {
+            return Ok(());
+        }
+        self.print_heading()?;
+        console::print(text)
+    }
+
+    /// Counts selected frames, and saves them if that was asked for.
+    pub fn save<'a>(
+        &mut self,
+        mut frames: impl ExactSizeIterator<Item = Frame<'a>>,
+    ) -> anyhow::Result<()> {
+        self.remaining -= frames.len() as u64;
+        let Some((writer, failure)) = &mut self.saved else { return Ok(()) };
+        frames.try_for_each(|frame| writer.write(&frame)).with_context(|| failure.clone())
+    }
+
+    pub fn flush(&mut self) -> anyhow::Result<()> {
+        let Some((writer, failure)) = &mut self.saved else { return Ok(()) };
+        writer.flush().with_context(|| failure.clone())
+    }
+
+    pub fn finish(mut self) -> anyhow::Result<()> {
+        self.print_heading()?;
+        let Some((writer, failure)) = self.saved else { return Ok(()) };
+        writer.finish().and_then(Output::commit).context(failure)
+    }
+
+    fn print_heading(&mut self) -> anyhow::Result<()> {
+        let heading = std::mem::take(&mut self.heading);
+        if heading.is_empty() { Ok(()) } else { console::print(heading) }
+    }
+}
