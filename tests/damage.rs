@@ -5,6 +5,8 @@
 use crate::support::{
     MADDUMP, Run, capture_of, captures, command, corpus, maddump, maddump_with_input, mads_in, run,
 };
+use mad_codec::ib::smp::NodeDescription;
+use mad_codec::{Attribute, Mad};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use std::path::Path;
@@ -187,4 +189,51 @@ fn a_capture_with_no_mads_says_what_it_holds() {
         run.stderr
     );
     assert_eq!(run.ok(), "");
+}
+
+#[test]
+fn no_command_lets_a_node_description_steer_a_terminal_or_a_page() {
+    let name = "<b>\u{9b}\u{202e}\u{ffff}\x1b";
+    let mads =
+        mads_in("opensm/faults.pcap").into_iter().map(|bytes| match Mad::decode(&bytes).unwrap() {
+            mad if mad.header.method.is_response() && mad.header.attr_id == NodeDescription::ID => {
+                mad.with_data(name).unwrap().encode().unwrap()
+            }
+            _ => bytes,
+        });
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, capture_of(mads)).unwrap();
+    let others = [
+        "topology -T json @",
+        "topology -T svg @",
+        "changes -T json @",
+        "changes -T json corpus/opensm/sweep.pcap @",
+        "trace -T json @ 1 14",
+    ];
+    for line in READERS.iter().chain(&others) {
+        let run = maddump(arguments(line, file.path()));
+        assert!(run.status == Some(0) || line.starts_with("check"), "{line}: {}", run.stderr);
+        assert!(!run.text().contains(['\u{9b}', '\u{202e}', '\u{ffff}', '\x1b']), "{line}");
+        assert!(
+            !(run.text().contains("<b>\\") && (line.contains("html") || line.contains("svg"))),
+            "{line}"
+        );
+    }
+}
+
+#[test]
+fn a_table_with_fewer_records_than_its_length_is_encoded_with_a_warning() {
+    let mut packet =
+        maddump(["-T", "json", "-Y", "frame.number == 279", "corpus/opensm/diags.pcap"])
+            .json_lines()
+            .remove(0);
+    packet["path_record"] = serde_json::json!([]);
+    let run = maddump_with_input(["encode", "-T", "hex"], packet.to_string());
+    assert!(run.stderr.contains("delete rmpp.payload_length"), "{}", run.stderr);
+}
+
+#[test]
+fn a_capture_with_no_fabric_has_an_empty_one_in_json() {
+    let fabric = &maddump(["topology", "-T", "json", "corpus/kernel/cm-mra.pcap"]).json_lines()[0];
+    assert_eq!(fabric["nodes"], serde_json::json!([]));
 }

@@ -20,6 +20,8 @@ fn operators_and_values() {
         ("mad.status == InvalidValue or mad.status eq \"request invalid\"", &[46, 295]),
         ("mad.status & 0xff00", &[295]),
         ("mad.status & 0x1c == 0x1c", &[46]),
+        ("(mad.status & 0x1c) == 0x1c && (infiniband) && frame", &[46]),
+        ("frame contains \"spine01\" && _ws.col.Info contains spine", &[98]),
         ("frame.number<3||frame.number>=305", &[1, 2, 305]),
         ("frame.number gt 1 AND frame.number le 3", &[2, 3]),
         ("frame.number == 1 || frame.number == 2 && frame.number == 3", &[1]),

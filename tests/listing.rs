@@ -256,3 +256,17 @@ fn a_transfer_that_never_ends_is_named_at_the_end() {
     );
     assert_eq!(maddump([TABLES]).stderr, "");
 }
+
+#[test]
+fn a_command_is_found_after_options_and_takes_r_and_color() {
+    let expected = maddump(["report", "-T", "json", DIAGS]).ok();
+    assert_eq!(maddump(["-T", "json", "--color=never", "report", DIAGS]).ok(), expected);
+    assert_eq!(maddump(["-r", DIAGS, "report", "-Tjson"]).ok(), expected);
+    assert_eq!(
+        maddump(["topology", "--color", "never", DIAGS]).ok(),
+        maddump(["topology", DIAGS]).ok()
+    );
+    for options in [&["-r", "report"][..], &["-Vr", "report"], &["--", "report"]] {
+        assert!(maddump(options).fails_with(3).contains("report: No such file"));
+    }
+}

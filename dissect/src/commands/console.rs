@@ -25,7 +25,7 @@ impl Usage {
 #[derive(clap::Args, Clone, Copy, Default)]
 pub struct Color {
     /// When to use colour; auto is on a terminal, unless NO_COLOR is set
-    #[arg(long, value_name = "WHEN", default_value = "auto")]
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
     color: ColorChoice,
 }
 

@@ -1,5 +1,6 @@
 //! The commands stage: arguments into one run of the other stages.
 
+mod arguments;
 mod changes;
 mod check;
 pub mod console;
@@ -18,7 +19,7 @@ mod topology;
 mod trace;
 pub mod view;
 
-use clap::{ArgAction, Parser, Subcommand};
+use clap::{ArgAction, CommandFactory, Parser, Subcommand};
 use std::process::ExitCode;
 
 /// What a command ends with. An error is exit status 3, or 2 if it is a [`console::Usage`].
@@ -91,7 +92,7 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::parse_from(arguments::reordered(&Cli::command(), std::env::args_os().collect()));
     console::conclude(match cli.command {
         None => list::run(cli.list),
         Some(Command::Report(args)) => report::run(args),

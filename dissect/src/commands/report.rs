@@ -100,7 +100,7 @@ pub fn run(args: Args) -> Outcome {
     let document = Document::new(&report, &tracker.fabric.unwrap_or_default(), options);
     console::print(match args.format {
         Format::Text => document.text(args.color.is_on()),
-        Format::Json => serde_json::to_string(&document)? + "\n",
+        Format::Json => crate::render::json::printable(serde_json::to_string(&document)? + "\n"),
         Format::Html => document.html(),
     })?;
     read?;

@@ -71,7 +71,8 @@ pub fn run(args: Args) -> Outcome {
     let (fabric, frame) = (&replay.fabric, replay.last_frame);
     let (topology, findings) = (fabric.topology(), &fabric.timeline().findings);
     replay.warn_of_contradictions();
-    if !replay.has_nodes() {
+    // A script gets a document either way.
+    if !replay.has_nodes() && (!matches!(args.format, Format::Json) || args.node.is_some()) {
         return replay.conclude();
     }
     let only = args.node.map(|text| topology.find(&text).map_err(|error| replay.not_found(error)));

@@ -54,6 +54,16 @@ fn frame(packet: &Packet, out: &mut Fields) {
     }
 }
 
+/// What `frame` stands for where a filter needs bytes. No output shows it.
+pub static RAW: Group = Group {
+    name: "frame",
+    doc: "",
+    repeats: false,
+    fields: &[&BYTES],
+    emit: |packet, out| out.bytes(&BYTES, packet.frame.data),
+};
+pub static BYTES: Spec = Spec::bytes("", "");
+
 pub static ETH: Group = Group {
     name: "eth",
     doc: "Ethernet.",

@@ -1,7 +1,7 @@
 //! Finds the values of one named field in a packet.
 
 use super::catalog::{self, Route, Source, Step};
-use super::{Datum, Packet, Sink, Spec, Type, aliases};
+use super::{Datum, Packet, Sink, Spec, Type, aliases, frame};
 use mad_codec::layout::{Item, Table, Value, View};
 use mad_codec::{Layout, MadHeader};
 use std::fmt;
@@ -28,6 +28,15 @@ impl Selector {
     /// Looks up a name of maddump's, or one of tshark's that it takes too.
     pub fn new(name: &str) -> Result<Self, UnknownField> {
         aliases::resolve(name).or_else(|| Self::own(name)).ok_or_else(|| UnknownField::new(name))
+    }
+
+    /// The bytes of the frame.
+    pub fn frame_bytes() -> Self {
+        Self {
+            ty: frame::BYTES.ty,
+            only_ipv6: None,
+            routes: vec![Route::Group(&frame::RAW, Some(&frame::BYTES))],
+        }
     }
 
     pub(super) fn own(name: &str) -> Option<Self> {
@@ -167,14 +176,18 @@ impl UnknownField {
         let suffix = format!(".{wanted}");
         let names =
             catalog::entries().iter().map(|entry| entry.name.as_str()).chain(aliases::names());
-        // A bare `dlid` is nearer to `lrh.dlid` than its spelling says.
-        let distance = |known: &str| {
-            if known.ends_with(&suffix) { 1 } else { strsim::osa_distance(known, &wanted) }
-        };
-        let nearest =
-            names.map(|known| (distance(known), known)).min_by_key(|&(distance, _)| distance);
-        let nearest =
-            nearest.filter(|&(distance, _)| 2 * distance <= wanted.len()).map(|(_, known)| known);
+        let (mut nearest, mut beyond) = (None, wanted.len() / 2 + 1);
+        for known in names {
+            let distance = match known.len().abs_diff(wanted.len()) {
+                // A bare `dlid` is nearer to `lrh.dlid` than its spelling says.
+                _ if known.ends_with(&suffix) => 1,
+                at_least if at_least >= beyond => continue,
+                _ => strsim::osa_distance(known, &wanted),
+            };
+            if distance < beyond {
+                (nearest, beyond) = (Some(known), distance);
+            }
+        }
         Self { name, nearest }
     }
 }

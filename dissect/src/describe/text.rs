@@ -120,11 +120,11 @@ pub fn push_spaces(out: &mut String, count: usize) {
     push_start(out, SPACES, count.min(SPACES.len()));
 }
 
-/// Whether a character can steer a terminal, or reorder the text around it.
+/// Whether a character can steer a terminal, reorder the text around it or break an XML file.
 #[inline]
 pub fn is_control(character: char) -> bool {
     character.is_control()
-        || matches!(character, '\u{061c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        || matches!(character, '\u{061c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
 /// Whether text is all printable ASCII. Without an early exit this compiles to vector code.

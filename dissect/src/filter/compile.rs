@@ -98,7 +98,10 @@ fn test(clause: Clause<'_>) -> Result<Test, Mistake<'_>> {
 /// The operand, and the type of what it gives.
 fn operand<'a>(parsed: &syntax::Operand<'a>) -> Result<(Operand, Type), Mistake<'a>> {
     let syntax::Operand { field, counted, slice, mask } = *parsed;
-    let selector = Selector::new(field).map_err(|error| Mistake::new(field, error))?;
+    let selector = match field {
+        "frame" if !counted => Selector::frame_bytes(),
+        _ => Selector::new(field).map_err(|error| Mistake::new(field, error))?,
+    };
     let ty = match (selector.ty, slice) {
         (_, None) if counted => Type::Number(&const { Number::decimal(64) }),
         (ty, None) => ty,

@@ -157,11 +157,15 @@ fn unary(input: &str, depth: usize) -> Parsed<'_, Expression<'_>> {
         |input| disjunction(input, depth + 1),
         expect("expected `)`, or an operator such as == or &&", token(char(')'))),
     );
-    let clause = (operand, opt(token(relation)))
-        .map(|(operand, relation)| Logic::Test(Clause { operand, relation }));
+    let clause = |(operand, relation)| Logic::Test(Clause { operand, relation });
+    let bare = (operand, opt(token(relation))).map(clause);
+    // As in `(mad.method & 0x80) == 0`.
+    let enclosed =
+        (delimited(token(char('(')), operand, token(char(')'))), token(relation).map(Some))
+            .map(clause);
     expect(
         "expected a field name",
-        alt((negation.map(|inner| Logic::Not(Box::new(inner))), group, clause)),
+        alt((negation.map(|inner| Logic::Not(Box::new(inner))), enclosed, group, bare)),
     )
     .parse(input)
 }

@@ -14,6 +14,27 @@ pub fn push_packet(packet: &Packet, out: &mut String) {
     close(out, "}\n");
 }
 
+/// Escapes the control characters that JSON allows, and so serde_json leaves, in finished JSON.
+/// They can stand only in its strings.
+pub fn printable(json: String) -> String {
+    let is_left = |character: char| character >= ' ' && is_control(character);
+    if !json.contains(is_left) {
+        return json;
+    }
+    json.chars().fold(String::new(), |mut out, character| {
+        if is_left(character) {
+            push_escape(character, &mut out)
+        } else {
+            out.push(character)
+        }
+        out
+    })
+}
+
+fn push_escape(character: char, out: &mut String) {
+    _ = write!(out, "\\u{:04x}", u32::from(character));
+}
+
 #[inline]
 fn push_layer(packet: &Packet, layer: &Layer, out: &mut String) {
     let Some(group) = layer.group else {
@@ -140,7 +161,7 @@ fn push_string(value: Datum, out: &mut String) {
         for character in out.split_off(start).chars() {
             match character {
                 '"' | '\\' => out.extend(['\\', character]),
-                _ if is_control(character) => _ = write!(out, "\\u{:04x}", u32::from(character)),
+                _ if is_control(character) => push_escape(character, out),
                 _ => out.push(character),
             }
         }

@@ -166,6 +166,11 @@ impl<'a> Body<'a> {
             None => return Err(fields::no_room()),
         };
         let (data, count) = (mad.data_range(), node.one_or_more().len());
+        let spare = if is_table(mad) && mad.rmpp().is_some() {
+            placed.views().count().saturating_sub(count)
+        } else {
+            0
+        };
         let is_list = matches!(placed.value, Value::List(_));
         let is_records = is_list && mad.protocol().has_records();
         let stride = match (is_list, is_records) {
@@ -200,6 +205,12 @@ impl<'a> Body<'a> {
                 "has {count} blocks, and the modifier counts {}",
                 blocks(writer.bytes)
             )));
+        }
+        if spare > 0 {
+            let why = format!(
+                "the table's length leaves room for {spare} more, which will read back as zeros; delete rmpp.payload_length to have it worked out"
+            );
+            writer.warnings.push(Problem::new(why).under(table.name));
         }
         if is_records {
             self.component_mask(writer, table, data.start);

@@ -71,8 +71,12 @@ fn push_disparity(out: &mut String, topology: &Topology, disparity: &Disparity, 
 /// A difference to a line.
 pub fn json(comparison: &Comparison, [earlier, later]: [&Topology; 2]) -> String {
     let mut out = String::new();
-    let mut push =
-        |name, fields: Value| out += &format!("{}\n", merged(json!({ "event": name }), fields));
+    let mut push = |name, fields: Value| {
+        out += &crate::render::json::printable(format!(
+            "{}\n",
+            merged(json!({ "event": name }), fields)
+        ))
+    };
     for (name, topology, nodes) in [
         ("node_removed", earlier, &comparison.nodes_gone),
         ("node_added", later, &comparison.nodes_new),

@@ -4,6 +4,7 @@
 use serde_json::{Value, json};
 
 use super::words;
+use crate::render::json::printable;
 use crate::track::fabric::{FieldChange, Finding, LidSet, NodeId, PortId, Rerouting, Topology};
 
 /// One object, with the nodes that are not cut off or `only` that one, and their links.
@@ -29,7 +30,7 @@ pub fn topology_json(
 }
 
 fn joined(values: impl Iterator<Item = Value>) -> String {
-    values.map(|value| value.to_string()).collect::<Vec<_>>().join(",")
+    printable(values.map(|value| value.to_string()).collect::<Vec<_>>().join(","))
 }
 
 fn whole_node(topology: &Topology, id: NodeId) -> Value {

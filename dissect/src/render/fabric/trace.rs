@@ -57,7 +57,7 @@ pub fn json(topology: &Topology, path: &Path, frame: u64) -> String {
         "end": end_name(path.end),
         "text": words::end(topology, path.end),
     });
-    format!("{object}\n")
+    crate::render::json::printable(format!("{object}\n"))
 }
 
 pub(super) fn end_name(end: End) -> &'static str {

@@ -264,7 +264,7 @@ fn headline(finding: &report::Finding) -> (Severity, Kind, String) {
         Cause::Damaged { by_snap_length: true } => (
             Note,
             Kind::DamagedPacket,
-            format!("{} {was} cut short by the capture's snap length", count(total, "MAD")),
+            format!("{} {was} cut short by the capture's snap length", count(total, "frame")),
         ),
         Cause::Damaged { .. } => {
             (Warning, Kind::DamagedPacket, format!("{} {was} damaged", count(total, "frame")))

@@ -48,8 +48,7 @@ pub fn json(fabric: &Fabric, options: &Options, out: &mut impl Write) -> io::Res
         for (name, fields) in events(fabric, &entry, options) {
             let head =
                 json!({ "event": name, "frame": at.frame, "time": seconds(options.elapsed(at)) });
-            serde_json::to_writer(&mut *out, &merged(head, fields))?;
-            out.write_all(b"\n")?;
+            writeln!(out, "{}", crate::render::json::printable(merged(head, fields).to_string()))?;
         }
     }
     out.flush()
