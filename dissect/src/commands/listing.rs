@@ -59,6 +59,9 @@ impl Listing {
             )
             .into());
         }
+        if path == Path::new("-") && std::io::IsTerminal::is_terminal(&std::io::stdout()) {
+            return Err(Usage::new("a capture is not written to a terminal; give -w a file").into());
+        }
         if !self.options.asks_for_output() {
             self.job.printer.form = Form::Nothing;
         }

@@ -151,23 +151,31 @@ fn unary(input: &str, depth: usize) -> Parsed<'_, Expression<'_>> {
     if depth > MAX_DEPTH {
         return Err(nom::Err::Failure(Stop(input, Some("it nests deeper than the limit of 64"))));
     }
-    let negation = preceded(operator("!", "not"), |input| unary(input, depth + 1));
-    let group = delimited(
-        token(char('(')),
-        |input| disjunction(input, depth + 1),
-        expect("expected `)`, or an operator such as == or &&", token(char(')'))),
-    );
-    let clause = |(operand, relation)| Logic::Test(Clause { operand, relation });
-    let bare = (operand, opt(token(relation))).map(clause);
+    // With combinators, each level of nesting would take several times the stack.
+    if let Ok((rest, _)) = operator("!", "not").parse(input) {
+        return unary(rest, depth + 1).map(|(rest, inner)| (rest, Logic::Not(Box::new(inner))));
+    }
+    match (clause(input), token(char('(')).parse(input)) {
+        (Err(nom::Err::Error(_)), Ok((rest, _))) => {
+            let (rest, inner) = disjunction(rest, depth + 1)?;
+            let mut close =
+                expect("expected `)`, or an operator such as == or &&", token(char(')')));
+            Ok((close.parse(rest)?.0, inner))
+        }
+        (Err(nom::Err::Error(_)), _) => {
+            Err(nom::Err::Failure(Stop(input, Some("expected a field name"))))
+        }
+        (clause, _) => clause,
+    }
+}
+
+fn clause(input: &str) -> Parsed<'_, Expression<'_>> {
     // As in `(mad.method & 0x80) == 0`.
     let enclosed =
-        (delimited(token(char('(')), operand, token(char(')'))), token(relation).map(Some))
-            .map(clause);
-    expect(
-        "expected a field name",
-        alt((negation.map(|inner| Logic::Not(Box::new(inner))), enclosed, group, bare)),
-    )
-    .parse(input)
+        (delimited(token(char('(')), operand, token(char(')'))), token(relation).map(Some));
+    alt((enclosed, (operand, opt(token(relation)))))
+        .map(|(operand, relation)| Logic::Test(Clause { operand, relation }))
+        .parse(input)
 }
 
 fn operand(input: &str) -> Parsed<'_, Operand<'_>> {

@@ -5,13 +5,16 @@ use crate::commands::console;
 use anyhow::Context;
 use std::path::{Path, PathBuf};
 
+/// An output's errors name its path.
+const CANNOT_WRITE: &str = "cannot write the capture";
+
 pub struct Outlet {
     /// What comes before the first packet, until it has been printed.
     heading: String,
     /// How many more packets `-c` allows.
     pub remaining: u64,
     /// The capture, and what to say if it cannot be written.
-    saved: Option<(Writer<Output>, String)>,
+    saved: Option<Writer<Output>>,
 }
 
 impl Outlet {
@@ -20,9 +23,8 @@ impl Outlet {
     }
 
     pub fn save_to(&mut self, path: &Path, inputs: &[PathBuf]) -> anyhow::Result<()> {
-        let failure = format!("cannot write {}", path.display());
-        let output = Output::create(path, inputs).context(failure.clone())?;
-        self.saved = Some((Writer::new(output), failure));
+        let output = Output::create(path, inputs).context(CANNOT_WRITE)?;
+        self.saved = Some(Writer::new(output));
         Ok(())
     }
 
@@ -40,19 +42,19 @@ impl Outlet {
         mut frames: impl ExactSizeIterator<Item = Frame<'a>>,
     ) -> anyhow::Result<()> {
         self.remaining -= frames.len() as u64;
-        let Some((writer, failure)) = &mut self.saved else { return Ok(()) };
-        frames.try_for_each(|frame| writer.write(&frame)).with_context(|| failure.clone())
+        let Some(writer) = &mut self.saved else { return Ok(()) };
+        frames.try_for_each(|frame| writer.write(&frame)).context(CANNOT_WRITE)
     }
 
     pub fn flush(&mut self) -> anyhow::Result<()> {
-        let Some((writer, failure)) = &mut self.saved else { return Ok(()) };
-        writer.flush().with_context(|| failure.clone())
+        let Some(writer) = &mut self.saved else { return Ok(()) };
+        writer.flush().context(CANNOT_WRITE)
     }
 
     pub fn finish(mut self) -> anyhow::Result<()> {
         self.print_heading()?;
-        let Some((writer, failure)) = self.saved else { return Ok(()) };
-        writer.finish().and_then(Output::commit).context(failure)
+        let Some(writer) = self.saved else { return Ok(()) };
+        writer.finish().and_then(Output::commit).context(CANNOT_WRITE)
     }
 
     fn print_heading(&mut self) -> anyhow::Result<()> {
