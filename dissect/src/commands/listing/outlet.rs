@@ -13,7 +13,6 @@ pub struct Outlet {
     heading: String,
     /// How many more packets `-c` allows.
     pub remaining: u64,
-    /// The capture, and what to say if it cannot be written.
     saved: Option<Writer<Output>>,
 }
 
