@@ -1,8 +1,6 @@
 //! The forms of a listing, and its options.
 
-use crate::support::{
-    MADDUMP, capture_of, command, corpus, maddump, maddump_with_input, mads_in, run,
-};
+use crate::support::{MADDUMP, capture_of, command, corpus, maddump, maddump_with_input, run};
 use insta::assert_snapshot;
 use mad_codec::ib::smp::{NodeDescription, PortInfo};
 use mad_codec::{Key, Mad};
@@ -196,18 +194,6 @@ fn selected_frames_are_written_unchanged() {
     maddump(["-w", out, out]).fails_with(3);
     maddump(["-w", out, "missing.pcap"]).fails_with(3);
     assert_eq!(std::fs::read(out).unwrap(), before);
-}
-
-#[test]
-fn threads_give_the_output_of_one() {
-    let capture = capture_of(mads_in("opensm/faults.pcap").iter().cycle().take(4000));
-    let folder = tempfile::tempdir().unwrap();
-    let path = folder.path().join("long.pcap");
-    std::fs::write(&path, capture).unwrap();
-    // A count keeps the work on one thread.
-    let list = |options: &[&str]| maddump(options.iter().chain(&[path.to_str().unwrap()])).ok();
-    assert_eq!(list(&[]).lines().count(), 4000);
-    assert!(list(&[]) == list(&["-c", "9999"]));
 }
 
 #[test]

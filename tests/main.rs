@@ -25,6 +25,7 @@ mod reassembly;
 mod record;
 mod report;
 mod rmpp;
+mod threads;
 mod transactions;
 mod tshark;
 mod view;
