@@ -169,6 +169,17 @@ fn colour_marks_failures_only_when_asked() {
         [coloured(&[]), coloured(&["--color", "never"]), coloured(&["--color", "always"])],
         [0, 0, 2]
     );
+    for capture in [REJECT, "corpus/kernel/rmpp-abort-t2l-at-receiver.pcap"] {
+        assert_eq!(
+            maddump(["--color", "always", capture])
+                .ok()
+                .lines()
+                .filter(|line| line.contains('\x1b'))
+                .count(),
+            1,
+            "{capture}"
+        );
+    }
 }
 
 #[test]

@@ -8,7 +8,7 @@ use super::text::{self, push_decimal, push_hex_number};
 use super::{Group, Packet, Spec, Type, netlink, problems, reassembly, txn};
 use crate::link::Address;
 use mad_codec::ib::cm::CmRej;
-use mad_codec::{Attribute, Layout, MadHeader, MadView, Method, Protocol};
+use mad_codec::{Attribute, Layout, MadHeader, MadView, Method, Protocol, RmppType};
 use std::fmt::Write;
 
 pub static INFO: Group = Group {
@@ -40,12 +40,15 @@ pub fn part(out: &mut String, start: usize, separator: &str, write: impl FnOnce(
     }
 }
 
-/// Whether the packet is a response that reports a failure, or a CM reject.
+/// Whether the packet is a response that reports a failure, a CM reject, or an RMPP STOP or ABORT.
 #[inline]
 pub fn is_failure(packet: &Packet) -> bool {
+    let gives_up = |mad: &MadView| {
+        mad.rmpp().is_some_and(|rmpp| matches!(rmpp.r#type, RmppType::Stop | RmppType::Abort))
+    };
     let is_reject =
         |mad: &MadView| mad.protocol() == Protocol::CommMgt && mad.attr_id() == CmRej::ID;
-    packet.mad.as_ref().is_some_and(|mad| has_failed(mad) || is_reject(mad))
+    packet.mad.as_ref().is_some_and(|mad| has_failed(mad) || is_reject(mad) || gives_up(mad))
 }
 
 /// An RMPP ACK copies the status of what it acknowledges.

@@ -5,8 +5,8 @@ use crate::filter::Filter;
 use std::sync::LazyLock;
 
 /// What is worth a look besides a failure. A resend is the only trace that a lost MAD leaves.
-const SIGNS: &str = "problems.severity in {fault, warning}  || txn.retry \
-                     || reassembly.resent || reassembly.missing || rmpp.type in {Stop, Abort}";
+const SIGNS: &str = "problems.severity in {fault, warning} || txn.retry \
+                     || reassembly.resent || reassembly.missing";
 
 pub fn is_trouble(packet: &Packet) -> bool {
     static FILTER: LazyLock<Filter> =

@@ -197,48 +197,69 @@ fn opaque(bytes: &[u8], out: &mut String) {
 fn entries(field: &Field, list: &List, scope: &Scope, style: Style, out: &mut String) {
     let skip_zeros = field.summary.is_some_and(|summary| summary.nonzero);
     // Where entries are left out, the rest need their numbers.
-    let numbering =
-        list.numbering().filter(|_| skip_zeros || field.unused.is_some()).map(|(_, first)| first);
+    let numbering = list.numbering().filter(|_| skip_zeros || field.unused.is_some());
+    let is_labelled = field.summary.is_some_and(|summary| !summary.label.is_empty());
+    let numbering = numbering.map(|(label, first)| (if is_labelled { "" } else { label }, first));
+    let mut few = Few { start: out.len(), shown: 0, numbering };
     if let Some((format, values)) = list.numbers() {
-        let in_use = (0..)
-            .zip(values)
-            .filter(|&(_, raw)| Some(raw) != field.unused && !(skip_zeros && raw == 0));
-        let is_long = numbering.is_some() || format.bits > 16;
-        let most = if is_long { MAX_LONG_ENTRIES } else { MAX_ENTRIES };
-        first_few(in_use, most, ",", numbering, out, |raw, out| {
-            number(format, raw, scope, style, out)
-        });
+        let most =
+            if numbering.is_some() || format.bits > 16 { MAX_LONG_ENTRIES } else { MAX_ENTRIES };
+        for (index, raw) in values.enumerate() {
+            let is_left_out = Some(raw) == field.unused || (skip_zeros && raw == 0);
+            if !is_left_out
+                && !few.push(index, most, ",", out, |out| number(format, raw, scope, style, out))
+            {
+                break;
+            }
+        }
     } else {
-        let in_use = (0..)
-            .zip(list.iter())
-            .filter(|(_, entry)| !(entry.is_unused() || (skip_zeros && entry.value.is_zero())));
-
-        first_few(in_use, MAX_LONG_ENTRIES, "; ", numbering, out, |entry, out| {
-            value(&entry, scope, style, out)
-        });
+        for (index, entry) in list.iter().enumerate() {
+            let is_left_out = entry.is_unused() || (skip_zeros && entry.value.is_zero());
+            if !is_left_out
+                && !few.push(index, MAX_LONG_ENTRIES, "; ", out, |out| {
+                    value(&entry, scope, style, out)
+                })
+            {
+                break;
+            }
+        }
     }
 }
 
-#[inline(always)]
-fn first_few<T>(
-    entries: impl Iterator<Item = (u64, T)>,
-    most: usize,
-    separator: &str,
-    numbering: Option<u64>,
-    out: &mut String,
-    write: impl Fn(T, &mut String),
-) {
-    let start = out.len();
-    for (shown, (index, entry)) in entries.enumerate() {
-        if shown == most {
-            return out.extend([separator, "…"]);
+/// The first few entries of a table.
+struct Few {
+    start: usize,
+    shown: usize,
+    /// If entries are shown with their numbers, the word before them and the number of entry 0.
+    numbering: Option<(&'static str, u64)>,
+}
+
+impl Few {
+    /// Appends an entry or, after `most`, an ellipsis. Says whether more may follow.
+    #[inline(always)]
+    fn push(
+        &mut self,
+        index: usize,
+        most: usize,
+        separator: &str,
+        out: &mut String,
+        write: impl FnOnce(&mut String),
+    ) -> bool {
+        if self.shown == most {
+            out.extend([separator, "…"]);
+            return false;
         }
-        part(out, start, separator, |out| {
-            if let Some(first) = numbering {
-                push_decimal(out, first.saturating_add(index));
+        self.shown += 1;
+        part(out, self.start, separator, |out| {
+            if let Some((label, first)) = self.numbering {
+                if self.shown == 1 && !label.is_empty() {
+                    out.extend([label, " "]);
+                }
+                push_decimal(out, first.saturating_add(index as u64));
                 out.push('→');
             }
-            write(entry, out);
+            write(out);
         });
+        true
     }
 }

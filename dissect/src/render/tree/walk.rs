@@ -28,8 +28,8 @@ struct Walk<'a, R> {
 }
 
 pub(super) fn packet(tree: &Tree, packet: &Packet, rows: impl Rows) {
-    let failed =
-        packet.mad.is_some_and(|mad| !mad.status().is_success()) && summary::is_failure(packet);
+    let failed = packet.mad.is_some_and(|mad| !mad.status().is_success() && !mad.is_rmpp_control())
+        && summary::is_failure(packet);
     let mut walk = Walk {
         tree,
         rows,
