@@ -132,3 +132,18 @@ fn an_empty_input_is_remarked_on() {
     assert!(run.stderr.contains("has no JSON objects"));
     assert_eq!(run.ok(), "");
 }
+
+#[test]
+fn the_latest_time_that_a_capture_can_have_is_kept() {
+    let packet = r#"{"frame":{"time_epoch":"9223372036.854775807"},"ip":{"src":"::1","dst":"::2"},"cm_rej":{}}"#;
+    let capture =
+        crate::support::maddump_with_input(["encode"], format!("{packet}\n{{\"cm_rej\":{{}}}}"))
+            .stdout;
+    let times = crate::support::maddump_with_input(
+        ["-T", "fields", "-e", "frame.time_epoch", "-"],
+        capture,
+    )
+    .ok();
+    assert_eq!(times.lines().next(), Some("9223372036.854775807"));
+    assert_eq!(times.lines().count(), 2);
+}

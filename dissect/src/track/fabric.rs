@@ -1,7 +1,7 @@
 //! A model of the fabric, replayed from the SMPs and SA records of InfiniBand and Omni-Path.
 //!
 //! Only a successful response is believed, so a Set takes effect when its response confirms it.
-//! Each becomes [`facts`] that are the same for both families. [`learn`] applies those to the
+//! Each becomes `facts` that are the same for both families. `learn` applies those to the
 //! [`Topology`], and notes in the [`Timeline`] what changed and what contradicts the rest.
 
 mod compare;

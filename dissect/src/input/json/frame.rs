@@ -16,9 +16,6 @@ use crate::link::{self, Address, Link};
 /// The gap between packets that give no time.
 const TICK: i64 = 1_000;
 
-/// An ERF header counts seconds in 32 bits.
-const MAX_TIME: i64 = (1 << 32) * 1_000_000_000 - 1;
-
 /// The fields of link headers that follow from the MAD and the time, whatever is given.
 fn computed(layer: &str) -> &'static [&'static str] {
     match layer {
@@ -42,7 +39,7 @@ impl Framer {
     pub fn packets(&mut self, layers: &Layers, mads: Vec<Vec<u8>>) -> Result<Vec<Packet>, Problem> {
         let mut given = time(layers)?;
         let packet = |mad: Vec<u8>| {
-            let next = self.last_time.map_or(0, |last| (last.0 + TICK).min(MAX_TIME));
+            let next = self.last_time.map_or(0, |last| last.0.saturating_add(TICK));
             let time = *self.last_time.insert(given.take().unwrap_or(Timestamp(next)));
             self.packet(layers, time, &mad)
         };
@@ -91,9 +88,7 @@ fn time(layers: &Layers) -> Result<Option<Timestamp>, Problem> {
             }
             _ => nanoseconds(&node.to_string()),
         };
-        time.filter(|&time| time <= MAX_TIME)
-            .map(Timestamp)
-            .ok_or_else(|| node.is_not("seconds, from 0 to 4294967295"))
+        time.map(Timestamp).ok_or_else(|| node.is_not("seconds, from 0 to 9223372036"))
     };
     network::check_keys(layers, "frame", FRAME_FIELDS)?;
     match layers.read("frame", "time_epoch", seconds)? {
