@@ -36,7 +36,7 @@ row() {
 
 # versus WORK RUNS OPTIONS [TSHARK_OPTIONS]
 versus() {
-    row "$1" "$(seconds 11 "$MADDUMP $3 $capture")" "$(seconds "$2" "tshark -n -r $capture ${4-$3}")"
+    row "$1" "$(seconds 7 "$MADDUMP $3 $capture")" "$(seconds "$2" "tshark -n -r $capture ${4-$3}")"
 }
 
 cat "$capture" "$mostly_data" >/dev/null
