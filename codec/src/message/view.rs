@@ -430,8 +430,9 @@ impl<'a> MadView<'a> {
         Err(DecodeError::OtherLayout { wanted: L::TABLE.name, found })
     }
 
+    /// Whether this is an answer whose data is any number of records.
     #[inline]
-    fn is_table(&self) -> bool {
+    pub fn is_table(&self) -> bool {
         self.protocol.has_records()
             && matches!(self.method(), Method::GetTableResp | Method::GetMultiResp)
     }

@@ -2,7 +2,7 @@
 
 use mad_codec::layout::{Count, Field, Format, Scope, Table, Value};
 use mad_codec::{
-    MadHeader, MadView, Method, OPA_MAD_LEN, ParseError, Protocol, RmppHeader, RmppType, SaHeader,
+    MadHeader, MadView, OPA_MAD_LEN, ParseError, Protocol, RmppHeader, RmppType, SaHeader,
 };
 
 use super::fields::{self, ALIGNMENT, Place, Writer};
@@ -27,12 +27,6 @@ struct Extent {
     len: usize,
     /// The distance between records, or 0.
     stride: usize,
-}
-
-/// Whether the data is any number of records.
-pub(super) fn is_table(mad: MadView) -> bool {
-    mad.protocol().has_records()
-        && matches!(mad.method(), Method::GetTableResp | Method::GetMultiResp)
 }
 
 /// The distance between records that the SA header gives.
@@ -92,7 +86,7 @@ impl<'a> Body<'a> {
                 (sum.saturating_add(len.next_multiple_of(ALIGNMENT)), longest.max(len));
         }
         let stride = stated_stride(mad).unwrap_or(longest.next_multiple_of(ALIGNMENT));
-        let len = if is_table(mad) { entries.len().saturating_mul(stride) } else { sum };
+        let len = if mad.is_table() { entries.len().saturating_mul(stride) } else { sum };
         if len > MAX_MESSAGE_LEN {
             let why = format!("over the limit of {} MiB for a message", MAX_MESSAGE_LEN >> 20);
             return Err(Problem::new(why).under(layer));
@@ -166,7 +160,7 @@ impl<'a> Body<'a> {
             None => return Err(fields::no_room()),
         };
         let (data, count) = (mad.data_range(), node.one_or_more().len());
-        let spare = if is_table(mad) && mad.rmpp().is_some() {
+        let spare = if mad.is_table() && mad.rmpp().is_some() {
             placed.views().count().saturating_sub(count)
         } else {
             0
@@ -176,7 +170,7 @@ impl<'a> Body<'a> {
         let stride = match (is_list, is_records) {
             (false, _) => node.object().map(|_| Some(data.len()))?,
             (_, false) => None,
-            _ if is_table(mad) => stated_stride(mad),
+            _ if mad.is_table() => stated_stride(mad),
             _ if count > 1 => {
                 return Err(Problem::new(
                     "only a GetTableResp or GetMultiResp has several records",

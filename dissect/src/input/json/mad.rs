@@ -5,7 +5,7 @@ use mad_codec::{
     Lid, MAD_LEN, MadHeader, MadView, MgmtClass, OpaLid, RmppHeader, RmppType, header_tables, rmpp,
 };
 
-use super::body::{self, Body};
+use super::body::Body;
 use super::fields::{self, Place, Writer};
 use super::identity::{self, Identity};
 use super::layers::{Layers, Role};
@@ -174,7 +174,7 @@ impl Headers<'_> {
         let given = self.layers.get("rmpp");
         let number = |name| identity::number(self.layers, RmppHeader::TABLE, name, None);
         let mad = MadView::lenient(writer.bytes);
-        let is_needed = (body::is_table(mad) && mad.status().is_success())
+        let is_needed = (mad.is_table() && mad.status().is_success())
             || mad.bytes().len() > MadHeader::max_mad_len(mad.base_version());
         if number("active")?.map_or(is_needed || self.layers.has("rmpp"), |active| active != 0) {
             let kind = number("type")?.map_or(RmppType::Data, |kind| (kind as u8).into());
