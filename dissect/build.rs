@@ -29,7 +29,14 @@ fn main() {
     rustc
         .args(compiler)
         .args(["preload/interpose.rs", "--edition=2024", "--crate-type=cdylib"])
-        .args(["-Copt-level=2", "-Cpanic=abort", "-Cstrip=symbols", "-Ctarget-feature=-crt-static"])
+        .args([
+            "-Copt-level=3",
+            "-Clto",
+            "-Ccodegen-units=1",
+            "-Cpanic=abort",
+            "-Cstrip=symbols",
+            "-Ctarget-feature=-crt-static",
+        ])
         .arg(format!("--target={}", variable("TARGET")))
         .args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")))
         .arg("-o")

@@ -1,26 +1,58 @@
 //! The memory that recorded processes share with the recorder. Both sides compile this file.
 //!
-//! A [`Control`] page is followed by a ring of messages: each an [`Entry`], the `ib_user_mad` header
-//! and the MAD. Writers take turns under a lock and never wait for the recorder, so a message costs
-//! no system call, and what a killed process wrote is still there.
+//! A [`Control`] page is followed by blocks, which hold a stream of messages: each an [`Entry`], the
+//! `ib_user_mad` header and the MAD. Writers take turns under a lock and never wait for the recorder,
+//! so a message costs no system call, and what a killed process wrote is still there.
+//!
+//! Each stretch of the stream takes the lowest block that is free. While the recorder keeps up, the
+//! same few are used again. A plain ring would cost the program a page fault every eleven messages.
+
+use std::ops::Range;
 
 /// The environment variable that holds the path of the shared memory.
 pub const PATH_VARIABLE: &str = "MADDUMP_RING";
 
-/// Where the ring starts.
+/// Where the blocks start.
 pub const RING_OFFSET: usize = 4096;
 
-/// Counters that only rise. The first two count bytes, and wrap at the ring's length to give a place in it.
+pub const BLOCK_LEN: usize = 64 * 1024;
+
+/// How far the output may fall behind before messages are dropped. Pages are used only once written.
+pub const MAX_BLOCKS: usize = 1024;
+
+/// Counters that only rise, of which the first two are positions in the stream, and a map of the blocks.
 #[repr(C)]
-pub struct Control<Counter> {
+pub struct Control<Counter, Block> {
     /// The end of the last whole message.
     pub written: Counter,
-    /// The end of what the recorder has taken. It alone writes this.
-    pub taken: Counter,
+    /// The end of what the recorder has taken. Its writes are not atomic, so it makes one after the
+    /// other, and the lesser counts.
+    pub taken: [Counter; 2],
     /// Messages for which there was no room.
     pub dropped: Counter,
     /// Processes that have loaded libibumad.
     pub attached: Counter,
+    /// The block that holds each stretch of the stream, at the slot that [`pieces`] gives.
+    pub blocks: [Block; MAX_BLOCKS],
+}
+
+/// How many blocks shared memory of this length has.
+pub fn block_count(len: u64) -> usize {
+    (len.saturating_sub(RING_OFFSET as u64) / BLOCK_LEN as u64).min(MAX_BLOCKS as u64) as usize
+}
+
+/// Cuts a part of the stream where its blocks end. Each piece is a slot and a range within a block.
+pub fn pieces(
+    position: u64,
+    mut len: usize,
+    block_count: usize,
+) -> impl Iterator<Item = (usize, Range<usize>)> {
+    let mut start = (position % BLOCK_LEN as u64) as usize;
+    (position / BLOCK_LEN as u64..).map_while(move |stretch| {
+        let within = start..BLOCK_LEN.min(start + len);
+        (start, len) = (0, len - within.len());
+        (!within.is_empty()).then(|| ((stretch % block_count as u64) as usize, within))
+    })
 }
 
 /// Values of [`Entry::state`].

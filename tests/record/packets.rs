@@ -93,8 +93,8 @@ fn threads_forks_children_daemons_and_plug_ins_are_recorded() {
 
 #[test]
 fn the_ring_wraps_without_loss() {
-    // The limit shrinks the ring to 512 KiB, and the client waits for each batch to come out of the pipe.
-    let script = "mkfifo turn; exec 3<>turn; ulimit -f 512
+    // The limit shrinks the ring to 576 KiB, and the client waits for each batch to come out of the pipe.
+    let script = "mkfifo turn; exec 3<>turn; ulimit -f 600
         maddump record -w - -- client 600 read 600 read 600 <&3 |
             { head -c 24; for _ in 1 2; do head -c $((1200 * 322)); echo >&3; done; cat; }";
     let scene = Scene::new();
@@ -106,6 +106,38 @@ fn the_ring_wraps_without_loss() {
             .chunks(2)
             .all(|pair| pair[0].mad() == packets[0].mad() && pair[1].mad() == packets[1].mad())
     );
+}
+
+#[test]
+fn a_recorder_that_keeps_up_has_the_program_use_the_same_memory_again() {
+    // Each batch of 600 messages fills over three blocks, and is in the file before the next starts.
+    let script = "maddump record -w out.pcap -- bash -c '
+        for batch in {1..20}; do
+            client 300
+            until (($(wc -c <out.pcap) > batch * 600 * 322)); do sleep 0.01; done
+        done
+        stat -L -c \"%b * %B\" $MADDUMP_RING' | xargs expr";
+    let scene = Scene::new();
+    let used: usize = text(&succeed(&mut scene.shell(script)).stdout).trim().parse().unwrap();
+    assert_eq!(packets(&scene.out()).len(), 20 * 600);
+    assert!((1..1 << 20).contains(&used), "{used} bytes");
+}
+
+#[test]
+fn a_backlog_comes_out_in_order_from_blocks_that_are_not() {
+    let script = "maddump record -w out.pcap -- bash -c '
+        for batch in 100 700 50 1500 300; do
+            client $batch table; kill -STOP $PPID; client table $batch; kill -CONT $PPID
+        done'";
+    let scene = Scene::new();
+    assert_eq!(text(&succeed(&mut scene.shell(script)).stderr), "");
+    let table: Vec<_> = Scene::new().record("client table");
+    let exchange = Scene::new().record("client 1");
+    let expected = [100, 700, 50, 1500, 300].into_iter().flat_map(|batch| {
+        let exchanges = || exchange.iter().cycle().take(2 * batch);
+        exchanges().chain(&table).chain(&table).chain(exchanges())
+    });
+    assert!(packets(&scene.out()).iter().map(Packet::mad).eq(expected.map(Packet::mad)));
 }
 
 #[test]

@@ -1,7 +1,6 @@
 //! Turns a message at libibumad into the packets that the kernel sent or received for it.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use mad_codec::ib::common::PortModifier;
 use mad_codec::ib::smp::PortInfo;
 use mad_codec::linux::{UmadHeader, UmadHeaderSize};
@@ -29,6 +28,8 @@ pub struct Packetizer {
     /// By port GID: the LID in sysfs, and the one that the port itself has since reported.
     /// sysfs is read only once a second, and on a simulator never changes.
     reported_lids: HashMap<[u8; 16], (u32, u32)>,
+    /// Of sends and of receipts.
+    latest_headers: [LatestHeader; 2],
     padded: Vec<u8>,
     frame: Vec<u8>,
     /// Messages that no packet can hold.
@@ -38,9 +39,8 @@ pub struct Packetizer {
 impl Packetizer {
     pub fn frames(&mut self, message: &Message, mut each: impl FnMut(&Frame)) {
         let Message { entry, header, mad } = *message;
-        let has_index = header.len() == UmadHeaderSize::WithPKeyIndex.bytes();
-        let size = if has_index { UmadHeaderSize::WithPKeyIndex } else { UmadHeaderSize::Original };
-        let Ok((header, _)) = UmadHeader::decode(size, header) else {
+        let latest = &mut self.latest_headers[usize::from(entry.state == state::RECEIVED)];
+        let Some(header) = latest.decode(header) else {
             self.unframed += 1;
             return;
         };
@@ -134,6 +134,26 @@ impl Packetizer {
             port: entry.port_number,
             ..natural
         }
+    }
+}
+
+/// All the directed-route SMPs of a sweep have one header, and deku takes 100 ns to read it.
+#[derive(Default)]
+struct LatestHeader {
+    bytes: Vec<u8>,
+    decoded: Option<UmadHeader>,
+}
+
+impl LatestHeader {
+    fn decode(&mut self, bytes: &[u8]) -> Option<UmadHeader> {
+        if self.bytes != bytes {
+            let has_index = bytes.len() == UmadHeaderSize::WithPKeyIndex.bytes();
+            let size =
+                if has_index { UmadHeaderSize::WithPKeyIndex } else { UmadHeaderSize::Original };
+            self.decoded = UmadHeader::decode(size, bytes).ok().map(|(header, _)| header);
+            bytes.clone_into(&mut self.bytes);
+        }
+        self.decoded.clone()
     }
 }
 

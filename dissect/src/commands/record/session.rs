@@ -17,6 +17,9 @@ use crate::commands::console::note;
 /// The library never wakes the recorder, since that would cost the program a system call.
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
+/// A thread of the program that wakes on the recorder's core waits for at most this many messages.
+const MESSAGES_PER_YIELD: u64 = 16;
+
 /// How long processes may outlive the program before the wait for them is explained.
 const QUIET_WAIT: Duration = Duration::from_secs(1);
 
@@ -94,8 +97,14 @@ impl Session {
     }
 
     fn drain(&mut self, last: bool) -> io::Result<()> {
+        let (start, mut count) = (Instant::now(), 0);
         self.tap.drain(last, |message| {
-            self.packetizer.frames(&message, |frame| self.outlets.push(frame))
+            self.packetizer.frames(&message, |frame| self.outlets.push(frame));
+            count += 1;
+            // On a busy machine a yield may last long, and the recorder must not fall behind.
+            if count % MESSAGES_PER_YIELD == 0 && start.elapsed() < POLL_INTERVAL {
+                thread::yield_now();
+            }
         })
     }
 
@@ -103,7 +112,7 @@ impl Session {
         let (name, dropped, unframed) = (self.name, self.tap.dropped(), self.packetizer.unframed);
         let frames = self.outlets.finish();
         if dropped > 0 {
-            let limit = self.tap.capacity_kib();
+            let limit = self.tap.capacity() / 1024;
             note(format_args!(
                 "{dropped} messages were not recorded: over {limit} KiB were waiting to be written"
             ));

@@ -12,21 +12,21 @@ use std::process::Command;
 use rustix::fs::{FlockOperation, MemfdFlags, flock, memfd_create};
 use rustix::process::{Resource, getrlimit};
 
-use super::ring::{Control, Entry, PATH_VARIABLE, RING_OFFSET, state};
+use super::ring::{
+    BLOCK_LEN, Control, Entry, MAX_BLOCKS, PATH_VARIABLE, RING_OFFSET, block_count, pieces, state,
+};
 use crate::capture::Timestamp;
 
 const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libmaddump_preload.so"));
 
-/// How far the output may fall behind before messages are dropped. Pages are used only once written.
-const RING_MIB: u64 = 64;
-
 /// How long later messages wait to hear whether a send succeeded. Its process may have been killed.
 const SEND_PATIENCE_NANOS: i64 = 1_000_000_000;
 
-/// How much of the ring is copied out at a time, unless one message is longer.
-const CHUNK_LEN: usize = 256 * 1024;
+/// How much of the ring is copied out at a time, unless one message is longer. More would push the
+/// program out of a core's cache.
+const CHUNK_LEN: usize = BLOCK_LEN;
 
-type Counters = Control<u64>;
+type Counters = Control<u64, u16>;
 
 /// A message as it crossed libibumad.
 #[derive(Clone, Copy)]
@@ -41,7 +41,7 @@ pub struct Message<'a> {
 pub struct Tap {
     library: File,
     ring: File,
-    ring_len: u64,
+    block_count: usize,
     taken: u64,
     chunk: Vec<u8>,
 }
@@ -52,9 +52,10 @@ impl Tap {
         library.write_all(LIBRARY)?;
         let ring = File::from(memfd_create(PATH_VARIABLE, MemfdFlags::CLOEXEC)?);
         // `ulimit -f` applies to memory files too. The library fitted, so there is room for a ring.
-        let len = getrlimit(Resource::Fsize).current.unwrap_or(u64::MAX).min(RING_MIB << 20);
+        let most = (RING_OFFSET + MAX_BLOCKS * BLOCK_LEN) as u64;
+        let len = getrlimit(Resource::Fsize).current.unwrap_or(most).min(most);
         ring.set_len(len)?;
-        Ok(Self { library, ring, ring_len: len - RING_OFFSET as u64, taken: 0, chunk: Vec::new() })
+        Ok(Self { library, ring, block_count: block_count(len), taken: 0, chunk: Vec::new() })
     }
 
     /// Makes `command` and its descendants load the library, ahead of any that are already preloaded.
@@ -77,7 +78,7 @@ impl Tap {
         let now = Timestamp::now().0;
         let (mut wanted, mut waiting) = (CHUNK_LEN, false);
         while self.taken < written && !waiting {
-            let available = (written - self.taken).min(self.ring_len) as usize;
+            let available = (written - self.taken).min(self.capacity()) as usize;
             self.read_chunk(wanted.min(available))?;
             let mut rest = &self.chunk[..];
             wanted = CHUNK_LEN;
@@ -109,8 +110,10 @@ impl Tap {
                 return Err(overwritten());
             }
             self.taken += used as u64;
-            self.ring
-                .write_all_at(&self.taken.to_ne_bytes(), offset_of!(Counters, taken) as u64)?;
+            for copy in 0..2 {
+                let offset = offset_of!(Counters, taken) + copy * size_of::<u64>();
+                self.ring.write_all_at(&self.taken.to_ne_bytes(), offset as u64)?;
+            }
         }
         Ok(())
     }
@@ -130,8 +133,9 @@ impl Tap {
         self.counter(offset_of!(Counters, dropped)).unwrap_or(0)
     }
 
-    pub fn capacity_kib(&self) -> u64 {
-        (self.ring_len + RING_OFFSET as u64) / 1024
+    /// How many bytes can wait.
+    pub fn capacity(&self) -> u64 {
+        (self.block_count * BLOCK_LEN) as u64
     }
 
     /// A read of a file is not atomic, so it is believed once it repeats.
@@ -146,10 +150,20 @@ impl Tap {
 
     fn read_chunk(&mut self, len: usize) -> io::Result<()> {
         self.chunk.resize(len, 0);
-        let start = self.taken % self.ring_len;
-        let (first, wrapped) = self.chunk.split_at_mut(len.min((self.ring_len - start) as usize));
-        self.ring.read_exact_at(first, RING_OFFSET as u64 + start)?;
-        self.ring.read_exact_at(wrapped, RING_OFFSET as u64)
+        let mut filled = 0;
+        for (slot, within) in pieces(self.taken, len, self.block_count) {
+            let mut block = [0; size_of::<u16>()];
+            let offset = offset_of!(Counters, blocks) + slot * block.len();
+            self.ring.read_exact_at(&mut block, offset as u64)?;
+            let block = usize::from(u16::from_ne_bytes(block));
+            if block >= self.block_count {
+                return Err(overwritten());
+            }
+            let offset = RING_OFFSET + block * BLOCK_LEN + within.start;
+            self.ring.read_exact_at(&mut self.chunk[filled..][..within.len()], offset as u64)?;
+            filled += within.len();
+        }
+        Ok(())
     }
 }
 
