@@ -1,15 +1,16 @@
 #!/usr/bin/env bash
 # How much `maddump record` slows OpenSM's sweep of a simulated fabric of 54 switches and 648 hosts.
 #
-#   MADDUMP=target/release/maddump bench/record.sh [RUNS]
+#   MADDUMP=target/release/maddump bench/record.sh [PAIRS]
 #
 # Plain and recorded sweeps take turns, each on a fabric just switched on. A sweep is timed by OpenSM's
 # own log, from its first state to SUBNET UP, which leaves out the seconds that it sleeps on exit.
+# Sweeps vary by more than the cost, so each is compared with its neighbour, and it takes many pairs.
 set -euo pipefail
 # shellcheck source=corpus/tools/ibsim.sh
 source "$(dirname "$0")/../corpus/tools/ibsim.sh"
 
-runs=${1:-9}
+runs=${1:-41}
 fat_tree 648 >"$work/tree.net"
 
 # sweep RESULTS [WRAPPER...]: adds the seconds of one bring-up with QoS to RESULTS.
@@ -24,14 +25,28 @@ sweep() {
     ' opensm.log >>"$1"
 }
 
+# median FILE: with its 95% confidence interval, by the sign test.
 median() {
-    sort -n "$1" | awk '{ time[NR] = $1 } END { print time[int((NR + 1) / 2)] }'
+    sort -g "$1" | awk '{ value[NR] = $1 } END {
+        low = int(NR / 2 - 0.98 * sqrt(NR) + 0.5)
+        if (low < 1) low = 1
+        printf "%.2f (%.2f to %.2f)\n", value[int((NR + 1) / 2)], value[low], value[NR + 1 - low]
+    }'
+}
+
+recorded() {
+    sweep recorded.txt "$MADDUMP" record -w sweep.pcap --
+    # Left there, it would be written to disk during a later sweep.
+    rm sweep.pcap
 }
 
 for ((run = 0; run < runs; run++)); do
+    ((run % 2)) || recorded
     sweep plain.txt
-    sweep recorded.txt "$MADDUMP" record -w sweep.pcap --
+    ((run % 2 == 0)) || recorded
 done
-awk -v plain="$(median plain.txt)" -v recorded="$(median recorded.txt)" -v runs="$runs" 'BEGIN {
-    printf "median of %d sweeps: %.3f s plain, %.3f s recorded, %+.1f%%\n", runs, plain, recorded, (recorded / plain - 1) * 100
-}'
+paste plain.txt recorded.txt | awk '{ print ($2 / $1 - 1) * 100 }' >percent.txt
+echo "Medians of $runs pairs, with 95% confidence intervals"
+echo "Plain, s: $(median plain.txt)"
+echo "Recorded, s: $(median recorded.txt)"
+echo "Slower by, %: $(median percent.txt)"

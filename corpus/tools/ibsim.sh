@@ -71,8 +71,9 @@ on() {
 }
 export -f on console wait_for
 
-# The options of every OpenSM here: a log that is flushed, and no sweeps on a timer.
-opensm=(opensm --log_file opensm.log --erase_log_file -d2 --sweep 0)
+# The options of every OpenSM here: a log that is flushed, and an hour between sweeps.
+# An interval of 0 means never, but with --once it makes OpenSM spin on a whole core.
+opensm=(opensm --log_file opensm.log --erase_log_file -d2 --sweep 3600)
 
 # start_manager [WRAPPER...]: OpenSM in the background on the first host, until it has brought the fabric up.
 start_manager() {
