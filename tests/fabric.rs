@@ -1,6 +1,7 @@
 //! `topology`, `changes` and `trace`.
 
 mod contradictions;
+mod flapping;
 mod history;
 mod model;
 mod omni_path;

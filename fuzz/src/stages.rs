@@ -14,7 +14,7 @@ use maddump::render::line::Line;
 use maddump::render::tree::Tree;
 use maddump::render::{Form, Printer, report};
 use maddump::track::Tracker;
-use maddump::track::fabric::Fabric;
+use maddump::track::fabric::{Detail, Fabric};
 use maddump::track::report::{Analysis, Choice};
 
 /// A few bytes of compressed data or JSON can stand for any number of frames.
@@ -37,9 +37,7 @@ pub struct Stages {
 
 impl Default for Stages {
     fn default() -> Self {
-        let mut tracker = Tracker::with_fabric();
-        tracker.fabric.iter_mut().for_each(Fabric::keep_sets);
-        Self { tracker, analysis: Analysis::new(false) }
+        Self { tracker: Tracker::with_fabric(Detail::Sets), analysis: Analysis::new(false) }
     }
 }
 

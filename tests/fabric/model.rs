@@ -8,15 +8,19 @@ use maddump::capture::Reader;
 use maddump::link;
 use maddump::render::fabric::{self as render, Marks, changes};
 use maddump::track::Tracker;
-use maddump::track::fabric::{Fabric, Keys, Target};
+use maddump::track::fabric::{Detail, Fabric, Keys, Target};
 use proptest::prelude::*;
 
 use super::script::{Script, host, port, switch};
 use crate::support::corpus;
 
 fn replay(capture: Vec<u8>) -> Fabric {
+    replay_in(Detail::History, capture)
+}
+
+pub fn replay_in(detail: Detail, capture: Vec<u8>) -> Fabric {
     let mut reader = Reader::new("capture", Cursor::new(capture)).unwrap();
-    let mut tracker = Tracker::with_fabric();
+    let mut tracker = Tracker::with_fabric(detail);
     while let Some(frame) = reader.next_frame().unwrap() {
         tracker.observe(&frame, &link::parse(&frame));
     }

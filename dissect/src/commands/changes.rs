@@ -10,7 +10,7 @@ use super::console::{self, Color, Usage};
 use super::topology::{At, Replay};
 use crate::render::fabric::changes::{self, Options};
 use crate::render::fabric::comparison;
-use crate::track::fabric::{Fabric, Keys};
+use crate::track::fabric::{Detail, Keys};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -62,11 +62,9 @@ pub fn run(args: Args) -> Outcome {
 }
 
 fn list(file: &Path, format: Format, options: Options) -> Outcome {
-    let mut fabric = Fabric::default();
-    if options.detail || format == Format::Json {
-        fabric.keep_sets();
-    }
-    let replay = Replay::of(file, At::default(), fabric)?;
+    let lists_sets = options.detail || format == Format::Json;
+    let detail = if lists_sets { Detail::Sets } else { Detail::History };
+    let replay = Replay::of(file, At::default(), detail)?;
     let options = Options { epoch: replay.first_time, ..options };
     // Congestion control has Sets too, so there can be a timeline without subnet management.
     replay.has_management();
@@ -84,8 +82,8 @@ fn compare(files: [&Path; 2], format: Format, options: &Options) -> Outcome {
     if files == [Path::new("-"); 2] {
         return Err(Usage::new("only one of the captures can be standard input").into());
     }
-    let earlier = Replay::of(files[0], At::default(), Fabric::default())?;
-    let later = Replay::of(files[1], At::default(), Fabric::default())?;
+    let earlier = Replay::of(files[0], At::default(), Detail::Settings)?;
+    let later = Replay::of(files[1], At::default(), Detail::Settings)?;
     let has_nodes = [&earlier, &later].map(|replay| {
         replay.warn_of_contradictions();
         replay.has_nodes()

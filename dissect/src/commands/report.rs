@@ -7,7 +7,7 @@ use crate::describe::{Datum, Packet, Selector, summary};
 use crate::filter::Filter;
 use crate::render::report::{Document, Options};
 use crate::track::Tracker;
-use crate::track::fabric::Fabric;
+use crate::track::fabric::{Detail, Fabric};
 use crate::track::report::{Analysis, Choice};
 use mad_codec::layout::Meaning;
 use std::ops::ControlFlow;
@@ -60,16 +60,16 @@ pub fn run(args: Args) -> Outcome {
     let mut analysis = Analysis::new(filter.is_some());
     // Only the tracker's own fabric names each packet's ends, which a field may ask for.
     let reads_fields = filter.is_some() || by.is_some();
-    let mut tracker = if reads_fields { Tracker::with_fabric() } else { Tracker::default() };
-    let mut fabric = Fabric::default();
+    let mut tracker =
+        if reads_fields { Tracker::with_fabric(Detail::Falls) } else { Tracker::default() };
+    let mut fabric = Fabric::new(Detail::Falls);
     let (tracking, modelling) = (Relay::new(&mut tracker), Relay::new(&mut fabric));
     let analysing = Relay::new(&mut analysis);
     let read = source::scan(&args.file, |batch| {
         batch.prepare_icrcs(|_| true);
-        batch.track(&tracking);
-        if !reads_fields {
-            batch.model(&modelling);
-        }
+        let events =
+            batch.track_then(&tracking, |tracker| tracker.fabric.as_mut().map(Fabric::take_events));
+        let events = events.unwrap_or_else(|| batch.model(&modelling, Fabric::take_events));
         analysing.in_turn(batch.turn, |analysis| {
             let mut text = String::new();
             for (frame, link, tracked) in batch.packets() {
@@ -79,6 +79,7 @@ pub fn run(args: Args) -> Outcome {
                     by.as_ref().and_then(|by| value_of(by, &packet(), args.show_keys, &mut text));
                 analysis.observe(&frame, link, tracked, Choice { selected, group });
             }
+            analysis.count_falls(&events);
         });
         ControlFlow::Continue(())
     })?;

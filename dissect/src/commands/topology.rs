@@ -13,7 +13,7 @@ use crate::capture::{self, Timestamp};
 use crate::describe::text::printable;
 use crate::render::fabric::{self as render, Marks, words};
 use crate::track::Tracker;
-use crate::track::fabric::{Fabric, PortId};
+use crate::track::fabric::{Detail, Fabric, PortId};
 
 /// Contradictions that a command repeats on standard error.
 const MAX_WARNINGS: usize = 5;
@@ -67,7 +67,10 @@ pub fn run(args: Args) -> Outcome {
     if args.node.is_some() && matches!(args.format, Format::Dot | Format::Svg) {
         return Err(Usage::new("--node goes with -T text or -T json").into());
     }
-    let replay = Replay::of(&args.file, args.at, Fabric::default())?;
+    // The picture marks the nodes that refused a Set.
+    let detail =
+        if matches!(args.format, Format::Svg) { Detail::Settings } else { Detail::Topology };
+    let replay = Replay::of(&args.file, args.at, detail)?;
     let (fabric, frame) = (&replay.fabric, replay.last_frame);
     let (topology, findings) = (fabric.topology(), &fabric.timeline().findings);
     replay.warn_of_contradictions();
@@ -99,7 +102,8 @@ pub(super) struct Replay {
 }
 
 impl Replay {
-    pub fn of(path: &Path, At { at }: At, mut fabric: Fabric) -> Result<Self, capture::Error> {
+    pub fn of(path: &Path, At { at }: At, detail: Detail) -> Result<Self, capture::Error> {
+        let mut fabric = Fabric::new(detail);
         let (mut tracker, mut first_time, mut last_frame) = (Tracker::default(), Timestamp(0), 0);
         let (tracking, modelling) = (Relay::new(&mut tracker), Relay::new(&mut fabric));
         let span = Relay::new((&mut first_time, &mut last_frame));
@@ -108,7 +112,7 @@ impl Replay {
             // The model believes only responses.
             batch.prepare_icrcs(|mad| MadHeader::METHOD.read(mad).is_some_and(Method::is_response));
             batch.track(&tracking);
-            batch.model(&modelling);
+            batch.model(&modelling, |_| ());
             span.in_turn(batch.turn, |(first_time, last_frame)| {
                 if let Some((frame, _, tracked)) = batch.packets().next_back() {
                     (**first_time, **last_frame) = (tracked.first_time, frame.number);

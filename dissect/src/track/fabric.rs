@@ -70,9 +70,28 @@ pub struct Names {
     pub destination: Option<Arc<str>>,
 }
 
+/// How much a model keeps. Each level includes those before it.
+///
+/// Below [`History`](Self::History), memory follows the size of the fabric and not that of the capture.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Detail {
+    /// Nodes, links, LIDs, routes, outages and contradictions.
+    Topology,
+    /// The last value of each attribute, refused Sets, and when each sweep ran.
+    Settings,
+    /// The events in which a port fell from Active, for [`Fabric::take_events`] to hand on.
+    Falls,
+    /// Every event, and what each sweep altered.
+    #[default]
+    History,
+    /// Each Set.
+    Sets,
+}
+
 /// The fabric as the frames so far reveal it, and its history.
 #[derive(Debug, Default)]
 pub struct Fabric {
+    detail: Detail,
     topology: Topology,
     timeline: Timeline,
     sweeps: sweep::Sweeps,
@@ -88,6 +107,11 @@ pub struct Fabric {
 }
 
 impl Fabric {
+    /// A model that has seen nothing yet.
+    pub fn new(detail: Detail) -> Self {
+        Self { detail, ..Self::default() }
+    }
+
     /// Takes in one MAD.
     pub fn observe(&mut self, seen: &Seen, reassembly: Option<&Reassembly>, txn: Option<&Txn>) {
         let mad = &seen.mad;
@@ -134,6 +158,11 @@ impl Fabric {
         &self.timeline
     }
 
+    /// Removes the events so far from the timeline.
+    pub fn take_events(&mut self) -> Vec<Event> {
+        std::mem::take(&mut self.timeline.events)
+    }
+
     /// The last MAD.
     pub fn last_moment(&self) -> Moment {
         self.now
@@ -171,7 +200,7 @@ impl Fabric {
             Method::Trap => {
                 if let Some(trap) = facts::trap(mad) {
                     self.end_idle_sweep(true);
-                    self.timeline.note(self.now, trap);
+                    self.note(trap);
                 }
             }
             _ => {}
@@ -180,22 +209,23 @@ impl Fabric {
 
     fn observe_response(&mut self, mad: &MadView, target: TargetRef, set: Option<&sets::Request>) {
         let mut place = self.topology.resolve_ref(target);
+        let keeps_settings = self.detail >= Detail::Settings;
         if mad.status().is_success() {
             facts::each_attribute(mad, |attribute| {
                 if attribute.view.check_len().is_err() {
                     return self.contradict(Contradiction::CutShort(attribute.definition.name));
                 }
-                if let Some(set) = set {
+                if let Some(set) = set.filter(|_| keeps_settings) {
                     self.confirm_set(set, target, place, &attribute);
                 }
-                if let Some(place) = place {
+                if let Some(place) = place.filter(|_| keeps_settings) {
                     self.remember(place, &attribute);
                 }
                 if let Some(fact) = facts::read(attribute.view, attribute.index()) {
                     place = self.learn(target, place, fact, set.is_some());
                 }
             });
-        } else if let Some(set) = set {
+        } else if let Some(set) = set.filter(|_| keeps_settings) {
             self.refuse_set(set, mad, target, place);
         }
         if let Some(place) = place {
@@ -232,6 +262,11 @@ impl Fabric {
             self.contradict(Contradiction::BadCrc);
         }
         !damaged
+    }
+
+    fn note(&mut self, change: Change) {
+        let least = if change.is_fall() { Detail::Falls } else { Detail::History };
+        self.timeline.note(self.now, change, self.detail >= least);
     }
 
     fn contradict(&mut self, contradiction: Contradiction) {

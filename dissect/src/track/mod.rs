@@ -8,7 +8,7 @@ pub mod transactions;
 
 use crate::capture::{Frame, Timestamp};
 use crate::link::Link;
-use fabric::{Fabric, Names};
+use fabric::{Detail, Fabric, Names};
 use mad_codec::{Layout, MadHeader, MadView};
 use reassembly::{Failure, Reassembler, Reassembly};
 use transactions::{Transactions, Txn};
@@ -62,8 +62,8 @@ pub struct Tracker {
 }
 
 impl Tracker {
-    pub fn with_fabric() -> Self {
-        Self { fabric: Some(Fabric::default()), ..Self::default() }
+    pub fn with_fabric(detail: Detail) -> Self {
+        Self { fabric: Some(Fabric::new(detail)), ..Self::default() }
     }
 
     #[inline]

@@ -3,6 +3,7 @@
 mod cases;
 mod counters;
 mod events;
+mod falls;
 mod findings;
 mod kept;
 mod requests;
@@ -10,7 +11,7 @@ mod rows;
 mod subjects;
 mod timing;
 
-pub(crate) use cases::{Case, Cause, Evidence, Refusal};
+pub(crate) use cases::{Case, Cause, Evidence, MAX_FRAMES, Refusal};
 pub(crate) use findings::{Finding, Silence};
 pub(crate) use kept::Kept;
 pub(crate) use rows::{Capped, Id};
@@ -29,6 +30,7 @@ use crate::capture::{Frame, Timestamp};
 use crate::link::Link;
 use cases::Cases;
 use counters::Counters;
+use falls::Falls;
 use requests::Waiting;
 use rows::Rows;
 use timing::Overlap;
@@ -92,6 +94,7 @@ pub struct Report {
     pub(crate) duration: u64,
     pub(crate) counts: Counts,
     pub(crate) findings: Vec<Finding>,
+    pub(crate) falls: Falls,
     pub(crate) unanswered: Capped<Unanswered>,
     pub(crate) errors: Capped<Failed>,
     pub(crate) all: Spread,
@@ -123,6 +126,7 @@ pub struct Analysis {
     waiting: Waiting,
     cases: Cases,
     counters: Counters,
+    uncovered_falls: Falls,
     /// The first frames of the latest transfers of which the filter matched a packet.
     selected_transfers: LinkedHashSet<u64>,
     /// The latest transfer to lack segments at its end, by its first frame.
@@ -177,6 +181,7 @@ impl Analysis {
         tracker.reassembler.finish().iter().for_each(|failure| self.note_transfer(failure, true));
         if let Some(fabric) = &mut tracker.fabric {
             fabric.finish();
+            self.count_falls(&fabric.timeline().events);
             self.report.counts.untracked += fabric.timeline().left_out;
         }
         let Self { mut report, clock, cases, counters, .. } = self;

@@ -8,6 +8,7 @@ use crate::render::line::{Clock, Line};
 use crate::render::tree::Tree;
 use crate::render::{Form, Printer};
 use crate::track::Tracker;
+use crate::track::fabric::Detail;
 use clap::ValueEnum;
 use jiff::tz::TimeZone;
 
@@ -103,7 +104,7 @@ impl Display {
     }
 
     pub fn tracker(self) -> Tracker {
-        if self.names { Tracker::with_fabric() } else { Tracker::default() }
+        if self.names { Tracker::with_fabric(Detail::Topology) } else { Tracker::default() }
     }
 }
 

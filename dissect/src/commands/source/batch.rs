@@ -45,24 +45,35 @@ impl Batch {
 
     /// Shows the frames to the capture's tracker.
     pub fn track(&mut self, tracker: &Relay<&mut Tracker>) {
+        self.track_then(tracker, |_| ());
+    }
+
+    /// As [`track`](Self::track), and lends the tracker to `then` before the next batch has it.
+    pub fn track_then<R>(
+        &mut self,
+        tracker: &Relay<&mut Tracker>,
+        then: impl FnOnce(&mut Tracker) -> R,
+    ) -> R {
         let frames = self.block.frames().zip(&self.links);
         tracker.in_turn(self.turn, |tracker| {
             for ((frame, link), tracked) in frames.zip(&mut self.tracked) {
                 tracker.observe_into(&frame, link, tracked);
             }
-        });
+            then(tracker)
+        })
     }
 
     /// Shows the tracked frames to a fabric that is not the tracker's own, so that one thread can
-    /// model while another tracks.
-    pub fn model(&self, fabric: &Relay<&mut Fabric>) {
+    /// model while another tracks. It is lent to `then` before the next batch has it.
+    pub fn model<R>(&self, fabric: &Relay<&mut Fabric>, then: impl FnOnce(&mut Fabric) -> R) -> R {
         fabric.in_turn(self.turn, |fabric| {
             for (frame, link, tracked) in self.packets() {
                 Seen::with(&frame, link, |seen| {
                     fabric.observe(seen, tracked.reassembly.as_ref(), tracked.txn.as_ref());
                 });
             }
-        });
+            then(fabric)
+        })
     }
 
     pub fn frame(&self, index: usize) -> Frame<'_> {

@@ -42,13 +42,10 @@ impl Marks {
                 marks.link(port, "leads to a duplicate GUID");
             }
         }
-        for event in &timeline.events {
-            match event.change {
-                Change::PortState { port, new, .. } if event.change.is_fall() => {
-                    marks.link(port, format!("fell to {new}"))
-                }
-                Change::LinkLost([port, _]) => marks.link(port, "link lost"),
-                _ => {}
+        for (port, change) in timeline.first_troubles() {
+            match change {
+                Change::PortState { new, .. } => marks.link(port, format!("fell to {new}")),
+                _ => marks.link(port, "link lost"),
             }
         }
         for ([port, _], state) in fabric.topology().inactive_links() {

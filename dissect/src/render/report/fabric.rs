@@ -53,23 +53,17 @@ fn outages(sources: &Sources) -> Vec<Finding> {
 }
 
 fn falls(sources: &Sources) -> Option<Finding> {
-    let mut ports = BTreeMap::new();
-    for (event, port, state) in
-        sources.fabric.timeline().falls().filter(|(it, ..)| sources.report.covers(it.at.frame))
-    {
-        let place = ports.entry(port).or_insert_with(|| Place {
-            who: sources.node(port.node),
-            port: Some(port.number.into()),
-            count: 0,
-            frames: Vec::new(),
-            note: Some(format!("to {state}")),
-        });
-        place.add(event.at.frame, event.count);
-    }
+    let ports = &sources.report.falls.by_port;
+    let places = ports.iter().map(|(port, fall)| Place {
+        who: sources.node(port.node),
+        port: Some(port.number.into()),
+        count: fall.count,
+        frames: fall.frames.clone(),
+        note: Some(format!("to {}", fall.to)),
+    });
     let title = format!("{} fell from Active", count(ports.len(), "port"));
-    (!ports.is_empty()).then(|| {
-        Finding::new(Severity::Error, Kind::PortFell, title, ports.into_values().collect())
-    })
+    (!ports.is_empty())
+        .then(|| Finding::new(Severity::Error, Kind::PortFell, title, places.collect()))
 }
 
 fn contradictions(sources: &Sources) -> Vec<Finding> {

@@ -10,10 +10,9 @@ use serde::Serialize;
 
 use super::{Nanos, Sources, Who, advice, count, fabric, operation_name};
 use crate::describe::summary::{part, push_mad_details, push_mad_operation};
-use crate::track::report::{self, Case, Cause, Evidence, Kept, Operation, Refusal, Silence};
-
-/// The frames that a finding, or one of its targets, offers to look at.
-const MAX_FRAMES: usize = 5;
+use crate::track::report::{
+    self, Case, Cause, Evidence, Kept, MAX_FRAMES, Operation, Refusal, Silence,
+};
 
 #[derive(Serialize, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[serde(rename_all = "snake_case")]
@@ -98,11 +97,6 @@ impl Finding {
 impl Place {
     pub fn at(who: Who, frame: u64, count: u64) -> Self {
         Self { who, port: None, count, frames: vec![frame], note: None }
-    }
-
-    pub fn add(&mut self, frame: u64, count: u64) {
-        self.count += count;
-        self.frames.extend((self.frames.len() < MAX_FRAMES).then_some(frame));
     }
 
     /// As in `leaf02 (route 0,1,5,3), frames 80, 323`.

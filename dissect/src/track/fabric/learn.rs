@@ -137,7 +137,7 @@ impl Fabric {
         }
         let new = Arc::<str>::from(name);
         if let Some(old) = known.replace(Arc::clone(&new)) {
-            self.timeline.note(self.now, Change::Renamed { node, old, new });
+            self.note(Change::Renamed { node, old, new });
         }
     }
 
@@ -202,8 +202,9 @@ impl Fabric {
         // The steps by which a manager brings a port up are no news.
         let came_up = old == Some(PortState::Down) && state != PortState::Down;
         if let Some(old) = old.filter(|_| fell || recovered || came_up) {
-            self.timeline.note(now, Change::PortState { port: id, old, new: state, by_set });
+            self.note(Change::PortState { port: id, old, new: state, by_set });
         }
+        let port = &mut self.topology[id];
         if state == PortState::Down {
             port.faces_duplicate = false;
             self.disconnect(id);
@@ -211,7 +212,7 @@ impl Fabric {
             && let Some(old) = port.rate.replace(new).filter(|&old| old != new)
         {
             let [old, new] = [old, new].map(|rate| rate.with_fdr10(port.fdr10));
-            self.timeline.note(now, Change::Rate { port: id, old, new });
+            self.note(Change::Rate { port: id, old, new });
         }
     }
 
@@ -229,7 +230,7 @@ impl Fabric {
         if is_new {
             self.disconnect(near);
             self.disconnect(far);
-            self.timeline.note(self.now, Change::LinkFound([near, far]));
+            self.note(Change::LinkFound([near, far]));
             self.reach.invalidate();
         }
         for (id, peer) in [(near, far), (far, near)] {
@@ -253,7 +254,7 @@ impl Fabric {
         // What the far end last said no longer holds.
         self.topology[far].state = None;
         self.topology.forget_loose_routes();
-        self.timeline.note(self.now, Change::LinkLost([near, far]));
+        self.note(Change::LinkLost([near, far]));
         self.reach.invalidate();
     }
 }

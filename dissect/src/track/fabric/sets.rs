@@ -7,7 +7,7 @@ use mad_codec::{MadView, OPA_MAD_LEN, Status};
 use super::difference::{Versions, differing};
 use super::facts::{self, Attribute};
 use super::settings::Key;
-use super::{Fabric, FieldChange, Keys, Moment, NodeId, PortId, Start, Target, TargetRef};
+use super::{Detail, Fabric, FieldChange, Keys, Moment, NodeId, PortId, Start, Target, TargetRef};
 use crate::track::Seen;
 
 const MAX_AWAITED: usize = 1 << 13;
@@ -115,7 +115,7 @@ pub(super) struct Sets {
     /// The index of each group, and its first old and new value if they are numbers.
     group_index: HashMap<GroupKey, (usize, Option<[u64; 2]>)>,
     refusals: HashMap<(&'static str, Status), u32>,
-    keeps_all: bool,
+
     /// Of the refused Sets and of the others.
     record_bytes: [usize; 2],
 }
@@ -173,12 +173,6 @@ impl Sets {
 }
 
 impl Fabric {
-    /// Keeps each Set from here on in [`Timeline::sets`](super::Timeline::sets), and not only the
-    /// groups of each sweep.
-    pub fn keep_sets(&mut self) {
-        self.sets.keeps_all = true;
-    }
-
     /// Notes what a Set altered. The model must not have taken in `got` yet.
     pub(super) fn confirm_set(
         &mut self,
@@ -187,13 +181,18 @@ impl Fabric {
         place: Option<PortId>,
         got: &Attribute,
     ) {
+        // One group is enough to tell that the sweep was eventful.
+        if self.detail < Detail::History && !self.sets.groups.is_empty() {
+            return;
+        }
+        let keeps_all = self.detail == Detail::Sets;
         let old = place.and_then(|place| self.recall(place, got));
         if old == Some(got.view.bytes()) {
             return;
         }
         let unknown = (request.sender, got.definition.name, None, None);
         let is_known = old.is_some();
-        if !is_known && !self.sets.keeps_all && self.sets.join(unknown, None) {
+        if !is_known && !keeps_all && self.sets.join(unknown, None) {
             return;
         }
         let mut record = self.record(request, target, place, got, Status::SUCCESS);
@@ -219,7 +218,7 @@ impl Fabric {
         } else {
             count(unknown, None);
         }
-        if altered && self.sets.keeps_all {
+        if altered && keeps_all {
             if self.sets.make_room(&record) {
                 self.timeline.sets.push(record);
             } else {

@@ -9,7 +9,7 @@ use mad_codec::opa::smp::{
 };
 use mad_codec::{Attribute, MadView, Method, Protocol};
 
-use super::{Fabric, Moment, PortId, Rerouting, SetGroup, TargetRef};
+use super::{Detail, Fabric, Moment, PortId, Rerouting, SetGroup, TargetRef};
 
 /// A pause this long ends a sweep. It is above the timeouts of OpenSM and ibnetdiscover.
 const IDLE_NANOS: u64 = 2_000_000_000;
@@ -263,12 +263,16 @@ impl Fabric {
         self.sweeps.is_at_start = false;
 
         let timeline = &mut self.timeline;
-        let news = (timeline.events.len() + timeline.findings.len(), self.reach.verdicts());
+        let news = (timeline.news(), self.reach.verdicts());
         sweep.is_uneventful = std::mem::replace(&mut self.sweeps.news, news) == news
             && sweep.altered.is_empty()
             && sweep.rerouting.is_empty();
+        if self.detail < Detail::History {
+            (sweep.altered, sweep.rerouting) = Default::default();
+        }
         let size = self.sweeps.size + sweep.size();
         match timeline.sweeps.last_mut() {
+            _ if self.detail < Detail::Settings => {}
             Some(last) if last.is_uneventful && sweep.is_uneventful && last.kind == sweep.kind => {
                 last.absorb(&sweep);
             }

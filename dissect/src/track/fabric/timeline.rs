@@ -1,5 +1,6 @@
 //! What happened to the fabric. Each list is bounded, and what does not fit is counted.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -12,7 +13,8 @@ use super::{Moment, NodeId, Outage, PortId, Rate, SetRecord, Sweep};
 const MAX_EVENTS: usize = 1 << 18;
 const MAX_FINDINGS: usize = 1 << 12;
 
-/// The history of a fabric. Each list is in the order in which its entries came to light.
+/// The history of a fabric, in its [`Detail`](super::Detail). Each list is in the order in which its
+/// entries came to light.
 #[derive(Debug, Default)]
 pub struct Timeline {
     /// Sweeps, and other spells of management traffic.
@@ -25,11 +27,15 @@ pub struct Timeline {
     pub findings: Vec<Finding>,
     /// Sets that were answered with an error.
     pub refusals: Vec<SetRecord>,
-    /// Sets that altered something or may have, after [`Fabric::keep_sets`](super::Fabric::keep_sets).
+    /// Sets that altered something or may have, with [`Detail::Sets`](super::Detail::Sets).
     pub sets: Vec<SetRecord>,
     /// How many entries of these lists, and facts about the fabric, were past a limit.
     pub left_out: u64,
     finding_index: HashMap<Contradiction, usize>,
+    first_troubles: BTreeMap<PortId, Change>,
+    /// The latest change, and how many there have been that differ from the one before.
+    latest: Option<Change>,
+    news: usize,
 }
 
 /// A change, at the frame that revealed it.
@@ -107,6 +113,14 @@ impl Change {
     pub fn is_fall(&self) -> bool {
         matches!(*self, Self::PortState { old, .. } if super::node::is_active(old))
     }
+
+    fn troubled_port(&self) -> Option<PortId> {
+        match *self {
+            Self::PortState { port, .. } if self.is_fall() => Some(port),
+            Self::LinkLost([port, _]) => Some(port),
+            _ => None,
+        }
+    }
 }
 
 impl Contradiction {
@@ -153,14 +167,9 @@ impl Timeline {
         groups
     }
 
-    /// Each time that a port fell from Active: the event, the port and its new state.
-    pub fn falls(&self) -> impl Iterator<Item = (&Event, PortId, PortState)> {
-        self.events.iter().filter_map(|event| match event.change {
-            Change::PortState { port, new, .. } if event.change.is_fall() => {
-                Some((event, port, new))
-            }
-            _ => None,
-        })
+    /// For each port that has fallen from Active or lost its link, the first such change.
+    pub fn first_troubles(&self) -> impl Iterator<Item = (PortId, &Change)> {
+        self.first_troubles.iter().map(|(&port, change)| (port, change))
     }
 
     /// The refused Set whose response is this frame. An Omni-Path Set has a record for each block.
@@ -170,10 +179,21 @@ impl Timeline {
         &rest[..rest.partition_point(|set| set.at.frame == response_frame)]
     }
 
-    pub(super) fn note(&mut self, at: Moment, change: Change) {
+    /// A number that rises with each new event or contradiction, kept or not.
+    pub(super) fn news(&self) -> usize {
+        self.news + self.findings.len()
+    }
+
+    pub(super) fn note(&mut self, at: Moment, change: Change, keep: bool) {
+        if let Some(port) = change.troubled_port() {
+            self.first_troubles.entry(port).or_insert_with(|| change.clone());
+        }
+        let is_repeat = self.latest.replace(change.clone()).as_ref() == Some(&change);
+        self.news += usize::from(!is_repeat);
         let has_room = self.events.len() < MAX_EVENTS;
         match self.events.last_mut() {
-            Some(last) if last.change == change => last.count += 1,
+            _ if !keep => {}
+            Some(last) if is_repeat && last.change == change => last.count += 1,
             _ if has_room => self.events.push(Event { at, change, count: 1 }),
             _ => self.left_out += 1,
         }

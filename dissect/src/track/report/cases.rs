@@ -13,7 +13,8 @@ use crate::track::reassembly::{Ending, Failure, Missing, Progress};
 const MAX_CASES: usize = 32_768;
 /// Past this many more, they no longer tell anything apart.
 const MAX_VAGUE_CASES: usize = 1024;
-const MAX_FRAMES: usize = 5;
+/// The frames that a finding, or one of its targets, offers to look at.
+pub(crate) const MAX_FRAMES: usize = 5;
 
 /// What went wrong.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

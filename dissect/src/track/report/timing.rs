@@ -127,10 +127,10 @@ impl Overlap {
             start = start.min(from);
         }
         self.busy = self.busy.saturating_add(end - start);
-        self.stretches.push_back((start, end));
-        if self.stretches.len() > MAX_OPEN {
+        if self.stretches.len() == MAX_OPEN {
             self.stretches.pop_front();
         }
+        self.stretches.push_back((start, end));
     }
 
     /// The most requests that were in flight at once.

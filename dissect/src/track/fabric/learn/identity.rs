@@ -55,7 +55,7 @@ impl Fabric {
     fn add_node(&mut self, identity: &Identity) -> Option<NodeId> {
         let node = self.topology.add_node(identity);
         match node {
-            Some(node) => self.timeline.note(self.now, Change::NodeFound(node)),
+            Some(node) => self.note(Change::NodeFound(node)),
             None => self.timeline.left_out += 1,
         }
         node

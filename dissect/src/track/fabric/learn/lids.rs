@@ -53,7 +53,7 @@ impl Fabric {
             self.topology[id].came_with_lids = old.is_none() && !by_set;
         }
         if let Some(Lids { base: old @ 1.., lmc: Some(_) }) = old.filter(|old| old.base != new) {
-            self.timeline.note(self.now, Change::Lid { port: id, old, new });
+            self.note(Change::Lid { port: id, old, new });
         }
         for lid in lids.range() {
             self.hindsight.lids.record(lid, id, self.now.frame);
