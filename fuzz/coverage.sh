@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Prints the codec's line coverage from the inputs in fuzz/corpus.
+# Prints the codec's line coverage from the seeds and the other inputs in fuzz/corpus.
 # Needs the llvm-cov and llvm-profdata of rustc's LLVM: `rustup component add llvm-tools`
 # gives them, or LLVM_BIN names their folder.
 set -euo pipefail
@@ -15,6 +15,8 @@ out=$PWD/fuzz/coverage
 rm -rf "$out"
 mkdir -p "$out"
 
+cargo run --quiet --example seed-fuzzers >/dev/null
+
 # With --target the flag stays away from build scripts and macros.
 host=$(rustc --print host-tuple)
 RUSTFLAGS="-C instrument-coverage" \
@@ -25,7 +27,7 @@ for target in $(cargo fuzz list); do
 	program=fuzz/target/$host/debug/$target
 	objects+=(--object "$program")
 	find "fuzz/corpus/$target" -type f -print0 |
-		LLVM_PROFILE_FILE="$out/$target-%m.profraw" xargs -0 "$program" 2>"$out/$target.log"
+		LLVM_PROFILE_FILE="$out/$target-%m.profraw" xargs -0 --no-run-if-empty "$program" 2>"$out/$target.log"
 done
 
 "$tools/llvm-profdata" merge --sparse "$out"/*.profraw --output "$out/all.profdata"
