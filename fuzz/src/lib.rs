@@ -1,24 +1,27 @@
 //! The bodies of the fuzz targets. Each `run` takes any bytes, and panics at a finding.
 //! The ordinary tests include this file, and call them on stable Rust.
 
+mod builders;
 pub mod capture;
 mod choices;
 pub mod filter;
 pub mod json;
 pub mod netlink;
 pub mod paste;
+mod queries;
 pub mod rmpp;
 pub mod round_trip;
 pub mod seeds;
 mod stages;
 pub mod structured;
 mod tables;
+pub mod values;
 
 /// The body of a target.
 pub type Run = fn(&[u8]);
 
 /// Each target, by the name that cargo-fuzz knows.
-pub const TARGETS: [(&str, Run); 8] = [
+pub const TARGETS: [(&str, Run); 9] = [
     ("capture", capture::run),
     ("filter", filter::run),
     ("json", json::run),
@@ -27,4 +30,5 @@ pub const TARGETS: [(&str, Run); 8] = [
     ("rmpp", rmpp::run),
     ("round_trip", round_trip::run),
     ("structured", structured::run),
+    ("values", values::run),
 ];

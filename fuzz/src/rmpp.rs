@@ -10,6 +10,7 @@ use maddump::track::Seen;
 use maddump::track::reassembly::{Limits, Reassembler};
 
 use super::choices::Choices;
+use super::stages::assert_is_text;
 
 /// Small enough for a short input to reach.
 const LIMITS: Limits = Limits { message_len: 7000, held: 6000, unfinished: 4, over: 4 };
@@ -50,13 +51,19 @@ impl Network {
         let data: Vec<_> = (0..choices.below(8192)).map(|at| (at % 251) as u8).collect();
         let mut mad = Mad::new(protocol, method, 0x35);
         mad.data.clone_from(&data);
+        let patience = choices.byte();
+        let mut sender =
+            Sender::new(mad.encode().unwrap()).unwrap().with_retries((patience % 8).into());
+        let mut receiver = Receiver::default()
+            .with_window(choices.below(70) as u32)
+            .with_max_len(64 * usize::from(!choices.byte()));
+        if let seconds @ 1.. = u64::from(patience / 8) {
+            sender = sender.with_timeout(Duration::from_secs(seconds - 1));
+            receiver = receiver.with_timeout(Duration::from_secs(31 - seconds));
+        }
         Self {
-            sender: Sender::new(mad.encode().unwrap())
-                .unwrap()
-                .with_retries(choices.below(8) as u32),
-            receiver: Receiver::new()
-                .with_window(choices.below(70) as u32)
-                .with_max_len(64 * usize::from(!choices.byte())),
+            sender,
+            receiver,
             onlooker: Reassembler::with_limits(LIMITS),
             data,
             in_flight: Vec::new(),
@@ -104,7 +111,7 @@ impl Network {
     }
 
     fn deliver(&mut self, packet: &[u8]) {
-        if MadView::lenient(packet).is_rmpp_control() {
+        if MadView::lenient(packet).is_rmpp_control() || !self.is_honest {
             self.sender.handle(packet);
         }
         self.receiver.handle(packet);
@@ -141,6 +148,12 @@ impl Network {
         match self.receiver.message() {
             Some(message) => self.check(message),
             None => assert!(outcome.is_err() || !self.is_honest, "the sender is wrongly content"),
+        }
+        assert_eq!(self.receiver.outcome() == Some(Ok(())), self.receiver.message().is_some());
+        for failure in
+            [outcome.err(), self.receiver.outcome().and_then(Result::err)].iter().flatten()
+        {
+            assert_is_text(&failure.to_string());
         }
         for failure in self.onlooker.finish() {
             assert!(failure.missing.is_none_or(|missing| !missing.gaps.is_empty()));

@@ -29,6 +29,24 @@ const FILTERS: &[&str] = &[
     "rmpp.data[0:2] == 00:01 and len(info) >= 3",
 ];
 
+const VALUES: &[&str] = &[
+    "17",
+    "0x0002c90300a1b2c3",
+    "0b101",
+    "GetResp",
+    "busy",
+    "redirect",
+    "none",
+    "class status 9",
+    "no records",
+    "2048",
+    "SM | 0x80",
+    "fe80::2:c903:a1:b2c3",
+    "192.0.2.1",
+    "0,1,5",
+    "de:ad be:ef",
+];
+
 type Seeds = BTreeMap<&'static str, BTreeSet<Vec<u8>>>;
 
 /// The seeds of each target, from the files in `corpus`.
@@ -44,10 +62,19 @@ pub fn all(corpus: &Path) -> Seeds {
             from_capture(&path, &mut add);
         }
     }
-    for index in 0..structured::TABLES.len() as u16 {
-        let values = (0..=u8::MAX).map(|byte| byte.wrapping_mul(index as u8 | 1) % 67);
-        add("structured", &index.to_be_bytes().into_iter().chain(values).collect::<Vec<_>>());
+    for (index, table) in (0_u16..).zip(structured::TABLES.iter()) {
+        let values: Vec<_> =
+            (0..=u8::MAX).map(|byte| byte.wrapping_mul(index as u8 | 1) % 67).collect();
+        let index = index.to_be_bytes();
+        add("structured", &[&[0], &index[..], &values].concat());
+        let check = index[1] % structured::CHECKS.len() as u8;
+        add(
+            "structured",
+            &[&[check, index[1] / 4], &values[..values.len() >> (index[1] / 128)]].concat(),
+        );
+        add("values", &[&index, table.title.as_bytes()].concat());
     }
+    VALUES.iter().for_each(|text| add("values", &[&[0, 0], text.as_bytes()].concat()));
     for protocol in 0..5 {
         // A duplicate, a reordering and a loss, and then a quiet network.
         let setup: [u8; rmpp::SETUP_LEN] = [protocol, protocol, 0x10, 0x00, 3, 2, 0];

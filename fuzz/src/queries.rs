@@ -1,0 +1,63 @@
+//! An SA query arrives as it was built, and selects the records that a plain comparison does.
+
+use mad_codec::ib::common::Mtu;
+use mad_codec::ib::sa::{PathRecord, Selector};
+use mad_codec::{EncodeError, Layout, MadView, Method, Query};
+
+use super::choices::Choices;
+
+/// A byte chooses the fields of the query. The first record has their values.
+pub fn paths(choices: &mut Choices) {
+    let (fields, sl) = (choices.byte(), choices.byte());
+    let records = choices.0.chunks_exact(PathRecord::LEN).map(PathRecord::decode);
+    let records: Vec<_> = records.collect::<Result<_, _>>().unwrap();
+    let Some(wanted) = records.first() else { return };
+    let [by_dgid, by_slid, by_sl, by_reversible, by_mtu, by_selector, by_count, but_slid] =
+        std::array::from_fn(|bit| fields >> bit & 1 != 0);
+
+    let mut query = Query::new();
+    macro_rules! given {
+        ($($condition:ident => $field:ident = $value:expr),*) => {$(
+            if $condition {
+                query = query.with(PathRecord::$field, $value);
+            }
+        )*};
+    }
+    given!(by_dgid => DGID = wanted.dgid, by_slid => SLID = wanted.slid, by_sl => SL = sl);
+    given!(by_reversible => REVERSIBLE = wanted.reversible, by_count => NUMB_PATH = wanted.numb_path);
+    given!(by_mtu => MTU = wanted.mtu, by_selector => MTU_SELECTOR = wanted.mtu_selector);
+    let mask = query.component_mask();
+    let request = match query.request(Method::GetTable) {
+        Ok(request) => request,
+        Err(error) => {
+            return assert!(sl > 15 && matches!(error, EncodeError::TooWide { field: "sl", .. }));
+        }
+    };
+
+    let bytes = request.encode().unwrap();
+    let mut query = Query::<PathRecord>::from_request(&MadView::new(&bytes).unwrap()).unwrap();
+    assert_eq!((query.component_mask(), query.get(PathRecord::SL)), (mask, by_sl.then_some(sl)));
+    if but_slid {
+        query = query.without(PathRecord::SLID);
+    }
+    let selector = if by_selector { wanted.mtu_selector } else { Selector::Exactly };
+    for record in &records {
+        let matches = (!by_dgid || record.dgid == wanted.dgid)
+            && (!by_slid || but_slid || record.slid == wanted.slid)
+            && (!by_sl || record.sl == sl)
+            && (!by_reversible || record.reversible || !wanted.reversible)
+            && (!by_mtu || has_mtu(record.mtu, selector, wanted.mtu));
+        assert_eq!(query.matches(record), matches, "{record:?}");
+    }
+    assert_eq!(request.response().with_records(&records).unwrap().records(), Ok(records));
+}
+
+fn has_mtu(found: Mtu, selector: Selector, wanted: Mtu) -> bool {
+    let are_sizes = found.name().is_some() && wanted.name().is_some();
+    match selector {
+        Selector::GreaterThan => are_sizes && u8::from(found) > u8::from(wanted),
+        Selector::LessThan => are_sizes && u8::from(found) < u8::from(wanted),
+        Selector::Best => true,
+        _ => found == wanted,
+    }
+}
