@@ -44,6 +44,8 @@ fn every_command_gives_the_output_of_one_thread() {
         &["-Y", "port_info", "-w", "-"],
         &["report", "-T", "json"],
         &["report", "--by", "mad.method"],
+        &["report", "-Y", "frame.number in {300, 4000}"],
+        &["check"],
         &["topology"],
         &["changes"],
     ] {

@@ -42,14 +42,17 @@ pub fn run(args: Args) -> Outcome {
     };
     let (mut tracker, mut totals) = (Tracker::default(), Totals::default());
     let mut printed = Ok(());
-    let (tracking, checking) = (Relay::new(&mut tracker), Relay::new((&mut totals, &mut printed)));
+    let (tracking, printing) = (Relay::new(&mut tracker), Relay::new((&mut totals, &mut printed)));
     let read = source::scan(&args.file, |batch| {
         batch.track(&tracking);
-        checking.in_turn(batch.turn, |(totals, printed)| {
-            if printed.is_ok() {
-                **printed = batch.packets().try_for_each(|(frame, link, tracked)| {
-                    check(&Packet::new(frame, link, tracked), &form, totals)
-                });
+        let (mut found, mut out) = (Totals::default(), String::new());
+        for (frame, link, tracked) in batch.packets() {
+            check(&Packet::new(frame, link, tracked), &form, &mut found, &mut out);
+        }
+        printing.in_turn(batch.turn, |(totals, printed)| {
+            totals.merge(&found);
+            if printed.is_ok() && !out.is_empty() {
+                **printed = console::print(out);
             }
             if printed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         })
@@ -65,17 +68,16 @@ pub fn run(args: Args) -> Outcome {
     Ok(if totals.has_faults() { ExitCode::from(FAULTS_FOUND) } else { ExitCode::SUCCESS })
 }
 
-/// Counts a packet, and prints its problems.
-fn check(packet: &Packet, form: &Form, totals: &mut Totals) -> anyhow::Result<()> {
-    let (checksums, mut out) = (Checksum::all(packet), String::new());
+/// Counts a packet, and words its problems.
+fn check(packet: &Packet, form: &Form, totals: &mut Totals, out: &mut String) {
+    let checksums = Checksum::all(packet);
     totals.count_packet(packet, &checksums);
     let mut found = |problem: Problem| {
         totals.count_problem(problem.severity);
-        form.push_problem(packet.frame.number, problem, &mut out);
+        form.push_problem(packet.frame.number, problem, out);
     };
     problems::for_each(packet, &checksums, &mut found);
     round_trip(packet, &mut found);
-    if out.is_empty() { Ok(()) } else { console::print(out) }
 }
 
 /// This tests the codec and not the packet, and is too slow for a listing.

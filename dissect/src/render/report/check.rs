@@ -42,6 +42,15 @@ impl Totals {
         self.warnings += u64::from(severity == Severity::Warning);
     }
 
+    pub fn merge(&mut self, other: &Self) {
+        self.frames += other.frames;
+        self.mads += other.mads;
+        self.verified_crcs += other.verified_crcs;
+        self.absent_crcs += other.absent_crcs;
+        self.faults += other.faults;
+        self.warnings += other.warnings;
+    }
+
     pub fn has_faults(&self) -> bool {
         self.faults > 0
     }
