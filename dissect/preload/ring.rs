@@ -20,20 +20,22 @@ pub const BLOCK_LEN: usize = 64 * 1024;
 /// How far the output may fall behind before messages are dropped. Pages are used only once written.
 pub const MAX_BLOCKS: usize = 1024;
 
-/// Counters that only rise, of which the first two are positions in the stream, and a map of the blocks.
+/// A map of the blocks, and counters that only rise.
 #[repr(C)]
 pub struct Control<Counter, Block> {
-    /// The end of the last whole message.
-    pub written: Counter,
-    /// The end of what the recorder has taken. Its writes are not atomic, so it makes one after the
-    /// other, and the lesser counts.
-    pub taken: [Counter; 2],
     /// Messages for which there was no room.
     pub dropped: Counter,
     /// Processes that have loaded libibumad.
     pub attached: Counter,
     /// The block that holds each stretch of the stream, at the slot that [`pieces`] gives.
     pub blocks: [Block; MAX_BLOCKS],
+    /// Each message needs the rest, and the lock that follows, so they share a cache line.
+    _padding: [u8; 48],
+    /// The end of what the recorder has taken. Its writes are not atomic, so it makes one after the
+    /// other, and the lesser counts.
+    pub taken: [Counter; 2],
+    /// The end of the last whole message.
+    pub written: Counter,
 }
 
 /// How many blocks shared memory of this length has.

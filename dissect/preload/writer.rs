@@ -20,8 +20,8 @@ use crate::ring::{
 #[repr(C)]
 struct Page {
     control: Control<AtomicU64, AtomicU16>,
-    mutex_state: AtomicU32,
     mutex: UnsafeCell<Opaque>,
+    mutex_state: AtomicU32,
 }
 
 const _: () = assert!(size_of::<Page>() <= RING_OFFSET);
@@ -107,7 +107,8 @@ impl Ring {
         self.page.control.dropped.fetch_add(1, Relaxed);
     }
 
-    /// Says how a send ended, unless the recorder has stopped waiting to hear.
+    /// Says how a send ended, unless the recorder has stopped waiting to hear. That takes it a
+    /// second, and until then the message keeps its block, so this needs no lock.
     pub unsafe fn settle(self, position: u64, state: u8) {
         if self.taken() <= position {
             self.write(position + offset_of!(Entry, state) as u64, &[state]);
