@@ -72,7 +72,7 @@ pub struct Names {
 
 /// How much a model keeps. Each level includes those before it.
 ///
-/// Below [`History`](Self::History), memory follows the size of the fabric and not that of the capture.
+/// Below [`History`](Self::History), a longer capture adds only a few bytes for each outage and sweep.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Detail {
     /// Nodes, links, LIDs, routes, outages and contradictions.

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
+use hashlink::LinkedHashMap;
 use maud::Markup;
 
 use super::findings::{Finding, Kind, Place, Severity};
 use super::{Sources, Who, count};
 use crate::render::fabric::{self, Marks, words};
-use crate::track::fabric::{Contradiction, Keys};
+use crate::track::fabric::{Contradiction, Keys, Outage};
 use crate::track::report::{Case, Cause, Party};
 
 /// Fields that are named of those that a refused Set tried to change.
@@ -24,32 +25,40 @@ pub(super) fn findings(sources: &Sources) -> Vec<Finding> {
     findings
 }
 
-/// Nodes that went and came back together are one finding.
+/// Nodes that went and came back together are one finding, however often they did.
 fn outages(sources: &Sources) -> Vec<Finding> {
-    let topology = sources.fabric.topology();
-    let finding = |group: Vec<_>| {
-        let title = format!(
-            "{} became unreachable {}",
-            count(group.len(), "node"),
-            words::outage_span(&group)
-        );
-        let places = group.iter().map(|outage| {
-            let who = Who {
-                address: outage.lid.map(|lid| format!("LID {lid}")),
-                ..sources.node(outage.node)
-            };
-            Place {
-                note: Some(words::cause(topology, outage.cause)),
-                ..Place::at(who, outage.since.frame, 1)
-            }
-        });
-        Finding::new(Severity::Error, Kind::Unreachable, title, places.collect())
+    let mut groups = sources.fabric.timeline().outage_groups();
+    groups.retain(|group| group.iter().any(|it| sources.report.covers(it.since.frame)));
+    let mut repeats = LinkedHashMap::<_, Vec<_>>::new();
+    for group in groups {
+        let nodes: Vec<_> = group.iter().map(|outage| (outage.node, outage.lid)).collect();
+        repeats.entry((group[0].cause, nodes)).or_insert_with(Vec::new).push(group);
+    }
+    repeats.values().map(|groups| outage(groups, sources)).collect()
+}
+
+/// Each of `groups` has the same nodes in the same order.
+fn outage(groups: &[Vec<&Outage>], sources: &Sources) -> Finding {
+    let (first, later) = (&groups[0], &groups[1..]);
+    let times = match groups.len() {
+        1 => String::new(),
+        times => format!("{times} times, first "),
     };
-    let groups = sources.fabric.timeline().outage_groups().into_iter();
-    groups
-        .filter(|group| group.iter().any(|it| sources.report.covers(it.since.frame)))
-        .map(finding)
-        .collect()
+    let (nodes, span) = (count(first.len(), "node"), words::outage_span(first));
+    let places = first.iter().enumerate().map(|(index, outage)| {
+        let address = outage.lid.map(|lid| format!("LID {lid}"));
+        let mut place = Place {
+            note: Some(words::cause(sources.fabric.topology(), outage.cause)),
+            ..Place::at(Who { address, ..sources.node(outage.node) }, outage.since.frame, 1)
+        };
+        later.iter().for_each(|group| place.add(group[index].since.frame));
+        place
+    });
+    let title = format!("{nodes} became unreachable {times}{span}");
+    let mut finding = Finding::new(Severity::Error, Kind::Unreachable, title, places.collect());
+    let last = later.last().map(|last| format!("The last time was {}.", words::outage_span(last)));
+    finding.details.extend(last);
+    finding
 }
 
 fn falls(sources: &Sources) -> Option<Finding> {

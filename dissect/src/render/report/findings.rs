@@ -99,6 +99,11 @@ impl Place {
         Self { who, port: None, count, frames: vec![frame], note: None }
     }
 
+    pub fn add(&mut self, frame: u64) {
+        self.count += 1;
+        self.frames.extend((self.frames.len() < MAX_FRAMES).then_some(frame));
+    }
+
     /// As in `leaf02 (route 0,1,5,3), frames 80, 323`.
     pub fn line(&self) -> String {
         let mut line = self.who.to_string();

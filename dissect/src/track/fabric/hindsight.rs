@@ -89,8 +89,7 @@ impl Fabric {
 
     /// Where the request at `frame` went, and how far its route worked. Call [`finish`](Self::finish) first.
     pub fn whereabouts(&self, target: &Target, frame: u64) -> Whereabouts {
-        let sweep = self.timeline.sweep_of(self.timeline.section(frame));
-        let sweep = sweep.map_or(frame..=frame, |sweep| sweep.start.frame..=sweep.end.frame);
+        let sweep = self.timeline.span_around(frame).unwrap_or(frame..=frame);
         let last_within = |frames| {
             let steps =
                 std::iter::successors(target.split_last(), |(before, _)| before.split_last());

@@ -22,6 +22,7 @@ const FRESH_NANOS: u64 = 30_000_000_000;
 
 /// What all sweeps together may take.
 const MAX_BYTES: usize = 64 << 20;
+const MAX_SWEEPS: usize = 1 << 18;
 const MAX_SUSPECTS: usize = 1 << 16;
 
 /// What a spell of management traffic was.
@@ -94,7 +95,6 @@ pub struct Sweep {
     pub altered: Vec<SetGroup>,
     /// How known routes changed.
     pub rerouting: Rerouting,
-    is_uneventful: bool,
 }
 
 impl Sweep {
@@ -153,6 +153,8 @@ pub(super) struct Sweeps {
     suspects: Vec<[PortId; 2]>,
     /// How much the timeline held when the last sweep ended.
     news: (usize, u64),
+    /// The kind of the timeline's last sweep, if that changed nothing.
+    uneventful_kind: Option<SweepKind>,
     size: usize,
 }
 
@@ -183,7 +185,6 @@ impl Sweeps {
                 phases: Vec::new(),
                 altered: Vec::new(),
                 rerouting: Rerouting::default(),
-                is_uneventful: false,
             }
         })
     }
@@ -262,25 +263,32 @@ impl Fabric {
         }
         self.sweeps.is_at_start = false;
 
-        let timeline = &mut self.timeline;
+        if self.detail >= Detail::Settings {
+            self.keep_sweep(sweep);
+        }
+    }
+
+    /// Uneventful sweeps of one kind share an entry.
+    fn keep_sweep(&mut self, sweep: Sweep) {
+        let (sweeps, timeline) = (&mut self.sweeps, &mut self.timeline);
         let news = (timeline.news(), self.reach.verdicts());
-        sweep.is_uneventful = std::mem::replace(&mut self.sweeps.news, news) == news
+        let is_uneventful = std::mem::replace(&mut sweeps.news, news) == news
             && sweep.altered.is_empty()
             && sweep.rerouting.is_empty();
-        if self.detail < Detail::History {
-            (sweep.altered, sweep.rerouting) = Default::default();
-        }
-        let size = self.sweeps.size + sweep.size();
-        match timeline.sweeps.last_mut() {
-            _ if self.detail < Detail::Settings => {}
-            Some(last) if last.is_uneventful && sweep.is_uneventful && last.kind == sweep.kind => {
-                last.absorb(&sweep);
+        let is_whole = self.detail >= Detail::History;
+        let size = sweeps.size + if is_whole { sweep.size() } else { 0 };
+        let is_full = timeline.spans.len() == MAX_SWEEPS;
+        match timeline.spans.last_mut() {
+            Some(span) if is_uneventful && sweeps.uneventful_kind == Some(sweep.kind) => {
+                *span = *span.start()..=sweep.end.frame;
+                timeline.sweeps.last_mut().into_iter().for_each(|last| last.absorb(&sweep));
             }
-            _ if size <= MAX_BYTES => {
-                self.sweeps.size = size;
-                timeline.sweeps.push(sweep);
+            _ if size > MAX_BYTES || is_full => timeline.left_out += 1,
+            _ => {
+                (sweeps.size, sweeps.uneventful_kind) = (size, is_uneventful.then_some(sweep.kind));
+                timeline.spans.push(sweep.start.frame..=sweep.end.frame);
+                timeline.sweeps.extend(is_whole.then_some(sweep));
             }
-            _ => timeline.left_out += 1,
         }
     }
 }

@@ -1,6 +1,7 @@
 //! What happened to the fabric. Each list is bounded, and what does not fit is counted.
 
 use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -19,6 +20,8 @@ const MAX_FINDINGS: usize = 1 << 12;
 pub struct Timeline {
     /// Sweeps, and other spells of management traffic.
     pub sweeps: Vec<Sweep>,
+    /// The frames of each sweep, also where the sweeps themselves are not kept.
+    pub(super) spans: Vec<RangeInclusive<u64>>,
     /// Changes to nodes, ports and links, and traps.
     pub events: Vec<Event>,
     /// Spells for which a node was unreachable.
@@ -141,9 +144,13 @@ impl Timeline {
     /// A number that two frames share if they lie in one sweep, or between the same two. It is odd
     /// in a sweep, and half of it is then the sweep's index.
     pub fn section(&self, frame: u64) -> usize {
-        let index = self.sweeps.partition_point(|sweep| sweep.end.frame < frame);
-        2 * index
-            + usize::from(self.sweeps.get(index).is_some_and(|sweep| sweep.start.frame <= frame))
+        let index = self.spans.partition_point(|span| *span.end() < frame);
+        2 * index + usize::from(self.spans.get(index).is_some_and(|span| span.contains(&frame)))
+    }
+
+    /// The frames of the sweep that `frame` lies in.
+    pub(super) fn span_around(&self, frame: u64) -> Option<RangeInclusive<u64>> {
+        self.spans.get(self.section(frame) / 2).filter(|span| span.contains(&frame)).cloned()
     }
 
     /// The sweep of a [`section`](Self::section).
