@@ -58,9 +58,9 @@ fn signals_reach_the_program() {
 }
 
 #[test]
-fn the_program_inherits_its_signals_descriptors_and_preloads() {
+fn the_program_inherits_its_signals_descriptors_priority_and_preloads() {
     // The signals from 32 up include the C library's own.
-    let look = "bash -c 'grep ^Sig[BI] /proc/self/status | grep -o .......$; ls /proc/self/fd; echo \"${LD_PRELOAD##*:}\"'";
+    let look = "bash -c 'grep ^Sig[BI] /proc/self/status | grep -o .......$; ls /proc/self/fd; nice; echo \"${LD_PRELOAD##*:}\"'";
     let run = |prefix| {
         let script = format!("trap '' HUP; LD_PRELOAD=$BUILT/libibumad.so.3 exec {prefix} {look}");
         String::from_utf8(succeed(&mut Scene::new().shell(&script)).stdout).unwrap()

@@ -20,6 +20,10 @@ const POLL_INTERVAL: Duration = Duration::from_millis(10);
 /// A thread of the program that wakes on the recorder's core waits for at most this many messages.
 const MESSAGES_PER_YIELD: u64 = 16;
 
+/// The recorder then runs mostly while a core is idle. On a machine with none it gets a seventh of
+/// a thread's share, and it needs a ninth of OpenSM's processor time.
+const NICENESS: i32 = 9;
+
 /// How long processes may outlive the program before the wait for them is explained.
 const QUIET_WAIT: Duration = Duration::from_secs(1);
 
@@ -56,6 +60,8 @@ pub fn run(args: Args) -> Outcome {
         };
     let mut session =
         Session { name, tap, packetizer: Packetizer::default(), outlets: outlets.start() };
+    // Not earlier, since the program would inherit it.
+    _ = rustix::process::nice(NICENESS);
     let status = session.follow(&program);
     session.finish();
     Ok(program::end_as(status))
