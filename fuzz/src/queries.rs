@@ -11,7 +11,7 @@ pub fn paths(choices: &mut Choices) {
     let (fields, sl) = (choices.byte(), choices.byte());
     let records = choices.0.chunks_exact(PathRecord::LEN).map(PathRecord::decode);
     let records: Vec<_> = records.collect::<Result<_, _>>().unwrap();
-    let Some(wanted) = records.first() else { return };
+    let wanted = records.first().cloned().unwrap_or_default();
     let [by_dgid, by_slid, by_sl, by_reversible, by_mtu, by_selector, by_count, but_slid] =
         std::array::from_fn(|bit| fields >> bit & 1 != 0);
 
