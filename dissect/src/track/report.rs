@@ -30,7 +30,7 @@ use crate::capture::{Frame, Timestamp};
 use crate::link::Link;
 use cases::Cases;
 use counters::Counters;
-use falls::Falls;
+use falls::{Falls, Uncovered};
 use requests::Waiting;
 use rows::Rows;
 use timing::Overlap;
@@ -126,7 +126,7 @@ pub struct Analysis {
     waiting: Waiting,
     cases: Cases,
     counters: Counters,
-    uncovered_falls: Falls,
+    uncovered_falls: Uncovered,
     /// The first frames of the latest transfers of which the filter matched a packet.
     selected_transfers: LinkedHashSet<u64>,
     /// The latest transfer to lack segments at its end, by its first frame.

@@ -62,7 +62,7 @@ fn outage(groups: &[Vec<&Outage>], sources: &Sources) -> Finding {
 }
 
 fn falls(sources: &Sources) -> Option<Finding> {
-    let ports = &sources.report.falls.by_port;
+    let ports = &sources.report.falls;
     let places = ports.iter().map(|(port, fall)| Place {
         who: sources.node(port.node),
         port: Some(port.number.into()),

@@ -115,7 +115,6 @@ pub(super) struct Sets {
     /// The index of each group, and its first old and new value if they are numbers.
     group_index: HashMap<GroupKey, (usize, Option<[u64; 2]>)>,
     refusals: HashMap<(&'static str, Status), u32>,
-
     /// Of the refused Sets and of the others.
     record_bytes: [usize; 2],
 }

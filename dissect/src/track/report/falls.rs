@@ -18,38 +18,37 @@ pub(crate) struct Fall {
     pub frames: Vec<u64>,
 }
 
+pub(crate) type Falls = BTreeMap<PortId, Fall>;
+
+/// Falls after the last SMP that the filter has matched. They count once it matches another.
 #[derive(Debug, Default)]
-pub(crate) struct Falls {
-    pub by_port: BTreeMap<PortId, Fall>,
+pub(super) struct Uncovered {
+    falls: Falls,
     last_frame: u64,
 }
 
-impl Falls {
-    fn add(&mut self, port: PortId, later: Fall) {
-        let first = Fall { to: later.to, count: 0, frames: Vec::new() };
-        let fall = self.by_port.entry(port).or_insert(first);
-        fall.count += later.count;
-        fall.frames.extend(later.frames.iter().take(MAX_FRAMES - fall.frames.len()));
-    }
+fn add(falls: &mut Falls, port: PortId, later: Fall) {
+    let fall = falls.entry(port).or_insert(Fall { to: later.to, count: 0, frames: Vec::new() });
+    fall.count += later.count;
+    fall.frames.extend(later.frames.iter().take(MAX_FRAMES - fall.frames.len()));
 }
 
 impl Analysis {
     /// Takes the fabric's events, in order, at any time after their frames.
     pub fn count_falls(&mut self, events: &[Event]) {
         let report = &mut self.report;
-        // These came after the last SMP that the filter had matched, and count once it matches another.
         if report.covers(self.uncovered_falls.last_frame) {
-            let covered = std::mem::take(&mut self.uncovered_falls).by_port;
-            covered.into_iter().for_each(|(port, fall)| report.falls.add(port, fall));
+            let covered = std::mem::take(&mut self.uncovered_falls).falls;
+            covered.into_iter().for_each(|(port, fall)| add(&mut report.falls, port, fall));
         }
         for event in events.iter().filter(|event| event.change.is_fall()) {
             let Change::PortState { port, new, .. } = event.change else { continue };
             let frame = event.at.frame;
             let fall = Fall { to: new, count: event.count, frames: vec![frame] };
             if report.covers(frame) {
-                report.falls.add(port, fall);
+                add(&mut report.falls, port, fall);
             } else if report.management.as_ref().is_some_and(|frames| frame > *frames.end()) {
-                self.uncovered_falls.add(port, fall);
+                add(&mut self.uncovered_falls.falls, port, fall);
                 self.uncovered_falls.last_frame = frame;
             }
         }
