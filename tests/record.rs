@@ -1,6 +1,7 @@
 //! `maddump record`, on a mock of libibumad and on the real one with a simulated fabric.
 
 mod harmless;
+mod outliving;
 mod packets;
 mod simulated;
 

@@ -35,6 +35,7 @@ pub type Opaque = [u64; 16];
 
 const RTLD_NEXT: *mut c_void = -1isize as _;
 const RTLD_LAZY_NOLOAD: c_int = 1 | 4;
+pub const O_PATH: c_int = if cfg!(target_arch = "sparc64") { 0x100_0000 } else { 0o1000_0000 };
 pub const LOCK_SH_NB: c_int = 1 | 4;
 pub const PROT_READ_WRITE: c_int = 1 | 2;
 pub const MAP_SHARED: c_int = 1;

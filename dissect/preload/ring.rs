@@ -7,10 +7,30 @@
 //! Each stretch of the stream takes the lowest block that is free. While the recorder keeps up, the
 //! same few are used again. A plain ring would cost the program a page fault every eleven messages.
 
+use std::fs::{self, File};
+use std::io;
 use std::ops::Range;
+use std::os::fd::AsRawFd;
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
 
 /// The environment variable that holds the path of the shared memory.
 pub const PATH_VARIABLE: &str = "MADDUMP_RING";
+
+/// The one that holds its [`identity`]. The path has the recorder's PID, which may pass to another process.
+pub const IDENTITY_VARIABLE: &str = "MADDUMP_RING_IDENTITY";
+
+/// A path to exactly this file, for this process.
+pub fn own_path(file: &File) -> PathBuf {
+    format!("/proc/self/fd/{}", file.as_raw_fd()).into()
+}
+
+/// Tells the shared memory from every other file. The recorder gives it a random name, and another
+/// user who learns the name still cannot give a file its owner.
+pub fn identity(file: &File) -> io::Result<String> {
+    let (metadata, name) = (file.metadata()?, fs::read_link(own_path(file))?);
+    Ok(format!("{}:{}:{}", metadata.uid(), metadata.dev(), name.display()))
+}
 
 /// Where the blocks start.
 pub const RING_OFFSET: usize = 4096;

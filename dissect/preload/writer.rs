@@ -6,14 +6,15 @@ use std::fs::File;
 use std::mem::offset_of;
 use std::ops::Range;
 use std::os::fd::AsRawFd;
+use std::os::unix::fs::OpenOptionsExt;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicPtr, AtomicU16, AtomicU32, AtomicU64, AtomicUsize};
 use std::time::Duration;
-use std::{ptr, thread};
+use std::{env, ptr, thread};
 
 use crate::libc::*;
 use crate::ring::{
-    BLOCK_LEN, Control, Entry, MAX_BLOCKS, PATH_VARIABLE, RING_OFFSET, block_count, pieces,
+    BLOCK_LEN, Control, Entry, IDENTITY_VARIABLE, MAX_BLOCKS, PATH_VARIABLE, RING_OFFSET, block_count, identity, own_path, pieces,
 };
 
 /// The first page of the shared memory.
@@ -56,12 +57,16 @@ impl Ring {
         })
     }
 
+    /// Once the recorder has gone, its path may lead to any file. `O_PATH` holds that without opening it.
+    fn open() -> Option<File> {
+        let (path, expected) = (env::var_os(PATH_VARIABLE)?, env::var(IDENTITY_VARIABLE).ok()?);
+        let held = File::options().read(true).custom_flags(O_PATH).open(path).ok()?;
+        identity(&held).ok().filter(|found| *found == expected)?;
+        File::options().read(true).write(true).open(own_path(&held)).ok()
+    }
+
     unsafe fn map() -> Option<(*mut c_void, usize)> {
-        let path = std::env::var_os(PATH_VARIABLE)?;
-        // Once the recorder has gone, its process number may be another's.
-        let name = std::fs::read_link(&path).ok()?;
-        name.to_str().filter(|name| name.contains(PATH_VARIABLE))?;
-        let file = File::options().read(true).write(true).open(path).ok()?;
+        let file = Self::open()?;
         let len = usize::try_from(file.metadata().ok()?.len())
             .ok()
             .filter(|&len| len >= RING_OFFSET + BLOCK_LEN)?;

@@ -1,6 +1,8 @@
 //! `maddump record [-w OUT] -- COMMAND...`
 
 #[cfg(recorder)]
+mod library;
+#[cfg(recorder)]
 mod outlets;
 #[cfg(recorder)]
 mod packets;

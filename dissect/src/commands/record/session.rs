@@ -6,11 +6,11 @@ use std::{io, mem, thread};
 
 use anyhow::Context;
 
-use super::Args;
 use super::outlets::{Outlets, Prepared};
 use super::packets::Packetizer;
 use super::program::{self, Program, Signals};
 use super::tap::Tap;
+use super::{Args, library};
 use crate::commands::Outcome;
 use crate::commands::console::note;
 
@@ -39,7 +39,7 @@ pub fn run(args: Args) -> Outcome {
     if outlets.uses_standard_output() {
         command.stdout(io::stderr());
     }
-    let set_up = Signals::catch().and_then(|signals| Ok((signals, Tap::attach(&mut command)?)));
+    let set_up = set_up(&mut command);
     let (program, tap) =
         match set_up.map(|(signals, tap)| (Program::start(&mut command, signals), tap)) {
             Ok((Ok(program), tap)) => (program, tap),
@@ -54,8 +54,7 @@ pub fn run(args: Args) -> Outcome {
             }
             Err(error) => {
                 outlets.abandon();
-                return Err(error)
-                    .context("cannot set up the recorder, which needs /proc and memory files");
+                return Err(error);
             }
         };
     let mut session =
@@ -65,6 +64,12 @@ pub fn run(args: Args) -> Outcome {
     let status = session.follow(&program);
     session.finish();
     Ok(program::end_as(status))
+}
+
+fn set_up(command: &mut Command) -> anyhow::Result<(Signals, Tap)> {
+    let failure = "cannot set up the recorder, which needs /proc and memory files";
+    let signals = Signals::catch().context(failure)?;
+    Ok((signals, Tap::attach(command, library::install()?).context(failure)?))
 }
 
 struct Session {

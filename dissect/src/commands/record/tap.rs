@@ -2,7 +2,8 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::hash::{BuildHasher, RandomState};
+use std::io;
 use std::mem::offset_of;
 use std::os::fd::AsRawFd;
 use std::os::unix::fs::FileExt;
@@ -13,11 +14,9 @@ use rustix::fs::{FlockOperation, MemfdFlags, flock, memfd_create};
 use rustix::process::{Resource, getrlimit};
 
 use super::ring::{
-    BLOCK_LEN, Control, Entry, MAX_BLOCKS, PATH_VARIABLE, RING_OFFSET, block_count, pieces, state,
+    BLOCK_LEN, Control, Entry, IDENTITY_VARIABLE, MAX_BLOCKS, PATH_VARIABLE, RING_OFFSET, block_count, identity, pieces, state,
 };
 use crate::capture::Timestamp;
-
-const LIBRARY: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/libmaddump_preload.so"));
 
 /// How long later messages wait to hear whether a send succeeded. Its process may have been killed.
 const SEND_PATIENCE_NANOS: i64 = 1_000_000_000;
@@ -37,9 +36,8 @@ pub struct Message<'a> {
     pub mad: &'a [u8],
 }
 
-/// The library and the ring. Both are memory files, which other processes open through `/proc`.
+/// The ring, which is a memory file that other processes open through `/proc`.
 pub struct Tap {
-    library: File,
     ring: File,
     block_count: usize,
     taken: u64,
@@ -48,27 +46,31 @@ pub struct Tap {
 
 impl Tap {
     fn new() -> io::Result<Self> {
-        let mut library = File::from(memfd_create("libmaddump_preload.so", MemfdFlags::CLOEXEC)?);
-        library.write_all(LIBRARY)?;
-        let ring = File::from(memfd_create(PATH_VARIABLE, MemfdFlags::CLOEXEC)?);
-        // `ulimit -f` applies to memory files too. The library fitted, so there is room for a ring.
+        let name = format!("maddump-{:016x}", RandomState::new().hash_one(()));
+        let ring = File::from(memfd_create(name, MemfdFlags::CLOEXEC)?);
+        // `ulimit -f` applies to memory files too.
         let most = (RING_OFFSET + MAX_BLOCKS * BLOCK_LEN) as u64;
         let len = getrlimit(Resource::Fsize).current.unwrap_or(most).min(most);
+        if block_count(len) == 0 {
+            return Err(io::Error::other("ulimit -f is too low"));
+        }
         ring.set_len(len)?;
-        Ok(Self { library, ring, block_count: block_count(len), taken: 0, chunk: Vec::new() })
+        Ok(Self { ring, block_count: block_count(len), taken: 0, chunk: Vec::new() })
     }
 
-    /// Makes `command` and its descendants load the library, ahead of any that are already preloaded.
-    pub fn attach(command: &mut Command) -> io::Result<Self> {
+    /// Makes `command` and its descendants load `library`, ahead of any that are already preloaded.
+    pub fn attach(command: &mut Command, library: PathBuf) -> io::Result<Self> {
         let tap = Self::new()?;
         // Not `self`, and not an inherited descriptor, which a descendant may have closed.
         let descriptors = PathBuf::from("/proc").join(fs::read_link("/proc/self")?).join("fd");
-        let path = |file: &File| descriptors.join(file.as_raw_fd().to_string());
-        let mut preload = OsString::from(path(&tap.library));
+        let mut preload = OsString::from(library);
         if let Some(others) = std::env::var_os("LD_PRELOAD") {
             preload.extend([":".into(), others]);
         }
-        command.env("LD_PRELOAD", preload).env(PATH_VARIABLE, path(&tap.ring));
+        command
+            .env("LD_PRELOAD", preload)
+            .env(PATH_VARIABLE, descriptors.join(tap.ring.as_raw_fd().to_string()))
+            .env(IDENTITY_VARIABLE, identity(&tap.ring)?);
         Ok(tap)
     }
 
