@@ -138,6 +138,19 @@ fn only_the_owner_can_read_the_file() {
 }
 
 #[test]
+fn whoever_opened_an_earlier_file_cannot_read_the_recording() {
+    let scene = Scene::new();
+    let earlier = scene.0.path().join("earlier");
+    fs::write(&earlier, "public").unwrap();
+    fs::set_permissions(&earlier, fs::Permissions::from_mode(0o644)).unwrap();
+    std::os::unix::fs::symlink(&earlier, scene.out()).unwrap();
+    let reader = fs::File::open(&earlier).unwrap();
+    assert_eq!((scene.record("client 1").len(), packets(&earlier).len()), (2, 2));
+    assert_eq!(std::io::read_to_string(reader).unwrap(), "public");
+    assert_eq!(scene.0.path().read_dir().unwrap().count(), 2);
+}
+
+#[test]
 fn ctrl_c_reaches_the_program_once() {
     use rustix::pty::{OpenptFlags, grantpt, openpt, ptsname, unlockpt};
 

@@ -3,10 +3,12 @@
 use std::fs::{self, File, Permissions};
 use std::io::{self, IsTerminal};
 use std::os::fd::AsFd;
-use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use rustix::process::geteuid;
+use tempfile::{NamedTempFile, TempPath};
 
 use crate::capture::{Frame, LinkType, Recording};
 use crate::commands::console::{self, Usage};
@@ -20,6 +22,7 @@ pub struct Prepared {
     /// None for standard output.
     path: Option<PathBuf>,
     is_new: bool,
+    replacement: Option<Replacement>,
     listing: Option<Listing>,
 }
 
@@ -32,7 +35,7 @@ impl Prepared {
         }
         let listing = lists.then(|| Listing::new(options)).transpose()?;
         let is_new = path.is_some_and(|path| path.symlink_metadata().is_err());
-        let file =
+        let mut file =
             out.map(|out| open(path).with_context(|| out.display().to_string())).transpose()?;
         if file.as_ref().is_some_and(File::is_terminal) {
             return Err(Usage::new(
@@ -40,7 +43,17 @@ impl Prepared {
             )
             .into());
         }
-        Ok(Self { file, path: path.map(Path::to_owned), is_new, listing })
+        let mut replacement = None;
+        if let Some((path, file)) = path.zip(file.as_mut())
+            && !is_new
+            && is_open_to_others(file)?
+        {
+            let (private, made) = Replacement::new(path).with_context(|| {
+                format!("{}: others can read it, and it cannot be replaced", path.display())
+            })?;
+            (*file, replacement) = (private, Some(made));
+        }
+        Ok(Self { file, path: path.map(Path::to_owned), is_new, replacement, listing })
     }
 
     pub fn uses_standard_output(&self) -> bool {
@@ -55,6 +68,7 @@ impl Prepared {
     pub fn start(self) -> Outlets {
         let name =
             self.path.as_ref().map_or("standard output".into(), |path| path.display().to_string());
+        _ = self.replacement.map(Replacement::take_place);
         let recording = self.file.map(|file| {
             if file.metadata().is_ok_and(|metadata| metadata.is_file()) {
                 if let Err(error) = file.set_permissions(Permissions::from_mode(OWNER_ONLY)) {
@@ -79,6 +93,36 @@ fn open(path: Option<&Path>) -> io::Result<File> {
             File::options().write(true).create(true).truncate(false).mode(OWNER_ONLY).open(path)
         }
         None => io::stdout().as_fd().try_clone_to_owned().map(File::from),
+    }
+}
+
+fn is_open_to_others(file: &File) -> io::Result<bool> {
+    let metadata = file.metadata()?;
+    Ok(metadata.is_file() && (metadata.mode() & 0o077 != 0 || metadata.uid() != geteuid().as_raw()))
+}
+
+/// A new file for the name of one that others can read. A change of mode would shut out neither
+/// its owner nor anyone who has it open.
+struct Replacement {
+    temporary: TempPath,
+    target: PathBuf,
+}
+
+impl Replacement {
+    fn new(path: &Path) -> io::Result<(File, Self)> {
+        let target = path.canonicalize()?;
+        let folder = target.parent().unwrap_or(&target);
+        let (file, temporary) = NamedTempFile::with_prefix_in("maddump-", folder)?.into_parts();
+        Ok((file, Self { temporary, target }))
+    }
+
+    /// The program is running by now, so a failure costs only the name.
+    fn take_place(self) {
+        if let Err(mut failure) = self.temporary.persist(&self.target) {
+            failure.path.disable_cleanup(true);
+            let (target, kept) = (self.target.display(), failure.path.display());
+            console::note(format_args!("{target}: {}; writing to {kept} instead", failure.error));
+        }
     }
 }
 
