@@ -49,6 +49,15 @@ impl Scene {
         self.0.path().join("out.pcap")
     }
 
+    /// Adds a device to the mock's sysfs, and returns its folder.
+    fn add_device(&self, name: &str, driver: &str) -> PathBuf {
+        let folder = self.0.path().join("sys/class/infiniband").join(name);
+        std::fs::create_dir_all(folder.join("device")).unwrap();
+        let driver = format!("../../../bus/pci/drivers/{driver}");
+        std::os::unix::fs::symlink(driver, folder.join("device/driver")).unwrap();
+        folder
+    }
+
     /// A shell that has `maddump`, `client` and `loader` on its path.
     fn shell(&self, script: &str) -> Command {
         let maddump = Path::new(MADDUMP).parent().unwrap().display();

@@ -10,13 +10,14 @@
 mod libc;
 mod ports;
 mod ring;
+mod sysfs;
 mod writer;
 
 use std::ffi::{c_char, c_int, c_long};
 use std::slice;
 
 use libc::{EIO, keeping_errno, now, real};
-use ports::{NO_PORT, closed, opened, port, refresh, registered};
+use ports::{NO_PORT, closed, further_gid, opened, port, refresh, registered};
 use ring::{Entry, state};
 use writer::Ring;
 
@@ -28,6 +29,14 @@ pub struct Registration {
     _methods: [u64; 2],
     _oui: u32,
     rmpp_version: u8,
+}
+
+/// The start of `struct ib_user_mad`.
+#[repr(C)]
+struct UmadHeader {
+    _agent_to_path_bits: [u8; 32],
+    grh_present: u8,
+    gid_index: u8,
 }
 
 const UMAD_USER_RMPP: u32 = 1;
@@ -99,6 +108,10 @@ unsafe fn record(fd: c_int, agent: c_int, umad: *mut u8, len: c_int, state: u8) 
         let mad_len = u32::try_from(len).ok()?;
         let header_len = real!(umad_size: fn() -> usize)?();
         let p_key_index = real!(umad_get_pkey: fn(*mut u8) -> c_int).map_or(0, |index| index(umad));
+        let gid = match *umad.cast() {
+            UmadHeader { grh_present: 1.., gid_index: index @ 1.., .. } => further_gid(fd, index),
+            _ => None,
+        };
         let position = ring.lock().and_then(|mut locked| {
             // The time is read under the lock, so that it rises through the ring.
             let mut time = now();
@@ -110,15 +123,16 @@ unsafe fn record(fd: c_int, agent: c_int, umad: *mut u8, len: c_int, state: u8) 
             let port = port(&mut locked, Some(fd)).map_or(&NO_PORT, |port| port);
             let entry = Entry {
                 time: time.as_nanos() as i64,
-                gid: port.gid,
+                gid: gid.unwrap_or(port.gid),
                 lid: port.lid,
                 mad_len,
-                p_key: port.p_keys.get(p_key_index as usize).copied().unwrap_or(0),
-                header_len: header_len as u16,
+                p_key: port.p_key(p_key_index as usize),
+                header_len: header_len as u8,
+                lmc: port.lmc,
                 port_number: port.number as u8,
                 state,
                 kernel_rmpp: port.kernel_runs_rmpp(agent).into(),
-                omni_path: port.ca_name.starts_with(b"hfi").into(),
+                device: port.device,
             };
             let entry = slice::from_raw_parts((&raw const entry).cast(), size_of::<Entry>());
             locked.push([entry, slice::from_raw_parts(umad, header_len + mad_len as usize)])

@@ -5,7 +5,10 @@ use std::time::Duration;
 use std::{mem, ptr};
 
 use crate::libc::{keeping_errno, now, real};
+use crate::sysfs;
 use crate::writer::{Locked, Ring};
+
+const DEFAULT_P_KEY: u16 = 0xffff;
 
 /// `umad_port_t`.
 #[repr(C)]
@@ -13,7 +16,8 @@ struct UmadPort {
     ca_name: [u8; 20],
     number: c_int,
     base_lid: c_uint,
-    _lmc_to_capability_mask: [c_uint; 7],
+    lmc: c_uint,
+    _sm_lid_to_capability_mask: [c_uint; 6],
     gid: [u64; 2],
     p_key_count: c_uint,
     p_keys: *mut u16,
@@ -24,11 +28,16 @@ struct UmadPort {
 #[derive(Clone, Copy)]
 pub struct Port {
     fd: Option<c_int>,
-    pub ca_name: [u8; 20],
+    ca_name: [u8; 20],
+    pub device: u8,
     pub number: c_int,
     pub lid: u32,
+    pub lmc: u8,
     pub gid: [u8; 16],
-    pub p_keys: [u16; 256],
+    /// The latest GID that a message used beyond the first, with its index.
+    further_gid: Option<(u8, [u8; 16])>,
+    p_keys: [u16; 256],
+    p_key_count: usize,
     /// A bit for each agent.
     kernel_rmpp: u32,
     /// The second in which the addresses were read.
@@ -38,15 +47,23 @@ pub struct Port {
 pub const NO_PORT: Port = Port {
     fd: None,
     ca_name: [0; 20],
+    device: 0,
     number: 0,
     lid: 0,
+    lmc: 0,
     gid: [0; 16],
+    further_gid: None,
     p_keys: [0; 256],
+    p_key_count: 0,
     kernel_rmpp: 0,
     read_at: 0,
 };
 
 impl Port {
+    pub fn p_key(&self, index: usize) -> u16 {
+        self.p_keys[..self.p_key_count].get(index).copied().unwrap_or(DEFAULT_P_KEY)
+    }
+
     pub fn kernel_runs_rmpp(&self, agent: c_int) -> bool {
         self.kernel_rmpp & agent_bit(agent) != 0
     }
@@ -84,15 +101,17 @@ unsafe fn read_port(ca: *const c_char, number: c_int) -> Option<Port> {
     }
     let mut port = Port {
         ca_name: found.ca_name,
+        device: name(&found.ca_name).and_then(sysfs::device_kind).unwrap_or(0),
         number: found.number,
         lid: found.base_lid,
+        lmc: found.lmc as u8,
         gid: mem::transmute::<[u64; 2], [u8; 16]>(found.gid),
         read_at: now().as_secs(),
         ..NO_PORT
     };
     if !found.p_keys.is_null() {
-        let count = port.p_keys.len().min(found.p_key_count as usize);
-        ptr::copy_nonoverlapping(found.p_keys, port.p_keys.as_mut_ptr(), count);
+        port.p_key_count = port.p_keys.len().min(found.p_key_count as usize);
+        ptr::copy_nonoverlapping(found.p_keys, port.p_keys.as_mut_ptr(), port.p_key_count);
     }
     release(&mut found);
     Some(port)
@@ -128,10 +147,26 @@ pub unsafe fn registered(fd: c_int, agent: c_int, kernel_rmpp: bool) -> c_int {
     agent
 }
 
+/// A GID beyond the first, which is the only one that libibumad reads. It is kept until [`refresh`].
+pub unsafe fn further_gid(fd: c_int, index: u8) -> Option<[u8; 16]> {
+    let (ca_name, number, kept) = with_port(fd, |port| {
+        let is_fresh = port.read_at == now().as_secs();
+        (port.ca_name, port.number, port.further_gid.filter(|&(at, _)| at == index && is_fresh))
+    })?;
+    kept.map(|(_, gid)| gid).or_else(|| {
+        let gid = sysfs::gid(name(&ca_name)?, number, index)?;
+        with_port(fd, |port| port.further_gid = Some((index, gid)));
+        Some(gid)
+    })
+}
+
+fn name(ca_name: &[u8]) -> Option<&CStr> {
+    CStr::from_bytes_until_nul(ca_name).ok().filter(|ca| !ca.is_empty())
+}
+
 /// Reads a port's addresses again.
 pub unsafe fn refresh(fd: c_int) -> Option<()> {
     let (ca_name, number) = with_port(fd, |port| (port.ca_name, port.number))?;
-    let ca = CStr::from_bytes_until_nul(&ca_name).ok().filter(|ca| !ca.is_empty())?;
-    let found = read_port(ca.as_ptr(), number)?;
+    let found = read_port(name(&ca_name)?.as_ptr(), number)?;
     with_port(fd, |port| *port = Port { fd: port.fd, kernel_rmpp: port.kernel_rmpp, ..found })
 }

@@ -87,24 +87,31 @@ pub mod state {
     pub const RECEIVED: u8 = 3;
 }
 
+/// Values of [`Entry::device`], which is 0 for one that has no driver, as on a simulator.
+pub mod device {
+    pub const INFINIBAND: u8 = 1;
+    pub const OMNI_PATH: u8 = 2;
+}
+
 /// What is known of a message besides its bytes. It has no padding.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct Entry {
     /// Nanoseconds since the epoch.
     pub time: i64,
-    /// The local port's first GID.
+    /// The local port's GID at the header's index, or its first if there is no GRH.
     pub gid: [u8; 16],
     /// The local port's base LID.
     pub lid: u32,
     pub mad_len: u32,
-    /// The key at the header's P_Key index, or zero.
+    /// The key at the header's P_Key index, or the default key if the table is unknown.
     pub p_key: u16,
-    pub header_len: u16,
+    pub header_len: u8,
+    /// How many low bits of the local LID a message may choose.
+    pub lmc: u8,
     pub port_number: u8,
     pub state: u8,
     /// 1 if the kernel runs RMPP for the agent, which then sees whole messages.
     pub kernel_rmpp: u8,
-    /// 1 on an Omni-Path port.
-    pub omni_path: u8,
+    pub device: u8,
 }

@@ -14,7 +14,8 @@ use std::{env, ptr, thread};
 
 use crate::libc::*;
 use crate::ring::{
-    BLOCK_LEN, Control, Entry, IDENTITY_VARIABLE, MAX_BLOCKS, PATH_VARIABLE, RING_OFFSET, block_count, identity, own_path, pieces,
+    BLOCK_LEN, Control, Entry, IDENTITY_VARIABLE, MAX_BLOCKS, PATH_VARIABLE, RING_OFFSET,
+    block_count, identity, own_path, pieces,
 };
 
 /// The first page of the shared memory.

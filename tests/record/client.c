@@ -55,6 +55,21 @@ static void act(const char *verb)
 		umad->sl = 3, umad->path_bits = 1, umad->pkey_index = 1, umad->grh_present = 1, umad->hop_limit = 9;
 		inet_pton(AF_INET6, "fe80::7", umad->gid);
 		exchange(fd, agent, umad, 64);
+	} else if (!strcmp(verb, "careless")) {
+		umad->qkey = 0, umad->path_bits = 0x13, umad->pkey_index = 2, umad->qpn = htonl(0xff000001);
+		exchange(fd, agent, umad, 256);
+		umad = get(1, 1, 256);
+		umad->qkey = htonl(0x1234);
+		assert(umad_send(fd, agent, umad, 256, 0, 0) == 0);
+	} else if (!strcmp(verb, "aliases")) {
+		for (int i = 0; i < 4; i++) {
+			umad = get(1, 4, 256);
+			umad->grh_present = 1, umad->gid_index = (int[]){ 2, 2, 3, 0 }[i];
+			inet_pton(AF_INET6, "fe80::7", umad->gid);
+			exchange(fd, agent, umad, 256);
+		}
+	} else if (!strncmp(verb, "on=", 3)) {
+		fd = umad_open_port(verb + 3, 1);
 	} else if (!strcmp(verb, "silent")) {
 		umad->lid = htons(SILENT_LID);
 		exchange(fd, agent, umad, 256);
@@ -75,14 +90,12 @@ static void act(const char *verb)
 		memcpy(umad->mad + 24, (uint8_t[]){ 1, 1, 1, 0, 0, 0, 0, 5 }, 8);
 		exchange(fd, own, umad, 256);
 	} else if (!strcmp(verb, "omni-path")) {
-		int port = umad_open_port("hfi1_0", 1);
-
-		exchange(port, agent, get(0x80, 4, 42), 42);
-		exchange(port, agent, umad, 256);
+		exchange(fd, agent, get(0x80, 4, 42), 42);
+		exchange(fd, agent, umad, 256);
 		umad = get(0x80, 4, 2048);
 		umad->grh_present = 1;
 		inet_pton(AF_INET6, "fe80::6:6a00:12:3456", umad->gid);
-		exchange(port, agent, umad, 2048);
+		exchange(fd, agent, umad, 2048);
 	} else if (!strcmp(verb, "crowd")) {
 		pid_t child = fork();
 		pthread_t threads[4];

@@ -1,14 +1,24 @@
-/* A libibumad whose port has LID 4, and on which each thread receives what it sent as a response. */
+/*
+ * A libibumad whose port has LIDs 4 and 5, and on which each thread receives what it sent as a response.
+ * What a process would read in /sys/class/infiniband, it reads in ./sys/class/infiniband.
+ */
+#define _GNU_SOURCE
 #include "umad.h"
 #include <arpa/inet.h>
 #include <endian.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static __thread struct umad *sent;
 static __thread int sent_len;
 static int ports, agents;
+
+static const char *moved(const char *path) { return path + (strstr(path, "/sys/class/infiniband/") == path); }
+ssize_t readlink(const char *path, char *to, size_t len) { return readlinkat(AT_FDCWD, moved(path), to, len); }
+int open64(const char *path, int flags, ...) { return openat(AT_FDCWD, moved(path), flags, 0600); }
 
 size_t umad_size(void) { return sizeof(struct umad); }
 int umad_get_pkey(void *umad) { return ((struct umad *)umad)->pkey_index; }
@@ -19,9 +29,9 @@ int umad_release_port(struct umad_port *port) { return 0; }
 
 int umad_get_port(const char *ca, int number, struct umad_port *port)
 {
-	static uint16_t pkeys[] = { 0xffff, 0x8010 };
+	static uint16_t pkeys[] = { 0xffff, 0x8010, 0 };
 
-	*port = (struct umad_port){ .number = number, .base_lid = 4, .pkeys_size = 2, .pkeys = pkeys,
+	*port = (struct umad_port){ .number = number, .base_lid = 4, .lmc = 1, .pkeys_size = 3, .pkeys = pkeys,
 				    .gid_prefix = htobe64(0xfe80ull << 48), .guid = htobe64(4) };
 	strcpy(port->ca_name, ca);
 	errno = ENOENT;

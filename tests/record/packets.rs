@@ -1,7 +1,7 @@
 //! What a program's messages become.
 
 use mad_codec::MadView;
-use mad_codec::link::{Bth, Grh, Lrh};
+use mad_codec::link::{Bth, Deth, Grh, Lrh};
 
 use super::*;
 
@@ -23,6 +23,41 @@ fn a_packet_has_the_addresses_of_its_port_and_peer() {
         // The program gave 64 bytes, and the kernel would pad them.
         assert_eq!(packet.mad()[62..], [&[6, 7], &[0; 192][..]].concat());
     }
+}
+
+#[test]
+fn a_packet_has_what_linux_makes_of_the_header() {
+    let describe = |packet: &Packet| {
+        let layers: Vec<_> = packet.link.layers(&packet.data).collect();
+        let (bth, deth): (Bth, Deth) = (layers[2].decode().unwrap(), layers[3].decode().unwrap());
+        let (qp, p_key, q_key) = (bth.dest_qp.0, bth.p_key.0, deth.q_key.0);
+        format!("{} QP{qp} {p_key:#x} {q_key:#x}", packet.ends())
+    };
+    // The program gave Q_Key 0, path bits beyond the LMC and the index of an empty slot. Then it
+    // sent an SMP to QP1, with a Q_Key of its own.
+    assert_eq!(
+        Scene::new().record("client careless").iter().map(describe).collect::<Vec<_>>(),
+        ["5 > 7 QP1 0x0 0x80010000", "7 > 5 QP1 0xffff 0x80010000", "4 > 7 QP1 0xffff 0x0"]
+    );
+}
+
+#[test]
+fn the_local_gid_is_the_one_at_the_headers_index() {
+    let scene = Scene::new();
+    let gids = scene.add_device("mlx5_0", "mlx5_core").join("ports/1/gids");
+    std::fs::create_dir_all(&gids).unwrap();
+    for index in ["2", "3"] {
+        let gid = format!("fe80:0000:0000:0000:0000:0000:0000:00a{index}\n");
+        std::fs::write(gids.join(index), gid).unwrap();
+    }
+    let grh = |packet: &Packet| -> Grh {
+        packet.link.layers(&packet.data).nth(2).unwrap().decode().unwrap()
+    };
+    let local_gids = |pair: &[Packet]| format!("{} {}", grh(&pair[0]).sgid, grh(&pair[1]).dgid);
+    assert_eq!(
+        scene.record("client aliases").chunks(2).map(local_gids).collect::<Vec<_>>(),
+        ["fe80::a2", "fe80::a2", "fe80::a3", "fe80::4"].map(|gid| format!("{gid} {gid}"))
+    );
 }
 
 #[test]
@@ -73,10 +108,25 @@ fn an_omni_path_port_gives_9b_and_16b_packets() {
         "4 > 1193046 opa_pbc opa_16b opa_fm 2048",
         "1193046 > 4 opa_rhf opa_16b opa_fm 2048",
     ];
-    assert_eq!(
-        Scene::new().record("client omni-path").iter().map(describe).collect::<Vec<_>>(),
-        expected
-    );
+    let scene = Scene::new();
+    scene.add_device("opap24s0", "hfi1");
+    let packets = scene.record("client on=opap24s0 omni-path");
+    assert_eq!(packets.iter().map(describe).collect::<Vec<_>>(), expected);
+}
+
+#[test]
+fn the_driver_decides_the_framing_and_without_one_the_mad_does() {
+    let scene = Scene::new();
+    scene.add_device("hfi_by_name", "mlx5_core");
+    // The first request has Omni-Path's base version, and the second has InfiniBand's.
+    let are_omni_path = |device| {
+        let packets = scene.record(&format!("client on={device} omni-path"));
+        [&packets[0], &packets[2]].map(|packet| {
+            packet.link.layers(&packet.data).any(|layer| layer.table().name == "opa_9b")
+        })
+    };
+    assert_eq!(are_omni_path("hfi_by_name"), [false, false]);
+    assert_eq!(are_omni_path("simulated"), [true, false]);
 }
 
 #[test]

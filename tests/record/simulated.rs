@@ -54,6 +54,7 @@ fn opensm_is_recorded_from_power_on_to_a_long_table() {
             .len()
     };
     assert!(count > 1000);
+    assert_eq!(smps("(infiniband.bth.destqp != 0 || infiniband.deth.srcqp != 0)"), 0);
     assert_eq!(smps("infiniband.mad.method <= 2"), smps("infiniband.mad.method == 0x81"));
     assert_eq!(tshark(&fabric, "infiniband.mad.method in {5, 7}", "mad.method"), ["0x05", "0x07"]);
 

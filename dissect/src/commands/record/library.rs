@@ -55,7 +55,8 @@ fn install_in(folder: &Path) -> anyhow::Result<PathBuf> {
     let mut hasher = DefaultHasher::new();
     hasher.write(LIBRARY);
     let path = folder.join(format!("preload-{:016x}.so", hasher.finish()));
-    let is_intact = || check_writers(&path).is_ok() && fs::read(&path).is_ok_and(|is| is == LIBRARY);
+    let is_intact =
+        || check_writers(&path).is_ok() && fs::read(&path).is_ok_and(|is| is == LIBRARY);
     if !is_intact() {
         let mut file = NamedTempFile::new_in(&folder)?;
         file.write_all(LIBRARY)?;

@@ -6,7 +6,7 @@ use mad_codec::ib::smp::PortInfo;
 use mad_codec::linux::{UmadHeader, UmadHeaderSize};
 use mad_codec::{Gid, Layout, Lid, MAD_LEN, MadHeader, MadView, MgmtClass, rmpp};
 
-use super::ring::{Entry, state};
+use super::ring::{Entry, device, state};
 use super::tap::Message;
 use crate::capture::{Frame, Timestamp};
 use crate::link::Address;
@@ -20,14 +20,17 @@ const LAST_SHORT_LID: u32 = 0xbfff;
 
 const PERMISSIVE: u32 = Lid::PERMISSIVE.0 as u32;
 
-/// A queue pair replaces a Q_Key that has this bit with its own.
-const CONTROLLED_Q_KEY: u32 = 1 << 31;
+/// The bits of the header's number that a packet has room for.
+const QPN_MASK: u32 = 0xff_ffff;
+
+/// A port's base LID and LMC.
+type LidRange = (u32, u8);
 
 #[derive(Default)]
 pub struct Packetizer {
-    /// By port GID: the LID in sysfs, and the one that the port itself has since reported.
+    /// By port GID: the LIDs in sysfs, and those that the port itself has since reported.
     /// sysfs is read only once a second, and on a simulator never changes.
-    reported_lids: HashMap<[u8; 16], (u32, u32)>,
+    reported_lids: HashMap<[u8; 16], (LidRange, LidRange)>,
     /// Of sends and of receipts.
     latest_headers: [LatestHeader; 2],
     padded: Vec<u8>,
@@ -72,40 +75,46 @@ impl Packetizer {
         if entry.state == state::RECEIVED
             && mad.hop_count() == Some(0)
             && mad.is_response()
-            && let Ok(PortInfo { lid: Lid(lid @ 1..), .. }) = mad.attribute()
+            && let Ok(PortInfo { lid: Lid(lid @ 1..), lmc, .. }) = mad.attribute()
             && let Ok(PortModifier { port, .. }) =
                 PortModifier::decode(&mad.attr_mod().to_be_bytes())
             && (port == 0 || port == entry.port_number)
         {
-            self.reported_lids.insert(entry.gid, (entry.lid, lid.into()));
+            self.reported_lids.insert(entry.gid, ((entry.lid, entry.lmc), (lid.into(), lmc)));
         }
     }
 
     fn envelope(&self, entry: &Entry, header: &UmadHeader, mad: &MadView) -> Envelope {
         let natural = Envelope::for_mad(mad.bytes());
         let received = entry.state == state::RECEIVED;
-        let is_omni_path = entry.omni_path != 0 || natural.framing == Framing::Opa9b;
+        let is_omni_path = match entry.device {
+            device::OMNI_PATH => true,
+            device::INFINIBAND => false,
+            _ => natural.framing == Framing::Opa9b,
+        };
         let is_smp = mad.class().is_subnet_management();
 
-        let base_lid = match self.reported_lids.get(&entry.gid) {
-            Some(&(stale, reported)) if stale == entry.lid => reported,
-            _ => entry.lid,
+        let (base_lid, lmc) = match self.reported_lids.get(&entry.gid) {
+            Some(&(stale, reported)) if stale == (entry.lid, entry.lmc) => reported,
+            _ => (entry.lid, entry.lmc),
         };
+        let path_bits = u32::from(header.path_bits) & ((1 << lmc.min(7)) - 1);
         let has_grh = header.grh_present != 0;
         let guid = header.gid.guid().0;
         let long_lid = (is_omni_path && has_grh && guid >> 40 == OPA_OUI).then_some(guid as u32);
         let lids = match long_lid.unwrap_or(header.lid.0.into()) {
             PERMISSIVE | u32::MAX if mad.class() == MgmtClass::SubnDirected => [PERMISSIVE; 2],
-            peer => [base_lid | u32::from(header.path_bits), peer],
+            peer => [base_lid | path_bits, peer],
         };
         let is_long =
             long_lid.is_some() || lids.iter().any(|&lid| lid > LAST_SHORT_LID && lid != PERMISSIVE);
 
         let [source, destination] = in_wire_order(received, lids).map(Address::Lid);
-        let peer_qp = if is_smp { natural.dest_qp } else { header.qpn.0 };
+        let peer_qp = header.qpn.0 & QPN_MASK;
         let [source_qp, dest_qp] = in_wire_order(received, [natural.source_qp, peer_qp]);
         let [sgid, dgid] = in_wire_order(received, [Gid(entry.gid), header.gid]);
-        let has_own_q_key = !received && !is_smp && header.qkey.0 & CONTROLLED_Q_KEY == 0;
+        // A packet cannot have arrived through an empty slot, so the table has changed since it was read.
+        let is_p_key_stale = received && entry.p_key == 0;
         Envelope {
             framing: match (is_omni_path, is_long) {
                 (false, _) => Framing::InfiniBand,
@@ -122,14 +131,15 @@ impl Packetizer {
                 hop_limit: header.hop_limit,
             }),
             sl: header.sl & 0xf,
-            p_key: if entry.p_key == 0 || is_smp && !is_omni_path {
+            p_key: if is_p_key_stale || is_smp && !is_omni_path {
                 natural.p_key
             } else {
                 entry.p_key
             },
             source_qp,
             dest_qp,
-            q_key: if has_own_q_key { header.qkey.0 } else { natural.q_key },
+            // Linux ignores the header's Q_Key and sends that of QP0 or QP1.
+            q_key: natural.q_key,
             received,
             port: entry.port_number,
             ..natural

@@ -39,24 +39,24 @@ pub fn run(args: Args) -> Outcome {
     if outlets.uses_standard_output() {
         command.stdout(io::stderr());
     }
-    let set_up = set_up(&mut command);
-    let (program, tap) =
-        match set_up.map(|(signals, tap)| (Program::start(&mut command, signals), tap)) {
-            Ok((Ok(program), tap)) => (program, tap),
-            Ok((Err(error), _)) => {
-                outlets.abandon();
-                note(format_args!("cannot run {name}: {error}"));
-                return Ok(ExitCode::from(if error.kind() == io::ErrorKind::NotFound {
-                    NOT_FOUND
-                } else {
-                    NOT_EXECUTABLE
-                }));
-            }
-            Err(error) => {
-                outlets.abandon();
-                return Err(error);
-            }
-        };
+    let (program, tap) = match set_up(&mut command)
+        .map(|(signals, tap)| (Program::start(&mut command, signals), tap))
+    {
+        Ok((Ok(program), tap)) => (program, tap),
+        Ok((Err(error), _)) => {
+            outlets.abandon();
+            note(format_args!("cannot run {name}: {error}"));
+            return Ok(ExitCode::from(if error.kind() == io::ErrorKind::NotFound {
+                NOT_FOUND
+            } else {
+                NOT_EXECUTABLE
+            }));
+        }
+        Err(error) => {
+            outlets.abandon();
+            return Err(error);
+        }
+    };
     let mut session =
         Session { name, tap, packetizer: Packetizer::default(), outlets: outlets.start() };
     // Not earlier, since the program would inherit it.

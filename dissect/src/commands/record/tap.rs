@@ -14,7 +14,8 @@ use rustix::fs::{FlockOperation, MemfdFlags, flock, memfd_create};
 use rustix::process::{Resource, getrlimit};
 
 use super::ring::{
-    BLOCK_LEN, Control, Entry, IDENTITY_VARIABLE, MAX_BLOCKS, PATH_VARIABLE, RING_OFFSET, block_count, identity, pieces, state,
+    BLOCK_LEN, Control, Entry, IDENTITY_VARIABLE, MAX_BLOCKS, PATH_VARIABLE, RING_OFFSET,
+    block_count, identity, pieces, state,
 };
 use crate::capture::Timestamp;
 
@@ -185,10 +186,11 @@ fn entry(bytes: &[u8; size_of::<Entry>()]) -> Entry {
         lid: u32::from_ne_bytes(field!(lid)),
         mad_len: u32::from_ne_bytes(field!(mad_len)),
         p_key: u16::from_ne_bytes(field!(p_key)),
-        header_len: u16::from_ne_bytes(field!(header_len)),
+        header_len: u8::from_ne_bytes(field!(header_len)),
+        lmc: u8::from_ne_bytes(field!(lmc)),
         port_number: u8::from_ne_bytes(field!(port_number)),
         state: u8::from_ne_bytes(field!(state)),
         kernel_rmpp: u8::from_ne_bytes(field!(kernel_rmpp)),
-        omni_path: u8::from_ne_bytes(field!(omni_path)),
+        device: u8::from_ne_bytes(field!(device)),
     }
 }
