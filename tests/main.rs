@@ -25,6 +25,8 @@ mod reassembly;
 mod record;
 mod report;
 mod rmpp;
+#[cfg(unix)]
+mod tcpdump;
 mod threads;
 mod transactions;
 mod tshark;
