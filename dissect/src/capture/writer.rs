@@ -3,10 +3,12 @@
 use std::io::{self, Write};
 
 use mad_codec::link::ErfType;
+use pcap_file::Endianness;
 use pcap_file::pcapng::blocks::enhanced_packet::EnhancedPacketBlock;
 use pcap_file::pcapng::blocks::interface_description::{
     InterfaceDescriptionBlock, InterfaceDescriptionOption, InterfaceTsResolution,
 };
+use pcap_file::pcapng::blocks::section_header::{SectionHeaderBlock, SectionHeaderOption};
 use pcap_file::pcapng::{PcapNgWriteError, PcapNgWriter};
 
 use super::{Frame, LinkType, MAX_FRAME_LEN, erf};
@@ -24,7 +26,12 @@ pub struct Writer<W: Write> {
 impl<W: Write> Writer<W> {
     /// Starts a capture. Nothing is written before the first frame.
     pub fn new(out: W) -> Self {
-        let blocks = PcapNgWriter::new(Vec::new()).expect("a Vec takes the default section header");
+        // The name tells the reader that a block's time of zero is meant.
+        let options = vec![SectionHeaderOption::UserApplication("maddump".into())];
+        let section =
+            SectionHeaderBlock { endianness: Endianness::native(), options, ..Default::default() };
+        let blocks = PcapNgWriter::with_section_header(Vec::new(), section)
+            .expect("a Vec takes the section header");
         Self { out, blocks, wrapped: Vec::new() }
     }
 
