@@ -1,4 +1,8 @@
-//! The capture stage: containers, compression, pipes, damage and output files.
+//! The capture stage: containers, pipes, damage and output files.
+
+mod compression;
+mod oddities;
+mod time;
 
 use std::fs;
 use std::io::{self, Cursor, Read, Write};
@@ -147,28 +151,6 @@ fn files_joined_by_cat() {
     assert_eq!(frames(&sweep().repeat(2)), [frames(&sweep()), frames(&sweep())].concat());
 }
 
-#[test]
-fn compressed_whole_and_cut() {
-    let expected = frames(&sweep());
-    for format in [niffler::Format::Gzip, niffler::Format::Zstd, niffler::Format::Lzma] {
-        let mut compressed = Vec::new();
-        let mut writer =
-            niffler::get_writer(Box::new(&mut compressed), format, niffler::Level::One).unwrap();
-        writer.write_all(&sweep()).unwrap();
-        drop(writer);
-        assert_eq!(frames(&compressed), expected, "{format:?}");
-        assert_eq!(frames(&compressed.repeat(2)).len(), 2 * expected.len(), "{format:?}");
-
-        let (before, error) = read(&compressed[..compressed.len() - 200]);
-        assert!(!before.is_empty() && expected.starts_with(&before), "{format:?}");
-        let error = error.unwrap().to_string();
-        assert!(
-            error.ends_with("cut short: the compressed data ends early"),
-            "{format:?}: {error}"
-        );
-    }
-}
-
 /// Gives a byte at a time, and fails where a pipe would wait.
 struct Trickle(Cursor<Vec<u8>>);
 
@@ -228,11 +210,7 @@ fn what_is_not_a_capture_is_named() {
     ] {
         assert!(message(text).contains("`maddump decode`"), "{text:?}");
     }
-    for binary in [
-        &[0; 100][..],
-        b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0\x03\0",
-        b"BZh91AY&SY\0\0\0\0\0\0\0\0",
-    ] {
+    for binary in [&[0; 100][..], b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0\x03\0"] {
         assert!(message(binary).contains("is not a capture"), "{binary:?}");
     }
     let error = |name| Reader::open(&corpus(name)).err().unwrap();
@@ -253,8 +231,8 @@ fn limits_are_refused_from_the_header_alone() {
         message(&unhex(&format!("{SECTION} 06000000 00000070 00000000")))
             .ends_with("limit of 16 MiB")
     );
-    let interfaces = "01000000 14000000 0100 0000 00000000 14000000".repeat(53_000);
-    assert!(message(&unhex(&format!("{SECTION}{interfaces}"))).ends_with("limit of 1 MiB"));
+    let interfaces = "01000000 14000000 0100 0000 00000000 14000000".repeat(65_537);
+    assert!(message(&unhex(&format!("{SECTION}{interfaces}"))).ends_with("limit of 65536"));
 }
 
 #[test]

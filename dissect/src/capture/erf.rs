@@ -15,6 +15,12 @@ pub(super) fn recognizes(bytes: &[u8]) -> bool {
     })
 }
 
+/// Stronger evidence than [`recognizes`]: the first record leads to another.
+pub(super) fn starts_with_two_records(bytes: &[u8]) -> bool {
+    let second = Erf::RECORD_LENGTH.read(bytes).and_then(|len| bytes.get(usize::from(len)..));
+    recognizes(bytes) && second.is_some_and(recognizes)
+}
+
 pub(super) fn step(bytes: &[u8]) -> Result<Step, Cause> {
     let Ok(header) = Erf::decode(bytes) else { return Ok(Step::Incomplete) };
     let len = usize::from(header.record_length);
@@ -30,17 +36,20 @@ pub(super) fn step(bytes: &[u8]) -> Result<Step, Cause> {
         _ => Step::Frame(Record {
             len,
             data: 0..len,
-            time: Timestamp::default(),
+            time: time(LinkType::ERF, bytes).unwrap_or_default(),
             link_type: LinkType::ERF,
             original_len: len.max(Erf::LEN + usize::from(header.wire_length)) as u32,
         }),
     })
 }
 
-/// The time in a record's header, to the nearest nanosecond.
+/// The time in a frame's ERF header, if it has one, to the nearest nanosecond.
 #[inline]
-pub(super) fn time(record: &[u8]) -> Option<Timestamp> {
-    let ErfTimestamp { seconds, fraction } = Erf::TIMESTAMP.read(record)?;
+pub(crate) fn time(link_type: LinkType, frame: &[u8]) -> Option<Timestamp> {
+    if link_type != LinkType::ERF {
+        return None;
+    }
+    let ErfTimestamp { seconds, fraction } = Erf::TIMESTAMP.read(frame)?;
     let nanos = (i64::from(fraction) * NANOS_PER_SECOND + (1 << 31)) >> 32;
     Some(Timestamp(i64::from(seconds) * NANOS_PER_SECOND + nanos))
 }

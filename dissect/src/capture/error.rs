@@ -54,8 +54,13 @@ pub enum Cause {
     /// It is text.
     #[error("is text, not a capture; `maddump decode` reads hex dumps and debug logs")]
     Text,
+    /// It is an archive, or has a compression that is not read. The text says which.
+    #[error("is {0}: unpack it first")]
+    Packed(&'static str),
     /// It is in no format known here.
-    #[error("is not a capture: expected pcap, pcapng or ERF, plain or in gzip, zstd or xz")]
+    #[error(
+        "is not a capture: expected pcap, pcapng or ERF, plain or in gzip, zstd, xz, bzip2 or lz4"
+    )]
     NotACapture,
     /// It ends this many bytes into its file header.
     #[error("cut short: the capture ends {0} bytes into its file header")]
@@ -69,11 +74,4 @@ pub enum Cause {
     /// A record breaks the rules of its format, or a limit.
     #[error("{0}")]
     Malformed(String),
-}
-
-impl Cause {
-    /// The container library keeps the detail at the end of a chain of sources.
-    pub(super) fn malformed(error: impl std::error::Error + Send + Sync + 'static) -> Self {
-        Self::Malformed(format!("{:#}", anyhow::Error::new(error)))
-    }
 }

@@ -83,7 +83,8 @@ impl fmt::Display for LinkType {
 pub struct Frame<'a> {
     /// Position in the file, from 1.
     pub number: u64,
-    /// When it was captured. An ERF frame has the time of its ERF header.
+    /// When it was captured. As in Wireshark, a pcapng block's time wins over that of an ERF header,
+    /// and an ERF header's over that of a classic pcap record.
     pub time: Timestamp,
     /// The header with which `data` starts.
     pub link_type: LinkType,

@@ -1,9 +1,11 @@
 //! The capture stage: a file or pipe into frames, and frames back into a file.
 
 mod block;
+mod compression;
 mod erf;
 mod error;
 mod frame;
+mod interface;
 mod output;
 mod pcap;
 mod pcapng;
@@ -21,6 +23,8 @@ pub use recording::Recording;
 pub use writer::Writer;
 
 use std::ops::Range;
+
+use nom::number::Endianness;
 
 /// The largest frame that is read, which is also the limit of libpcap and Wireshark.
 pub const MAX_FRAME_LEN: usize = 256 * 1024;
@@ -42,6 +46,17 @@ struct Record {
     time: Timestamp,
     link_type: LinkType,
     original_len: u32,
+}
+
+type Parsed<'a, T> = nom::IResult<&'a [u8], T, ()>;
+
+/// The byte order in which `bytes` start with `magic`, if they do.
+fn byte_order(bytes: &[u8], magic: u32) -> Option<Endianness> {
+    match bytes {
+        _ if bytes.starts_with(&magic.to_le_bytes()) => Some(Endianness::Little),
+        _ if bytes.starts_with(&magic.to_be_bytes()) => Some(Endianness::Big),
+        _ => None,
+    }
 }
 
 fn check_frame_len(len: usize) -> Result<(), Cause> {

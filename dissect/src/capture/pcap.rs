@@ -1,87 +1,124 @@
-//! Classic pcap, in either byte order and time resolution.
+//! Classic pcap, in either byte order and in each variant that has a magic number of its own.
 
-use pcap_file::pcap::{PcapParseError, PcapParser, PcapTsResolution};
+use nom::Parser;
+use nom::bytes::complete::take;
+use nom::number::{Endianness, complete as number};
 
 use super::frame::NANOS_PER_SECOND;
-use super::{Cause, Frame, LinkType, MAX_FRAME_LEN, Record, Step, Timestamp, check_frame_len};
+use super::{
+    Cause, Frame, LinkType, MAX_FRAME_LEN, Parsed, Record, Step, Timestamp, byte_order,
+    check_frame_len, erf,
+};
 
-const MICROSECOND_MAGIC: u32 = 0xa1b2_c3d4;
-const NANOSECOND_MAGIC: u32 = 0xa1b2_3c4d;
-const FILE_HEADER_LEN: usize = 24;
-const RECORD_HEADER_LEN: usize = 16;
+/// What a magic number says of a file. Longer headers only add fields at the end.
+#[derive(Clone, Copy)]
+struct Variant {
+    magic: u32,
+    nanos_per_tick: i64,
+    file_header_len: usize,
+    record_header_len: usize,
+}
+
+const MICROSECONDS: Variant = Variant {
+    magic: 0xa1b2_c3d4,
+    nanos_per_tick: 1000,
+    file_header_len: 24,
+    record_header_len: 16,
+};
+const NANOSECONDS: Variant = Variant { magic: 0xa1b2_3c4d, nanos_per_tick: 1, ..MICROSECONDS };
+
+const VARIANTS: [Variant; 5] = [
+    MICROSECONDS,
+    NANOSECONDS,
+    // "Modified" pcap, whose records name an interface.
+    Variant { magic: 0xa1b2_cd34, record_header_len: 24, ..MICROSECONDS },
+    // Ixia's testers, capturing in software and in hardware.
+    Variant { magic: 0x1c00_01ab, file_header_len: 28, ..MICROSECONDS },
+    Variant { magic: 0x1c00_01ac, file_header_len: 28, ..NANOSECONDS },
+];
 
 #[derive(Default)]
 pub(super) struct Pcap(Option<Section>);
 
 /// What a file header says of the records after it.
 struct Section {
-    parser: PcapParser,
+    variant: Variant,
+    order: Endianness,
     link_type: LinkType,
-    nanos_per_tick: i64,
+    /// Before version 2.4, a record's two lengths came in either order.
+    may_swap_lengths: bool,
 }
 
 pub(super) fn recognizes(bytes: &[u8]) -> bool {
-    const MAGICS: [u32; 2] = [MICROSECOND_MAGIC, NANOSECOND_MAGIC];
-    bytes.first_chunk().is_some_and(|&magic| {
-        MAGICS.contains(&u32::from_le_bytes(magic)) || MAGICS.contains(&u32::from_be_bytes(magic))
-    })
+    variant(bytes).is_some()
+}
+
+fn variant(bytes: &[u8]) -> Option<(Variant, Endianness)> {
+    VARIANTS.into_iter().find_map(|variant| Some((variant, byte_order(bytes, variant.magic)?)))
 }
 
 impl Pcap {
     #[inline(always)]
     pub fn step(&mut self, bytes: &[u8]) -> Result<Step, Cause> {
         let Some(section) = &self.0 else { return self.start_section(bytes) };
-        // The raw reader accepts lengths and times that Wireshark accepts and the other refuses.
-        let packet = match section.parser.next_raw_packet(bytes) {
-            Ok((_, packet)) => packet,
-            Err(PcapParseError::IncompleteBuffer(needed, _)) => {
-                return check_frame_len(needed).map(|()| Step::Incomplete);
-            }
-            Err(error) => return Err(Cause::malformed(error)),
+        let Some([seconds, ticks, mut captured_len, mut original_len]) =
+            record_header(section.order, bytes)
+        else {
+            return Ok(Step::Incomplete);
         };
         // Where `cat` has joined two files, the second's header reads as an empty record.
-        if packet.incl_len == 0 && recognizes(bytes) {
+        if captured_len == 0 && recognizes(bytes) {
             return self.start_section(bytes);
         }
-        check_frame_len(packet.data.len())?;
-        let len = RECORD_HEADER_LEN + packet.data.len();
-        Ok(Step::Frame(Record {
-            len,
-            data: RECORD_HEADER_LEN..len,
-            time: Timestamp(
-                i64::from(packet.ts_sec) * NANOS_PER_SECOND
-                    + i64::from(packet.ts_frac) * section.nanos_per_tick,
-            ),
-            link_type: section.link_type,
-            original_len: packet.orig_len,
-        }))
+        if section.may_swap_lengths && captured_len > original_len {
+            (captured_len, original_len) = (original_len, captured_len);
+        }
+        check_frame_len(captured_len as usize)?;
+        let Variant { record_header_len: start, nanos_per_tick, .. } = section.variant;
+        let len = start + captured_len as usize;
+        let Some(data) = bytes.get(start..len) else { return Ok(Step::Incomplete) };
+        // An ERF header's time wins, as in Wireshark. opapacketcapture relies on that: it swaps
+        // the seconds and nanoseconds of the pcap record.
+        let time = erf::time(section.link_type, data).unwrap_or(Timestamp(
+            i64::from(seconds) * NANOS_PER_SECOND + i64::from(ticks) * nanos_per_tick,
+        ));
+        let link_type = section.link_type;
+        Ok(Step::Frame(Record { len, data: start..len, time, link_type, original_len }))
     }
 
     #[cold]
     fn start_section(&mut self, bytes: &[u8]) -> Result<Step, Cause> {
-        let parser = match PcapParser::new(bytes) {
-            Ok((_, parser)) => parser,
-            Err(PcapParseError::IncompleteBuffer(..)) => return Ok(Step::Incomplete),
-            Err(error) => return Err(Cause::malformed(error)),
+        let (variant, order) = variant(bytes).ok_or(Cause::NotACapture)?;
+        let Some(header) = bytes.get(..variant.file_header_len) else {
+            return Ok(Step::Incomplete);
         };
-        let header = parser.header();
+        let (word, half) = (|| number::u32(order), || number::u16(order));
+        let fields: Parsed<_> = (word(), (half(), half()), take(12usize), word()).parse(header);
+        let (_, (_magic, version, _unused, link_type)) = fields.map_err(|_| Cause::NotACapture)?;
         self.0 = Some(Section {
-            parser,
+            variant,
+            order,
             // The upper half describes the frame check sequence.
-            link_type: LinkType(u32::from(header.datalink) & 0xffff),
-            nanos_per_tick: match header.ts_resolution {
-                PcapTsResolution::MicroSecond => 1000,
-                PcapTsResolution::NanoSecond => 1,
-            },
+            link_type: LinkType(link_type & 0xffff),
+            may_swap_lengths: version < (2, 4),
         });
-        Ok(Step::Skip(FILE_HEADER_LEN))
+        Ok(Step::Skip(header.len()))
     }
+}
+
+#[inline(always)]
+fn record_header(order: Endianness, bytes: &[u8]) -> Option<[u32; 4]> {
+    let words: &[[u8; 4]; 4] = bytes.as_chunks().0.first_chunk()?;
+    Some(match order {
+        Endianness::Big => words.map(u32::from_be_bytes),
+        _ => words.map(u32::from_le_bytes),
+    })
 }
 
 /// The header of a little-endian file with times in nanoseconds.
 pub(super) fn file_header(link_type: LinkType) -> Vec<u8> {
     let version = 4 << 16 | 2;
-    [NANOSECOND_MAGIC, version, 0, 0, MAX_FRAME_LEN as u32, link_type.0]
+    [NANOSECONDS.magic, version, 0, 0, MAX_FRAME_LEN as u32, link_type.0]
         .map(u32::to_le_bytes)
         .concat()
 }

@@ -7,13 +7,11 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use liblzma::read::XzDecoder;
-use niffler::send::compression::Format;
-
+use super::compression::{self, Compression, Source};
 use super::error::Position;
 use super::pcap::{self, Pcap};
 use super::pcapng::{self, PcapNg};
-use super::{Block, Cause, Error, Frame, LinkType, Record, Step, erf};
+use super::{Block, Cause, Error, Frame, Record, Step, erf};
 
 /// Small enough to stay in the processor's cache. The buffer grows only when real bytes fill it.
 const BUFFER_LEN: usize = 128 * 1024;
@@ -162,14 +160,9 @@ impl Reader {
         let data = self.input.start + record.data.start..self.input.start + record.data.end;
         self.input.consume(record.len);
         self.frames += 1;
-        // opapacketcapture swaps the seconds and nanoseconds of the pcap record.
-        let erf_time = match record.link_type {
-            LinkType::ERF => erf::time(&self.input.buffer[data.clone()]),
-            _ => None,
-        };
         let frame = Frame {
             number: self.frames,
-            time: erf_time.unwrap_or(record.time),
+            time: record.time,
             link_type: record.link_type,
             original_len: record.original_len,
             data: &[],
@@ -192,10 +185,7 @@ impl Reader {
     }
 }
 
-fn open_file(
-    path: &Path,
-    is_stdin: bool,
-) -> Result<(Box<dyn Read + Send>, Option<Metadata>), Cause> {
+fn open_file(path: &Path, is_stdin: bool) -> Result<(Source, Option<Metadata>), Cause> {
     if is_stdin {
         let metadata = same_file::Handle::stdin().and_then(|stdin| stdin.as_file().metadata());
         return Ok((Box::new(io::stdin()), metadata.ok()));
@@ -208,34 +198,25 @@ fn open_file(
     Ok((Box::new(file), metadata))
 }
 
-fn identify(mut source: impl Read + Send + 'static) -> Result<(Input, Container), Cause> {
-    // niffler reports a short file and a failed read alike, so it is given bytes known to be there.
-    let mut head = Vec::new();
-    source.by_ref().take(SNIFF_LEN as u64).read_to_end(&mut head)?;
-    let source = if head.len() < SNIFF_LEN {
-        Box::new(Cursor::new(head))
-    } else {
-        decompress(Box::new(Cursor::new(head).chain(source))).map_err(|_| Cause::NotACapture)?
-    };
-    let mut input = Input { source, buffer: vec![0; BUFFER_LEN], start: 0, end: 0, offset: 0 };
-    while input.unread().len() < SNIFF_LEN && input.fill()? {}
+fn identify(source: impl Read + Send + 'static) -> Result<(Input, Container), Cause> {
+    let mut input = Input::start(Box::new(source))?;
+    if let Some(compression) = Compression::of(input.unread()) {
+        let head = Cursor::new(input.unread().to_vec());
+        input = Input::start(compression.decoder(head.chain(input.source))?)?;
+    }
     let container = match input.unread() {
         [] => return Err(Cause::Empty),
         bytes if pcap::recognizes(bytes) => Container::Pcap(Pcap::default()),
         bytes if pcapng::recognizes(bytes) => Container::PcapNg(PcapNg::default()),
         bytes if is_text(bytes) => return Err(Cause::Text),
-        bytes if erf::recognizes(bytes) => Container::Erf,
-        _ => return Err(Cause::NotACapture),
+        // ERF comes last, because it has no magic number.
+        bytes => match compression::other_packing(bytes) {
+            Some(packing) => return Err(Cause::Packed(packing)),
+            None if erf::recognizes(bytes) => Container::Erf,
+            None => return Err(Cause::NotACapture),
+        },
     };
     Ok((input, container))
-}
-
-fn decompress(source: Box<dyn Read + Send>) -> Result<Box<dyn Read + Send>, niffler::Error> {
-    Ok(match niffler::send::sniff(source)? {
-        // niffler's own decoder stops silently after the first of several streams.
-        (source, Format::Lzma) => Box::new(XzDecoder::new_multi_decoder(source)),
-        (source, _) => niffler::send::get_reader(source)?.0,
-    })
 }
 
 fn is_text(bytes: &[u8]) -> bool {
@@ -246,7 +227,7 @@ fn is_text(bytes: &[u8]) -> bool {
 
 /// The uncompressed bytes, and a window on those not yet made into frames.
 struct Input {
-    source: Box<dyn Read + Send>,
+    source: Source,
     buffer: Vec<u8>,
     start: usize,
     end: usize,
@@ -255,6 +236,13 @@ struct Input {
 }
 
 impl Input {
+    /// Waits for enough bytes to tell the formats apart.
+    fn start(source: Source) -> io::Result<Self> {
+        let mut input = Self { source, buffer: vec![0; BUFFER_LEN], start: 0, end: 0, offset: 0 };
+        while input.unread().len() < SNIFF_LEN && input.fill()? {}
+        Ok(input)
+    }
+
     #[inline]
     fn unread(&self) -> &[u8] {
         &self.buffer[self.start..self.end]
@@ -291,12 +279,6 @@ impl Input {
                     return Ok(len > 0);
                 }
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => {
-                    return Err(io::Error::new(
-                        error.kind(),
-                        "cut short: the compressed data ends early",
-                    ));
-                }
                 Err(error) => return Err(error),
             }
         }

@@ -10,7 +10,7 @@ use std::process::ExitCode;
 #[derive(clap::Args)]
 #[group(id = "list")]
 pub struct Args {
-    /// Captures: pcap, pcapng or ERF, plain or in gzip, zstd or xz; - is standard input
+    /// Captures: pcap, pcapng or ERF, plain or in gzip, zstd, xz, bzip2 or lz4; - is standard input
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 
