@@ -31,7 +31,7 @@ use std::process::ExitCode;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A capture: pcap, pcapng or ERF, plain or in gzip, zstd or xz; - is standard input
+    /// A capture: pcap, pcapng or ERF, plain or in gzip, zstd, xz, bzip2 or lz4; - is standard input
     #[arg(value_name = "FILE")]
     file: PathBuf,
 
