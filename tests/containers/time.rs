@@ -56,6 +56,13 @@ fn captures_of_the_first_release_keep_the_times_that_it_showed() {
 }
 
 #[test]
+fn a_pasted_erf_record_has_the_time_of_its_header() {
+    let dump = maddump_with_input(["-x", "-c", "2", "-"], sweep()).ok();
+    let decoded = maddump_with_input(["decode", "--as", "erf", "-w", "-"], dump);
+    assert_eq!(times(&decoded.stdout), SWEEP_TIMES);
+}
+
+#[test]
 #[ignore = "needs tshark"]
 fn times_are_tsharks_in_each_container() {
     for name in ["opensm/sweep.pcap", "omni-path/tools.pcap"] {

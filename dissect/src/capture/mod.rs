@@ -14,7 +14,7 @@ mod recording;
 mod writer;
 
 pub(crate) use block::Block;
-pub(crate) use erf::push_header as push_erf_header;
+pub(crate) use erf::{push_header as push_erf_header, time as erf_time};
 pub use error::{Cause, Error};
 pub use frame::{Frame, LinkType, Timestamp};
 pub use output::Output;

@@ -8,7 +8,7 @@ use mad_codec::link::{Erf, ErfType, Lrh, VCRC_LEN};
 use mad_codec::linux::{UmadHeader, UmadHeaderSize};
 use mad_codec::{Definition, Layout, MadHeader, MadView, Protocol};
 
-use crate::capture::{Frame, LinkType, MAX_FRAME_LEN, Timestamp, push_erf_header};
+use crate::capture::{Frame, LinkType, MAX_FRAME_LEN, Timestamp, erf_time, push_erf_header};
 use crate::input::{Packet, catalog};
 use crate::link::{self, Content, Link};
 
@@ -146,6 +146,10 @@ impl Start {
             Self::Erf | Self::Mad | Self::Umad | Self::Attribute(_) => return None,
         };
         data.extend_from_slice(bytes);
+        let time = match self {
+            Self::Erf => erf_time(link_type, bytes)?,
+            _ => time,
+        };
         (data.len() <= MAX_FRAME_LEN).then_some(Packet { time, link_type, data })
     }
 
