@@ -75,7 +75,7 @@ impl fmt::Display for Remark {
 }
 
 /// Opens a file, or standard input for `-`, and gives its name for messages.
-pub fn open(path: &Path) -> io::Result<(String, Box<dyn Read>)> {
+pub fn open(path: &Path) -> io::Result<(String, Box<dyn Read + Send>)> {
     if path == Path::new("-") {
         return Ok(("standard input".into(), Box::new(io::stdin())));
     }
