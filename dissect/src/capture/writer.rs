@@ -58,6 +58,16 @@ impl<W: Write> Writer<W> {
         Ok(self.out)
     }
 
+    /// The destination.
+    pub fn get_ref(&self) -> &W {
+        &self.out
+    }
+
+    /// Returns the destination as it is: with every frame so far, or with nothing if there was none.
+    pub fn into_inner(self) -> W {
+        self.out
+    }
+
     fn write_blocks(&mut self) -> io::Result<()> {
         let blocks = self.blocks.get_mut();
         let written = self.out.write_all(blocks);
