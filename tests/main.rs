@@ -20,6 +20,8 @@ mod manual;
 mod names;
 mod netlink;
 mod omni_path;
+#[cfg(target_os = "linux")]
+mod outputs;
 mod reassembly;
 #[cfg(target_os = "linux")]
 mod record;

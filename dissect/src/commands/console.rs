@@ -1,6 +1,6 @@
 //! Standard output, standard error and the exit status.
 
-use super::Outcome;
+use super::{Outcome, signals};
 use crate::describe::text::printable;
 use anyhow::Context;
 use clap::ColorChoice;
@@ -56,11 +56,16 @@ pub fn note(message: impl std::fmt::Display) {
     _ = writeln!(io::stderr(), "maddump: {}", lines.join("\n"));
 }
 
+/// Whether a write failed because the reader of a pipe has left.
+pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
+    causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe)
+}
+
 /// Reports how a command ended.
 pub(super) fn conclude(outcome: Outcome) -> ExitCode {
-    outcome.unwrap_or_else(|error| {
-        let mut causes = error.chain().filter_map(|cause| cause.downcast_ref::<io::Error>());
-        if causes.any(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
+    let status = outcome.unwrap_or_else(|error| {
+        if is_closed_pipe(&error) {
             return ExitCode::SUCCESS;
         }
         note(format_args!("{error:#}"));
@@ -68,7 +73,9 @@ pub(super) fn conclude(outcome: Outcome) -> ExitCode {
             || error.is::<crate::filter::Error>()
             || error.is::<crate::describe::UnknownField>();
         ExitCode::from(if is_usage { BAD_USAGE } else { BAD_INPUT })
-    })
+    });
+    signals::obey();
+    status
 }
 
 /// The exit status after damage that has already been reported.

@@ -3,9 +3,12 @@
 use super::Outcome;
 use super::console::{self, Usage};
 use super::listing::{Listing, Options};
+use super::signals::{self, Interruptible};
 use super::source::Census;
 use crate::input::paste::{self, Start};
 use crate::input::{self, Event};
+use crate::link;
+use mad_codec::{MAD_LEN, MadView};
 use std::ffi::OsString;
 use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
@@ -34,7 +37,7 @@ pub struct Args {
     #[arg(long = "as", value_name = "WHAT", value_delimiter = ',', value_parser = reading)]
     readings: Vec<Reading>,
 
-    /// Write the selected packets to a capture; - is standard output
+    /// Write the selected packets to a capture that only you can read; - is standard output
     #[arg(short = 'w', long = "write", value_name = "OUT")]
     write: Option<PathBuf>,
 
@@ -90,17 +93,16 @@ pub fn run(mut args: Args) -> Outcome {
         hex.map_or(Ok(true), |hex| decoder.decode("arguments", Cursor::new(hex), false))?;
     for path in &paths {
         is_sound &= match input::open(path) {
-            Ok((name, file)) => decoder.decode(&name, file, paths.len() > 1)?,
+            Ok((name, file)) => {
+                decoder.decode(&name, Interruptible::new(file)?, paths.len() > 1)?
+            }
             Err(error) => {
                 console::note(error);
                 false
             }
         };
     }
-    // An unreadable input must not replace an earlier output with an empty one.
-    if is_sound || decoder.listing.has_seen_frames() {
-        decoder.listing.finish()?;
-    }
+    decoder.listing.end(is_sound)?;
     Ok(if is_sound { ExitCode::SUCCESS } else { console::damaged() })
 }
 
@@ -111,6 +113,15 @@ fn typed_hex(inputs: &[OsString]) -> Option<String> {
         || (!first.contains(['.', '/']) && first.contains(|digit: char| digit.is_ascii_hexdigit()));
     let words: Vec<_> = inputs.iter().map(|word| word.to_string_lossy()).collect();
     (is_hex && !Path::new(first).exists()).then(|| words.join(" "))
+}
+
+/// Whether a dump stops before its MAD does, as when a signal ends the tool that was printing it.
+fn is_cut(packet: &input::Packet) -> bool {
+    let frame = packet.frame(0);
+    let link = link::parse(&frame);
+    // Omni-Path's MADs have no fixed length.
+    let is_short = |mad: &[u8]| mad.len() < MAD_LEN && MadView::lenient(mad).base_version() == 1;
+    link.content == link::Content::Damaged || link.mad(frame.data).is_some_and(is_short)
 }
 
 impl Decoder {
@@ -132,6 +143,7 @@ impl Decoder {
         {
             faults += u64::from(matches!(event, Event::Fault(_)));
             match event {
+                Event::Packet(packet) if signals::is_caught() && is_cut(&packet) => {}
                 Event::Packet(packet) => {
                     frames += 1;
                     census.count(self.listing.push(&packet.frame(frames))?);

@@ -2,11 +2,11 @@
 
 use super::Outcome;
 use super::console::{self, Usage};
-use crate::capture::{Frame, Output, Writer};
+use super::saving::{Format, Saving, Unfinished};
+use super::signals::Interruptible;
 use crate::input::{self, Event, json};
-use crate::link;
-use anyhow::bail;
-use std::io::{self, IsTerminal, Write};
+use anyhow::{bail, ensure};
+use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -21,7 +21,7 @@ pub struct Args {
     #[arg(value_name = "FILE", default_value = "-")]
     file: PathBuf,
 
-    /// Where to write; - is standard output
+    /// Write to a file that only you can read; - is standard output
     #[arg(short = 'w', long = "write", value_name = "OUT")]
     write: Option<PathBuf>,
 
@@ -30,45 +30,34 @@ pub struct Args {
     format: Format,
 }
 
-#[derive(clap::ValueEnum, Clone, Copy, PartialEq)]
-enum Format {
-    /// Whole frames, as pcapng
-    Capture,
-    /// The bytes of each MAD, one after another
-    Raw,
-    /// A line of hex for each MAD
-    Hex,
-}
-
 pub fn run(args: Args) -> Outcome {
     if args.write.is_none() && args.format != Format::Hex && io::stdout().is_terminal() {
         return Err(Usage::new("the output is binary: give -w OUT, or -T hex").into());
     }
     let (name, file) = input::open(&args.file)?;
-    let mut out = Output::create(args.write.as_deref().unwrap_or(Path::new("-")), &[args.file])?;
-    let each_frame = |write: &mut dyn FnMut(&Frame) -> io::Result<()>| {
-        for event in json::read(file) {
-            match event {
-                Event::Packet(packet) => write(&packet.frame(0))?,
-                Event::Note(remark) => console::note(format_args!("{name}: {remark}")),
-                Event::Fault(remark) => bail!("{name}: {remark}"),
-            }
-        }
-        Ok(())
-    };
-    if args.format == Format::Capture {
-        let mut writer = Writer::new(&mut out);
-        each_frame(&mut |frame| writer.write(frame))?;
-        writer.finish()?;
-    } else {
-        each_frame(&mut |frame| {
-            let mad = link::parse(frame).mad(frame.data).unwrap_or_default();
-            match args.format {
-                Format::Hex => writeln!(out, "{}", faster_hex::hex_string(mad)),
-                _ => out.write_all(mad),
-            }
-        })?;
+    let out = args.write.as_deref().unwrap_or(Path::new("-"));
+    // The JSON often comes from the very capture that it will replace, so a part of it must not.
+    let saving = Saving::start(out, &[args.file], args.format, Unfinished::KeepBoth)?;
+    let encoded = encode(&name, Interruptible::new(file)?, &saving);
+    match encoded {
+        Ok(()) => saving.finish()?,
+        Err(_) => saving.cut_short(Unfinished::Discard)?,
     }
-    out.commit()?;
-    Ok(ExitCode::SUCCESS)
+    encoded.map(|()| ExitCode::SUCCESS)
+}
+
+fn encode(name: &str, input: impl Read, saving: &Saving) -> anyhow::Result<()> {
+    let mut has_packets = false;
+    for event in json::read(input) {
+        match event {
+            Event::Packet(packet) => {
+                saving.write(std::iter::once(packet.frame(0)))?;
+                has_packets = true;
+            }
+            Event::Note(remark) => console::note(format_args!("{name}: {remark}")),
+            Event::Fault(remark) => bail!("{name}: {remark}"),
+        }
+    }
+    ensure!(has_packets, "{name}: gives no packet, so nothing is written");
+    Ok(())
 }

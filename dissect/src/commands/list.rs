@@ -18,7 +18,7 @@ pub struct Args {
     #[arg(short = 'r', long = "read-file", value_name = "FILE")]
     read: Vec<PathBuf>,
 
-    /// Write the selected frames unchanged to a capture; - is standard output
+    /// Write the selected frames unchanged to a capture that only you can read; - is standard output
     #[arg(short = 'w', long = "write", value_name = "OUT")]
     write: Option<PathBuf>,
 
@@ -35,21 +35,18 @@ pub fn run(args: Args) -> Outcome {
     if let Some(out) = &args.write {
         listing.save_to(out, &paths)?;
     }
-    let mut status = ExitCode::SUCCESS;
+    let mut is_sound = true;
     for path in &paths {
         if listing.is_full() {
             break;
         }
         if let Err(damage) = list(path, paths.len() > 1, &mut listing)? {
             console::note(damage);
-            status = console::damaged();
+            is_sound = false;
         }
     }
-    // An unreadable input must not replace an earlier output with an empty one.
-    if status == ExitCode::SUCCESS || listing.has_seen_frames() {
-        listing.finish()?;
-    }
-    Ok(status)
+    listing.end(is_sound)?;
+    Ok(if is_sound { ExitCode::SUCCESS } else { console::damaged() })
 }
 
 /// The outer error is the output's, and ends the run. The inner one is this capture's.

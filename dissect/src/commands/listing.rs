@@ -7,8 +7,9 @@ mod outlet;
 pub use options::{Display, Options};
 
 use super::console::{self, Usage};
+use super::saving::{Format, Saving, Unfinished};
 use super::source::{self, Ending, Relay};
-use crate::capture::{self, Frame, Reader};
+use crate::capture::{self, Frame, Output, Reader};
 use crate::link::{self, Content};
 use crate::render::Form;
 use crate::track::Tracker;
@@ -53,7 +54,7 @@ impl Listing {
     /// Writes the selected frames to a capture. As in tshark, they are then listed only if an
     /// option asks for a form.
     pub fn save_to(&mut self, path: &Path, inputs: &[PathBuf]) -> anyhow::Result<()> {
-        if self.options.asks_for_output() && path == Path::new("-") {
+        if self.options.asks_for_output() && Output::is_standard_output(path) {
             return Err(Usage::new(
                 "the capture and the listing cannot both go to standard output",
             )
@@ -65,7 +66,9 @@ impl Listing {
         if !self.options.asks_for_output() {
             self.job.printer.form = Form::Nothing;
         }
-        self.outlet.save_to(path, inputs)
+        self.outlet.saving =
+            Some(Saving::start(path, inputs, Format::Capture, Unfinished::Replace)?);
+        Ok(())
     }
 
     /// Forgets the capture before. With a `name`, each packet says which capture it is from.
@@ -82,7 +85,7 @@ impl Listing {
         &mut self,
         reader: &mut Reader,
     ) -> anyhow::Result<Result<(), capture::Error>> {
-        let (job, is_live, mut written) = (&self.job, reader.is_live(), Ok(()));
+        let (job, mut written) = (&self.job, Ok(()));
         let tracker = &Relay::new(&mut self.tracker);
         let outlet = &Relay::new((&mut self.outlet, &mut written));
         let mut selection = Selection::default();
@@ -91,8 +94,7 @@ impl Listing {
             selection.make(job, batch);
             outlet.in_turn(batch.turn, |(outlet, written)| {
                 if written.is_ok() {
-                    let delivered = selection.deliver(batch, outlet);
-                    **written = if is_live { delivered.and(outlet.flush()) } else { delivered };
+                    **written = selection.deliver(batch, outlet);
                 }
                 let goes_on = written.is_ok() && outlet.remaining > 0;
                 if goes_on { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
@@ -130,14 +132,9 @@ impl Listing {
         self.outlet.remaining == 0
     }
 
-    pub fn has_seen_frames(&self) -> bool {
-        self.has_seen_frames
-    }
-
     /// Shows all that has been pushed.
     pub fn flush(&mut self) -> anyhow::Result<()> {
-        self.outlet.print(&std::mem::take(&mut self.pending))?;
-        self.outlet.flush()
+        self.outlet.print(&std::mem::take(&mut self.pending))
     }
 
     /// Shows the rest of a capture, and says what was left open or forgotten.
@@ -150,8 +147,27 @@ impl Listing {
         Ok(())
     }
 
-    pub fn finish(mut self) -> anyhow::Result<()> {
+    /// Ends a run that could read all of its input.
+    pub fn finish(self) -> anyhow::Result<()> {
+        self.end(true)
+    }
+
+    /// Ends the run. Unless its input was sound, the capture replaces no older file.
+    pub fn end(mut self, is_sound: bool) -> anyhow::Result<()> {
         self.flush()?;
+        if is_sound || self.has_seen_frames {
+            self.outlet.print_heading()?;
+        }
+        let was_silent = is_sound && !self.has_seen_frames && !self.is_full();
+        match self.outlet.saving.take() {
+            None => {}
+            Some(saving) if !is_sound => saving.cut_short(Unfinished::KeepBoth)?,
+            // A source that fails may still have written a file header.
+            Some(saving) if was_silent && saving.is_live() && saving.would_replace() => {
+                anyhow::bail!("no packet arrived, so the older capture is left as it was")
+            }
+            Some(saving) => saving.finish()?,
+        }
         self.outlet.finish()
     }
 }

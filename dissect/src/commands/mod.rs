@@ -14,6 +14,8 @@ mod manual;
 #[cfg(target_os = "linux")]
 mod record;
 mod report;
+mod saving;
+mod signals;
 pub mod source;
 mod topology;
 mod trace;

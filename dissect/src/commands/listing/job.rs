@@ -58,7 +58,8 @@ impl Selection {
     /// Writes as many of the packets as `-c` allows.
     pub fn deliver(&self, batch: &Batch, outlet: &mut Outlet) -> anyhow::Result<()> {
         let allowed = &self.packets[..outlet.remaining.min(self.packets.len() as u64) as usize];
-        outlet.print(&self.text[..allowed.last().map_or(0, |&(_, end)| end)])?;
-        outlet.save(allowed.iter().map(|&(index, _)| batch.frame(index)))
+        // The capture comes first, since the listing may wait for its reader.
+        outlet.save(allowed.iter().map(|&(index, _)| batch.frame(index)))?;
+        outlet.print(&self.text[..allowed.last().map_or(0, |&(_, end)| end)])
     }
 }

@@ -1,30 +1,22 @@
 //! Where a listing's packets go: standard output, and perhaps a capture.
 
-use crate::capture::{Frame, Output, Writer};
+use crate::capture::Frame;
 use crate::commands::console;
-use anyhow::Context;
-use std::path::{Path, PathBuf};
-
-/// An output's errors name its path.
-const CANNOT_WRITE: &str = "cannot write the capture";
+use crate::commands::saving::Saving;
 
 pub struct Outlet {
     /// What comes before the first packet, until it has been printed.
     heading: String,
     /// How many more packets `-c` allows.
     pub remaining: u64,
-    saved: Option<Writer<Output>>,
+    pub saving: Option<Saving>,
+    /// Why nothing more is printed, while the capture is still written.
+    print_failure: Option<anyhow::Error>,
 }
 
 impl Outlet {
     pub fn new(heading: String, count: Option<u64>) -> Self {
-        Self { heading, remaining: count.unwrap_or(u64::MAX), saved: None }
-    }
-
-    pub fn save_to(&mut self, path: &Path, inputs: &[PathBuf]) -> anyhow::Result<()> {
-        let output = Output::create(path, inputs).context(CANNOT_WRITE)?;
-        self.saved = Some(Writer::new(output));
-        Ok(())
+        Self { heading, remaining: count.unwrap_or(u64::MAX), saving: None, print_failure: None }
     }
 
     pub fn print(&mut self, text: &str) -> anyhow::Result<()> {
@@ -32,32 +24,35 @@ impl Outlet {
             return Ok(());
         }
         self.print_heading()?;
-        console::print(text)
+        self.write(text)
+    }
+
+    pub fn print_heading(&mut self) -> anyhow::Result<()> {
+        let heading = std::mem::take(&mut self.heading);
+        if heading.is_empty() { Ok(()) } else { self.write(&heading) }
     }
 
     /// Counts selected frames, and saves them if that was asked for.
     pub fn save<'a>(
         &mut self,
-        mut frames: impl ExactSizeIterator<Item = Frame<'a>>,
+        frames: impl ExactSizeIterator<Item = Frame<'a>>,
     ) -> anyhow::Result<()> {
         self.remaining -= frames.len() as u64;
-        let Some(writer) = &mut self.saved else { return Ok(()) };
-        frames.try_for_each(|frame| writer.write(&frame)).context(CANNOT_WRITE)
+        self.saving.as_ref().map_or(Ok(()), |saving| saving.write(frames))
     }
 
-    pub fn flush(&mut self) -> anyhow::Result<()> {
-        let Some(writer) = &mut self.saved else { return Ok(()) };
-        writer.flush().context(CANNOT_WRITE)
+    /// The error that was held back for the capture's sake. A reader that has left is none.
+    pub fn finish(self) -> anyhow::Result<()> {
+        self.print_failure.filter(|error| !console::is_closed_pipe(error)).map_or(Ok(()), Err)
     }
 
-    pub fn finish(mut self) -> anyhow::Result<()> {
-        self.print_heading()?;
-        let Some(writer) = self.saved else { return Ok(()) };
-        writer.finish().and_then(Output::commit).context(CANNOT_WRITE)
-    }
-
-    fn print_heading(&mut self) -> anyhow::Result<()> {
-        let heading = std::mem::take(&mut self.heading);
-        if heading.is_empty() { Ok(()) } else { console::print(heading) }
+    fn write(&mut self, text: &str) -> anyhow::Result<()> {
+        if self.saving.is_none() {
+            return console::print(text);
+        }
+        if self.print_failure.is_none() {
+            self.print_failure = console::print(text).err();
+        }
+        Ok(())
     }
 }

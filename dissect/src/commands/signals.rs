@@ -1,0 +1,108 @@
+//! Puts off the end that INT, TERM or HUP asks for until an output file is in order.
+
+use std::io::{self, Cursor, Read};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::{Arc, LazyLock};
+use std::thread;
+use std::time::Duration;
+
+/// How long a live input is still read after a signal. A source that got the same Ctrl-C writes out
+/// its buffer as it ends, and those packets belong in the file.
+pub const GRACE: Duration = Duration::from_secs(1);
+
+/// After a signal, a source that is silent for this long has no more to give.
+const SILENCE: Duration = Duration::from_millis(200);
+
+const CHUNK_LEN: usize = 64 * 1024;
+
+/// The signal, or 0. The handler itself sets it, so it is known by the time that a source which died
+/// of the same signal is seen to end.
+static CAUGHT: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
+
+/// Catches the signals. The program then has `grace` to reach [`obey`] by itself. If it is held up, as
+/// by a read or a write that waits, another thread calls `tidy_up` and ends it.
+#[cfg(unix)]
+pub fn catch(grace: Duration, tidy_up: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+
+    let heeded = heeded([SIGHUP, SIGINT, SIGTERM]);
+    let mut signals = signal_hook::iterator::Signals::new(&heeded)?;
+    for signal in heeded {
+        signal_hook::flag::register_usize(signal, Arc::clone(&CAUGHT), signal as usize)?;
+    }
+    // With SIGXFSZ caught, a file that reaches its limit gives an error.
+    signal_hook::flag::register(SIGXFSZ, Arc::default())?;
+    let watch = move || {
+        let Some(signal) = signals.forever().next() else { return };
+        CAUGHT.store(signal as usize, Ordering::SeqCst);
+        thread::sleep(grace);
+        tidy_up();
+        obey();
+    };
+    thread::Builder::new().name("signals".into()).spawn(watch).map(drop)
+}
+
+#[cfg(not(unix))]
+pub fn catch(_: Duration, _: impl FnOnce() + Send + 'static) -> io::Result<()> {
+    Ok(())
+}
+
+/// Leaves out the signals that the program was started to ignore, as under `nohup`.
+#[cfg(unix)]
+fn heeded(signals: impl IntoIterator<Item = i32>) -> Vec<i32> {
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored = status
+        .lines()
+        .find_map(|line| u128::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    signals.into_iter().filter(|signal| ignored.unwrap_or(0) >> (signal - 1) & 1 == 0).collect()
+}
+
+/// Whether a signal has asked the program to end.
+pub fn is_caught() -> bool {
+    CAUGHT.load(Ordering::SeqCst) != 0
+}
+
+/// Dies of the signal that was caught, if one was.
+pub fn obey() {
+    #[cfg(unix)]
+    if is_caught() {
+        _ = signal_hook::low_level::emulate_default_handler(CAUGHT.load(Ordering::SeqCst) as i32);
+    }
+}
+
+/// An input that a signal ends. A reader of text holds back its last packet until it sees the end.
+pub struct Interruptible {
+    chunks: Receiver<io::Result<Vec<u8>>>,
+    chunk: Cursor<Vec<u8>>,
+}
+
+impl Interruptible {
+    pub fn new(mut input: impl Read + Send + 'static) -> io::Result<Self> {
+        let (sender, chunks) = mpsc::sync_channel(1);
+        thread::Builder::new().name("input".into()).spawn(move || {
+            let mut buffer = vec![0; CHUNK_LEN];
+            loop {
+                let chunk = input.read(&mut buffer).map(|len| buffer[..len].to_vec());
+                if chunk.as_ref().is_ok_and(Vec::is_empty) || sender.send(chunk).is_err() {
+                    return;
+                }
+            }
+        })?;
+        Ok(Self { chunks, chunk: Cursor::default() })
+    }
+}
+
+impl Read for Interruptible {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        while self.chunk.position() == self.chunk.get_ref().len() as u64 {
+            let was_caught = is_caught();
+            match self.chunks.recv_timeout(SILENCE) {
+                Ok(chunk) => self.chunk = Cursor::new(chunk?),
+                Err(RecvTimeoutError::Timeout) if !was_caught => {}
+                Err(_) => return Ok(0),
+            }
+        }
+        self.chunk.read(buffer)
+    }
+}
