@@ -118,9 +118,7 @@ fn an_input_that_cannot_be_read_is_named_with_the_cause() {
     std::fs::write(folder.path().join("empty"), "").unwrap();
     for (name, cause) in [("missing", "No such file"), (".", "directory"), ("empty", "empty")] {
         let path = folder.path().join(name);
-        // No JSON is what a filter that selects nothing gives, and so is no error.
-        let encode = (name != "empty").then_some(&"encode @ -w /dev/null");
-        for line in READERS.iter().chain(&["decode @"]).chain(encode) {
+        for line in READERS.iter().chain(&["decode @", "encode @ -w /dev/null"]) {
             let message = maddump(arguments(line, &path)).fails_with(3);
             assert!(
                 message.contains(cause) && message.contains(folder.path().to_str().unwrap()),

@@ -127,13 +127,6 @@ fn tshark_reads_what_is_written() {
 }
 
 #[test]
-fn an_empty_input_is_remarked_on() {
-    let run = maddump_with_input(["encode", "-T", "hex"], "\n");
-    assert!(run.stderr.contains("has no JSON objects"));
-    assert_eq!(run.ok(), "");
-}
-
-#[test]
 fn the_latest_time_that_a_capture_can_have_is_kept() {
     let packet = r#"{"frame":{"time_epoch":"9223372036.854775807"},"ip":{"src":"::1","dst":"::2"},"cm_rej":{}}"#;
     let capture =

@@ -41,6 +41,9 @@ fn the_corpus_keeps_its_mads_times_and_link_headers() {
         for_each_frame(&path, |frame| {
             expected.extend(link::parse(&frame).mad(frame.data).map(Vec::from))
         });
+        if expected.is_empty() {
+            continue;
+        }
         let json = maddump(["-T".as_ref(), "json".as_ref(), path.as_os_str()]).ok();
         let run = maddump_with_input(["encode"], &json);
         assert!(!run.stderr.contains("line"), "{path:?}: {}", run.stderr);

@@ -73,7 +73,7 @@ impl Encoder {
     fn closing_note(&self) -> Option<Remark> {
         let frames = match self.without_mad {
             0 if self.objects == 0 => {
-                return Some(Remark::new(0, "has no JSON objects, so the output is empty"));
+                return Some(Remark::new(0, "has no JSON objects"));
             }
             0 => return None,
             1 => "1 frame that has".into(),
