@@ -118,6 +118,17 @@ fn a_reader_that_leaves_or_stalls_does_not_stop_the_program() {
 }
 
 #[test]
+fn a_listing_that_cannot_be_written_does_not_stop_the_recording() {
+    for listing in ["| head -c 1", ">/dev/full"] {
+        let scene = Scene::new();
+        succeed(
+            &mut scene.shell(&format!("maddump record -V -w out.pcap -- client 700 {listing}")),
+        );
+        assert_eq!(packets(&scene.out()).len(), 1400);
+    }
+}
+
+#[test]
 fn a_message_too_long_for_the_ring_is_counted() {
     let scene = Scene::new();
     let output =

@@ -212,6 +212,8 @@ fn saves_the_listed_packets() {
         .press(&save(&saved))
         .shows(&format!("saved {} packets", frames(DIAGS, "node_info").len()));
     assert_eq!(fs::read(&saved).unwrap(), fs::read(&expected).unwrap());
+    #[cfg(unix)]
+    assert_eq!(std::os::unix::fs::MetadataExt::mode(&saved.metadata().unwrap()) & 0o777, 0o600);
 
     viewer.press("\x1b").press(&save(&saved)).shows("It exists").press("\x1b");
     assert_eq!(fs::read(&saved).unwrap(), fs::read(&expected).unwrap());
