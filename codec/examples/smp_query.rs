@@ -9,7 +9,7 @@
 //! in for `/dev/infiniband/umad0` and the switch behind it.
 
 use mad_codec::ib::smp::{NodeDescription, NodeInfo, NodeType, PortInfo, PortState};
-use mad_codec::layout::{Item, Scope, Value};
+use mad_codec::layout::{Item, Scope, Sensitivity, Value};
 use mad_codec::linux::{REGISTER_AGENT2, Registration, UmadHeader, UmadHeaderSize};
 use mad_codec::opa::smp::{OpaNodeInfo, OpaPortInfo, OpaPortInfoModifier};
 use mad_codec::{Attribute, Guid, Lid, Mad, MadView, Method, OpaLid, Protocol, StatusCode};
@@ -96,6 +96,9 @@ fn print(path: &str, item: Item<'_>, scope: &Scope) -> Result<()> {
         Value::List(list) => {
             let print = |(index, entry)| print(&format!("{path}[{index}]"), entry, scope);
             return list.iter().enumerate().try_for_each(print);
+        }
+        _ if item.field.sensitivity == Some(Sensitivity::Key) && !item.value.is_zero() => {
+            value.push_str("(hidden)");
         }
         Value::Bytes(format, bytes) => format.write(bytes, &mut value)?,
         Value::Number(number, raw) => {

@@ -80,6 +80,7 @@
 
 extern crate alloc;
 
+mod debug;
 mod declare;
 mod error;
 mod header;

@@ -141,7 +141,7 @@ fn fill(mad: &mut [u8], keep: Option<usize>) {
             match leaf {
                 Leaf::Number(number) if number.read(mad, offset) != 0 => {}
                 Leaf::Number(number) => _ = number.write(mad, offset, 1),
-                Leaf::Bytes(_, 0) | Leaf::Bytes(Format::Route | Format::Hex, _) => {}
+                Leaf::Bytes(_, 0) | Leaf::Bytes(Format::Route | Format::Hex | Format::Key, _) => {}
                 Leaf::Bytes(Format::Text, _) => mad[offset / 8] = b'x',
                 Leaf::Bytes(_, len) => mad[offset / 8 + len - 1] = 2,
             }

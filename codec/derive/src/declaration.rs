@@ -73,6 +73,8 @@ pub struct FieldOptions {
     pub components: Option<u32>,
     pub component: Option<u32>,
     pub holds: Option<Expr>,
+    pub sensitive: Option<Ident>,
+    pub harmless: Flag,
 }
 
 impl Declaration {

@@ -121,6 +121,8 @@ fn row(declaration: &Declaration, index: usize) -> TokenStream {
             field.deku.ctx.as_ref().map_or(quote!(|_, _| 0), |ctx| evaluator(declaration, ctx));
         quote!(counted_by(#count, #context))
     }));
+    call(options.sensitive.as_ref().map(|why| quote!(sensitive(Some(d::Sensitivity::#why)))));
+    call(options.harmless.is_present().then(|| quote!(sensitive(None))));
     row
 }
 

@@ -1,5 +1,5 @@
 use super::wire::{Place, Wire};
-use super::{Choice, Format, Meaning, Number, Radix, Table};
+use super::{Choice, Format, Meaning, Number, Radix, Sensitivity, Table};
 
 /// One row of a [`Table`].
 #[derive(Debug, Clone, Copy)]
@@ -19,6 +19,8 @@ pub struct Field {
     pub count: Count,
     /// Whether the specification gives these bits no meaning.
     pub reserved: bool,
+    /// What its value gives away, if anything.
+    pub sensitivity: Option<Sensitivity>,
     /// Whether it counts faults.
     pub error_counter: bool,
     /// How it appears in a one-line summary, if it does.
@@ -158,6 +160,7 @@ impl Field {
             kind,
             count: T::COUNT,
             reserved: false,
+            sensitivity: kind.sensitivity(),
             error_counter: false,
             summary: None,
             index: None,
@@ -179,7 +182,11 @@ impl Field {
     }
 
     pub(crate) const fn as_reserved(self) -> Self {
-        Self { reserved: true, ..self.in_hex() }
+        Self { reserved: true, sensitivity: Some(Sensitivity::Opaque), ..self.in_hex() }
+    }
+
+    pub(crate) const fn sensitive(self, sensitivity: Option<Sensitivity>) -> Self {
+        Self { sensitivity, ..self }
     }
 
     pub(crate) const fn in_hex(mut self) -> Self {
@@ -241,6 +248,7 @@ impl Field {
 
     pub(crate) const fn sized_by(self, count: Expression) -> Self {
         let count = Count::Bytes(Rule { count, context: |_, _| 0 });
-        Self { kind: Kind::Bytes(Format::Hex), count, ..self }
+        let kind = Kind::Bytes(Format::Hex);
+        Self { kind, count, sensitivity: kind.sensitivity(), ..self }
     }
 }

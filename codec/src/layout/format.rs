@@ -21,6 +21,8 @@ pub enum Format {
     Route,
     /// One big-endian number with a bit per port, in hex.
     PortMask,
+    /// A key, in hex, which views for people should hide.
+    Key,
 }
 
 impl Format {
@@ -64,7 +66,7 @@ impl Format {
     /// If the text does not have this format.
     pub fn parse(self, text: &str) -> Result<Vec<u8>, ParseError> {
         let (bytes, expected) = match self {
-            Self::Hex => (hex(text, false), "an even number of hex digits"),
+            Self::Hex | Self::Key => (hex(text, false), "an even number of hex digits"),
             Self::PortMask => (hex(text, true), "a mask in hex"),
             Self::Gid => (
                 text.parse().ok().map(|gid: Ipv6Addr| gid.octets().into()),

@@ -3,7 +3,7 @@
 use super::{Field, Index, Item, Kind, Number, Scope, Table, Value, View};
 
 /// A table of values or layouts, read on demand.
-#[derive(Debug, Clone, Copy)]
+#[derive(Clone, Copy)]
 pub struct List<'a> {
     entry: Entry,
     bytes: &'a [u8],

@@ -24,6 +24,7 @@ mod field;
 mod format;
 mod list;
 mod number;
+mod sensitivity;
 mod table;
 mod verify;
 mod view;
@@ -38,6 +39,7 @@ pub(crate) use format::{ip_bytes, until_nul};
 pub use list::List;
 pub use number::{Meaning, Name, Number, Radix};
 pub(crate) use number::{is_spelled, write_flags};
+pub use sensitivity::Sensitivity;
 pub use table::Table;
 pub(crate) use verify::Declared;
 pub use verify::Mismatch;
@@ -56,7 +58,7 @@ pub(crate) mod derived {
     pub use super::wire::{
         Place, Size, Visitor, Wire, read_tail, tail_bits, visit_all, write_tail,
     };
-    pub use super::{Accessor, Field, Kind, Layout, Meaning, Table};
+    pub use super::{Accessor, Field, Kind, Layout, Meaning, Sensitivity, Table};
 }
 
 /// A header or attribute with a bit-exact wire form. Only this crate implements it.

@@ -1,6 +1,6 @@
 //! How an integer field is read, shown, explained and parsed.
 
-use super::{Scope, bits};
+use super::{Scope, Sensitivity, bits};
 use crate::{ParseError, Status, StatusCode};
 use core::fmt::{self, Write};
 
@@ -16,6 +16,7 @@ pub struct Number {
     pub meaning: Meaning,
     /// Whether it is a key that views for people should hide.
     pub secret: bool,
+    pub(crate) sensitivity: Option<Sensitivity>,
     /// Whether it is little-endian, with offsets that count from the low bit of a byte.
     pub lsb_first: bool,
 }
@@ -91,6 +92,7 @@ impl Number {
             radix: Radix::Decimal,
             meaning: Meaning::None,
             secret: false,
+            sensitivity: None,
             lsb_first: false,
         }
     }

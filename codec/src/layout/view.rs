@@ -23,7 +23,7 @@ pub struct Scope {
 
 /// A layout at a position in some bytes. A view of bytes that end too soon gives the fields that
 /// are whole.
-#[derive(Debug, Clone, Copy)]
+#[derive(Clone, Copy)]
 pub struct View<'a> {
     pub(super) table: &'static Table,
     /// Everything up to the end of the layout's room.
@@ -51,7 +51,7 @@ pub struct Item<'a> {
 }
 
 /// The value of a field.
-#[derive(Debug, Clone, Copy)]
+#[derive(Clone, Copy)]
 pub enum Value<'a> {
     /// An integer.
     Number(&'static Number, u64),

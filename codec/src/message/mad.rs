@@ -11,7 +11,7 @@ use alloc::vec::Vec;
 ///
 /// The fields are written as they stand, so a header that does not suit the class makes a MAD that
 /// reads back differently. The constructors keep them in step.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Mad {
     /// The base header.

@@ -11,7 +11,7 @@ const CLASS_PORT_INFO: u16 = 0x0001;
 /// A MAD in borrowed bytes, read on demand and without allocating.
 ///
 /// A message that the kernel has put together from RMPP segments is a MAD too, only longer.
-#[derive(Debug, Clone, Copy)]
+#[derive(Clone, Copy)]
 pub struct MadView<'a> {
     bytes: &'a [u8],
     protocol: Protocol,

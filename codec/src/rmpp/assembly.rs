@@ -40,7 +40,7 @@ pub enum Arrival {
 /// assert_eq!(assembly.into_message(), Some(mad.encode()?));
 /// # Ok::<(), Box<dyn core::error::Error>>(())
 /// ```
-#[derive(Debug, Clone, Default)]
+#[derive(Clone, Default)]
 pub struct Assembly {
     shape: Option<Shape>,
     /// The headers of segment 1, and the data up to the first gap.

@@ -25,7 +25,7 @@ use core::time::Duration;
 /// assert_eq!(receiver.outcome(), Some(Err(Failure::Local(RmppStatus::ResourcesExhausted))));
 /// # Ok::<(), Box<dyn core::error::Error>>(())
 /// ```
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Receiver {
     window: u32,
     max_len: usize,

@@ -29,7 +29,7 @@ use core::time::Duration;
 /// assert_eq!(sender.outcome(), Some(Err(Failure::Local(RmppStatus::TooManyRetries))));
 /// # Ok::<(), Box<dyn core::error::Error>>(())
 /// ```
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Sender {
     message: Vec<u8>,
     plan: Plan,

@@ -32,7 +32,7 @@ pub fn segments(message: &[u8]) -> Result<Segments<'_>, SplitError> {
 }
 
 /// The iterator that [`segments`] returns. Each item is one packet's MAD.
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 pub struct Segments<'a> {
     message: &'a [u8],
     plan: Plan,

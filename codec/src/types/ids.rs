@@ -29,7 +29,7 @@ fn permissive(is_permissive: bool, out: &mut dyn fmt::Write) -> fmt::Result {
 
 number! {
     /// A globally unique identifier of a node, port or system.
-    pub struct Guid(u64): Hex;
+    pub struct Guid(u64): Hex, sensitive(Guid);
 }
 
 number! {
@@ -68,6 +68,6 @@ number! {
 }
 
 number! {
-    /// A management key: an M_Key, SM_Key, B_Key or CC_Key.
-    pub struct Key(u64): Hex, secret(true);
+    /// A management key: an M_Key, SM_Key, B_Key or CC_Key. `Debug` hides it, and `Display` does not.
+    pub struct Key(u64): Hex, sensitive(Key);
 }

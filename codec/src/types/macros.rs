@@ -21,7 +21,7 @@ impl<T: fmt::Display> fmt::Display for Unassigned<T> {
     }
 }
 
-/// Writes a newtype as Rust, with its number in the usual base: `PKey(0xffff)`.
+/// Writes a newtype as Rust, with its number in the usual base: `PKey(0xffff)`. A key is hidden.
 pub(crate) fn write_debug(
     name: &str,
     number: &crate::layout::Number,
@@ -29,7 +29,11 @@ pub(crate) fn write_debug(
     f: &mut fmt::Formatter<'_>,
 ) -> fmt::Result {
     write!(f, "{name}(")?;
-    number.digits(value, f)?;
+    if number.secret && value != 0 {
+        f.write_str(crate::debug::HIDDEN)?;
+    } else {
+        number.digits(value, f)?;
+    }
     f.write_str(")")
 }
 
@@ -134,12 +138,12 @@ pub(crate) fn parse_named(
 }
 
 /// A newtype around an integer: `Decimal` or `Hex`, then any of `means(words)`, `meaning(Variant)`
-/// and `secret(true)`.
+/// and `sensitive(Variant)`.
 macro_rules! number {
     (
         $(#[$meta:meta])*
         pub struct $name:ident($raw:ty): $radix:ident
-        $(, means($words:expr))? $(, meaning($meaning:expr))? $(, secret($secret:literal))?;
+        $(, means($words:expr))? $(, meaning($meaning:expr))? $(, sensitive($why:ident))?;
     ) => {
         $(#[$meta])*
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -172,7 +176,10 @@ macro_rules! number {
             radix: $crate::layout::Radix::$radix,
             $(meaning: $crate::layout::Meaning::Words($words),)?
             $(meaning: $meaning,)?
-            $(secret: $secret,)?
+            $(
+                secret: matches!($crate::layout::Sensitivity::$why, $crate::layout::Sensitivity::Key),
+                sensitivity: Some($crate::layout::Sensitivity::$why),
+            )?
             ..$crate::layout::Number::decimal(<$raw>::BITS as usize)
         });
     };

@@ -7,5 +7,5 @@ mod timeout;
 
 pub use ids::{Guid, Key, Lid, OpaLid, PKey, QKey, Qpn};
 pub use macros::Unassigned;
-pub use strings::{Bytes, Gid, IpAddress, PortMask, Route, Text};
+pub use strings::{Bytes, Gid, IpAddress, PortMask, Route, ServiceKey, Text};
 pub use timeout::{Timeout, write_duration};

@@ -2,7 +2,7 @@
 
 use crate::ParseError;
 use crate::layout::derived::{Place, Visitor, visit_all};
-use crate::layout::{Format, Kind, Wire, ip_bytes, until_nul};
+use crate::layout::{Format, Kind, Value, Wire, ip_bytes, until_nul};
 use alloc::string::String;
 use core::net::{IpAddr, Ipv6Addr};
 use core::{fmt, str::FromStr};
@@ -71,7 +71,11 @@ macro_rules! byte_string {
 
         impl $(<const $n: usize>)? fmt::Debug for $name $(<$n>)? {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.debug_tuple(stringify!($name)).field(&alloc::format!("{self}")).finish()
+                let value = Value::Bytes(Format::$format, $shown(&self.0[..]));
+                match Format::$format {
+                    Format::Hex => write!(f, "{}(\"{self}\")", stringify!($name)),
+                    _ => f.debug_tuple(stringify!($name)).field(&value).finish(),
+                }
             }
         }
 
@@ -88,6 +92,11 @@ macro_rules! byte_string {
 byte_string! {
     /// Opaque bytes.
     Bytes<N>[N]: Hex, shows core::convert::identity
+}
+
+byte_string! {
+    /// The key that guards a service's name. `Debug` hides it, and `Display` does not.
+    ServiceKey[16]: Key, shows core::convert::identity
 }
 
 byte_string! {

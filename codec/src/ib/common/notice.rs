@@ -7,7 +7,7 @@ use super::{
 use crate::declare::*;
 
 /// An event, as a trap or a Report gives it. An SMP has no room for the issuer's GID.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
+#[derive(Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
 #[deku(endian = "big")]
 #[layout(bytes = 80, min_bytes = 64)]
 pub struct Notice {

@@ -6,7 +6,7 @@ use crate::declare::*;
 
 number! {
     /// Names a service on a port, as a TCP port does on a host.
-    pub struct ServiceId(u64): Hex, means(port_in_words);
+    pub struct ServiceId(u64): Hex, means(port_in_words), sensitive(ServiceId);
 }
 
 impl ServiceId {

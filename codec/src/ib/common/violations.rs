@@ -40,6 +40,7 @@ pub struct BadMKey {
     #[deku(bits = 6)]
     pub dr_hop_count: u8,
     /// Its return path, a port to a byte.
+    #[layout(harmless)]
     pub dr_return_path: Bytes<30>,
 }
 

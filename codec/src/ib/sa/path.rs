@@ -167,7 +167,7 @@ pub struct MultiPathRecord {
     pub dgid_count: u8,
     /// The other seven bytes of the service ID.
     #[deku(bits = 56)]
-    #[layout(hex)]
+    #[layout(hex, sensitive = Opaque)]
     pub service_id_lsb: u64,
     /// The sources, then the destinations.
     #[deku(count = "usize::from(*sgid_count) + usize::from(*dgid_count)")]
@@ -180,7 +180,7 @@ pub struct MultiPathRecord {
 #[layout(bytes = 46)]
 pub struct TraceRecord {
     /// Subnet of the node.
-    #[layout(hex)]
+    #[layout(hex, sensitive = Prefix)]
     pub gid_prefix: u64,
     /// Changes when the IDs do.
     pub id_generation: u16,
@@ -190,16 +190,16 @@ pub struct TraceRecord {
     #[layout(summary = "")]
     pub node_type: NodeType,
     /// Identifies the node.
-    #[layout(hex, summary = "")]
+    #[layout(hex, summary = "", sensitive = Guid)]
     pub node_id: u64,
     /// Identifies its chassis.
-    #[layout(hex)]
+    #[layout(hex, sensitive = Guid)]
     pub chassis_id: u64,
     /// Identifies the port by which the path enters.
-    #[layout(hex)]
+    #[layout(hex, sensitive = Guid)]
     pub entry_port_id: u64,
     /// Identifies the port by which it leaves.
-    #[layout(hex)]
+    #[layout(hex, sensitive = Guid)]
     pub exit_port_id: u64,
     /// Number of the port by which the path enters.
     #[layout(summary = "in")]

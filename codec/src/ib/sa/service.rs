@@ -21,21 +21,21 @@ pub struct ServiceRecord {
     /// Seconds until the record lapses, or all ones for never.
     pub service_lease: u32,
     /// Authorises the use of the name.
-    pub service_key: Bytes<16>,
+    pub service_key: ServiceKey,
     /// Name of the service.
     #[layout(summary = "")]
     pub service_name: Text<64>,
     /// The service's own data, in bytes.
-    #[layout(hex, components = 16)]
+    #[layout(hex, components = 16, sensitive = Opaque)]
     pub service_data8: [u8; 16],
     /// The service's own data, in 16-bit words.
-    #[layout(hex, components = 8)]
+    #[layout(hex, components = 8, sensitive = Opaque)]
     pub service_data16: [u16; 8],
     /// The service's own data, in 32-bit words.
-    #[layout(hex, components = 4)]
+    #[layout(hex, components = 4, sensitive = Opaque)]
     pub service_data32: [u32; 4],
     /// The service's own data, in 64-bit words.
-    #[layout(hex, components = 2)]
+    #[layout(hex, components = 2, sensitive = Opaque)]
     pub service_data64: [u64; 2],
 }
 
@@ -45,7 +45,7 @@ pub struct ServiceRecord {
 #[layout(bytes = 80)]
 pub struct ServiceAssociationRecord {
     /// The key.
-    pub service_key: Bytes<16>,
+    pub service_key: ServiceKey,
     /// Name of the service.
     #[layout(summary = "")]
     pub service_name: Text<64>,

@@ -16,7 +16,7 @@ pub struct PortInfo {
     /// Key that SMPs to this port must carry, or 0 for none.
     pub m_key: Key,
     /// Subnet prefix: the upper half of the port's GIDs.
-    #[layout(hex)]
+    #[layout(hex, sensitive = Prefix)]
     pub gid_prefix: u64,
     /// Base LID. On a switch only port 0 has one.
     #[layout(summary = "LID", nonzero)]

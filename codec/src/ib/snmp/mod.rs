@@ -9,11 +9,12 @@ registry! {
 }
 
 /// The SNMP community of an agent.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
+#[derive(Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
 #[deku(endian = "big")]
 #[layout(bytes = 64)]
 pub struct CommunityInfo {
     /// Name of the community, which serves as its password.
+    #[layout(sensitive = Key)]
     pub community_name: Text<64>,
 }
 

@@ -45,7 +45,7 @@ codes! {
 }
 
 /// An event, sent as a trap or a report. Data particular to the class may follow it.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
+#[derive(Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
 #[deku(endian = "big")]
 #[layout(bytes = 96)]
 pub struct OpaNotice {

@@ -114,6 +114,7 @@ pub struct OpaBadMKey {
     /// The M_Key that it carried.
     pub m_key: Key,
     /// The way back to its sender.
+    #[layout(harmless)]
     pub dr_return_path: Bytes<30>,
 }
 

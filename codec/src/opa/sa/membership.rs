@@ -90,21 +90,21 @@ pub struct OpaServiceRecord {
     /// Reserved.
     pub reserved_36: u32,
     /// Key that a client needs to change the record.
-    pub service_key: Bytes<16>,
+    pub service_key: ServiceKey,
     /// Name of the service.
     #[layout(summary = "")]
     pub service_name: Text<64>,
     /// Bytes that the service defines.
-    #[layout(components = 16, unused = 0)]
+    #[layout(components = 16, unused = 0, sensitive = Opaque)]
     pub service_data8: [u8; 16],
     /// 16-bit words that the service defines.
-    #[layout(components = 8, unused = 0)]
+    #[layout(components = 8, unused = 0, sensitive = Opaque)]
     pub service_data16: [u16; 8],
     /// 32-bit words that the service defines.
-    #[layout(components = 4, unused = 0)]
+    #[layout(components = 4, unused = 0, sensitive = Opaque)]
     pub service_data32: [u32; 4],
     /// 64-bit words that the service defines.
-    #[layout(hex, components = 2, unused = 0)]
+    #[layout(hex, components = 2, unused = 0, sensitive = Opaque)]
     pub service_data64: [u64; 2],
 }
 

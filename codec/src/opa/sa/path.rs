@@ -27,16 +27,16 @@ pub struct OpaTraceRecord {
     /// Reserved.
     pub reserved_6: u16,
     /// Stands for the node's GUID. Intel's SA leaves this field in its host's byte order.
-    #[layout(hex)]
+    #[layout(hex, sensitive = Guid)]
     pub node_id: u64,
     /// Stands for the node's system image GUID.
-    #[layout(hex)]
+    #[layout(hex, sensitive = Guid)]
     pub chassis_id: u64,
     /// Stands for the GUID of the entry port.
-    #[layout(hex)]
+    #[layout(hex, sensitive = Guid)]
     pub entry_port_id: u64,
     /// Stands for the GUID of the exit port.
-    #[layout(hex)]
+    #[layout(hex, sensitive = Guid)]
     pub exit_port_id: u64,
 }
 
@@ -164,7 +164,7 @@ pub struct OpaMultiPathGuidRecord {
     /// Service that the paths are for.
     pub service_id: ServiceId,
     /// Subnet of the ports.
-    #[layout(hex)]
+    #[layout(hex, sensitive = Prefix)]
     pub subnet_prefix: u64,
     /// The sources, then the destinations.
     #[deku(count = "usize::from(*source_count) + usize::from(*destination_count)")]

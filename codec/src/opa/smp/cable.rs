@@ -97,6 +97,7 @@ pub struct OpaQsfp {
     #[layout(hex)]
     pub connector: u8,
     /// Standards that the cable meets.
+    #[layout(harmless)]
     pub compliance: Bytes<8>,
     /// Line code.
     pub encoding: u8,
@@ -139,8 +140,10 @@ pub struct OpaQsfp {
     /// The part's revision.
     pub revision: Text<2>,
     /// Wavelength in units of 0.05 nm, or a copper cable's attenuation.
+    #[layout(harmless)]
     pub wavelength: Bytes<2>,
     /// Tolerance of the wavelength in units of 0.005 nm.
+    #[layout(harmless)]
     pub wavelength_tolerance: Bytes<2>,
     /// Highest case temperature in °C.
     pub max_case_temperature: u8,

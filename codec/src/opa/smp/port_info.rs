@@ -278,7 +278,7 @@ pub struct OpaPortInfo {
     /// Key that SMPs must carry.
     pub m_key: Key,
     /// Subnet prefix.
-    #[layout(hex)]
+    #[layout(hex, sensitive = Prefix)]
     pub gid_prefix: u64,
     /// Largest packet that the neighbour takes on each VL.
     #[deku(bits = 4)]
@@ -290,7 +290,7 @@ pub struct OpaPortInfo {
     /// IPv6 address for managing the node.
     pub ipv6_address: IpAddress,
     /// IPv4 address for managing the node.
-    #[layout(hex, means = words::ipv4)]
+    #[layout(hex, means = words::ipv4, sensitive = Ip)]
     pub ipv4_address: u32,
     /// Reserved.
     pub reserved_196: Bytes<12>,

@@ -62,7 +62,7 @@ pub struct OpaSwitchInfo {
     /// IPv6 address for managing the switch.
     pub ipv6_address: IpAddress,
     /// IPv4 address for managing the switch.
-    #[layout(hex, means = words::ipv4)]
+    #[layout(hex, means = words::ipv4, sensitive = Ip)]
     pub ipv4_address: u32,
     /// Reserved.
     #[layout(components = 0)]
