@@ -3,12 +3,13 @@
 mod checksums;
 mod rules;
 
+pub(super) use checksums::CRC;
 pub use checksums::{Checksum, Verdict};
 
 use super::{Fields, Group, Packet, Spec, Type};
 use std::fmt::{self, Write};
 
-pub const GROUPS: &[&Group] = &[&checksums::CRC, &PROBLEMS];
+pub const GROUPS: &[&Group] = &[&CRC, &PROBLEMS];
 
 static PROBLEMS: Group = Group {
     name: "problems",

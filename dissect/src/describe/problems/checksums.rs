@@ -5,7 +5,7 @@ use crate::describe::{Fields, Group, Packet, Spec, Type};
 use crate::link::{Content, Crc};
 use mad_codec::layout::Number;
 
-pub(super) static CRC: Group = Group {
+pub static CRC: Group = Group {
     name: "crc",
     doc: "The checksums of an InfiniBand or RoCE packet.",
     repeats: false,
