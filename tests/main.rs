@@ -13,6 +13,7 @@ mod explain;
 mod fabric;
 mod filter;
 mod framings;
+mod keys;
 mod library;
 mod listing;
 #[cfg(unix)]

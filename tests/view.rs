@@ -4,7 +4,7 @@ mod picture;
 mod screens;
 #[cfg(target_os = "linux")]
 mod terminal;
-mod viewer;
+pub mod viewer;
 
 #[test]
 fn without_a_terminal_it_points_to_the_listing() {

@@ -8,6 +8,7 @@ use crate::filter::Filter;
 use crate::render::report::{Document, Options};
 use crate::track::Tracker;
 use crate::track::fabric::{Detail, Fabric};
+use crate::track::keys::HIDDEN;
 use crate::track::report::{Analysis, Choice};
 use mad_codec::layout::Meaning;
 use std::ops::ControlFlow;
@@ -37,7 +38,7 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
 
-    /// Show management keys, which the report otherwise hides
+    /// Show keys and raw bytes that may hold one, which the report otherwise hides
     #[arg(short = 'K', long)]
     show_keys: bool,
 
@@ -124,7 +125,10 @@ fn value_of<'a>(
         if is_blank || std::mem::replace(&mut found, true) {
             return;
         }
-        value.push_for_people(text, show_keys);
+        if !show_keys && field.is_hidden(packet, &value) {
+            return text.push_str(HIDDEN);
+        }
+        value.push_for_people(text);
         if let Datum::Number(number, raw) = value {
             summary::part(text, 0, " ", |text| _ = number.explain(raw, &mad.scope(), text));
         }

@@ -80,10 +80,14 @@ impl Datum<'_> {
         matches!(self, Self::Text(_) | Self::Bytes(Format::Text, _))
     }
 
-    /// Whether it is a management key that is set.
+    /// Whether it is a number or bytes with no bit set.
     #[inline]
-    pub fn is_secret(&self) -> bool {
-        matches!(self, Self::Number(number, 1..) if number.secret)
+    pub fn is_zero(&self) -> bool {
+        match self {
+            Self::Number(_, value) => *value == 0,
+            Self::Bytes(_, bytes) => bytes.iter().all(|&byte| byte == 0),
+            _ => false,
+        }
     }
 
     /// Appends the value exactly, with no name, quoting or escaping.
@@ -100,12 +104,11 @@ impl Datum<'_> {
         }
     }
 
-    /// Appends the value as a person should see it: free text is quoted and escaped, and a key is
-    /// hidden unless `show_keys`.
+    /// Appends the value as a person should see it: free text is quoted and escaped. The caller
+    /// hides keys.
     #[inline]
-    pub fn push_for_people(&self, out: &mut String, show_keys: bool) {
+    pub fn push_for_people(&self, out: &mut String) {
         match *self {
-            _ if self.is_secret() && !show_keys => out.push_str("(hidden; -K shows it)"),
             Self::Bytes(Format::Text, _) => {
                 out.push('"');
                 text::escaped(out, |out| self.push_to(out));
@@ -113,7 +116,7 @@ impl Datum<'_> {
             }
             Self::Number(number, value) => text::push_number(out, number, value),
             Self::Bytes(Format::PortMask, mask) => push_ports(mask, out),
-            Self::Bytes(Format::Hex, bytes) => push_opaque(bytes, out),
+            Self::Bytes(Format::Hex | Format::Key, bytes) => push_opaque(bytes, out),
             Self::Text(_) => text::escaped(out, |out| self.push_to(out)),
             _ => self.push_to(out),
         }

@@ -7,6 +7,7 @@ mod datum;
 pub mod explain;
 mod frame;
 mod group;
+pub mod hidden;
 mod mad;
 pub mod netlink;
 pub mod problems;
@@ -50,6 +51,18 @@ pub struct Layer<'a> {
     /// The fields that are worked out. They follow the table's.
     pub group: Option<&'static Group>,
     pub origin: Origin,
+    pub part: Part,
+}
+
+/// The part of a packet that a layer's table reads.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    /// A header before the MAD.
+    Link,
+    /// A header of the MAD, or its modifier.
+    Header,
+    /// The attribute, records or blocks.
+    Data,
 }
 
 /// Where the offsets in a layer count from.
@@ -121,12 +134,14 @@ impl<'a> Packet<'a> {
             value: None,
             group: Some(group),
             origin: Origin::Frame(0),
+            part: Part::Link,
         };
         let read = |view: View<'a>, start| Layer {
             name: view.table().name,
             value: Some(Value::Struct(view)),
             group: None,
             origin: Origin::Frame(start),
+            part: Part::Link,
         };
         visit(&worked_out(&frame::FRAME));
         let mut link = self.link.layers(self.frame.data).peekable();
@@ -144,11 +159,12 @@ impl<'a> Packet<'a> {
                 let group = [&mad::MAD, &mad::RMPP]
                     .into_iter()
                     .find(|group| group.name == view.table().name);
-                visit(&Layer { group, ..read(view, start) });
+                visit(&Layer { group, part: Part::Header, ..read(view, start) });
             }
             if let Some(item) = self.attribute() {
                 let origin = if mad.is_segment() { Origin::Message } else { Origin::Frame(start) };
-                visit(&Layer { name: item.name, value: Some(item.value), group: None, origin });
+                let (name, value) = (item.name, Some(item.value));
+                visit(&Layer { name, value, group: None, origin, part: Part::Data });
             }
         }
         CLOSING_GROUPS

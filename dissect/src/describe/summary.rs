@@ -7,6 +7,7 @@ pub use body::{push_layout, query_mask};
 use super::text::{self, push_decimal, push_hex_number};
 use super::{Group, Packet, Spec, Type, netlink, problems, reassembly, txn};
 use crate::link::Address;
+use crate::track::keys::Hiding;
 use mad_codec::ib::cm::CmRej;
 use mad_codec::{Attribute, Layout, MadHeader, MadView, Method, Protocol, RmppType};
 use std::fmt::Write;
@@ -149,5 +150,5 @@ pub fn push_mad_details(mad: &MadView, show_keys: bool, out: &mut String) {
         let status = mad.status();
         _ = write!(out, "ERROR {} ({status})", status.in_words(Some(mad.protocol())));
     }
-    part(out, start, "  ", |out| body::push_message(mad, failed, show_keys, out));
+    part(out, start, "  ", |out| body::push_message(mad, failed, Hiding::new(show_keys), out));
 }

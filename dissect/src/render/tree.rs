@@ -28,6 +28,8 @@ pub struct Row<'a> {
     /// Where the field lies in the frame or the reassembled message.
     pub bytes: Option<(Origin, Range<usize>)>,
     pub is_failure: bool,
+    /// Whether `text` leaves out the value, because it may be a key.
+    pub is_hidden: bool,
 }
 
 impl Tree {

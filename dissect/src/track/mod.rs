@@ -2,6 +2,7 @@
 
 pub mod connections;
 pub mod fabric;
+pub mod keys;
 pub mod reassembly;
 pub mod report;
 pub mod transactions;

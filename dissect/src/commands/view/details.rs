@@ -4,7 +4,7 @@ use super::clause;
 use super::folds::{self, Folds, Key};
 use super::scroll::{self, Scroll};
 use super::spool::Kept;
-use crate::describe::{Origin, Packet};
+use crate::describe::{Origin, Packet, hidden};
 use crate::render::tree::{Row, Tree};
 use std::ops::Range;
 
@@ -36,7 +36,7 @@ pub struct Details {
     /// How many open rows are over [`MAX_ROWS`].
     pub left_out: usize,
     pub selected: usize,
-    /// The bytes of the keys that the tree hides.
+    /// The bytes that the hex pane hides.
     pub secrets: Vec<(Origin, Range<usize>)>,
     pub scroll: Scroll,
     pub hex_scroll: Scroll,
@@ -124,8 +124,8 @@ impl Details {
         if let Some((packet, field)) = self.packet().zip(self.field()) {
             folds::for_each_row(&self.tree, &packet, |row, key, _| {
                 if key == field.key {
-                    clause = if is_hidden(&self.tree, &row) {
-                        Err("a filter would show this key, which needs -K")
+                    clause = if row.is_hidden {
+                        Err("a filter would show this value, which needs -K")
                     } else {
                         Ok(clause::equality(row.name, row.value))
                     };
@@ -182,14 +182,18 @@ impl Details {
         self.secrets.clear();
         (self.selected, self.left_out, self.is_hex_detached) = (0, 0, false);
         let Some(packet) = self.kept.as_ref().map(Kept::packet) else { return };
+        if !self.tree.show_keys {
+            let in_frame = hidden::in_frame(&packet).into_iter();
+            self.secrets.extend(in_frame.map(|range| (Origin::Frame(0), range)));
+            let in_message =
+                packet.reassembled().into_iter().flat_map(|it| hidden::in_message(&it));
+            self.secrets.extend(in_message.map(|range| (Origin::Message, range)));
+        }
         let attribute = packet.attribute().filter(|item| item.views().next().is_some());
         let is_table = attribute.is_some_and(|item| item.views().nth(1).is_some());
         let subject = attribute.map_or("mad", |item| item.name);
         let mut closed_at = None;
         folds::for_each_row(&self.tree, &packet, |row, key, _| {
-            if is_hidden(&self.tree, &row) {
-                self.secrets.extend(row.bytes.clone());
-            }
             if let Some(last) = self.fields.last_mut().filter(|_| self.left_out == 0) {
                 last.has_children |= row.depth > last.depth;
             }
@@ -220,8 +224,4 @@ impl Details {
             }
         }
     }
-}
-
-fn is_hidden(tree: &Tree, row: &Row) -> bool {
-    row.value.is_secret() && !tree.show_keys
 }

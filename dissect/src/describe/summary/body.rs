@@ -3,9 +3,8 @@
 use super::part;
 use crate::describe::Datum;
 use crate::describe::text::{self, push_decimal};
-use mad_codec::layout::{
-    Field, Format, Item, Kind, List, Meaning, Number, Scope, Summary, Value, View,
-};
+use crate::track::keys::{HIDDEN, Hiding, is_container};
+use mad_codec::layout::{Field, Format, Item, List, Meaning, Number, Scope, Summary, Value, View};
 use mad_codec::{Body, MadView, Method};
 
 /// The most entries of a table that a summary gives.
@@ -15,7 +14,7 @@ const MAX_LONG_ENTRIES: usize = 4;
 
 #[derive(Clone, Copy)]
 struct Style {
-    show_keys: bool,
+    hiding: Hiding,
     /// In a Get, a zero is room for the answer rather than a value.
     skip_zeros: bool,
 }
@@ -28,18 +27,18 @@ pub fn query_mask(mad: &MadView) -> Option<u64> {
 }
 
 /// Appends the summary fields of one layout.
-pub fn push_layout(view: &View, show_keys: bool, out: &mut String) {
-    layout(view, Style { show_keys, skip_zeros: false }, out);
+pub fn push_layout(view: &View, hiding: Hiding, out: &mut String) {
+    layout(view, Style { hiding, skip_zeros: false }, out);
 }
 
 #[inline]
-pub(super) fn push_message(mad: &MadView, failed: bool, show_keys: bool, out: &mut String) {
+pub(super) fn push_message(mad: &MadView, failed: bool, hiding: Hiding, out: &mut String) {
     let start = out.len();
     if let Some(modifier) = &mad.modifier() {
-        push_layout(modifier, show_keys, out);
+        push_layout(modifier, hiding, out);
     }
     let is_get = matches!(mad.method(), Method::Get | Method::GetTable);
-    let style = Style { show_keys, skip_zeros: is_get };
+    let style = Style { hiding: hiding.in_data_of(mad), skip_zeros: is_get };
     // A Get says which members it wants, and a failure which one was refused.
     if is_container(mad)
         && let Body::Attribute(members) = mad.body()
@@ -47,7 +46,8 @@ pub(super) fn push_message(mad: &MadView, failed: bool, show_keys: bool, out: &m
         return part(out, start, " ", |out| value(&members, &mad.scope(), style, out));
     }
     // An agent ignores the data of an SMP Get, which often holds stale bytes.
-    if (failed && !mad.status().is_redirect()) || (is_get && mad.class().is_subnet_management()) {
+    let is_smp = mad.class().is_subnet_management();
+    if (failed && (is_smp || !mad.status().is_redirect())) || (is_get && is_smp) {
         return;
     }
 
@@ -59,15 +59,6 @@ pub(super) fn push_message(mad: &MadView, failed: bool, show_keys: bool, out: &m
         (Body::Opaque(bytes), _) => counted(bytes.len(), "byte", out),
         _ => {}
     });
-}
-
-/// Whether the attribute is a list of others, each of which starts with its ID.
-#[inline]
-fn is_container(mad: &MadView) -> bool {
-    let first = mad.definition().and_then(|attribute| attribute.layout(true)?.fields.first());
-    first.is_some_and(|field| {
-        matches!(field.kind, Kind::Number(Number { meaning: Meaning::Attribute, .. }))
-    })
 }
 
 #[inline]
@@ -104,7 +95,11 @@ fn query(record: View, mask: u64, style: Style, out: &mut String) {
         let Some(item) = component.read(&record) else { return };
         part(out, start, " ", |out| {
             out.extend([component.field.name, "="]);
-            value(&item, record.scope(), style, out);
+            if style.hiding.hides(&item) {
+                out.push_str(HIDDEN);
+            } else {
+                value(&item, record.scope(), style, out);
+            }
         });
     });
 }
@@ -123,7 +118,9 @@ fn layout(view: &View, style: Style, out: &mut String) {
 /// The layout that a field holds, and then the field's own bytes.
 #[inline(never)]
 fn held(view: &View, field: &'static Field, start: usize, style: Style, out: &mut String) {
-    for item in view.items_of(field).filter(|item| !item.value.is_zero()) {
+    for item in
+        view.items_of(field).filter(|item| !item.value.is_zero() && !style.hiding.hides(item))
+    {
         part(out, start, " ", |out| match &item.views().next() {
             Some(held) => layout(held, style, out),
             None => labelled(field, &item, view.scope(), style, out),
@@ -144,15 +141,14 @@ fn labelled(field: &Field, item: &Item, scope: &Scope, style: Style, out: &mut S
     }
     let labelled = out.len();
     match item.value {
+        _ if style.hiding.hides(item) => part(out, start, " ", |out| out.push_str(HIDDEN)),
         // A bit that is shown only when set needs no more than its label.
         Value::Number(number, _) if nonzero && number.bits == 1 && labelled > start => return,
         Value::Number(number, raw) if numbered => {
             part(out, start, " ", |out| Datum::from(item.value).push_to(out));
             part(out, start, ": ", |out| _ = number.explain(raw, scope, out));
         }
-        Value::Number(format, raw) => {
-            part(out, start, " ", |out| number(format, raw, scope, style, out))
-        }
+        Value::Number(format, raw) => part(out, start, " ", |out| number(format, raw, scope, out)),
         _ => part(out, start, " ", |out| value(item, scope, style, out)),
     }
     if out.len() == labelled {
@@ -162,26 +158,24 @@ fn labelled(field: &Field, item: &Item, scope: &Scope, style: Style, out: &mut S
 
 fn value(item: &Item, scope: &Scope, style: Style, out: &mut String) {
     match &item.value {
-        Value::Number(format, raw) => number(format, *raw, scope, style, out),
+        Value::Number(format, raw) => number(format, *raw, scope, out),
         Value::Struct(view) => layout(view, style, out),
         Value::List(list) => entries(item.field, list, scope, style, out),
-        Value::Bytes(Format::Hex, bytes) => opaque(bytes, out),
-        Value::Bytes(format, bytes) => {
-            Datum::Bytes(*format, bytes).push_for_people(out, style.show_keys)
-        }
+        Value::Bytes(Format::Hex | Format::Key, bytes) => opaque(bytes, out),
+        Value::Bytes(format, bytes) => Datum::Bytes(*format, bytes).push_for_people(out),
     }
 }
 
 /// A number's meaning if it has one, and otherwise its digits.
 #[inline(always)]
-fn number(format: &'static Number, raw: u64, scope: &Scope, style: Style, out: &mut String) {
-    if matches!(format.meaning, Meaning::None) && !format.secret {
+fn number(format: &'static Number, raw: u64, scope: &Scope, out: &mut String) {
+    if matches!(format.meaning, Meaning::None) {
         return text::push_number(out, format, raw);
     }
     let start = out.len();
     _ = format.explain(raw, scope, out);
     if out.len() == start {
-        Datum::Number(format, raw).push_for_people(out, style.show_keys);
+        text::push_number(out, format, raw);
     }
 }
 
@@ -207,7 +201,7 @@ fn entries(field: &Field, list: &List, scope: &Scope, style: Style, out: &mut St
         for (index, raw) in values.enumerate() {
             let is_left_out = Some(raw) == field.unused || (skip_zeros && raw == 0);
             if !is_left_out
-                && !few.push(index, most, ",", out, |out| number(format, raw, scope, style, out))
+                && !few.push(index, most, ",", out, |out| number(format, raw, scope, out))
             {
                 break;
             }

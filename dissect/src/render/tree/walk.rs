@@ -4,7 +4,9 @@ use super::rows::Rows;
 use super::{Row, Tree, diagram};
 use crate::describe::summary::{self, part};
 use crate::describe::text::{push_decimal, push_number};
-use crate::describe::{Datum, Layer, Origin, Packet, Sink, Spec};
+use crate::describe::{Datum, Group, Layer, Origin, Packet, Part, Sink, Spec, hidden};
+use crate::track::keys::{HIDDEN, Hiding};
+
 use mad_codec::layout::{Item, List, Meaning, Number, Scope, Value, View};
 use std::ops::Range;
 
@@ -19,6 +21,8 @@ struct Walk<'a, R> {
     name: &'static str,
     depth: usize,
     origin: Origin,
+    /// What is hidden of the current layer.
+    hiding: Hiding,
     /// Whether the fields of the current layer are shown.
     is_open: bool,
     /// The packet is a response that reports a failure.
@@ -37,6 +41,7 @@ pub(super) fn packet(tree: &Tree, packet: &Packet, rows: impl Rows) {
         name: "",
         depth: 0,
         origin: Origin::Frame(0),
+        hiding: Hiding::Keys,
         is_open: true,
         failed,
         selected: None,
@@ -71,7 +76,20 @@ impl<R: Rows> Walk<'_, R> {
         self.origin = layer.origin;
         self.is_open =
             self.tree.layers.is_empty() || self.tree.layers.iter().any(|name| name == layer.name);
+        let hiding = Hiding::new(self.tree.show_keys);
+        self.hiding = match (layer.part, &packet.mad) {
+            (Part::Data, Some(mad)) => hiding.in_data_of(mad),
+            (Part::Link, _) => Hiding::Nothing,
+            _ => hiding,
+        };
+        let is_hidden = layer.part == Part::Data
+            && packet.mad.is_some_and(|mad| hiding.hides_attribute_of(&mad));
         match &layer.value {
+            _ if is_hidden => {
+                self.rows.begin(self.depth);
+                self.label(None);
+                self.hidden(Datum::Layer, packet.attribute().map(|item| item.range()));
+            }
             Some(Value::Struct(view)) if !is_blank_header(view) => self.top_level(view, None),
             Some(Value::List(list)) => {
                 let views = list.iter().flat_map(|entry| entry.views());
@@ -85,7 +103,7 @@ impl<R: Rows> Walk<'_, R> {
         if let Some(group) = layer.group {
             self.origin = Origin::Frame(0);
             let heading = layer.value.is_none().then_some(group.doc);
-            group.emit_to(packet, &mut GroupRows { doc: group.doc, heading, walk: self });
+            group.emit_to(packet, &mut GroupRows { packet, group, heading, walk: self });
         }
     }
 
@@ -99,9 +117,9 @@ impl<R: Rows> Walk<'_, R> {
             push_decimal(self.rows.text(), count as u64);
         }
         self.rows.text().push_str(": ");
-        let (start, show_keys) = (self.rows.text().len(), self.tree.show_keys);
+        let start = self.rows.text().len();
         if position.is_some() {
-            summary::push_layout(view, show_keys, self.rows.text());
+            summary::push_layout(view, self.hiding, self.rows.text());
         }
         if self.rows.text().len() == start {
             self.rows.text().push_str(headline(view.table().doc));
@@ -164,6 +182,10 @@ impl<R: Rows> Walk<'_, R> {
     #[inline(always)]
     fn item(&mut self, item: &Item, scope: &Scope, entry: Option<(&str, u64)>) {
         self.rows.begin(self.depth);
+        if self.hiding.hides(item) {
+            self.label(entry);
+            return self.hidden(item.value.into(), Some(item.range()));
+        }
         let Value::Number(number, raw) = item.value else {
             return self.compound(item, scope, entry);
         };
@@ -176,7 +198,7 @@ impl<R: Rows> Walk<'_, R> {
 
     #[inline(never)]
     fn compound(&mut self, item: &Item, scope: &Scope, entry: Option<(&str, u64)>) {
-        let show_keys = self.tree.show_keys;
+        let hiding = self.hiding;
         self.label(entry);
         match &item.value {
             Value::Struct(view) => {
@@ -188,7 +210,7 @@ impl<R: Rows> Walk<'_, R> {
                     self.rows.text().push_str(" (all zero)");
                 } else {
                     part(self.rows.text(), 0, ": ", |text| {
-                        summary::push_layout(view, show_keys, text)
+                        summary::push_layout(view, hiding, text)
                     });
                 }
                 self.emit(Datum::Layer, Some(item.range()), false);
@@ -228,8 +250,15 @@ impl<R: Rows> Walk<'_, R> {
     /// Ends a row with its value.
     fn leaf(&mut self, value: Datum, bytes: Option<Range<usize>>, is_failure: bool) {
         self.rows.text().push_str(": ");
-        value.push_for_people(self.rows.text(), self.tree.show_keys);
+        value.push_for_people(self.rows.text());
         self.emit(value, bytes, is_failure);
+    }
+
+    /// Ends a row without its value.
+    #[inline(never)]
+    fn hidden(&mut self, value: Datum, bytes: Option<Range<usize>>) {
+        self.rows.text().extend([": ", HIDDEN]);
+        self.rows.end(&self.parent, Row { is_hidden: true, ..self.row(value, bytes) });
     }
 
     /// Ends a row with a number and what it means.
@@ -243,9 +272,6 @@ impl<R: Rows> Walk<'_, R> {
         is_failure: bool,
     ) {
         let value = Datum::Number(number, raw);
-        if number.secret {
-            return self.leaf(value, bytes, is_failure);
-        }
         self.rows.text().push_str(": ");
         push_number(self.rows.text(), number, raw);
         if matches!(number.meaning, Meaning::None) {
@@ -293,14 +319,17 @@ impl<R: Rows> Walk<'_, R> {
 
     #[inline(always)]
     fn emit(&mut self, value: Datum, bytes: Option<Range<usize>>, is_failure: bool) {
+        self.rows.end(&self.parent, Row { is_failure, ..self.row(value, bytes) });
+    }
+
+    #[inline(always)]
+    fn row<'v>(&self, value: Datum<'v>, bytes: Option<Range<usize>>) -> Row<'v> {
         let bytes = bytes.map(|range| match self.origin {
             Origin::Frame(start) => (Origin::Frame(0), start + range.start..start + range.end),
             Origin::Message => (Origin::Message, range),
         });
-        self.rows.end(
-            &self.parent,
-            Row { depth: self.depth, text: "", name: self.name, value, bytes, is_failure },
-        );
+        let (depth, name) = (self.depth, self.name);
+        Row { depth, text: "", name, value, bytes, is_failure: false, is_hidden: false }
     }
 }
 
@@ -320,13 +349,14 @@ fn is_blank_header(view: &View) -> bool {
 /// Makes rows of a group's fields, with a heading before the first of each entry.
 struct GroupRows<'a, 'b, R> {
     walk: &'a mut Walk<'b, R>,
-    doc: &'static str,
+    packet: &'a Packet<'a>,
+    group: &'static Group,
     heading: Option<&'static str>,
 }
 
 impl<R: Rows> Sink for GroupRows<'_, '_, R> {
     fn next_entry(&mut self) {
-        self.heading = Some(self.doc);
+        self.heading = Some(self.group.doc);
     }
 
     /// The summary is the line above the tree.
@@ -343,11 +373,14 @@ impl<R: Rows> Sink for GroupRows<'_, '_, R> {
             walk.emit(Datum::Layer, None, is_failure);
         }
         if walk.is_open {
+            let is_hidden =
+                !walk.tree.show_keys && hidden::is_hidden(self.packet, self.group, spec, &value);
             walk.inside(|walk| {
                 walk.name = spec.name;
                 walk.rows.begin(walk.depth);
                 walk.label(None);
                 match value {
+                    _ if is_hidden => walk.hidden(value, bytes),
                     Datum::Number(number, raw) => {
                         walk.number(number, raw, &Scope::default(), bytes, is_failure)
                     }

@@ -4,6 +4,8 @@ use std::fmt::Write;
 
 use mad_codec::layout::{Count, Field, Item, Kind, Meaning, Scope, Value, View};
 
+use crate::track::keys::Hiding;
+
 const HIDDEN: &str = "(hidden)";
 
 /// Whether to show management keys.
@@ -46,8 +48,8 @@ pub(super) fn differing<'a>(
     let fields = (new.table().fields.iter())
         .filter(move |field| !field.reserved && !is_same_number(field, old_bytes, new_bytes));
     fields.filter_map(move |field| {
-        let item = |view: Option<View<'a>>| view?.item(field);
-        let new = new.item(field)?;
+        let item = |view: Option<View<'a>>| read(view?, field);
+        let new = read(new, field)?;
         let old = item(old);
         let differs =
             |item: Item| old.map_or(!item.value.is_zero(), |old| !same(old.value, item.value));
@@ -59,6 +61,18 @@ pub(super) fn differing<'a>(
             asked.is_none_or(|asked| differs(asked) && !leaves_alone(field, asked.value));
         is_meant.then_some(Versions { old, new })
     })
+}
+
+/// A field or, if it holds a layout, that layout under the field's name. Only the layout can tell a
+/// key from what may be shown.
+#[inline]
+fn read<'a>(view: View<'a>, field: &'static Field) -> Option<Item<'a>> {
+    if field.choice.is_none() {
+        return view.item(field);
+    }
+    let mut held = view.items_of(field).next()?;
+    held.name = field.name;
+    Some(held)
 }
 
 /// Rules out most fields by their bytes, which is much quicker than reading them.
@@ -105,7 +119,7 @@ impl Versions<'_> {
 
     /// The whole field.
     pub fn in_words(&self, keys: Keys) -> FieldChange {
-        change(self.new.name.to_owned(), self.old.map(|old| old.value), self.new.value, keys)
+        change(self.new.name.to_owned(), self.old, self.new, keys)
     }
 
     /// Each entry that differs if the field is a table whose old value is known, or else the whole.
@@ -121,25 +135,23 @@ impl Versions<'_> {
             .filter(|((old, new), _)| !same(old.value, new.value))
             .map(|((old, new), index)| {
                 let field = format!("{}[{label} {index}]", self.new.name);
-                change(field, Some(old.value), new.value, keys)
+                change(field, Some(old), new, keys)
             })
             .collect()
     }
 }
 
-fn change(field: String, old: Option<Value>, new: Value, keys: Keys) -> FieldChange {
-    let words = |value| {
+fn change(field: String, old: Option<Item>, new: Item, keys: Keys) -> FieldChange {
+    let words = |item| {
         let mut text = String::new();
-        write_value(value, keys, &mut text).map(|()| text).unwrap_or_default()
+        write_value(item, keys, &mut text).map(|()| text).unwrap_or_default()
     };
     FieldChange { field, old: old.map(words), new: words(new) }
 }
 
-fn write_value(value: Value, keys: Keys, out: &mut String) -> std::fmt::Result {
-    match value {
-        Value::Number(number, 1..) if number.secret && keys == Keys::Hidden => {
-            out.write_str(HIDDEN)
-        }
+fn write_value(item: Item, keys: Keys, out: &mut String) -> std::fmt::Result {
+    match item.value {
+        _ if Hiding::new(keys == Keys::Shown).hides(&item) => out.write_str(HIDDEN),
         Value::Number(number, raw) => {
             if let Some(name) = number.name(raw) {
                 return out.write_str(name);
@@ -174,6 +186,6 @@ fn write_all<'a>(
 ) -> std::fmt::Result {
     items.enumerate().try_for_each(|(index, item)| {
         out.extend((index > 0).then_some(separator));
-        write_value(item.value, keys, out)
+        write_value(item, keys, out)
     })
 }

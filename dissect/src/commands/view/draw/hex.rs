@@ -41,9 +41,12 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
     let wanted = marked.start / LINE_LEN..marked.end.div_ceil(LINE_LEN);
     let wanted = (!marked.is_empty() && !details.is_hex_detached).then_some(wanted);
     let window = scroll.window(area.height, bytes.len().div_ceil(LINE_LEN), wanted);
-    let is_secret = |offset| {
-        details.secrets.iter().any(|(place, range)| *place == origin && range.contains(&offset))
-    };
+    // A long table may have thousands, so those in view are picked out first.
+    let (first, end) = (window.start * LINE_LEN, window.end * LINE_LEN);
+    let secrets: Vec<_> = (details.secrets.iter())
+        .filter(|(place, range)| *place == origin && range.start < end && first < range.end)
+        .collect();
+    let is_secret = |offset| secrets.iter().any(|(_, range)| range.contains(&offset));
     let digits = format!("{:x}", bytes.len()).len().max(OFFSET_DIGITS);
     let chunks = bytes.chunks(LINE_LEN).enumerate().skip(window.start).take(window.len());
     let lines: Vec<_> = chunks
