@@ -1,11 +1,15 @@
 //! The display-filter language.
 
-use crate::support::{command, maddump, run};
+use crate::support::maddump;
 use maddump::filter::Filter;
 
 const DIAGS: &str = "corpus/opensm/diags.pcap";
 const REJECT: &str = "corpus/kernel/cm-rej-consumer.pcap";
 const TABLES: &str = "corpus/kernel/rmpp-sa-gettable.pcap";
+const V6: &str = "corpus/kernel/cm-rping-v6.pcap";
+const VLAN: &str = "corpus/kernel/cm-rping-vlan.pcap";
+const COOKED: &str = "corpus/kernel/cm-rping-any-sll2.pcap";
+const OMNI_PATH: &str = "corpus/omni-path/tools.pcap";
 
 #[track_caller]
 fn frames(capture: &str, filter: &str) -> Vec<u64> {
@@ -115,35 +119,111 @@ fn limits_are_refused_and_long_chains_are_not() {
     assert!(Filter::compile(&["lrh.dlid == 1"; 2000].join(" || ")).is_ok());
 }
 
+/// Checks that `filter` selects what `plain` does, which is something.
+#[track_caller]
+fn same(capture: &str, filter: &str, plain: &str) {
+    let expected = frames(capture, plain);
+    assert!(!expected.is_empty(), "{plain}");
+    assert_eq!(frames(capture, filter), expected, "{filter}");
+}
+
+#[track_caller]
+fn none(capture: &str, filter: &str) {
+    assert_eq!(frames(capture, filter), [0; 0], "{filter}");
+}
+
+fn first_row(capture: &str, names: &str) -> String {
+    let fields = names.split(' ').flat_map(|name| ["-e", name]);
+    maddump(["-T", "fields", "-c", "1", capture].into_iter().chain(fields)).ok()
+}
+
 #[test]
-#[ignore = "needs tshark"]
-fn tshark_selects_the_same_frames_with_its_own_names() {
-    let infiniband = [
-        "infiniband.lrh.dlid == 3 && infiniband.lrh.vl != 15",
-        "infiniband.lrh.slid in {1, 6..9} || infiniband.lrh.pktlen != 72",
-        "infiniband.mad.status == 0x8000",
-        "infiniband.mad.status & 0x7fff",
-        "infiniband.mad.classspecific > 0",
-        "infiniband.mad.mgmtclass == 3 and not infiniband.mad.method == 0x12",
-        "infiniband.mad.attributeid == 0x15 && infiniband.mad.attributemodifier >= 1",
-        "infiniband.mad.transactionid > 0xffffffff && infiniband.mad.classversion == 2",
-        "infiniband.bth.destqp == 1 && infiniband.deth.q_key == 0x80010000 && infiniband.deth.srcqp == 1",
-        "infiniband.bth.psn < 10 && infiniband.bth.opcode == 100 && !infiniband.grh",
-    ];
-    let roce = [
-        "ip.addr == 192.0.2.1 && infiniband.mad",
-        "ip.src != 192.0.2.1",
-        "infiniband.bth.a == 1",
-        "!(ip.addr != 192.0.2.2) && udp.port == 4791",
-    ];
-    let cases = infiniband
-        .map(|filter| (DIAGS, filter))
-        .into_iter()
-        .chain(roce.map(|filter| ("corpus/kernel/cm-rping-v4.pcap", filter)));
-    for (capture, filter) in cases {
-        let options = ["-n", "-r", capture, "-Y", filter, "-T", "fields", "-e", "frame.number"];
-        let expected = run(command("tshark").args(options), b"").ok();
-        assert!(!expected.is_empty(), "{filter}");
-        assert_eq!(maddump(options.iter().chain(&["--all"])).ok(), expected, "{filter}");
+fn the_frame_starts_after_the_erf_header() {
+    same(DIAGS, "frame.len == 290 && frame.cap_len == 290 && frame.length == 306", "mad");
+    same(DIAGS, "frame[8:1] == 64 && frame[289] && !frame[290:]", "mad");
+    same(DIAGS, "frame matches r\"^\\xf0\"", "lrh.vl == 15");
+    // The type, flags and length in the ERF header.
+    none(DIAGS, "frame contains 15:04:01:32");
+    assert_eq!(first_row(DIAGS, "frame.len frame.cap_len frame.length"), "290\t290\t306\n");
+}
+
+#[test]
+fn a_mac_address_is_bytes() {
+    for filter in [
+        "eth.src == 02:00:00:00:00:02",
+        "eth.src == 02-00-00-00-00-02",
+        "eth.src == 02.00.00.00.00.02",
+        "eth.src == 0200.0000.0002",
+        "eth.src == 020000000002",
+        "eth.src == \"02:00:00:00:00:02\"",
+        "eth.src[0:3] == 02:00:00 && eth.dst[5] == 1",
+        "eth.src matches r\"\\x02$\"",
+    ] {
+        assert_eq!(frames(REJECT, filter), [2], "{filter}");
+    }
+}
+
+#[test]
+fn the_ether_type_is_the_one_before_a_vlan_tag() {
+    same(VLAN, "eth.type == 0x8100 && maddump.eth.type == 0x0800", "vlan");
+    assert_eq!(first_row(VLAN, "eth.type maddump.eth.type"), "0x8100\t0x0800\n");
+}
+
+#[test]
+fn tsharks_names_are_absent_where_tshark_lacks_them() {
+    none(V6, "ip || ip.src || ip.dst != 192.0.2.1");
+    same(V6, "ipv6 && maddump.ip.src == ipv6.src", "mad");
+    none(REJECT, "ipv6");
+    none(COOKED, "eth || eth.src || eth.type");
+    same(COOKED, "maddump.eth.src", "mad");
+    for name in ["infiniband", "infiniband.lrh.dlid", "infiniband.bth.psn", "infiniband.mad.method"]
+    {
+        same(OMNI_PATH, name, "mad.base_version == 1");
+    }
+    assert_eq!(first_row(V6, "ip.src ipv6.src"), "\t2001:db8::1\n");
+}
+
+#[test]
+fn only_tsharks_names_take_its_view_of_an_absent_field() {
+    same(REJECT, "vlan.id not in {1}", "mad");
+    none(REJECT, "count(vlan.id) == 0");
+    same(REJECT, "frame[999] != 00 && !frame[999]", "mad");
+    none(REJECT, "frame[999] matches \"^$\"");
+    none(REJECT, "cm_req.private_data[999] != 00");
+    none(REJECT, "lrh.dlid not in {1}");
+    same(REJECT, "count(lrh) == 0", "mad");
+}
+
+#[test]
+fn numbers_and_escapes_are_written_as_in_c() {
+    same(DIAGS, "infiniband.mad.attributeid == 025", "mad.attr_id == 21");
+    same(DIAGS, "frame.number & 010", "frame.number & 8");
+    same(DIAGS, "frame[010:0x1] == 64", "mad");
+    same(DIAGS, r#"frame contains "\163pine\x301\0""#, "frame contains \"spine01\"");
+    same(DIAGS, r#"frame matches "^\xf0""#, "lrh.vl == 15");
+    same(DIAGS, r#"info matches "\bERROR\b""#, "mad.status != 0");
+}
+
+#[test]
+fn what_tshark_would_read_otherwise_is_refused() {
+    for (filter, reason) in [
+        ("frame.number == 09", "octal"),
+        ("frame[0] == ff", "write :ff"),
+        ("frame[0] == 0b01100100", "write 0x64"),
+        ("frame[0:2] > 03", "same length"),
+        ("frame contains \"\"", "at least one byte"),
+        ("eth.src == 02:00:00", "MAC address"),
+        ("ip.src > fd00::1", "`ipv6` has"),
+        ("frame matches \"a*+a\"", "`*+`"),
+        ("frame matches \"[a-z&&b]\"", "`&&`"),
+        (r#"frame matches r"\<a""#, r"`\<`"),
+    ] {
+        let message = Filter::compile(filter).err().expect(filter).message;
+        assert!(message.contains(reason), "{filter}: {message}");
+    }
+    for filter in
+        ["frame[0] == :ff", "frame[0:2] > 03:00", r#"frame matches r"\*+[[:alpha:]&]&&\\<""#]
+    {
+        assert!(Filter::compile(filter).is_ok(), "{filter}");
     }
 }

@@ -1,23 +1,36 @@
-//! tshark's names for the header fields, with tshark's meaning.
+//! The names that tshark has too. Filters and columns give them tshark's meaning, even where JSON
+//! and the tree have the same name with another.
 
-use super::Selector;
 use super::catalog::{Route, Source};
+use super::{Scope, Selector, tshark};
 use mad_codec::{Layout, MadHeader};
 
+/// Each name, and the fields of ours that it stands for within its [`Scope`].
 const ALIASES: &[(&str, &[&str])] = &[
-    ("frame.len", &["frame.length"]),
-    ("frame.cap_len", &["frame.captured_length"]),
+    ("frame", &["frame"]),
+    ("frame.number", &["frame.number"]),
+    ("frame.time_epoch", &["frame.time_epoch"]),
+    ("frame.time_relative", &["frame.time_relative"]),
+    ("frame.time_delta", &["frame.time_delta"]),
+    ("erf", &["erf"]),
+    ("eth", &["eth"]),
+    ("eth.src", &["eth.src"]),
+    ("eth.dst", &["eth.dst"]),
     ("eth.addr", &["eth.dst", "eth.src"]),
+    ("ip", &["ip"]),
+    ("ip.src", &["ip.src"]),
+    ("ip.dst", &["ip.dst"]),
     ("ip.addr", &["ip.src", "ip.dst"]),
-    ("ipv6.addr", &["ip.src", "ip.dst"]),
+    ("ipv6", &["ip"]),
     ("ipv6.src", &["ip.src"]),
     ("ipv6.dst", &["ip.dst"]),
+    ("ipv6.addr", &["ip.src", "ip.dst"]),
+    ("udp", &["udp"]),
     ("udp.port", &["udp.src_port", "udp.dst_port"]),
     ("udp.srcport", &["udp.src_port"]),
     ("udp.dstport", &["udp.dst_port"]),
     ("_ws.col.Info", &["info"]),
     ("_ws.col.info", &["info"]),
-    ("infiniband", &["bth"]),
     ("infiniband.lrh", &["lrh"]),
     ("infiniband.lrh.vl", &["lrh.vl"]),
     ("infiniband.lrh.lver", &["lrh.link_version"]),
@@ -60,30 +73,34 @@ const ALIASES: &[(&str, &[&str])] = &[
     ("infiniband.mad.attributemodifier", &["mad.attr_mod"]),
 ];
 
-pub(super) fn names() -> impl Iterator<Item = &'static str> {
-    ALIASES.iter().map(|&(name, _)| name)
+/// The names of tshark's that maddump takes.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    let worked_out = tshark::FIELDS.fields.iter().map(|spec| spec.name);
+    ALIASES.iter().map(|&(name, _)| name).chain(worked_out)
 }
 
 pub(super) fn resolve(name: &str) -> Option<Selector> {
+    if let Some(spec) = tshark::FIELDS.fields.iter().find(|spec| spec.name == name) {
+        return Some(Selector::worked_out(spec, Scope::of(name)));
+    }
     let (_, targets) = ALIASES.iter().find(|&&(alias, _)| alias == name)?;
     let mut selector =
         targets.iter().filter_map(|target| Selector::own(target)).reduce(|mut all, next| {
             all.routes.extend(next.routes);
             all
         })?;
-    match name.split_once('.') {
-        Some((layer @ ("ip" | "ipv6"), _)) => selector.only_ipv6 = Some(layer == "ipv6"),
-        // tshark does not split the status and the class-specific word of a directed-route SMP.
-        Some((_, field)) if field.starts_with("mad") => {
-            selector.routes.retain_mut(|route| match route {
-                Route::Table(source, table, _) if *table == MadHeader::TABLE => {
-                    *source = Source::PlainBaseHeader;
-                    true
-                }
-                _ => false,
-            })
-        }
-        _ => {}
+    selector.tshark = Some(Scope::of(name));
+    if selector.tshark == Some(Scope::InfiniBand) {
+        selector.routes.retain_mut(|route| {
+            let Route::Table(source, table, _) = route else { return false };
+            *source = match source {
+                Source::Link => Source::InfiniBandLink,
+                // tshark does not split the status and the class-specific word of a directed-route SMP.
+                _ if *table == MadHeader::TABLE => Source::PlainBaseHeader,
+                _ => return false,
+            };
+            true
+        })
     }
     Some(selector)
 }

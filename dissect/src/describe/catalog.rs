@@ -30,6 +30,8 @@ pub(super) enum Route {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Source {
     Link,
+    /// The link headers as InfiniBand has them, even on Omni-Path.
+    InfiniBandLink,
     Header,
     /// The base header as every class has it, without the fields of a directed route.
     PlainBaseHeader,

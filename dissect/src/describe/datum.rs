@@ -20,6 +20,7 @@ pub enum Type {
     /// A point in time, which has too many digits for a JSON number.
     Time,
     Ip,
+    Mac,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -33,6 +34,7 @@ pub enum Datum<'a> {
     /// Nanoseconds since the epoch.
     Time(i64),
     Ip(IpAddr),
+    Mac([u8; 6]),
 }
 
 impl Type {
@@ -48,6 +50,7 @@ impl Type {
             Self::Bytes(_) => "bytes",
             Self::Seconds => "seconds",
             Self::Time => "time",
+            Self::Mac => "mac",
         }
     }
 
@@ -97,6 +100,9 @@ impl Datum<'_> {
             Self::Text(text) => out.push_str(text),
             Self::Seconds(nanos) | Self::Time(nanos) => Seconds(nanos).push_to(out, 9),
             Self::Ip(address) => _ = write!(out, "{address}"),
+            Self::Mac([a, b, c, d, e, f]) => {
+                _ = write!(out, "{a:02x}:{b:02x}:{c:02x}:{d:02x}:{e:02x}:{f:02x}")
+            }
         }
     }
 

@@ -3,7 +3,6 @@
 use super::{Datum, Fields, Group, Packet, Spec, Type};
 use crate::link::Located;
 use mad_codec::layout::Number;
-use std::fmt::Write;
 
 pub static FRAME: Group = Group {
     name: "frame",
@@ -54,16 +53,6 @@ fn frame(packet: &Packet, out: &mut Fields) {
     }
 }
 
-/// What `frame` stands for where a filter needs bytes. No output shows it.
-pub static RAW: Group = Group {
-    name: "frame",
-    doc: "",
-    repeats: false,
-    fields: &[&BYTES],
-    emit: |packet, out| out.bytes(&BYTES, packet.frame.data),
-};
-pub static BYTES: Spec = Spec::bytes("", "");
-
 pub static ETH: Group = Group {
     name: "eth",
     doc: "Ethernet.",
@@ -71,18 +60,16 @@ pub static ETH: Group = Group {
     fields: &[&ETH_DST, &ETH_SRC, &ETH_TYPE],
     emit: eth,
 };
-static ETH_DST: Spec = Spec::new("dst", Type::Text, "The receiver's MAC address.");
-static ETH_SRC: Spec = Spec::new("src", Type::Text, "The sender's MAC address.");
+static ETH_DST: Spec = Spec::new("dst", Type::Mac, "The receiver's MAC address.");
+static ETH_SRC: Spec = Spec::new("src", Type::Mac, "The sender's MAC address.");
 static ETH_TYPE: Spec =
     Spec::new("type", Type::Number(&Number::hex(16)), "The EtherType after any VLAN tags.");
 
 fn eth(packet: &Packet, out: &mut Fields) {
     let network = packet.link.network(packet.frame.data);
     for (spec, address) in [(&ETH_DST, network.eth_destination), (&ETH_SRC, network.eth_source)] {
-        if let Some(Located { value: [a, b, c, d, e, f], range }) = address {
-            out.at(range).written(spec, |text| {
-                _ = write!(text, "{a:02x}:{b:02x}:{c:02x}:{d:02x}:{e:02x}:{f:02x}")
-            });
+        if let Some(Located { value, range }) = address {
+            out.at(range).put(spec, Datum::Mac(value));
         }
     }
     number(out, &ETH_TYPE, network.ether_type);

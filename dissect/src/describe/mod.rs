@@ -14,11 +14,14 @@ pub mod reassembly;
 mod selector;
 pub mod summary;
 pub mod text;
+mod tshark;
 pub mod txn;
 
+pub use aliases::names as tshark_names;
 pub use datum::{Datum, Type};
 pub use group::{Fields, Group, Sink, Spec};
-pub use selector::{Selector, UnknownField};
+pub use selector::{OWN_PREFIX, Selector, UnknownField};
+pub use tshark::Scope;
 
 use crate::capture::Frame;
 use crate::link::{Link, Network};

@@ -1,19 +1,21 @@
 //! Finds the values of one named field in a packet.
 
 use super::catalog::{self, Route, Source, Step};
-use super::{Datum, Packet, Sink, Spec, Type, aliases, frame};
+use super::{Datum, Packet, Scope, Sink, Spec, Type, aliases, tshark};
 use mad_codec::layout::{Item, Table, Value, View};
 use mad_codec::{Layout, MadHeader};
 use std::fmt;
-use std::net::IpAddr;
 use std::ops::Range;
+
+/// Before a name, asks for the field as JSON and the tree have it, whatever tshark means by the name.
+pub const OWN_PREFIX: &str = "maddump.";
 
 /// A field or layer, looked up once.
 #[derive(Clone)]
 pub struct Selector {
     pub ty: Type,
-    /// For an alias that has only one kind of IP address, whether that is IPv6.
-    pub only_ipv6: Option<bool>,
+    /// For a name of tshark's, the packets in which tshark has it.
+    pub tshark: Option<Scope>,
     pub(super) routes: Vec<Route>,
 }
 
@@ -25,18 +27,20 @@ pub struct UnknownField {
 }
 
 impl Selector {
-    /// Looks up a name of maddump's, or one of tshark's that it takes too.
+    /// Looks up one of tshark's names, or else one of maddump's.
     pub fn new(name: &str) -> Result<Self, UnknownField> {
-        aliases::resolve(name).or_else(|| Self::own(name)).ok_or_else(|| UnknownField::new(name))
+        let own = || Self::own(name.strip_prefix(OWN_PREFIX).unwrap_or(name));
+        aliases::resolve(name).or_else(own).ok_or_else(|| UnknownField::new(name))
     }
 
-    /// The bytes of the frame.
+    /// What `frame` stands for where a filter needs bytes.
     pub fn frame_bytes() -> Self {
-        Self {
-            ty: frame::BYTES.ty,
-            only_ipv6: None,
-            routes: vec![Route::Group(&frame::RAW, Some(&frame::BYTES))],
-        }
+        Self::worked_out(&tshark::FRAME_BYTES, Scope::Any)
+    }
+
+    pub(super) fn worked_out(spec: &'static Spec, scope: Scope) -> Self {
+        let routes = vec![Route::Group(&tshark::FIELDS, Some(spec))];
+        Self { ty: spec.ty, tshark: Some(scope), routes }
     }
 
     pub(super) fn own(name: &str) -> Option<Self> {
@@ -47,7 +51,7 @@ impl Selector {
         let ty = entries.iter().rev().map(|entry| entry.ty).max_by_key(width)?;
         Some(Self {
             ty,
-            only_ipv6: None,
+            tshark: None,
             routes: entries.iter().map(|entry| entry.route.clone()).collect(),
         })
     }
@@ -55,18 +59,13 @@ impl Selector {
     /// Visits each occurrence, in order.
     #[inline]
     pub fn for_each(&self, packet: &Packet, visit: &mut dyn FnMut(Datum<'_>)) {
+        if self.tshark.is_some_and(|scope| !scope.has(packet)) {
+            return;
+        }
         for route in &self.routes {
             match route {
                 Route::Group(group, spec) => {
-                    group.emit_to(
-                        packet,
-                        &mut Pick {
-                            spec: *spec,
-                            only_ipv6: self.only_ipv6,
-                            entry_seen: false,
-                            visit,
-                        },
-                    );
+                    group.emit_to(packet, &mut Pick { spec: *spec, entry_seen: false, visit });
                 }
                 Route::Table(source, table, steps) => {
                     from_source(packet, *source, table, steps, visit)
@@ -91,6 +90,9 @@ fn from_source(
     };
     match (source, &packet.mad) {
         (Source::Link, _) => packet.link.layers(packet.frame.data).for_each(enter),
+        (Source::InfiniBandLink, _) => {
+            packet.link.infiniband_layers(packet.frame.data).for_each(enter)
+        }
         (_, None) => {}
         (Source::Header, Some(mad)) => mad.header(table).into_iter().for_each(enter),
         (Source::PlainBaseHeader, Some(mad)) => {
@@ -143,7 +145,6 @@ fn occurrences(value: &Value, rest: &[Step], visit: &mut dyn FnMut(Datum<'_>)) {
 /// Passes on one field of a group or, with no `spec`, the presence of each entry.
 struct Pick<'a> {
     spec: Option<&'static Spec>,
-    only_ipv6: Option<bool>,
     entry_seen: bool,
     visit: &'a mut dyn FnMut(Datum<'_>),
 }
@@ -158,8 +159,7 @@ impl Sink for Pick<'_> {
     }
 
     fn field(&mut self, spec: &'static Spec, value: Datum<'_>, _: Option<Range<usize>>) {
-        let other_family = |address: IpAddr| self.only_ipv6 == Some(address.is_ipv4());
-        if self.wants(spec) && !matches!(value, Datum::Ip(address) if other_family(address)) {
+        if self.wants(spec) {
             self.entry_seen = true;
             (self.visit)(if self.spec.is_some() { value } else { Datum::Layer });
         }

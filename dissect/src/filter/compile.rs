@@ -1,17 +1,14 @@
 //! Looks up the names in a parsed filter, and checks each value against its field.
 
-use super::Logic;
 use super::error::Mistake;
 use super::literal::suggestion;
+use super::pattern::Pattern;
 use super::syntax::{self, Clause, Comparison, Literal, Relation};
 use super::test::{Condition, Constant, Member, Operand, Test};
+use super::{Logic, ambiguity};
 use crate::describe::{Selector, Type};
 use mad_codec::Protocol;
 use mad_codec::layout::{Format, Meaning, Number};
-use regex::bytes::RegexBuilder;
-
-/// The most memory that one compiled regular expression may take.
-const MAX_REGEX_SIZE: usize = 1 << 20;
 
 pub(super) fn logic(parsed: Logic<Clause<'_>>) -> Result<Logic<Test>, Mistake<'_>> {
     let each = |parts: Vec<_>| parts.into_iter().map(logic).collect::<Result<_, _>>();
@@ -20,12 +17,12 @@ pub(super) fn logic(parsed: Logic<Clause<'_>>) -> Result<Logic<Test>, Mistake<'_
         Logic::Odd(parts) => Logic::Odd(each(parts)?),
         Logic::All(parts) => Logic::All(each(parts)?),
         Logic::Not(part) => Logic::Not(Box::new(logic(*part)?)),
-        Logic::Test(clause) => Logic::Test(test(clause)?),
+        Logic::Test(clause) => test(clause)?,
     })
 }
 
-fn test(clause: Clause<'_>) -> Result<Test, Mistake<'_>> {
-    let (operand, ty) = operand(&clause.operand)?;
+fn test(clause: Clause<'_>) -> Result<Logic<Test>, Mistake<'_>> {
+    let (mut operand, ty) = operand(&clause.operand)?;
     let Some((at, relation)) = clause.relation else {
         let is_number = operand.mask.is_some() || operand.counted;
         let condition = if is_number {
@@ -33,10 +30,15 @@ fn test(clause: Clause<'_>) -> Result<Test, Mistake<'_>> {
         } else {
             Condition::Present
         };
-        return Ok(Test { operand, every: false, condition });
+        return Ok(Logic::Test(Test { operand, every: false, condition }));
     };
-    let is_string = matches!(ty, Type::Text | Type::Bytes(_));
-    let member = |low, high| member(&operand.selector, ty, low, high);
+    let is_tshark = operand.selector.tshark.is_some();
+    if is_tshark {
+        ambiguity::check(&operand, ty, &relation)?;
+        operand.overrun_is_empty = !matches!(relation, Relation::Matches(_));
+    }
+    let is_string = matches!(ty, Type::Text | Type::Bytes(_) | Type::Mac);
+    let member = |low, high| member(ty, low, high);
     let (every, condition) = match relation {
         Relation::Compare(comparison, value) => {
             let every = matches!(comparison, Comparison::AllEqual | Comparison::AllUnequal);
@@ -55,6 +57,12 @@ fn test(clause: Clause<'_>) -> Result<Test, Mistake<'_>> {
                 .into_iter()
                 .map(|(low, high)| member(low, high))
                 .collect::<Result<_, _>>()?;
+            if negated && is_tshark {
+                // tshark negates the whole test, which so holds for a frame without the field.
+                let condition = Condition::In { negated: false, members };
+                let inside = Logic::Test(Test { operand, every: false, condition });
+                return Ok(Logic::Not(Box::new(inside)));
+            }
             (negated, Condition::In { negated, members })
         }
         Relation::Contains(value) if is_string => match value.constant(ty)? {
@@ -62,24 +70,8 @@ fn test(clause: Clause<'_>) -> Result<Test, Mistake<'_>> {
             Constant::Integer(_) => return Err(value.mistake("expected text or bytes")),
         },
         Relation::Matches(value) if is_string => {
-            let is_text = !matches!(ty, Type::Bytes(Format::Hex));
-            let regex = RegexBuilder::new(&value.text())
-                .case_insensitive(true)
-                .unicode(is_text)
-                .size_limit(MAX_REGEX_SIZE)
-                .build();
-            // The library's message ends with the cause, after its own copy of the pattern.
-            let regex = regex.map_err(|error| {
-                value.mistake(
-                    error
-                        .to_string()
-                        .lines()
-                        .last()
-                        .unwrap_or_default()
-                        .replace("error: ", "bad regular expression: "),
-                )
-            })?;
-            (false, Condition::Matches(regex))
+            let is_text = !matches!(ty, Type::Bytes(Format::Hex) | Type::Mac);
+            (false, Condition::Matches(Pattern::new(value, is_text, is_tshark)?))
         }
         Relation::Contains(_) | Relation::Matches(_) => {
             return Err(Mistake::new(
@@ -92,7 +84,7 @@ fn test(clause: Clause<'_>) -> Result<Test, Mistake<'_>> {
             ));
         }
     };
-    Ok(Test { operand, every, condition })
+    Ok(Logic::Test(Test { operand, every, condition }))
 }
 
 /// The operand, and the type of what it gives.
@@ -105,14 +97,14 @@ fn operand<'a>(parsed: &syntax::Operand<'a>) -> Result<(Operand, Type), Mistake<
     let ty = match (selector.ty, slice) {
         (_, None) if counted => Type::Number(&const { Number::decimal(64) }),
         (ty, None) => ty,
-        (Type::Bytes(_) | Type::Text, Some(_)) if !counted => Type::Bytes(Format::Hex),
+        (Type::Bytes(_) | Type::Text | Type::Mac, Some(_)) if !counted => Type::Bytes(Format::Hex),
         _ => return Err(Mistake::new(field, "only text and bytes can be sliced")),
     };
     let mask = mask.map(|mask| match ty {
         Type::Number(number) => mask.number(number),
         _ => Err(Mistake::new(field, "only a number can be masked")),
     });
-    Ok((Operand { selector, counted, slice, mask: mask.transpose()? }, ty))
+    Ok((Operand { selector, counted, slice, overrun_is_empty: false, mask: mask.transpose()? }, ty))
 }
 
 /// The field that a bare value names, as in `lrh.slid == lrh.dlid`.
@@ -138,15 +130,10 @@ fn other_field(value: Literal<'_>, ty: Type) -> Result<Option<Selector>, Mistake
 }
 
 fn member<'a>(
-    selector: &Selector,
     ty: Type,
     low: Literal<'a>,
     high: Option<Literal<'a>>,
 ) -> Result<Member, Mistake<'a>> {
-    if selector.only_ipv6.is_some_and(|ipv6| ipv6 != low.0.contains(':')) && matches!(ty, Type::Ip)
-    {
-        return Err(low.mistake("as in tshark, `ip.addr` is IPv4 and `ipv6.addr` is IPv6; `ip.src` and `ip.dst` take both"));
-    }
     let is_name = high.is_none() && !low.0.starts_with(|first: char| first.is_ascii_digit());
     if is_name && matches!(ty, Type::Number(Number { meaning: Meaning::Attribute, .. })) {
         return attribute(low);

@@ -16,9 +16,14 @@ impl<'a> Literal<'a> {
         self.0.ends_with('"')
     }
 
-    /// The bytes that it spells, without quotes and escapes. An unknown escape keeps its backslash,
-    /// for the sake of regular expressions.
+    /// The bytes that it spells, without quotes and escapes.
     pub fn bytes(self) -> Vec<u8> {
+        self.bytes_keeping(&[])
+    }
+
+    /// As [`bytes`](Self::bytes), but an escape that starts with one of `kept` stays as it is. So
+    /// does an unknown one, for the sake of regular expressions.
+    pub fn bytes_keeping(self, kept: &[char]) -> Vec<u8> {
         let Some((prefix, mut rest)) =
             self.0.strip_suffix('"').and_then(|text| text.split_once('"'))
         else {
@@ -26,18 +31,9 @@ impl<'a> Literal<'a> {
         };
         let mut bytes = Vec::new();
         while let Some((plain, escape)) = rest.split_once('\\').filter(|_| prefix.is_empty()) {
-            let hex = escape
-                .strip_prefix('x')
-                .and_then(|digits| u8::from_str_radix(digits.get(..2)?, 16).ok());
-            let (byte, len) = match (escape.as_bytes().first(), hex) {
-                (_, Some(byte)) => (byte, 3),
-                (Some(b'n'), _) => (b'\n', 1),
-                (Some(b'r'), _) => (b'\r', 1),
-                (Some(b't'), _) => (b'\t', 1),
-                (Some(&byte @ (b'"' | b'\\')), _) => (byte, 1),
-                _ => (b'\\', 0),
-            };
-            bytes.extend(plain.bytes().chain([byte]));
+            let known = unescape(escape).filter(|_| !escape.starts_with(kept));
+            let (meant, len) = known.unwrap_or((vec![b'\\'], 0));
+            bytes.extend(plain.bytes().chain(meant));
             rest = &escape[len..];
         }
         bytes.extend(rest.bytes());
@@ -64,6 +60,9 @@ impl<'a> Literal<'a> {
             ),
             Type::Text | Type::Bytes(Format::Text) => Ok(Constant::Bytes(self.bytes())),
             Type::Bytes(Format::Hex) if self.is_quoted() => Ok(Constant::Bytes(self.bytes())),
+            Type::Bytes(Format::Hex) | Type::Mac => hex_bytes(&text)
+                .map(Constant::Bytes)
+                .ok_or_else(|| self.mistake("expected bytes in hex, such as 6d:61:64")),
             Type::Ip | Type::Bytes(Format::Ip) => {
                 self.address(ty, &text).map(|(bytes, _)| Constant::Bytes(bytes.into()))
             }
@@ -95,14 +94,15 @@ impl<'a> Literal<'a> {
     }
 
     pub fn number(self, number: &Number) -> Result<u64, Mistake<'a>> {
-        let text = self.text();
+        let text = without_colons(&self.text());
+        let text = without_octal(&text).ok_or_else(|| {
+            self.mistake("a number that starts with 0 is octal, as in tshark, and this is not")
+        })?;
         let truth = ["false", "true"]
             .iter()
             .position(|word| number.bits == 1 && text.eq_ignore_ascii_case(word));
-        truth
-            .map(|truth| Ok(truth as u64))
-            .unwrap_or_else(|| number.parse(&without_colons(&text)))
-            .map_err(|error| match number.meaning {
+        truth.map(|truth| Ok(truth as u64)).unwrap_or_else(|| number.parse(&text)).map_err(
+            |error| match number.meaning {
                 Meaning::Names(names) | Meaning::Flags(names)
                     if !text.starts_with(|first: char| first.is_ascii_digit()) =>
                 {
@@ -112,7 +112,8 @@ impl<'a> Literal<'a> {
                     ))
                 }
                 _ => self.mistake(error),
-            })
+            },
+        )
     }
 
     /// The 16 bytes that a field of this type has for an address, and the address's width in bits.
@@ -132,6 +133,63 @@ pub(super) fn suggestion<'a>(text: &str, names: impl Iterator<Item = &'a str>) -
     let text: String = text.chars().take(64).flat_map(char::to_lowercase).collect();
     let nearest = names.min_by_key(|name| strsim::osa_distance(&name.to_lowercase(), &text));
     nearest.map(|name| format!("; the nearest is `{name}`")).unwrap_or_default()
+}
+
+/// What the text after a backslash stands for, and how much of it does so. The escapes are C's.
+fn unescape(escape: &str) -> Option<(Vec<u8>, usize)> {
+    let number = |start: usize, radix, most| {
+        let digits = escape[start..].chars().take(most).take_while(|digit| digit.is_digit(radix));
+        let end = start + digits.count();
+        Some((u32::from_str_radix(&escape[start..end], radix).ok()?, end))
+    };
+    let byte = |(value, len)| Some((vec![u8::try_from(value).ok()?], len));
+    let character = |digits| {
+        let (value, len) = number(1, 16, digits).filter(|&(_, len)| len > digits)?;
+        Some((char::from_u32(value)?.to_string().into(), len))
+    };
+    let meant = match *escape.as_bytes().first()? {
+        b'0'..=b'7' => return byte(number(0, 8, 3)?),
+        b'x' => return byte(number(1, 16, 2)?),
+        b'u' => return character(4),
+        b'U' => return character(8),
+        b'a' => 0x07,
+        b'b' => 0x08,
+        b't' => b'\t',
+        b'n' => b'\n',
+        b'v' => 0x0b,
+        b'f' => 0x0c,
+        b'r' => b'\r',
+        itself @ (b'"' | b'\'' | b'\\') => itself,
+        _ => return None,
+    };
+    Some((vec![meant], 1))
+}
+
+/// Groups of hex digits between `:`, `-` or `.`. A group is whole bytes, or one digit for a byte.
+fn hex_bytes(text: &str) -> Option<Vec<u8>> {
+    let digits = ["0x", "0X", ":"].iter().find_map(|prefix| text.strip_prefix(prefix));
+    let group = |group: &str| match group.len() {
+        0 => None,
+        1 => Format::Hex.parse(&format!("0{group}")).ok(),
+        _ => Format::Hex.parse(group).ok(),
+    };
+    let groups: Option<Vec<_>> = digits.unwrap_or(text).split([':', '-', '.']).map(group).collect();
+    groups.map(|groups| groups.concat())
+}
+
+/// A position or a length in a slice.
+pub(super) fn index(text: &str) -> Option<usize> {
+    Number::decimal(64).parse(&without_octal(text)?).ok()?.try_into().ok()
+}
+
+/// Rewrites a number such as `025` in decimal, and leaves other text alone. `09` is neither.
+fn without_octal(text: &str) -> Option<String> {
+    let digits = text.strip_prefix('+').unwrap_or(text);
+    if digits.starts_with('0') && digits.bytes().all(|digit| digit.is_ascii_digit()) {
+        u64::from_str_radix(digits, 8).ok().map(|number| number.to_string())
+    } else {
+        Some(text.into())
+    }
 }
 
 /// sysfs and ibv_devinfo write a GUID as `0002:c903:0000:1234`.

@@ -1,9 +1,11 @@
 //! The filter stage: an expression in Wireshark's display-filter language into a predicate on
 //! packets. `docs/filters.md` describes the language.
 
+mod ambiguity;
 mod compile;
 mod error;
 mod literal;
+mod pattern;
 mod syntax;
 mod test;
 

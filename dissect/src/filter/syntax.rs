@@ -2,10 +2,11 @@
 //! value is read.
 
 use super::error::Mistake;
+use super::literal::index;
 use super::{Logic, MAX_DEPTH, MAX_LEN};
 use nom::branch::alt;
 use nom::bytes::complete::{tag, tag_no_case, take_until, take_while1};
-use nom::character::complete::{anychar, char, multispace0, none_of, satisfy, usize as index};
+use nom::character::complete::{alphanumeric1, anychar, char, multispace0, none_of, satisfy};
 use nom::combinator::{consumed, cut, eof, not, opt, recognize, value};
 use nom::error::{ContextError, ErrorKind, ParseError, context};
 use nom::multi::{many0, many0_count, separated_list1};
@@ -194,12 +195,13 @@ fn operand(input: &str) -> Parsed<'_, Operand<'_>> {
 }
 
 fn slice(input: &str) -> Parsed<'_, (usize, usize)> {
+    let index = || alphanumeric1.map_opt(index);
     let bounds = alt((
-        separated_pair(opt(index), char(':'), opt(index))
+        separated_pair(opt(index()), char(':'), opt(index()))
             .map(|(start, len)| (start.unwrap_or(0), len.unwrap_or(usize::MAX))),
-        separated_pair(index, char('-'), index)
+        separated_pair(index(), char('-'), index())
             .map(|(first, last)| (first, last.saturating_add(1).saturating_sub(first))),
-        index.map(|start| (start, 1)),
+        index().map(|start| (start, 1)),
     ));
     preceded(
         char('['),

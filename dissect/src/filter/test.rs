@@ -1,9 +1,9 @@
 //! One compiled test of a field.
 
+use super::pattern::Pattern;
 use super::syntax::Comparison;
 use crate::describe::{Datum, Packet, Selector};
 use mad_codec::layout::Format;
-use regex::bytes::Regex;
 use std::cmp::Ordering;
 use std::net::IpAddr;
 
@@ -18,6 +18,8 @@ pub(super) struct Operand {
     pub selector: Selector,
     pub counted: bool,
     pub slice: Option<(usize, usize)>,
+    /// Whether a slice that runs past the end has no bytes, rather than being absent.
+    pub overrun_is_empty: bool,
     pub mask: Option<u64>,
 }
 
@@ -27,7 +29,7 @@ pub(super) enum Condition {
     CompareField(Comparison, Selector),
     In { negated: bool, members: Vec<Member> },
     Contains(Vec<u8>),
-    Matches(Regex),
+    Matches(Pattern),
 }
 
 pub(super) enum Member {
@@ -77,6 +79,7 @@ fn with_key<T>(value: Datum, take: impl FnOnce(Key) -> T) -> T {
         Datum::Text(text) => take(Key::Bytes(text.as_bytes())),
         Datum::Ip(IpAddr::V4(address)) => take(Key::Bytes(&address.to_ipv6_mapped().octets())),
         Datum::Ip(IpAddr::V6(address)) => take(Key::Bytes(&address.octets())),
+        Datum::Mac(address) => take(Key::Bytes(&address)),
     }
 }
 
@@ -115,7 +118,7 @@ impl Test {
                 memchr::memmem::find(bytes, part).is_some()
             }
             (Condition::Matches(regex), Key::Bytes(bytes)) => match value {
-                Datum::Bytes(Format::Hex | Format::Text, _) | Datum::Text(_) => {
+                Datum::Bytes(Format::Hex | Format::Text, _) | Datum::Text(_) | Datum::Mac(_) => {
                     regex.is_match(bytes)
                 }
                 // A route or an address is matched as it is shown.
@@ -137,6 +140,10 @@ impl Operand {
         if self.counted {
             let mut count = 0;
             self.selector.for_each(packet, &mut |_| count += 1);
+            // tshark gives no count for a field that is absent.
+            if count == 0 && self.selector.tshark.is_some() {
+                return;
+            }
             return visit(Datum::Number(
                 &const { mad_codec::layout::Number::decimal(64) },
                 count & mask,
@@ -144,21 +151,27 @@ impl Operand {
         }
         self.selector.for_each(packet, &mut |value| match (value, self.slice) {
             (Datum::Number(number, value), _) => visit(Datum::Number(number, value & mask)),
-            (Datum::Bytes(_, bytes), Some(slice)) => {
-                sliced(bytes, slice).into_iter().for_each(&mut visit)
-            }
+            (Datum::Bytes(_, bytes), Some(slice)) => self.visit_slice(bytes, slice, &mut visit),
             (Datum::Text(text), Some(slice)) => {
-                sliced(text.as_bytes(), slice).into_iter().for_each(&mut visit)
+                self.visit_slice(text.as_bytes(), slice, &mut visit)
             }
+            (Datum::Mac(address), Some(slice)) => self.visit_slice(&address, slice, &mut visit),
             _ => visit(value),
         });
     }
-}
 
-/// A slice that runs past the end is absent, unless it has no length.
-fn sliced(bytes: &[u8], (start, len): (usize, usize)) -> Option<Datum<'_>> {
-    let rest = bytes.get(start..)?;
-    Some(Datum::Bytes(Format::Hex, if len == usize::MAX { rest } else { rest.get(..len)? }))
+    fn visit_slice(
+        &self,
+        bytes: &[u8],
+        (start, len): (usize, usize),
+        mut visit: impl FnMut(Datum),
+    ) {
+        let rest = bytes.get(start..).unwrap_or_default();
+        let part = if len == usize::MAX { rest } else { rest.get(..len).unwrap_or_default() };
+        if self.overrun_is_empty || !part.is_empty() {
+            visit(Datum::Bytes(Format::Hex, part));
+        }
+    }
 }
 
 impl Member {

@@ -7,8 +7,8 @@ use etherparse::err::LenError;
 use etherparse::err::ip::LaxHeaderSliceError;
 use etherparse::err::ipv6_exts::HeaderSliceError;
 use etherparse::{
-    ArpHardwareId, EtherType, Ethernet2HeaderSlice, IpNumber, LaxIpSlice, SingleVlanHeaderSlice,
-    UdpHeaderSlice,
+    ArpHardwareId, EtherType, Ethernet2HeaderSlice, IpNumber, LaxIpSlice, SingleVlanHeader,
+    SingleVlanHeaderSlice, UdpHeaderSlice,
 };
 use mad_codec::link::{ROCE_V1_ETHER_TYPE, ROCE_V2_UDP_PORT};
 use nom::Offset;
@@ -36,6 +36,10 @@ pub struct Network {
     pub eth_source: Option<Located<[u8; 6]>>,
     /// The receiver's MAC address, which a Linux cooked header leaves out.
     pub eth_destination: Option<Located<[u8; 6]>>,
+    /// The EtherType before any VLAN tags.
+    pub first_ether_type: Option<u16>,
+    /// The bytes of the VLAN tags. Each has an ID, and then the EtherType of what follows it.
+    vlan_bytes: Range<usize>,
     /// The EtherType after any VLAN tags.
     pub ether_type: Option<Located<u16>>,
     /// The ID in the outermost VLAN tag.
@@ -48,6 +52,17 @@ pub struct Network {
     pub udp_source_port: Option<Located<u16>>,
     /// The UDP destination port.
     pub udp_dest_port: Option<Located<u16>>,
+}
+
+impl Network {
+    /// Each VLAN tag of the frame `data` from the outermost, as the EtherType that announces it and its ID.
+    pub fn vlan_tags(&self, data: &[u8]) -> impl Iterator<Item = (u16, u16)> {
+        let bytes = data.get(self.vlan_bytes.clone()).unwrap_or_default();
+        let tags = bytes.chunks(SingleVlanHeader::LEN).flat_map(SingleVlanHeaderSlice::from_slice);
+        tags.scan(self.first_ether_type, |ether_type, tag| {
+            Some((ether_type.replace(tag.ether_type().0)?, tag.vlan_identifier().value()))
+        })
+    }
 }
 
 /// The first header.
@@ -124,6 +139,8 @@ pub(super) fn read(
             EtherType(protocol)
         }
     };
+    network.first_ether_type = Some(ether_type.0);
+    network.vlan_bytes = offset..offset;
     while matches!(
         ether_type,
         EtherType::VLAN_TAGGED_FRAME
@@ -136,6 +153,7 @@ pub(super) fn read(
         network.vlan_id = network.vlan_id.take().or(at(tag.vlan_identifier().value(), offset, 2));
         network.ether_type = at(ether_type.0, offset + 2, 2);
         offset += tag.slice().len();
+        network.vlan_bytes.end = offset;
     }
     match ether_type {
         EtherType::IPV4 | EtherType::IPV6 => ip(data, offset, network),

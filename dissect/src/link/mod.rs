@@ -15,6 +15,7 @@ pub use ethernet::{Located, Network};
 
 use std::ops::Range;
 
+use mad_codec::MadHeader;
 use mad_codec::layout::{Layout, Table, View};
 use mad_codec::link::{self as codec, Encapsulation, ICRC_LEN, VCRC_LEN};
 
@@ -69,6 +70,8 @@ pub struct Link {
     known_icrc: Option<[u8; ICRC_LEN]>,
     mad_offset: u32,
     mad_len: u32,
+    /// Where the packet starts, after any ERF headers.
+    start: u32,
     /// Where the packet's captured bytes end, before any padding that the capture added.
     end: u32,
 }
@@ -120,8 +123,50 @@ impl Link {
         known_icrc: None,
         mad_offset: 0,
         mad_len: 0,
+        start: 0,
         end: 0,
     };
+
+    /// The captured bytes of the packet, without the headers and padding of an ERF record.
+    #[inline]
+    pub fn packet<'a>(&self, data: &'a [u8]) -> &'a [u8] {
+        data.get(self.start as usize..self.end as usize).unwrap_or_default()
+    }
+
+    /// The length that [`packet`](Self::packet) had before any snap length.
+    pub fn packet_len(&self, frame: &Frame) -> u32 {
+        let in_erf = self.has(&[Header::Erf]).then(|| codec::Erf::WIRE_LENGTH.read(frame.data));
+        in_erf.flatten().map_or(frame.original_len, u32::from)
+    }
+
+    /// Whether the frame is InfiniBand or RoCE. As in Wireshark, so is an Omni-Path 9B packet that
+    /// has no GRH and holds a MAD of InfiniBand's base version.
+    #[inline]
+    pub(crate) fn is_infiniband(&self, data: &[u8]) -> bool {
+        if self.has(&[Header::Opa9b, Header::Opa16b]) {
+            let version = self.mad(data).and_then(|mad| MadHeader::BASE_VERSION.read(mad));
+            version == Some(1) && !self.has(&[Header::Opa16b, Header::Grh])
+        } else {
+            self.has(&[Header::Lrh, Header::Grh, Header::Bth])
+        }
+    }
+
+    /// The [`layers`](Self::layers), with those of a 9B packet read as an LRH and a plain BTH.
+    pub(crate) fn infiniband_layers<'a>(
+        &self,
+        data: &'a [u8],
+    ) -> impl Iterator<Item = View<'a>> + use<'a> {
+        let headers = self.headers.map(|header| match header {
+            Header::Opa9b => Header::Lrh,
+            Header::Opa9bBth => Header::Bth,
+            other => other,
+        });
+        Self { headers, ..*self }.layers(data)
+    }
+
+    fn has(&self, any: &[Header]) -> bool {
+        self.headers[..self.layer_count.into()].iter().any(|header| any.contains(header))
+    }
 
     /// The bytes of the MAD that were captured, which may be fewer than [`mad_len`](Self::mad_len), or none.
     #[inline]

@@ -12,6 +12,9 @@ use crate::capture::{Frame, LinkType};
 const ERF_EXTENSION_LEN: usize = 8;
 const ERF_MORE_EXTENSIONS: u8 = 0x80;
 const ERF_ETHERNET_PAD_LEN: usize = 2;
+/// The multichannel and AAL2 record types, which have one more header before the packet.
+const ERF_CHANNEL_TYPES: [u8; 8] = [5, 6, 7, 8, 9, 12, 17, 18];
+const ERF_CHANNEL_HEADER_LEN: usize = 4;
 
 /// A place in a frame, and what has been learnt up to it.
 pub(super) struct Walk<'a> {
@@ -112,7 +115,10 @@ impl<'a> Walk<'a> {
         );
         if is_ethernet {
             self.skip(Part::Ethernet, ERF_ETHERNET_PAD_LEN)?;
+        } else if ERF_CHANNEL_TYPES.contains(&record_type.into()) {
+            self.skip(Part::ErfExtension, ERF_CHANNEL_HEADER_LEN)?;
         }
+        self.link.start = self.offset as u32;
         // The record length is no guide: it counts padding, which pcap files may leave out.
         let wire_end = self.offset + usize::from(field!(erf, Erf::WIRE_LENGTH));
         self.snapped = wire_end > self.data.len();

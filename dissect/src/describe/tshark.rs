@@ -1,0 +1,90 @@
+//! Where tshark's fields differ from ours: the packets that have them, and those that we lack.
+
+use super::{Datum, Fields, Group, Packet, Spec, Type};
+use crate::link::Content;
+use etherparse::EtherType;
+use mad_codec::layout::Number;
+
+/// The packets in which tshark has a field.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    Any,
+    /// Not those with a Linux cooked header in place of Ethernet's.
+    Ethernet,
+    Ipv4,
+    Ipv6,
+    /// InfiniBand, RoCE, and InfiniBand's MADs on Omni-Path.
+    InfiniBand,
+}
+
+impl Scope {
+    pub(super) fn of(name: &str) -> Self {
+        match name.split('.').next() {
+            Some("eth") => Self::Ethernet,
+            Some("ip") => Self::Ipv4,
+            Some("ipv6") => Self::Ipv6,
+            Some("infiniband") => Self::InfiniBand,
+            _ => Self::Any,
+        }
+    }
+
+    #[inline]
+    pub(super) fn has(self, packet: &Packet) -> bool {
+        let network = || packet.link.network(packet.frame.data);
+        match self {
+            Self::Any => true,
+            Self::Ethernet => network().eth_destination.is_some(),
+            Self::Ipv4 => network().ip_source.is_some_and(|address| address.value.is_ipv4()),
+            Self::Ipv6 => network().ip_source.is_some_and(|address| address.value.is_ipv6()),
+            Self::InfiniBand => packet.link.is_infiniband(packet.frame.data),
+        }
+    }
+}
+
+/// The fields that none of ours can stand for, by their whole names. No output lists them.
+pub(super) static FIELDS: Group = Group {
+    name: "",
+    doc: "",
+    repeats: true,
+    fields: &[&FRAME_LEN, &FRAME_CAP_LEN, &ETH_TYPE, &VLAN, &VLAN_ID, &NETLINK, &INFINIBAND],
+    emit,
+};
+pub(super) static FRAME_BYTES: Spec = Spec::bytes("frame", "The packet, without ERF's headers.");
+static FRAME_LEN: Spec = Spec::count("frame.len", "The packet's length before any snap length.");
+static FRAME_CAP_LEN: Spec = Spec::count("frame.cap_len", "The packet's length in the file.");
+static ETH_TYPE: Spec =
+    Spec::new("eth.type", Type::Number(&Number::hex(16)), "The EtherType before any VLAN tags.");
+static VLAN: Spec = Spec::new("vlan", Type::Layer, "Each VLAN tag, other than 802.1ad's.");
+static VLAN_ID: Spec = Spec::count("vlan.id", "The VLAN of each tag, other than 802.1ad's.");
+static NETLINK: Spec = Spec::new("netlink", Type::Layer, "Netlink messages of any family.");
+static INFINIBAND: Spec = Spec::new("infiniband", Type::Layer, "InfiniBand or RoCE.");
+
+fn emit(packet: &Packet, out: &mut Fields) {
+    let Packet { frame, link, .. } = packet;
+    let bytes = link.packet(frame.data);
+    out.bytes(&FRAME_BYTES, bytes);
+    out.number(&FRAME_LEN, link.packet_len(frame));
+    out.number(&FRAME_CAP_LEN, bytes.len() as u64);
+    if matches!(link.content, Content::Netlink { .. } | Content::OtherNetlink(_)) {
+        out.put(&NETLINK, Datum::Layer);
+    }
+    // Its scope says which packets have it.
+    out.put(&INFINIBAND, Datum::Layer);
+    if [&ETH_TYPE, &VLAN, &VLAN_ID].into_iter().any(|spec| out.wants(spec)) {
+        ethernet(packet, out);
+    }
+}
+
+fn ethernet(packet: &Packet, out: &mut Fields) {
+    let network = packet.link.network(packet.frame.data);
+    // A low value is the length of an IEEE 802.3 frame.
+    if let Some(ether_type @ (0 | 0x0600..)) = network.first_ether_type {
+        out.number(&ETH_TYPE, ether_type);
+    }
+    for (kind, id) in network.vlan_tags(packet.frame.data) {
+        if EtherType(kind) != EtherType::PROVIDER_BRIDGING {
+            out.put(&VLAN, Datum::Layer);
+            out.number(&VLAN_ID, id);
+        }
+    }
+}
