@@ -1,11 +1,21 @@
 //! Writes the filters that keys apply.
 
-use crate::describe::{Datum, Packet};
+use crate::describe::{Datum, OWN_PREFIX, Packet};
+use crate::filter::Filter;
 use mad_codec::layout::Format;
 use std::fmt::Write;
 
-/// A filter for the packets in which a field has this value, or which have this layer.
-pub fn equality(name: &str, value: Datum) -> String {
+/// A filter for the packets that have this field of `packet` with the same value, or this layer.
+pub fn like(packet: &Packet, name: &str, value: Datum) -> String {
+    // A filter gives some names tshark's meaning, which may leave this packet out.
+    let selects = |text: &String| Filter::compile(text).is_ok_and(|filter| filter.matches(packet));
+    let plain = equality(name, value);
+    let ipv6 = plain.strip_prefix("ip").map(|rest| format!("ipv6{rest}"));
+    let own = format!("{OWN_PREFIX}{plain}");
+    [plain].into_iter().chain(ipv6).find(selects).unwrap_or(own)
+}
+
+fn equality(name: &str, value: Datum) -> String {
     let mut filter = format!("{name} == ");
     match value {
         Datum::Layer => return name.into(),
@@ -57,7 +67,13 @@ mod tests {
     fn the_filter_on_each_kind_of_field_selects_its_packet() {
         let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("../corpus");
         let mut tried = HashSet::new();
-        for capture in ["opensm/diags.pcap", "kernel/cm-rping-v6.pcap", "kernel/nl-dev.pcap"] {
+        for capture in [
+            "opensm/diags.pcap",
+            "kernel/cm-rping-v6.pcap",
+            "kernel/cm-rping-vlan.pcap",
+            "kernel/cm-rping-any-sll2.pcap",
+            "kernel/nl-dev.pcap",
+        ] {
             let mut reader = Reader::open(&corpus.join(capture)).unwrap();
             let mut tracker = Tracker::default();
             while let Some(frame) = reader.next_frame().unwrap() {
@@ -65,8 +81,8 @@ mod tests {
                 let tracked = tracker.observe(&frame, &link);
                 let packet = Packet::new(frame, &link, &tracked);
                 Tree::default().for_each_row(&packet, &mut |row| {
-                    if tried.insert(row.name.to_owned()) {
-                        let text = equality(row.name, row.value);
+                    if tried.insert((capture, row.name.to_owned())) {
+                        let text = like(&packet, row.name, row.value);
                         let filter = Filter::compile(&text).unwrap_or_else(|it| panic!("{it}"));
                         assert!(filter.matches(&packet), "{text}");
                     }

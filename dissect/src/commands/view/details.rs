@@ -127,7 +127,7 @@ impl Details {
                     clause = if is_hidden(&self.tree, &row) {
                         Err("a filter would show this key, which needs -K")
                     } else {
-                        Ok(clause::equality(row.name, row.value))
+                        Ok(clause::like(&packet, row.name, row.value))
                     };
                 }
             });
