@@ -1,6 +1,7 @@
 //! maddump against Wireshark's dissector, with the known mistakes of that as exceptions.
 
 mod attributes;
+mod filters;
 mod headers;
 mod names;
 
