@@ -127,7 +127,7 @@ impl Details {
                     clause = if row.is_hidden {
                         Err("a filter would show this value, which needs -K")
                     } else {
-                        Ok(clause::equality(row.name, row.value))
+                        Ok(clause::like(&packet, row.name, row.value))
                     };
                 }
             });
