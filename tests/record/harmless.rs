@@ -43,6 +43,37 @@ fn a_program_that_cannot_start_costs_no_earlier_capture() {
 }
 
 #[test]
+fn an_older_file_stays_until_the_first_packet() {
+    for mode in [0o600, 0o644] {
+        let scene = Scene::new();
+        fs::write(scene.out(), [1; 1000]).unwrap();
+        fs::set_permissions(scene.out(), fs::Permissions::from_mode(mode)).unwrap();
+        let output = scene.recorder("false").output().unwrap();
+        assert_eq!(fs::read(scene.out()).unwrap(), [1; 1000]);
+        assert_eq!(scene.out().metadata().unwrap().permissions().mode() & 0o777, mode);
+        assert_eq!(
+            (output.status.code(), scene.0.path().read_dir().unwrap().count()),
+            (Some(1), 1)
+        );
+        assert!(text(&output.stderr).contains("the older file was kept"), "{output:?}");
+
+        let output = succeed(&mut scene.recorder("client 1"));
+        assert_eq!((text(&output.stderr), packets(&scene.out()).len()), ("", 2));
+    }
+}
+
+#[test]
+fn a_new_or_empty_file_is_a_valid_capture_with_no_packet() {
+    for setting in ["", "touch out.pcap;"] {
+        let scene = Scene::new();
+        let script = format!("{setting} maddump record -w out.pcap -- true");
+        let output = succeed(&mut scene.shell(&script));
+        assert!(!text(&output.stderr).contains("kept"), "{output:?}");
+        assert_eq!((scene.out().metadata().unwrap().len(), packets(&scene.out()).len()), (24, 0));
+    }
+}
+
+#[test]
 fn signals_reach_the_program() {
     let scene = Scene::new();
     let mut recorder = start(scene.recorder("bash -c 'trap \"exit 7\" HUP; echo ready; read -r'"));

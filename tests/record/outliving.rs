@@ -40,6 +40,7 @@ fn the_next_owner_of_the_recorders_pid_gets_no_messages() {
     let save = "export -p | grep MADDUMP_RING | sed s,/proc/$PPID/,/proc/PID/, >ring";
     let send = "source <(sed s,/proc/PID/,/proc/$PPID/, ring); test -e $MADDUMP_RING && client 1";
     assert_eq!(scene.record(&format!("bash -c '{save}; {send}'")).len(), 2);
+    fs::remove_file(scene.out()).unwrap();
     assert_eq!(scene.record(&format!("bash -c '{send}'")).len(), 0);
 }
 

@@ -68,23 +68,25 @@ impl Prepared {
     pub fn start(self) -> Outlets {
         let name =
             self.path.as_ref().map_or("standard output".into(), |path| path.display().to_string());
-        _ = self.replacement.map(Replacement::take_place);
-        let recording = self.file.map(|file| {
-            if file.metadata().is_ok_and(|metadata| metadata.is_file()) {
-                if let Err(error) = file.set_permissions(Permissions::from_mode(OWNER_ONLY)) {
-                    console::note(format_args!(
-                        "{name}: others may be able to read its keys: {error}"
-                    ));
-                }
-                // If this fails, so does the first write.
-                _ = self.path.map(|_| file.set_len(0));
-            }
-            Recording::new(file, LinkType::ERF)
-        });
-        let mut outlets = Outlets { name, recording, listing: self.listing, frames: 0 };
+        let is_named = self.path.is_some();
+        let holds_data = |path| fs::metadata(path).is_ok_and(|it| it.is_file() && it.len() > 0);
+        let unused = self.file.map(|file| Unused { file, is_named, replacement: self.replacement });
+        let mut outlets =
+            Outlets { name, unused, recording: None, listing: self.listing, frames: 0 };
+        if !self.path.is_some_and(holds_data) {
+            outlets.start_recording();
+        }
         outlets.list(|listing| listing.start_capture(None));
         outlets
     }
+}
+
+/// The output before anything is written to it. Dropping it leaves an older file as it was.
+struct Unused {
+    file: File,
+    /// False for standard output.
+    is_named: bool,
+    replacement: Option<Replacement>,
 }
 
 fn open(path: Option<&Path>) -> io::Result<File> {
@@ -128,13 +130,32 @@ impl Replacement {
 
 pub struct Outlets {
     name: String,
+    unused: Option<Unused>,
     recording: Option<Recording>,
     listing: Option<Listing>,
     frames: u64,
 }
 
 impl Outlets {
+    /// Gives up any older file. Only the first call does anything.
+    fn start_recording(&mut self) {
+        let Some(Unused { file, is_named, replacement }) = self.unused.take() else { return };
+        _ = replacement.map(Replacement::take_place);
+        if file.metadata().is_ok_and(|metadata| metadata.is_file()) {
+            if let Err(error) = file.set_permissions(Permissions::from_mode(OWNER_ONLY)) {
+                let name = &self.name;
+                console::note(format_args!("{name}: others may be able to read its keys: {error}"));
+            }
+            if is_named {
+                // If this fails, so does the first write.
+                _ = file.set_len(0);
+            }
+        }
+        self.recording = Some(Recording::new(file, LinkType::ERF));
+    }
+
     pub fn push(&mut self, frame: &Frame) {
+        self.start_recording();
         self.frames += 1;
         let frame = Frame { number: self.frames, ..*frame };
         if let Some(recording) = &mut self.recording {
@@ -163,6 +184,12 @@ impl Outlets {
     pub fn finish(mut self) -> u64 {
         self.list(|listing| listing.end_capture("the recording"));
         _ = self.listing.map(|listing| listing.finish().map_err(report));
+        if self.unused.is_some() {
+            console::note(format_args!(
+                "{}: no packet was recorded, so the older file was kept",
+                self.name
+            ));
+        }
         self.frames
     }
 
