@@ -91,6 +91,18 @@ fn the_icrc_of_roce_v1_and_of_a_global_route_is_verified() {
 }
 
 #[test]
+fn a_wrong_crc_shows_only_the_bits_that_differ() {
+    // Either value would narrow down a hidden key.
+    let run =
+        check(variants("opensm/sweep.pcap", 1, |_, data, _| *data.last_mut().unwrap() ^= 0x21));
+    let problem: Value = serde_json::from_str(run.text().trim()).unwrap();
+    assert_eq!(
+        problem["reason"],
+        "the VCRC differs from that of the packet's bytes in bits 0x0021"
+    );
+}
+
+#[test]
 fn crcs_left_zero_and_a_snap_length_are_no_faults() {
     let zeroed = variants("opensm/sweep.pcap", 1, |_, data, mad| data[mad + 256..].fill(0));
     assert!(maddump_with_input(["check", "-"], &zeroed).ok().contains("left 2 CRCs zero"));

@@ -91,10 +91,12 @@ impl Checksum {
     pub(super) fn check(&self, problems: &mut Found) {
         if self.verdict() == Verdict::Wrong {
             let (Crc { found, computed, range }, name) = (&self.crc, self.kind.name);
+            // Either value would narrow down a hidden key.
+            let difference = found ^ computed;
             let width = "0x".len() + 2 * range.len();
             problems.fault(
                 self.kind.value.name,
-                format_args!("the {name} is {found:#0width$x}, but the packet's bytes give {computed:#0width$x}"),
+                format_args!("the {name} differs from that of the packet's bytes in bits {difference:#0width$x}"),
             );
         }
     }
