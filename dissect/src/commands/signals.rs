@@ -26,7 +26,9 @@ static CAUGHT: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 pub fn catch(grace: Duration, tidy_up: impl FnOnce() + Send + 'static) -> io::Result<()> {
     use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 
-    let heeded = heeded([SIGHUP, SIGINT, SIGTERM]);
+    let ending = [SIGHUP, SIGINT, SIGTERM];
+    // Only Linux says which are ignored.
+    let heeded = heeded(ending).unwrap_or_else(|_| ending.into());
     let mut signals = signal_hook::iterator::Signals::new(&heeded)?;
     for signal in heeded {
         signal_hook::flag::register_usize(signal, Arc::clone(&CAUGHT), signal as usize)?;
@@ -50,12 +52,11 @@ pub fn catch(_: Duration, _: impl FnOnce() + Send + 'static) -> io::Result<()> {
 
 /// Leaves out the signals that the program was started to ignore, as under `nohup`.
 #[cfg(unix)]
-fn heeded(signals: impl IntoIterator<Item = i32>) -> Vec<i32> {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let ignored = status
+pub fn heeded(signals: impl IntoIterator<Item = i32>) -> io::Result<Vec<i32>> {
+    let ignored = std::fs::read_to_string("/proc/self/status")?
         .lines()
         .find_map(|line| u128::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
-    signals.into_iter().filter(|signal| ignored.unwrap_or(0) >> (signal - 1) & 1 == 0).collect()
+    Ok(signals.into_iter().filter(|signal| ignored.unwrap_or(0) >> (signal - 1) & 1 == 0).collect())
 }
 
 /// Whether a signal has asked the program to end.

@@ -5,13 +5,15 @@ use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Command, ExitCode, ExitStatus};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
-use std::{fs, io, thread};
+use std::{io, thread};
 
 use rustix::process::{Pid, Resource, Rlimit, Signal, kill_process, setrlimit};
 use signal_hook::consts::signal::*;
 use signal_hook::iterator::SignalsInfo;
 use signal_hook::iterator::exfiltrator::WithRawSiginfo;
 use signal_hook::low_level::emulate_default_handler;
+
+use crate::commands::signals::heeded;
 
 /// Sent to the recorder, these are meant for the program. OpenSM sweeps on SIGHUP, for example.
 const PASSED_ON: [c_int; 7] = [SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM];
@@ -22,14 +24,9 @@ pub struct Signals(SignalsInfo<WithRawSiginfo>);
 impl Signals {
     /// Catches all but those that are ignored, as under `nohup`, which the program must inherit so.
     pub fn catch() -> io::Result<Self> {
-        let status = fs::read_to_string("/proc/self/status")?;
-        let mask = status
-            .lines()
-            .find_map(|line| u128::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
-        let is_heeded = |signal: &c_int| mask.unwrap_or(0) >> (signal - 1) & 1 == 0;
         // With SIGXFSZ caught, a file that reaches its limit gives an error.
-        SignalsInfo::new(PASSED_ON.into_iter().chain([SIGXFSZ]).filter(is_heeded).chain([SIGCHLD]))
-            .map(Self)
+        let heeded = heeded(PASSED_ON.into_iter().chain([SIGXFSZ]))?;
+        SignalsInfo::new(heeded.into_iter().chain([SIGCHLD])).map(Self)
     }
 }
 
