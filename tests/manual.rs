@@ -116,6 +116,7 @@ fn no_stage_imports_a_later_one() {
 #[test]
 fn help_completions_and_the_manual_page_come_from_the_arguments() {
     assert!(maddump(["--help"]).ok().contains("Examples:"));
+    assert!(maddump(["--help"]).ok().contains("Show keys and raw bytes that may hold one"));
     assert!(maddump(["--version"]).ok().starts_with("maddump 0."));
     assert!(maddump(["completions", "bash"]).ok().contains("topology"));
     assert!(maddump(["man"]).ok().contains(".TH maddump 1"));

@@ -86,7 +86,7 @@ pub struct Display {
     #[arg(short = 't', long, value_name = "FORM", default_value = "r")]
     time: Time,
 
-    /// Show management keys, which views for people otherwise hide
+    /// Show keys and raw bytes that may hold one
     #[arg(short = 'K', long)]
     pub show_keys: bool,
 
