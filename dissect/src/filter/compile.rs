@@ -62,7 +62,7 @@ fn test(clause: Clause<'_>) -> Result<Test, Mistake<'_>> {
             Constant::Integer(_) => return Err(value.mistake("expected text or bytes")),
         },
         Relation::Matches(value) if is_string => {
-            let is_text = !matches!(ty, Type::Bytes(Format::Hex));
+            let is_text = !matches!(ty, Type::Bytes(Format::Hex | Format::Key));
             let regex = RegexBuilder::new(&value.text())
                 .case_insensitive(true)
                 .unicode(is_text)

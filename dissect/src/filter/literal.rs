@@ -63,7 +63,9 @@ impl<'a> Literal<'a> {
                 "expected seconds, such as 0.25, or a time such as 250ms",
             ),
             Type::Text | Type::Bytes(Format::Text) => Ok(Constant::Bytes(self.bytes())),
-            Type::Bytes(Format::Hex) if self.is_quoted() => Ok(Constant::Bytes(self.bytes())),
+            Type::Bytes(Format::Hex | Format::Key) if self.is_quoted() => {
+                Ok(Constant::Bytes(self.bytes()))
+            }
             Type::Ip | Type::Bytes(Format::Ip) => {
                 self.address(ty, &text).map(|(bytes, _)| Constant::Bytes(bytes.into()))
             }

@@ -115,7 +115,7 @@ impl Test {
                 memchr::memmem::find(bytes, part).is_some()
             }
             (Condition::Matches(regex), Key::Bytes(bytes)) => match value {
-                Datum::Bytes(Format::Hex | Format::Text, _) | Datum::Text(_) => {
+                Datum::Bytes(Format::Hex | Format::Key | Format::Text, _) | Datum::Text(_) => {
                     regex.is_match(bytes)
                 }
                 // A route or an address is matched as it is shown.
