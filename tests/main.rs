@@ -25,6 +25,7 @@ mod reassembly;
 mod record;
 mod report;
 mod rmpp;
+mod scrub;
 mod threads;
 mod transactions;
 mod tshark;

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 /// A command that uses one of these is left to the ignored test.
 const OUTSIDE_PROGRAMS: [&str; 4] = ["jq ", "duckdb", "tshark ", "dot "];
 
-const STAGES: [&str; 8] =
-    ["capture", "link", "input", "track", "describe", "filter", "render", "commands"];
+const STAGES: [&str; 9] =
+    ["capture", "link", "input", "track", "scrub", "describe", "filter", "render", "commands"];
 
 fn files(folder: &Path) -> Vec<PathBuf> {
     let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());

@@ -13,4 +13,5 @@ pub mod filter;
 pub mod input;
 pub mod link;
 pub mod render;
+pub mod scrub;
 pub mod track;

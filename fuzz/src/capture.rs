@@ -3,6 +3,7 @@
 use std::io::Cursor;
 
 use maddump::capture::Reader;
+use maddump::scrub::Scrubber;
 
 use super::stages::{MAX_FRAMES, Stages};
 
@@ -10,9 +11,12 @@ use super::stages::{MAX_FRAMES, Stages};
 pub fn run(input: &[u8]) {
     let Ok(mut reader) = Reader::new("input", Cursor::new(input.to_vec())) else { return };
     let mut stages = Stages::default();
+    let mut scrubber = Scrubber::with_secret([0; 16]);
     for _ in 0..MAX_FRAMES {
         let Ok(Some(frame)) = reader.next_frame() else { break };
         stages.frame(&frame);
+        scrubber.push(&frame, |_| Ok(())).unwrap();
     }
     stages.finish();
+    scrubber.finish(|_| Ok(())).unwrap();
 }

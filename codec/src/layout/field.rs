@@ -135,6 +135,11 @@ impl Field {
         (lossy && !self.count.is_list()).then_some(self.bytes_name)
     }
 
+    /// Whether it says which ports or counters are meant, and so has a meaning in a Get too.
+    pub fn selects(&self) -> bool {
+        self.name.ends_with("_select") || self.name.ends_with("_select_mask")
+    }
+
     /// Whether a view may give two items for it.
     #[inline]
     pub(super) fn may_expand(&self) -> bool {

@@ -14,6 +14,7 @@ mod manual;
 #[cfg(target_os = "linux")]
 mod record;
 mod report;
+mod scrub;
 pub mod source;
 mod topology;
 mod trace;
@@ -33,6 +34,7 @@ Examples:
   ibdump -w - | maddump -                             live
   maddump report capture.pcap                         what went wrong
   maddump record -w out.pcap -- ibnetdiscover         a program's MADs
+  maddump scrub capture.pcap -w shared.pcapng         a copy for a bug report
   maddump explain mad.status 0x1c                     a number from a log
 
 A command's name wins over a file's: `./report` or `-r report` reads the file.
@@ -78,6 +80,8 @@ enum Command {
     Decode(decode::Args),
     /// Turn JSON back into a capture
     Encode(encode::Args),
+    /// Copy a capture without its keys, names and addresses, to share it
+    Scrub(scrub::Args),
     /// Put one number, such as a status or a mask, in words
     Explain(explain::Args),
     /// List the fields that filters, -e and JSON have
@@ -103,6 +107,7 @@ pub fn main() -> ExitCode {
         Some(Command::View(args)) => view::run(args),
         Some(Command::Decode(args)) => decode::run(args),
         Some(Command::Encode(args)) => encode::run(args),
+        Some(Command::Scrub(args)) => scrub::run(args),
         Some(Command::Explain(args)) => explain::run(args),
         Some(Command::Fields(args)) => fields::run(args),
         #[cfg(target_os = "linux")]

@@ -1,0 +1,64 @@
+//! Copies fields into zeros, each as its type says.
+
+use mad_codec::layout::{Format, Item, Kind, Sensitivity, Value, View};
+
+use super::stand_ins::{StandIns, replace};
+
+/// No port has had this many errors. An agent that lacks a counter may leave stale bytes in it.
+const IMPOSSIBLE_COUNT: u64 = 1 << 56;
+
+/// `out` has the same offsets as the bytes that the views read.
+pub(super) struct Copier<'a> {
+    pub stand_ins: &'a StandIns,
+    pub out: &'a mut [u8],
+}
+
+impl Copier<'_> {
+    pub fn layout(&mut self, view: &View) {
+        view.for_each_item(|item| self.item(item));
+    }
+
+    pub fn item(&mut self, item: &Item) {
+        let (sensitivity, kind) = (item.field.sensitivity, item.field.kind);
+        match item.value {
+            // A layout may be marked as a whole. Bytes that hold one are opaque only around it.
+            Value::Struct(_) if matches!(kind, Kind::Struct(_)) && sensitivity.is_some() => {}
+            Value::Struct(view) => self.layout(&view),
+            Value::List(list) => list.for_each(|entry| self.item(entry)),
+            Value::Number(_, IMPOSSIBLE_COUNT..u64::MAX) if item.field.error_counter => {}
+            Value::Number(number, value) => {
+                let value = self.number(sensitivity, number.bits, value);
+                _ = number.write(self.out, item.offset, value);
+            }
+            // This is the raw form of a text or a route, which has what their ends leave over.
+            Value::Bytes(Format::Hex, _) if item.field.bytes_name().is_some() => {}
+            Value::Bytes(format, bytes) => self.bytes(sensitivity, format, bytes, item.offset / 8),
+        }
+    }
+
+    fn number(&self, sensitivity: Option<Sensitivity>, bits: usize, value: u64) -> u64 {
+        match (sensitivity, bits) {
+            (None, _) => value,
+            (Some(Sensitivity::Key), 32 | 64) => self.stand_ins.key(bits, value.into()) as u64,
+            (Some(Sensitivity::Guid), 64) => self.stand_ins.guid(value),
+            (Some(Sensitivity::ServiceId), 64) => self.stand_ins.service_id(value),
+            (Some(Sensitivity::Prefix), 64) => self.stand_ins.prefix(value),
+            (Some(Sensitivity::Ip), 32) => self.stand_ins.ipv4(value as u32).into(),
+            _ => 0,
+        }
+    }
+
+    fn bytes(&mut self, sensitivity: Option<Sensitivity>, format: Format, from: &[u8], at: usize) {
+        let (stand_ins, to) = (self.stand_ins, &mut self.out[at..at + from.len()]);
+        match (sensitivity, from.len()) {
+            (None, _) => to.copy_from_slice(from),
+            (Some(Sensitivity::Name | Sensitivity::Key), _) if format == Format::Text => {
+                stand_ins.text(from, to)
+            }
+            (Some(Sensitivity::Key), 16) => replace(from, to, |key| stand_ins.key(128, key)),
+            (Some(Sensitivity::Gid), 16) => replace(from, to, |gid| stand_ins.gid(gid)),
+            (Some(Sensitivity::Ip), 16) => replace(from, to, |ip| stand_ins.ip(ip)),
+            _ => {}
+        }
+    }
+}
