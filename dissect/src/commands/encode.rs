@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 const EXAMPLES: &str = r#"Examples:
-  maddump -T json in.pcap | jq -c 'del(.smp.m_key)' | maddump encode -w out.pcap
+  maddump -T json in.pcap | jq -c '.bth.p_key = "0x8001"' | maddump encode -w out.pcap
   echo '{"smp":{"initial_path":"0,1,5"},"node_info":{}}' | maddump encode -T hex"#;
 
 #[derive(clap::Args)]
