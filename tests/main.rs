@@ -28,6 +28,7 @@ mod reassembly;
 mod record;
 mod report;
 mod rmpp;
+mod scrub;
 #[cfg(unix)]
 mod tcpdump;
 mod threads;

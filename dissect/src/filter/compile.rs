@@ -70,7 +70,7 @@ fn test(clause: Clause<'_>) -> Result<Logic<Test>, Mistake<'_>> {
             Constant::Integer(_) => return Err(value.mistake("expected text or bytes")),
         },
         Relation::Matches(value) if is_string => {
-            let is_text = !matches!(ty, Type::Bytes(Format::Hex) | Type::Mac);
+            let is_text = !matches!(ty, Type::Bytes(Format::Hex | Format::Key) | Type::Mac);
             (false, Condition::Matches(Pattern::new(value, is_text, is_tshark)?))
         }
         Relation::Contains(_) | Relation::Matches(_) => {

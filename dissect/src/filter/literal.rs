@@ -59,8 +59,10 @@ impl<'a> Literal<'a> {
                 "expected seconds, such as 0.25, or a time such as 250ms",
             ),
             Type::Text | Type::Bytes(Format::Text) => Ok(Constant::Bytes(self.bytes())),
-            Type::Bytes(Format::Hex) if self.is_quoted() => Ok(Constant::Bytes(self.bytes())),
-            Type::Bytes(Format::Hex) | Type::Mac => hex_bytes(&text)
+            Type::Bytes(Format::Hex | Format::Key) if self.is_quoted() => {
+                Ok(Constant::Bytes(self.bytes()))
+            }
+            Type::Bytes(Format::Hex | Format::Key) | Type::Mac => hex_bytes(&text)
                 .map(Constant::Bytes)
                 .ok_or_else(|| self.mistake("expected bytes in hex, such as 6d:61:64")),
             Type::Ip | Type::Bytes(Format::Ip) => {

@@ -118,9 +118,9 @@ impl Test {
                 memchr::memmem::find(bytes, part).is_some()
             }
             (Condition::Matches(regex), Key::Bytes(bytes)) => match value {
-                Datum::Bytes(Format::Hex | Format::Text, _) | Datum::Text(_) | Datum::Mac(_) => {
-                    regex.is_match(bytes)
-                }
+                Datum::Bytes(Format::Hex | Format::Key | Format::Text, _)
+                | Datum::Text(_)
+                | Datum::Mac(_) => regex.is_match(bytes),
                 // A route or an address is matched as it is shown.
                 _ => {
                     let mut text = String::new();
