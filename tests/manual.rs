@@ -16,7 +16,7 @@ fn files(folder: &Path) -> Vec<PathBuf> {
 
 fn documents() -> Vec<(PathBuf, String)> {
     let mut paths = files(&root().join("docs"));
-    paths.extend([root().join("README.md"), corpus("README.md")]);
+    paths.extend([root().join("README.md"), root().join("CHANGELOG.md"), corpus("README.md")]);
     paths.retain(|path| path.extension().is_some_and(|extension| extension == "md"));
     paths.into_iter().map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
 }
