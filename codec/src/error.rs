@@ -32,6 +32,8 @@ pub enum DecodeError {
     },
     /// A [`Mad`](crate::Mad) was read whose fields have no wire form.
     Unencodable(EncodeError),
+    /// deku refused a header that is whole.
+    Mismatch(Mismatch),
 }
 
 /// Why a value could not be encoded.
@@ -63,6 +65,18 @@ pub enum EncodeError {
         /// The most that fits.
         max: usize,
     },
+    /// deku refused a header whose values all fit.
+    Mismatch(Mismatch),
+}
+
+/// A fault in this crate: two ways of reading or writing the same bytes disagree.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Mismatch {
+    /// The layout that was being read or written.
+    pub layer: &'static str,
+    /// What disagreed.
+    pub what: &'static str,
 }
 
 /// Why text is not a value of a field.
@@ -127,6 +141,7 @@ impl fmt::Display for DecodeError {
             }
             Self::OtherLayout { wanted, found } => write!(f, "expected {wanted}, found {found}"),
             Self::Unencodable(error) => write!(f, "the MAD does not encode: {error}"),
+            Self::Mismatch(mismatch) => mismatch.fmt(f),
         }
     }
 }
@@ -143,7 +158,14 @@ impl fmt::Display for EncodeError {
             Self::DataTooLong { len, max } => {
                 write!(f, "data: {}", ParseError::TooLong { len, max })
             }
+            Self::Mismatch(mismatch) => mismatch.fmt(f),
         }
+    }
+}
+
+impl fmt::Display for Mismatch {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.layer, self.what)
     }
 }
 
@@ -160,5 +182,6 @@ impl fmt::Display for ParseError {
 
 impl core::error::Error for DecodeError {}
 impl core::error::Error for EncodeError {}
+impl core::error::Error for Mismatch {}
 impl core::error::Error for ParseError {}
 impl core::error::Error for StatusError {}

@@ -6,6 +6,7 @@
 //! | Build, decode or change a MAD | [`Mad`], and [`Query`] for the SA |
 //! | Read one in place, with no allocation | [`MadView`] |
 //! | Name an attribute or its fields | [`ib`], [`opa`] |
+//! | Look attributes up, or add your own | [`Registry`], and the [`Layout`](macro@Layout) derive |
 //! | Walk the fields of any layout | [`layout`] |
 //! | Send or receive a long message | [`rmpp`] |
 //! | Talk to `/dev/infiniband/umad*` | [`linux`] |
@@ -65,22 +66,23 @@
 //! # Ok::<(), Box<dyn core::error::Error>>(())
 //! ```
 //!
-//! # What later versions keep
+//! # Later versions
 //!
-//! Every public item stays. A layout's struct has a field for every bit, so it never grows: where a
-//! specification names reserved bits, they keep their `reserved_*` field and gain a method. Two
-//! things do change:
+//! A program that follows these pages and the manual keeps working. We break one only where users
+//! gain, and `CHANGELOG.md` then gives the step to upgrade. Anything else can change, such as hidden
+//! items and the text of errors. Bytes that one release encoded decode whole in every later one.
 //!
-//! - Enums of codes and [`Protocol`] gain variants, and a code that was `Other` then has one. To match
-//!   a code with no name, compare its number.
-//! - The text of errors, and `Debug` output, may change.
+//! Enums of codes and [`Protocol`] gain variants, so match a code that has no name by its number.
 
 #![no_std]
 #![forbid(unsafe_code)]
 
 extern crate alloc;
+// The derive's output names this crate in the same way here as elsewhere.
+extern crate self as mad_codec;
 
 mod declare;
+mod definition;
 mod error;
 mod header;
 pub mod ib;
@@ -94,14 +96,16 @@ mod registry;
 pub mod rmpp;
 mod types;
 
+pub use definition::{Attribute, Definition};
 pub use error::{DecodeError, EncodeError, ParseError, StatusError};
 pub use header::*;
 pub use layout::Layout;
 pub use message::*;
 pub use protocol::Protocol;
-pub use registry::{Attribute, Definition};
+pub use registry::Registry;
 pub use types::*;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/library.md")]
+#[doc = include_str!("../derive/README.md")]
 struct ManualExamples;

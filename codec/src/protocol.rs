@@ -113,8 +113,9 @@ known! {
     OpaPerfAdm => opa("OpaPerfAdm", 0x32),
 }
 
-/// Each class's place in [`KNOWN`], under InfiniBand's base version and under Omni-Path's. A class
-/// that Omni-Path does not redefine keeps InfiniBand's layouts.
+/// Each class's place in [`KNOWN`]: row 0 for InfiniBand's base version, and row 1 for Omni-Path's.
+/// Omni-Path's protocols come last in `KNOWN`, so in row 1 they overwrite InfiniBand's of the same
+/// class, and its other classes stay.
 static BY_CLASS: [[Option<u8>; 256]; 2] = {
     let (mut by_class, mut position) = ([[None; 256]; 2], 0);
     while position < KNOWN.len() {
@@ -160,7 +161,7 @@ impl Protocol {
         self.identity().base_version
     }
 
-    /// Its class. That of subnet management is the one routed by LID.
+    /// Its class. Subnet management has two, and this gives the one that is routed by LID.
     pub fn class(self) -> MgmtClass {
         self.identity().class.into()
     }

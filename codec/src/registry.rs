@@ -1,186 +1,148 @@
-//! Which attribute an ID stands for, and how its layout lies in a MAD.
+//! Which attribute an ID stands for.
 
-use crate::layout::{Item, Layout, Scope, Table, View, is_spelled};
+use crate::layout::{Kind, Table, is_spelled};
 use crate::protocol::KNOWN;
-use crate::{Protocol, ib, opa};
+use crate::{Definition, MadView, Protocol, header_tables, ib, opa};
+use alloc::vec::Vec;
 
-/// ClassPortInfo, Notice and InformInfo, which every class has, are never records.
-const LAST_COMMON_ID: u16 = 0x0003;
-
-/// Attributes with IDs below this are looked up by index.
+/// Standard attributes with IDs below this are looked up by index.
 const INDEXED_IDS: usize = 256;
 
-/// A layout that is the body of one attribute.
-pub trait Attribute: Layout {
-    /// The attribute ID.
-    const ID: u16;
-
-    /// The protocol, or `None` for an attribute of every class.
-    const PROTOCOL: Option<Protocol>;
-}
-
-/// An attribute that this crate knows.
+/// The attributes that can be decoded: the standard ones, and any that a program adds. The
+/// [derive](mad_codec_derive) shows how to add one. What takes no registry uses the standard one.
 ///
 /// ```
-/// let attribute = mad_codec::Protocol::Subn.attribute(0x15).unwrap();
+/// use mad_codec::{Protocol, Registry};
+///
+/// let attribute = Registry::STANDARD.attribute(Protocol::Subn, 0x15).unwrap();
 /// assert_eq!(attribute.name, "PortInfo");
 /// ```
 #[derive(Debug)]
-#[non_exhaustive]
-pub struct Definition {
-    /// The attribute ID.
-    pub id: u16,
-    /// The specification's name for it.
-    pub name: &'static str,
-    /// The layout of its modifier, if that has a meaning.
-    pub modifier: Option<&'static Table>,
-    /// Whether it is known to have no body.
-    pub is_empty: bool,
-    table: Option<&'static Table>,
-    request: Option<&'static Table>,
-    repeat: Repeat,
+pub struct Registry {
+    added: &'static [Definition],
 }
 
-#[derive(Debug, Clone, Copy)]
-enum Repeat {
-    Never,
-    Records,
-    /// The function takes the modifier.
-    Blocks(fn(u32) -> usize),
-}
+impl Registry {
+    /// The attributes of [`ib`] and [`opa`].
+    pub const STANDARD: &'static Self = &Self::standard_with(&[]);
 
-impl Definition {
-    /// The layout of a request's or a response's body, if it is public.
+    /// The standard attributes and `added`. An added one replaces any standard one, or later added
+    /// one, that has its protocol and ID.
+    pub const fn standard_with(added: &'static [Definition]) -> Self {
+        Self { added }
+    }
+
+    /// A view of any bytes as a MAD with these attributes. It is [lenient](MadView::lenient), so
+    /// [check its headers](MadView::check_headers) if the bytes may be too few.
     #[inline]
-    pub fn layout(&self, response: bool) -> Option<&'static Table> {
-        self.request.filter(|_| !response).or(self.table)
+    pub fn view<'a>(&'static self, bytes: &'a [u8]) -> MadView<'a> {
+        MadView::with_registry(bytes, self)
     }
 
-    /// Whether a MAD can hold several, as records or blocks.
-    pub fn repeats(&self) -> bool {
-        !matches!(self.repeat, Repeat::Never)
-    }
-
-    /// Whether it is a record of the SA or the PA.
-    pub fn is_record(&self) -> bool {
-        matches!(self.repeat, Repeat::Records)
-    }
-
-    /// The scope of this attribute's fields.
-    #[inline]
-    pub fn scope(&'static self, protocol: Protocol, modifier: u32) -> Scope {
-        let block = self
-            .modifier
-            .and_then(|table| table.block_in(&(u64::from(modifier) << 32).to_be_bytes()));
-        Scope {
-            protocol: Some(protocol),
-            attribute: Some(self),
-            modifier,
-            block: block.unwrap_or(0),
-            ..Scope::default()
-        }
-    }
-
-    /// The attribute as it fills the room of `first`, outside a table of records.
-    #[inline]
-    pub(crate) fn place<'a>(&self, first: View<'a>) -> Item<'a> {
-        match self.repeat {
-            Repeat::Never => Item::attribute(first),
-            Repeat::Records => Item::attributes(first, 1, Some(first.room().len())),
-            Repeat::Blocks(count) => Item::attributes(first, count(first.modifier()).max(1), None),
-        }
-    }
-
-    pub(crate) const fn new(id: u16, name: &'static str, classes: Classes) -> Self {
-        let repeat = match classes {
-            Classes::One(protocol) if protocol.has_records() && id > LAST_COMMON_ID => {
-                Repeat::Records
-            }
-            _ => Repeat::Never,
-        };
-        let name = match name.as_bytes() {
-            [b'O', b'p', b'a', ..] => name.split_at(3).1,
-            _ => name,
-        };
-        Self { id, name, modifier: None, is_empty: false, table: None, request: None, repeat }
-    }
-
-    pub(crate) const fn named(self, name: &'static str) -> Self {
-        Self { name, ..self }
-    }
-
-    pub(crate) const fn with_layout<L: Layout>(self) -> Self {
-        Self { table: Some(L::TABLE), ..self }
-    }
-
-    pub(crate) const fn empty(self) -> Self {
-        Self { is_empty: true, ..self }
-    }
-
-    pub(crate) const fn request<L: Layout>(self) -> Self {
-        Self { request: Some(L::TABLE), ..self }
-    }
-
-    pub(crate) const fn modifier<L: Layout>(self) -> Self {
-        assert!(L::LEN == 4, "a modifier has 4 bytes");
-        Self { modifier: Some(L::TABLE), ..self }
-    }
-
-    pub(crate) const fn blocks(self, count: fn(u32) -> usize) -> Self {
-        Self { repeat: Repeat::Blocks(count), ..self }
-    }
-}
-
-/// The protocols that a registry serves.
-#[derive(Clone, Copy)]
-pub(crate) enum Classes {
-    One(Protocol),
-    InfiniBand,
-    OmniPath,
-}
-
-impl Classes {
-    pub(crate) const fn protocol(self) -> Option<Protocol> {
-        if let Self::One(protocol) = self { Some(protocol) } else { None }
-    }
-}
-
-pub(crate) struct Registry {
-    pub classes: Classes,
-    pub attributes: &'static [Definition],
-}
-
-impl Protocol {
     /// The attribute with this ID.
     #[inline]
-    pub fn attribute(self, id: u16) -> Option<&'static Definition> {
-        let position = self.position()?;
-        INDEX[position].get(usize::from(id)).copied().unwrap_or_else(|| search(position, id))
+    pub fn attribute(&self, protocol: Protocol, id: u16) -> Option<&'static Definition> {
+        let is_wanted = |added: &&Definition| {
+            added.id == id && added.protocol.is_none_or(|own| own == protocol)
+        };
+        self.added.iter().find(is_wanted).or_else(|| {
+            // In a class that the standard does not know, not even the common IDs have a meaning.
+            let position = protocol.position()?;
+            INDEX[position].get(usize::from(id)).copied().unwrap_or_else(|| search(position, id))
+        })
     }
 
     /// The attribute with this name or layer name, whatever its case and underscores.
-    pub fn attribute_named(self, name: &str) -> Option<&'static Definition> {
-        self.attributes().find(|attribute| {
-            let layer = attribute.table.map(|table| table.name);
+    pub fn attribute_named(&self, protocol: Protocol, name: &str) -> Option<&'static Definition> {
+        self.attributes(protocol).find(|attribute| {
+            let layer = attribute.response_layout().map(|table| table.name);
             [attribute.name].into_iter().chain(layer).any(|own| is_spelled(own, name))
         })
     }
 
     /// Every attribute of this protocol, with those that all classes have.
-    pub fn attributes(self) -> impl Iterator<Item = &'static Definition> {
-        let all = self.registries().iter().flat_map(|registry| registry.attributes);
+    pub fn attributes(&self, protocol: Protocol) -> impl Iterator<Item = &'static Definition> {
+        let all = standard_lists(protocol).iter().copied().flatten().chain(self.added);
         all.filter(move |&attribute| {
-            self.attribute(attribute.id).is_some_and(|own| core::ptr::eq(own, attribute))
+            self.attribute(protocol, attribute.id).is_some_and(|own| core::ptr::eq(own, attribute))
         })
     }
 
-    const fn registries(self) -> &'static [Registry] {
-        if self.is_omni_path() { opa::REGISTRIES } else { ib::REGISTRIES }
+    /// The [known](Protocol::known) protocols, then the others that have added attributes.
+    pub fn protocols(&self) -> Vec<Protocol> {
+        let mut protocols = KNOWN.to_vec();
+        for protocol in self.added.iter().filter_map(|added| added.protocol) {
+            if !protocols.contains(&protocol) {
+                protocols.push(protocol);
+            }
+        }
+        protocols
+    }
+
+    /// The table of every header, attribute and modifier, and of all that they embed or can hold.
+    pub fn tables(&self) -> Vec<&'static Table> {
+        let attributes = self.protocols().into_iter().flat_map(|it| self.attributes(it));
+        let layouts = attributes.flat_map(|it| it.layouts().chain(it.modifier));
+        self.tables_within(header_tables().chain(layouts))
+    }
+
+    /// Each of `roots`, followed by the tables that it embeds or can hold. None comes twice.
+    pub fn tables_within(
+        &self,
+        roots: impl IntoIterator<Item = &'static Table>,
+    ) -> Vec<&'static Table> {
+        let mut found = Vec::new();
+        roots.into_iter().for_each(|table| self.collect_tables(table, &mut found));
+        found
+    }
+
+    fn collect_tables(&self, table: &'static Table, found: &mut Vec<&'static Table>) {
+        if found.contains(&table) {
+            return;
+        }
+        found.push(table);
+        for field in table.fields {
+            if let Kind::Struct(embedded) = field.kind {
+                self.collect_tables(embedded, found);
+            }
+            for (held, _) in field.choice.iter().flat_map(|choice| choice.candidates(self, table)) {
+                self.collect_tables(held, found);
+            }
+        }
     }
 }
 
-/// [`search`] for each known protocol and low ID. In a class of unknown origin no ID has a meaning,
-/// not even the common ones.
+impl Default for &'static Registry {
+    #[inline]
+    fn default() -> Self {
+        Registry::STANDARD
+    }
+}
+
+impl Protocol {
+    /// The standard attribute with this ID.
+    #[inline]
+    pub fn attribute(self, id: u16) -> Option<&'static Definition> {
+        Registry::STANDARD.attribute(self, id)
+    }
+
+    /// The standard attribute with this name or layer name, whatever its case and underscores.
+    pub fn attribute_named(self, name: &str) -> Option<&'static Definition> {
+        Registry::STANDARD.attribute_named(self, name)
+    }
+
+    /// Every standard attribute of this protocol, with those that all classes have.
+    pub fn attributes(self) -> impl Iterator<Item = &'static Definition> {
+        Registry::STANDARD.attributes(self)
+    }
+}
+
+/// All of InfiniBand's definitions or all of Omni-Path's, in a list for each protocol.
+const fn standard_lists(protocol: Protocol) -> &'static [&'static [Definition]] {
+    if protocol.is_omni_path() { opa::DEFINITIONS } else { ib::DEFINITIONS }
+}
+
+/// The result of [`search`] for each known protocol and low ID.
 static INDEX: [[Option<&Definition>; INDEXED_IDS]; KNOWN.len()] = {
     let mut index = [[None; INDEXED_IDS]; KNOWN.len()];
     let mut slot = 0;
@@ -192,74 +154,42 @@ static INDEX: [[Option<&Definition>; INDEXED_IDS]; KNOWN.len()] = {
     index
 };
 
-/// A protocol's own attribute or, failing that, the common one.
+/// The attribute of protocol `KNOWN[position]` or, if it has none, the one that all classes have.
 const fn search(position: usize, id: u16) -> Option<&'static Definition> {
-    let (mut registries, mut common) = (KNOWN[position].registries(), None);
-    while let [registry, later @ ..] = registries {
-        match registry.classes.protocol() {
-            None if common.is_none() => common = registry.find(id),
+    let (mut lists, mut common) = (standard_lists(KNOWN[position]), None);
+    while let [list, later @ ..] = lists {
+        match list[0].protocol {
+            None => common = find(list, id),
             Some(owner) if owner.position().unwrap() == position => {
-                if let Some(own) = registry.find(id) {
+                if let Some(own) = find(list, id) {
                     return Some(own);
                 }
             }
-            _ => {}
+            Some(_) => {}
         }
-        registries = later;
+        lists = later;
     }
     common
 }
 
-impl Registry {
-    const fn find(&self, id: u16) -> Option<&'static Definition> {
-        let mut attributes = self.attributes;
-        while let [attribute, later @ ..] = attributes {
-            if attribute.id == id {
-                return Some(attribute);
-            }
-            attributes = later;
+const fn find(mut list: &'static [Definition], id: u16) -> Option<&'static Definition> {
+    while let [attribute, later @ ..] = list {
+        if attribute.id == id {
+            return Some(attribute);
         }
-        None
+        list = later;
     }
+    None
 }
 
-/// Defines `REGISTRY`, and makes each layout in it an [`Attribute`]. See `docs/layouts.md`.
-macro_rules! registry {
-    (any $family:ident; $($lines:tt)*) => {
-        registry!(@lines $crate::registry::Classes::$family; $($lines)*);
-    };
-    ($protocol:ident; $($lines:tt)*) => {
-        registry!(@lines $crate::registry::Classes::One($crate::Protocol::$protocol); $($lines)*);
-    };
-    (@lines $classes:expr; $($id:literal => $body:tt $(.$option:ident $(::<$layout:ty>)? ($($argument:expr)?))*;)*) => {
-        pub(crate) const REGISTRY: $crate::registry::Registry = {
-            static ATTRIBUTES: &[$crate::Definition] = &[$({
-                let definition = registry!(@new $classes, $id, $body);
-                $(let definition = registry!(@option definition, $option $(<$layout>)? ($($argument)?));)*
-                definition
-            }),*];
-            $crate::registry::Registry { classes: $classes, attributes: ATTRIBUTES }
-        };
-        $(registry!(@attribute $classes, $id, $body);)*
-    };
-    (@new $classes:expr, $id:literal, $name:literal) => {
-        $crate::Definition::new($id, $name, $classes)
-    };
-    (@new $classes:expr, $id:literal, $layout:ident) => {
-        $crate::Definition::new($id, stringify!($layout), $classes).with_layout::<$layout>()
-    };
-    (@option $definition:ident, layout<$layout:ty>()) => {
-        $definition.with_layout::<$layout>()
-    };
-    (@option $definition:ident, $option:ident $(<$layout:ty>)? ($($argument:expr)?)) => {
-        $definition.$option $(::<$layout>)? ($($argument)?)
-    };
-    (@attribute $classes:expr, $id:literal, $name:literal) => {};
-    (@attribute $classes:expr, $id:literal, $layout:ident) => {
-        impl $crate::Attribute for $layout {
-            const ID: u16 = $id;
-            const PROTOCOL: Option<$crate::Protocol> = $classes.protocol();
+/// This reads the lists themselves, since a look-up gives only the first of two.
+#[test]
+fn no_protocol_has_an_id_twice() {
+    for lists in [ib::DEFINITIONS, opa::DEFINITIONS] {
+        let mut seen = Vec::new();
+        for &Definition { protocol, id, name, .. } in lists.iter().copied().flatten() {
+            assert!(!seen.contains(&(protocol, id)), "{name} repeats {id:#06x} in {protocol:?}");
+            seen.push((protocol, id));
         }
-    };
+    }
 }
-pub(crate) use registry;

@@ -59,6 +59,20 @@ fn a_mad_that_does_not_encode_says_why_it_cannot_be_read() {
 }
 
 #[test]
+fn a_record_of_a_long_table_is_read_in_place() {
+    let paths = [1, 2, 3, 4, 5].map(|lid| PathRecord { dlid: Lid(lid), ..PathRecord::default() });
+    let table = Query::<PathRecord>::new().request(Method::GetTableResp).unwrap();
+    let mut table = table.with_records(&paths).unwrap();
+    let read =
+        allocation_counter::measure(|| assert_eq!(table.attribute().as_ref(), Ok(&paths[0])));
+    assert_eq!((read.count_total, table.records()), (0, Ok(paths.to_vec())));
+
+    table.data.pop();
+    let error = table.records::<PathRecord>().unwrap_err();
+    assert_eq!(error.to_string(), "path_record at byte 312 needs 64 bytes, and has 63");
+}
+
+#[test]
 fn a_failed_response_is_an_error_and_the_direction_bit_is_not() {
     let response = Mad::get::<NodeInfo>().along(Route::default()).response();
     assert_eq!(response.check_status(), Ok(()));

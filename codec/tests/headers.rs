@@ -15,7 +15,9 @@ fn mad(parts: &[(usize, &str)]) -> Vec<u8> {
 #[track_caller]
 fn decode(bytes: &[u8]) -> Mad {
     let mad = Mad::decode(bytes).unwrap();
-    assert_eq!(mad.encode().unwrap(), bytes);
+    let (mut buffer, mut len) = ([0xff; MAD_LEN], Ok(0));
+    let allocations = allocation_counter::measure(|| len = mad.encode_into(&mut buffer));
+    assert_eq!((&buffer[..len.unwrap()], allocations.count_total), (bytes, 0));
     mad
 }
 

@@ -1,7 +1,7 @@
 //! What holds for every registered layout and for any bytes. The seeds are fixed.
 
-use mad_codec::layout::{Kind, Table, View};
-use mad_codec::{Mad, MadView, Protocol};
+use mad_codec::layout::{Kind, Meaning, Table, View};
+use mad_codec::{Mad, MadView, Protocol, Registry};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 
@@ -14,32 +14,8 @@ fn runner(cases: u32) -> TestRunner {
     })
 }
 
-/// Every table, with those that others embed or hold.
 fn tables() -> Vec<&'static Table> {
-    let attributes = Protocol::known().flat_map(Protocol::attributes);
-    let bodies = attributes.flat_map(|attribute| {
-        [attribute.layout(false), attribute.layout(true), attribute.modifier]
-    });
-    let (mut pending, mut tables): (Vec<_>, Vec<&Table>) =
-        (mad_codec::header_tables().chain(bodies.flatten()).collect(), Vec::new());
-    while let Some(table) = pending.pop() {
-        if tables.contains(&table) {
-            continue;
-        }
-        tables.push(table);
-        for field in table.fields {
-            if let Kind::Struct(inner) = field.kind {
-                pending.push(inner);
-            }
-            pending.extend(
-                field
-                    .choice
-                    .iter()
-                    .flat_map(|choice| choice.candidates(table))
-                    .map(|(held, _)| held),
-            );
-        }
-    }
+    let tables = Registry::STANDARD.tables();
     assert!(tables.len() > 200);
     tables
 }
@@ -56,7 +32,7 @@ fn bytes(len: impl Into<prop::collection::SizeRange>) -> impl Strategy<Value = V
 fn deku_the_direct_code_and_the_table_agree() {
     let tables = tables();
     let verdict = runner(16).run(&bytes(4096), |bytes| {
-        Ok(tables.iter().try_for_each(|table| View::at(table, &bytes, 0).verify())?)
+        Ok(tables.iter().try_for_each(|table| View::at(table, &bytes, 0).cross_check())?)
     });
     verdict.unwrap();
 }
@@ -68,7 +44,7 @@ fn any_valid_value_decodes_to_itself() {
         let mut numbers = numbers.into_iter().cycle();
         Ok(tables
             .iter()
-            .try_for_each(|table| table.verify_value(&mut || numbers.next().unwrap()))?)
+            .try_for_each(|table| table.cross_check_value(&mut || numbers.next().unwrap()))?)
     });
     verdict.unwrap();
 }
@@ -90,6 +66,7 @@ fn any_bytes_under_any_attribute_round_trip_or_are_refused() {
             }
             Mad::verify_round_trip(&bytes)?;
             let view = MadView::lenient(&bytes);
+            view.cross_check()?;
             prop_assert_eq!(
                 Mad::decode(&bytes).is_ok(),
                 bytes.len() >= 24 && view.headers().all(|header| header.check_len().is_ok())
@@ -108,22 +85,21 @@ fn a_held_layout_fits_its_field() {
             let Some(choice) = field.choice.filter(|choice| !choice.holds_attributes()) else {
                 continue;
             };
-            for (held, _) in choice.candidates(table) {
+            for (held, _) in choice.candidates(Registry::STANDARD, table) {
                 assert!(8 * held.len <= field.bits, "{} in {}", held.title, table.title);
             }
         }
     }
 }
 
+/// Input ignores underscores, so `Gbps2_5` would be taken for `Gbps25`.
 #[test]
-fn no_protocol_has_an_id_twice() {
-    for protocol in Protocol::known() {
-        for attribute in protocol.attributes() {
-            assert!(
-                std::ptr::eq(protocol.attribute(attribute.id).unwrap(), attribute),
-                "{protocol} {}",
-                attribute.name
-            );
+fn no_name_is_mistaken_for_another() {
+    for field in tables().iter().flat_map(|table| table.fields) {
+        let Kind::Number(number) = field.kind else { continue };
+        let (Meaning::Names(names) | Meaning::Flags(names)) = number.meaning else { continue };
+        for name in names.iter().filter(|name| name.value <= number.max()) {
+            assert_eq!(number.parse(name.ident), Ok(name.value), "{}", name.ident);
         }
     }
 }

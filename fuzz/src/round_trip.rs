@@ -9,6 +9,7 @@ use super::stages::assert_is_text;
 /// The input is a MAD, and is also read as a whole RMPP message and as each of Linux's structures.
 pub fn run(input: &[u8]) {
     Mad::verify_round_trip(input).unwrap();
+    MadView::lenient(input).cross_check().unwrap();
     match Mad::decode(input) {
         Ok(mad) => {
             let view = MadView::new(input).unwrap();

@@ -21,5 +21,5 @@ pub fn run(input: &[u8]) {
 }
 
 fn any_layout(choices: &mut Choices) {
-    choices.one_of(&TABLES).verify_value(&mut || choices.number(8)).unwrap();
+    choices.one_of(&TABLES).cross_check_value(&mut || choices.number(8)).unwrap();
 }

@@ -1,5 +1,4 @@
-//! The `Layout` derive of `mad-codec`. Its output names that crate's private items, so it is of no
-//! use elsewhere.
+#![doc = include_str!("../README.md")]
 
 mod declaration;
 mod table;
@@ -8,8 +7,7 @@ mod wire;
 use declaration::Declaration;
 use quote::quote;
 
-/// Reads a deku declaration and emits its field table, its field constants and direct reads and
-/// writes.
+/// Implements `Layout` for a deku struct. The first page of `mad-codec-derive` has an example.
 #[proc_macro_derive(Layout, attributes(layout))]
 pub fn derive_layout(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     match Declaration::parse(&syn::parse_macro_input!(input)) {
@@ -18,7 +16,7 @@ pub fn derive_layout(input: proc_macro::TokenStream) -> proc_macro::TokenStream 
             let wire = wire::emit(&declaration);
             quote! {
                 const _: () = {
-                    use crate::layout::derived as d;
+                    use ::mad_codec::layout::derived as d;
                     #table
                     #wire
                 };

@@ -22,11 +22,11 @@ pub fn emit(declaration: &Declaration) -> TokenStream {
     let count = fields.len();
     let summarised = (0..count).filter(|&index| fields[index].is_summarised());
     let constants = fields.iter().enumerate().filter_map(|(index, field)| constant(index, field));
-    // A layout that needs its parent's context is read and verified through that parent.
-    let (model, layout) = match declaration.context {
-        Some(_) => (quote!(None), None),
+    // A layout that needs its parent's context is read and cross-checked through that parent.
+    let (declared_by, layout) = match declaration.context {
+        Some(_) => (None, None),
         None => (
-            quote!(Some(d::Model::of::<#ident>())),
+            Some(quote!(.declared_by::<#ident>())),
             Some(quote! {
                 impl d::Layout for #ident {
                     const TABLE: &'static d::Table = &TABLE;
@@ -38,8 +38,9 @@ pub fn emit(declaration: &Declaration) -> TokenStream {
     quote! {
         #places
         static FIELDS: [d::Field; #count] = [#(#rows),*];
-        static TABLE: d::Table = d::Table::new(#name, #title, #doc, #bytes, #min_bytes, &FIELDS, #model)
-            .summarising(&[#(&FIELDS[#summarised]),*]);
+        static TABLE: d::Table = d::Table::new(
+            #name, #title, #doc, #bytes, #min_bytes, &FIELDS, &[#(&FIELDS[#summarised]),*]
+        ) #declared_by;
         impl #ident { #(#constants)* }
         #layout
     }

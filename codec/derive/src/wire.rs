@@ -25,7 +25,7 @@ pub fn emit(declaration: &Declaration) -> TokenStream {
             visits.push(quote!(d::Wire::visit(&mut self.#name, #place.bits, visit)));
         }
     }
-    let nesting = declaration.context.is_none().then(|| quote!(d::nest_in_deku!(#ident);));
+    let nesting = declaration.context.is_none().then(|| nest_in_deku(ident));
     quote! {
         impl d::Wire for #ident {
             const KIND: d::Kind = d::Kind::Struct(&TABLE);
@@ -57,5 +57,30 @@ pub fn emit(declaration: &Declaration) -> TokenStream {
         }
 
         #nesting
+    }
+}
+
+/// deku hands a struct's byte order to each of its fields, so a layout must accept one to be embedded
+/// in another. It ignores that order, since it declares its own.
+fn nest_in_deku(layout: &syn::Ident) -> TokenStream {
+    quote! {
+        impl ::deku::DekuReader<'_, ::deku::ctx::Endian> for #layout {
+            fn from_reader_with_ctx<R: ::deku::no_std_io::Read + ::deku::no_std_io::Seek>(
+                reader: &mut ::deku::reader::Reader<R>,
+                _: ::deku::ctx::Endian,
+            ) -> ::core::result::Result<Self, ::deku::DekuError> {
+                Self::from_reader_with_ctx(reader, ())
+            }
+        }
+
+        impl ::deku::DekuWriter<::deku::ctx::Endian> for #layout {
+            fn to_writer<W: ::deku::no_std_io::Write + ::deku::no_std_io::Seek>(
+                &self,
+                writer: &mut ::deku::writer::Writer<W>,
+                _: ::deku::ctx::Endian,
+            ) -> ::core::result::Result<(), ::deku::DekuError> {
+                self.to_writer(writer, ())
+            }
+        }
     }
 }

@@ -13,19 +13,19 @@ pub mod smp;
 pub mod snmp;
 pub mod vendor;
 
-use crate::declare::*;
+use crate::Definition;
 
-pub(crate) const REGISTRIES: &[Registry] = &[
-    common::REGISTRY,
-    smp::REGISTRY,
-    sa::REGISTRY,
-    pm::REGISTRY,
-    cm::REGISTRY,
-    cc::REGISTRY,
-    dm::REGISTRY,
-    bm::REGISTRY,
-    snmp::REGISTRY,
-    vendor::mellanox::REGISTRY,
-    vendor::ping::REGISTRY,
-    vendor::sysstat::REGISTRY,
+pub(crate) static DEFINITIONS: &[&[Definition]] = &[
+    common::DEFINITIONS,
+    smp::DEFINITIONS,
+    sa::DEFINITIONS,
+    pm::DEFINITIONS,
+    cm::DEFINITIONS,
+    cc::DEFINITIONS,
+    dm::DEFINITIONS,
+    bm::DEFINITIONS,
+    snmp::DEFINITIONS,
+    vendor::mellanox::DEFINITIONS,
+    vendor::ping::DEFINITIONS,
+    vendor::sysstat::DEFINITIONS,
 ];

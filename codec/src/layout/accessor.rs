@@ -17,7 +17,8 @@ pub struct Accessor<L, T> {
 }
 
 impl<L, T: Wire> Accessor<L, T> {
-    pub(crate) const fn new(place: Place) -> Self {
+    #[doc(hidden)]
+    pub const fn new(place: Place) -> Self {
         Self { place, types: PhantomData }
     }
 

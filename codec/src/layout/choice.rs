@@ -1,7 +1,7 @@
 //! Bytes that hold one of several layouts, such as the details of a Notice.
 
 use super::{Format, Item, Table, Value, View};
-use crate::{Definition, Protocol};
+use crate::{Definition, Protocol, Registry};
 use alloc::vec::Vec;
 
 /// The layouts that a field's bytes can start with, and how to tell which.
@@ -10,8 +10,9 @@ pub struct Choice(Rule);
 
 #[derive(Debug, Clone, Copy)]
 enum Rule {
+    /// One of these layouts, which the function picks from the enclosing layout.
     Layouts(&'static [&'static Table], fn(View<'_>) -> Option<&'static Table>),
-    /// The function gives an ID and a modifier.
+    /// An attribute of this protocol, whose ID and modifier the function reads from the enclosing layout.
     Attribute(Protocol, fn(View<'_>) -> Option<(u16, u32)>),
 }
 
@@ -36,11 +37,11 @@ impl Choice {
     }
 
     /// Each layout that the field can hold within `owner`, and whether it comes as a list.
-    pub fn candidates(&self, owner: &Table) -> Vec<(&'static Table, bool)> {
+    pub fn candidates(&self, registry: &Registry, owner: &Table) -> Vec<(&'static Table, bool)> {
         match self.0 {
             Rule::Layouts(tables, _) => tables.iter().map(|&table| (table, false)).collect(),
-            Rule::Attribute(protocol, _) => protocol
-                .attributes()
+            Rule::Attribute(protocol, _) => registry
+                .attributes(protocol)
                 .filter_map(|attribute| {
                     Some((member_layout(attribute, owner)?, attribute.repeats()))
                 })
@@ -64,9 +65,10 @@ impl Choice {
             }
             Rule::Attribute(protocol, select) if !range.is_empty() => {
                 let (id, modifier) = select(owner)?;
-                let attribute = protocol.attribute(id)?;
+                let registry = owner.scope.registry;
+                let attribute = registry.attribute(protocol, id)?;
                 let view = View::at(member_layout(attribute, owner.table)?, bytes, range.start);
-                attribute.place(view.within(attribute.scope(protocol, modifier)))
+                attribute.place(view.within(attribute.scope(registry, protocol, modifier)))
             }
             Rule::Attribute(..) => return None,
         };
@@ -78,5 +80,5 @@ impl Choice {
 
 /// A container cannot hold its own kind, which bounds the nesting.
 fn member_layout(attribute: &Definition, owner: &Table) -> Option<&'static Table> {
-    attribute.layout(true).filter(|table| *table != owner)
+    attribute.response_layout().filter(|table| *table != owner)
 }

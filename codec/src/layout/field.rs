@@ -138,8 +138,12 @@ impl Field {
     pub(super) fn may_expand(&self) -> bool {
         self.choice.is_some() || self.bytes_name().is_some()
     }
+}
 
-    pub(crate) const fn new<T: Wire>(
+// The derive builds each row with these.
+#[doc(hidden)]
+impl Field {
+    pub const fn new<T: Wire>(
         name: &'static str,
         bytes_name: &'static str,
         doc: &'static str,
@@ -178,18 +182,18 @@ impl Field {
         Self { name, doc, ..self }
     }
 
-    pub(crate) const fn as_reserved(self) -> Self {
+    pub const fn as_reserved(self) -> Self {
         Self { reserved: true, ..self.in_hex() }
     }
 
-    pub(crate) const fn in_hex(mut self) -> Self {
+    pub const fn in_hex(mut self) -> Self {
         if let Kind::Number(number) = &mut self.kind {
             number.radix = Radix::Hex;
         }
         self
     }
 
-    pub(crate) const fn meaning(mut self, meaning: Meaning) -> Self {
+    pub const fn meaning(mut self, meaning: Meaning) -> Self {
         let Kind::Number(number) = &mut self.kind else {
             panic!("only a number has a meaning");
         };
@@ -197,49 +201,44 @@ impl Field {
         self
     }
 
-    pub(crate) const fn as_error_counter(self) -> Self {
+    pub const fn as_error_counter(self) -> Self {
         Self { error_counter: true, ..self.summarised(self.name, true, false) }
     }
 
-    pub(crate) const fn summarised(
-        self,
-        label: &'static str,
-        nonzero: bool,
-        numbered: bool,
-    ) -> Self {
+    pub const fn summarised(self, label: &'static str, nonzero: bool, numbered: bool) -> Self {
         let nonzero = nonzero || self.error_counter;
         Self { summary: Some(Summary { label, nonzero, numbered }), ..self }
     }
 
-    pub(crate) const fn indexed(self, label: &'static str, first: u32) -> Self {
+    pub const fn indexed(self, label: &'static str, first: u32) -> Self {
         Self { index: Some(Index { label, first }), ..self }
     }
 
-    pub(crate) const fn as_block(self) -> Self {
+    pub const fn as_block(self) -> Self {
         Self { block: true, ..self }
     }
 
-    pub(crate) const fn unused_when(self, value: u64) -> Self {
+    pub const fn unused_when(self, value: u64) -> Self {
         Self { unused: Some(value), ..self }
     }
 
-    pub(crate) const fn first_component(self, bit: u32) -> Self {
+    pub const fn first_component(self, bit: u32) -> Self {
         Self { first_component: Some(bit), ..self }
     }
 
-    pub(crate) const fn component_count(self, count: u32) -> Self {
+    pub const fn component_count(self, count: u32) -> Self {
         Self { component_count: Some(count), ..self }
     }
 
-    pub(crate) const fn holding(self, choice: Choice) -> Self {
+    pub const fn holding(self, choice: Choice) -> Self {
         Self { choice: Some(choice), ..self }
     }
 
-    pub(crate) const fn counted_by(self, count: Expression, context: Expression) -> Self {
+    pub const fn counted_by(self, count: Expression, context: Expression) -> Self {
         Self { count: Count::Entries(Rule { count, context }), ..self }
     }
 
-    pub(crate) const fn sized_by(self, count: Expression) -> Self {
+    pub const fn sized_by(self, count: Expression) -> Self {
         let count = Count::Bytes(Rule { count, context: |_, _| 0 });
         Self { kind: Kind::Bytes(Format::Hex), count, ..self }
     }

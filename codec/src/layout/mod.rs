@@ -20,15 +20,18 @@ mod accessor;
 mod bits;
 mod choice;
 mod component;
+#[cfg(feature = "cross-check")]
+mod cross_check;
 mod field;
 mod format;
+mod leaves;
 mod list;
 mod number;
 mod table;
-mod verify;
 mod view;
 mod wire;
 
+pub use crate::error::Mismatch;
 pub use accessor::Accessor;
 pub use choice::Choice;
 pub use component::Component;
@@ -36,30 +39,31 @@ pub use field::{Count, Field, Index, Kind, Rule, Summary};
 pub use format::Format;
 pub(crate) use format::{ip_bytes, until_nul};
 pub use list::List;
-pub use number::{Meaning, Name, Number, Radix};
-pub(crate) use number::{is_spelled, write_flags};
+pub use mad_codec_derive::Layout;
+pub(crate) use number::write_flags;
+pub use number::{Meaning, Name, Number, Radix, is_spelled};
 pub use table::Table;
-pub(crate) use verify::Declared;
-pub use verify::Mismatch;
 pub(crate) use view::is_zero;
 pub use view::{Item, Scope, Value, View};
-pub(crate) use wire::{Numeric, Wire};
+pub(crate) use wire::Numeric;
+pub use wire::Wire;
 
 use crate::{DecodeError, EncodeError};
 use alloc::{vec, vec::Vec};
+use deku::{DekuContainerRead, DekuContainerWrite};
 use wire::Place;
 
 /// What the derive and the type macros expand to.
-pub(crate) mod derived {
-    pub use super::verify::Model;
-    pub(crate) use super::wire::nest_in_deku;
+#[doc(hidden)]
+pub mod derived {
     pub use super::wire::{
         Place, Size, Visitor, Wire, read_tail, tail_bits, visit_all, write_tail,
     };
     pub use super::{Accessor, Field, Kind, Layout, Meaning, Table};
 }
 
-/// A header or attribute with a bit-exact wire form. Only this crate implements it.
+/// A header or attribute with a bit-exact wire form. Implement it with the
+/// [derive](macro@Layout).
 pub trait Layout: Wire + Clone + Default {
     /// The layout's fields.
     const TABLE: &'static Table;
@@ -114,7 +118,16 @@ pub trait Layout: Wire + Clone + Default {
         if self.write(bytes, Place::START) {
             Ok(needed)
         } else {
-            Err(verify::too_wide(self, bytes))
+            Err(leaves::too_wide(self, bytes))
         }
     }
 }
+
+/// A layout that deku can read and write too.
+#[doc(hidden)]
+pub trait Declared:
+    Layout + PartialEq + DekuContainerWrite + for<'a> DekuContainerRead<'a>
+{
+}
+
+impl<L: Layout + PartialEq + DekuContainerWrite + for<'a> DekuContainerRead<'a>> Declared for L {}

@@ -72,7 +72,7 @@ impl Name {
 }
 
 /// Whether `text` is `name`, whatever its case, spaces, hyphens and underscores.
-pub(crate) fn is_spelled(name: &str, text: &str) -> bool {
+pub fn is_spelled(name: &str, text: &str) -> bool {
     fn letters(text: &str) -> impl Iterator<Item = u8> {
         text.bytes().filter(|byte| !b" _-".contains(byte)).map(|byte| byte.to_ascii_lowercase())
     }
@@ -157,12 +157,13 @@ impl Number {
             }
             Meaning::Status => write!(out, "{}", Status(value as u16).in_words(scope.protocol)),
             Meaning::Attribute => {
-                let attribute =
-                    scope.protocol.and_then(|protocol| protocol.attribute(value as u16));
+                let attribute = scope
+                    .protocol
+                    .and_then(|protocol| scope.registry.attribute(protocol, value as u16));
                 out.write_str(attribute.map_or("", |attribute| attribute.name))
             }
             Meaning::Components => {
-                match scope.attribute.and_then(|attribute| attribute.layout(false)) {
+                match scope.attribute.and_then(|attribute| attribute.request_layout()) {
                     Some(record) => record.write_components(value, out),
                     None => Ok(()),
                 }

@@ -1,5 +1,4 @@
-use super::verify::Model;
-use super::{Count, Field, Kind};
+use super::{Count, Declared, Field, Kind};
 
 /// The fields of one layout. Two tables are equal only if they are the same table.
 #[derive(Debug)]
@@ -23,18 +22,20 @@ pub struct Table {
     pub(crate) tail: Option<&'static Field>,
     /// The field that numbers a block of a longer table.
     block: Option<&'static Field>,
-    pub(crate) model: Option<Model>,
+    #[cfg(feature = "cross-check")]
+    pub(super) model: Option<super::cross_check::Model>,
 }
 
 impl Table {
-    pub(crate) const fn new(
+    #[doc(hidden)]
+    pub const fn new(
         name: &'static str,
         title: &'static str,
         doc: &'static str,
         len: usize,
         min_len: usize,
         fields: &'static [Field],
-        model: Option<Model>,
+        summarised: &'static [&'static Field],
     ) -> Self {
         let (mut tail, mut block, mut rest) = (None, None, fields);
         while let [field, later @ ..] = rest {
@@ -46,16 +47,40 @@ impl Table {
             }
             rest = later;
         }
-        Self { name, title, doc, len, min_len, fields, summarised: &[], tail, block, model }
+        Self {
+            name,
+            title,
+            doc,
+            len,
+            min_len,
+            fields,
+            summarised,
+            tail,
+            block,
+            #[cfg(feature = "cross-check")]
+            model: None,
+        }
     }
 
-    pub(crate) const fn summarising(self, summarised: &'static [&'static Field]) -> Self {
-        Self { summarised, ..self }
+    /// Links the table to its type's deku code. Without the feature this does nothing, so that no
+    /// program carries that code for every attribute.
+    #[doc(hidden)]
+    pub const fn declared_by<L: Declared>(self) -> Self {
+        Self {
+            #[cfg(feature = "cross-check")]
+            model: Some(super::cross_check::Model::of::<L>()),
+            ..self
+        }
     }
 
     /// The same layout, with some of its bits read as other fields.
     pub(crate) const fn with_fields(&self, fields: &'static [Field]) -> Self {
-        Self { fields, model: None, ..*self }
+        Self {
+            fields,
+            #[cfg(feature = "cross-check")]
+            model: None,
+            ..*self
+        }
     }
 
     /// The block number in `bytes`, if the layout has one.

@@ -2,13 +2,15 @@
 
 use super::wire::{Place, Wire};
 use super::{Accessor, Count, Field, Format, Kind, Layout, List, Number, Table, until_nul};
-use crate::{DecodeError, Definition, Protocol};
+use crate::{DecodeError, Definition, Protocol, Registry};
 use core::ops::Range;
 
 /// What the MAD around a layout says about it.
 #[derive(Debug, Clone, Copy, Default)]
 #[non_exhaustive]
 pub struct Scope {
+    /// The attributes that IDs stand for.
+    pub registry: &'static Registry,
     /// The MAD's protocol.
     pub protocol: Option<Protocol>,
     /// The MAD's attribute.
@@ -17,7 +19,9 @@ pub struct Scope {
     pub modifier: u32,
     /// The hop count, which says how much of a route is in use.
     pub hop_count: u8,
+    /// Which block of a longer table, such as a forwarding table, the layout is.
     pub(crate) block: u32,
+    /// The `ctx` value that the enclosing layout hands to this one.
     pub(crate) context: u32,
 }
 
@@ -26,7 +30,7 @@ pub struct Scope {
 #[derive(Debug, Clone, Copy)]
 pub struct View<'a> {
     pub(super) table: &'static Table,
-    /// Everything up to the end of the layout's room.
+    /// The whole buffer, cut off where the layout's [room](Self::room) ends.
     pub(super) bytes: &'a [u8],
     pub(super) start: usize,
     pub(super) scope: Scope,
@@ -76,7 +80,7 @@ impl Value<'_> {
     }
 }
 
-/// Without an early exit this compiles to vector code.
+/// Whether all bytes are zero. Unlike `all`, a fold has no early exit, and so compiles to vector code.
 #[inline]
 pub(crate) fn is_zero(bytes: &[u8]) -> bool {
     bytes.iter().fold(0, |any, byte| any | byte) == 0
@@ -196,7 +200,7 @@ impl<'a> View<'a> {
         &self.bytes[self.range()]
     }
 
-    /// The bytes from the layout's start to the end of its room, padding included.
+    /// The layout's room: the bytes from its start that nothing else has, padding included.
     #[inline]
     pub fn room(&self) -> &'a [u8] {
         &self.bytes[self.start..]
@@ -350,7 +354,8 @@ impl<'a> View<'a> {
         items.map(readable_end).max().unwrap_or(self.start)
     }
 
-    /// A string of bytes as one item, or as two if it holds a layout or is not all readable.
+    /// Makes two items of a string of bytes where one is not enough: the layout that it holds and
+    /// the bytes after that, or a text or route and then all its bytes if that leaves some out.
     fn expand(&self, item: Item<'a>) -> (Item<'a>, Option<Item<'a>>) {
         let Item { field, value: Value::Bytes(format, shown), .. } = item else {
             return (item, None);

@@ -1,5 +1,5 @@
-//! How a field's type is read, written and visited. The derive composes these, and `verify` holds
-//! the result equal to deku's.
+//! How a field's type is read, written and visited. The derive composes these, and `cross_check`
+//! compares the result with deku's.
 
 use super::{Count, Field, Kind, Number, bits};
 use alloc::vec::Vec;
@@ -7,17 +7,21 @@ use alloc::vec::Vec;
 /// Where a value lies within its layout.
 #[derive(Debug, Clone, Copy)]
 pub struct Place {
-    pub(crate) offset: usize,
+    /// Bits from the start of the layout.
+    pub offset: usize,
     /// Width of the value or, for a table, of one entry.
-    pub(crate) bits: usize,
+    pub bits: usize,
     pub(crate) lsb_first: bool,
-    pub(crate) context: usize,
+    /// The `ctx` value that the enclosing layout hands to this one.
+    pub context: usize,
 }
 
 impl Place {
-    pub(crate) const START: Self = Self { offset: 0, bits: 0, lsb_first: false, context: 0 };
+    /// The start of the bytes.
+    pub const START: Self = Self { offset: 0, bits: 0, lsb_first: false, context: 0 };
 
-    pub(crate) const fn new<T: Wire>(offset: usize, bits: usize, lsb_first: bool) -> Self {
+    /// The place of a `T`, which is checked at compile time.
+    pub const fn new<T: Wire>(offset: usize, bits: usize, lsb_first: bool) -> Self {
         if let Kind::Number(_) = T::KIND {
             assert!(bits <= T::BITS, "the field is wider than its type");
             assert!(offset % 8 + bits <= 64, "the field spans nine bytes");
@@ -30,7 +34,8 @@ impl Place {
         Self { offset, bits, lsb_first, context: 0 }
     }
 
-    pub(crate) const fn end<T: Wire>(self) -> usize {
+    /// The first bit after a `T` that lies here.
+    pub const fn end<T: Wire>(self) -> usize {
         self.offset + self.bits * T::ENTRIES
     }
 
@@ -39,13 +44,15 @@ impl Place {
         Self { offset: self.offset + bits, ..self }
     }
 
+    /// The bytes from here on.
     #[inline]
-    pub(crate) fn start_of(self, bytes: &[u8]) -> &[u8] {
+    pub fn start_of(self, bytes: &[u8]) -> &[u8] {
         bytes.get(self.offset / 8..).unwrap_or_default()
     }
 
+    /// The bytes from here on, to write to.
     #[inline]
-    pub(crate) fn start_of_mut(self, bytes: &mut [u8]) -> &mut [u8] {
+    pub fn start_of_mut(self, bytes: &mut [u8]) -> &mut [u8] {
         bytes.get_mut(self.offset / 8..).unwrap_or_default()
     }
 }
@@ -53,7 +60,7 @@ impl Place {
 /// Takes the width and value of each number or byte in wire order, and returns its new value.
 pub type Visitor<'a> = dyn FnMut(usize, u64) -> u64 + 'a;
 
-/// A type that can be a field. It is not exported, which seals `Layout`.
+/// A type that can be a field of a layout. The [`Layout`](macro@super::Layout) derive implements it.
 pub trait Wire: Sized {
     #[doc(hidden)]
     const KIND: Kind;
@@ -113,6 +120,7 @@ impl<T: Numeric> Wire for T {
 
 /// A value that a deku `count` or `ctx` expression can have.
 pub trait Size {
+    /// The value, or `usize::MAX` if it is larger.
     fn size(self) -> usize;
 }
 
@@ -154,7 +162,8 @@ impl<T: Size + Copy> Size for &T {
 }
 
 impl Numeric for bool {
-    // deku reads a whole byte unless the field says `bits = 1`, and so the size check must fail.
+    // Without `bits = 1` deku gives a bool a whole byte. Counting 8 bits here too makes the derive's
+    // check of the layout's size catch that mistake.
     const NUMBER: Number = Number::decimal(8);
 
     #[inline]
@@ -205,6 +214,7 @@ pub fn read_tail<T: Wire>(bytes: &[u8], mut at: Place, field: &Field, context: u
     entries
 }
 
+/// Writes entries one after another, and says whether all fitted.
 #[inline]
 pub fn write_tail<T: Wire>(entries: &[T], bytes: &mut [u8], mut at: Place) -> bool {
     let mut fitted = true;
@@ -215,35 +225,12 @@ pub fn write_tail<T: Wire>(entries: &[T], bytes: &mut [u8], mut at: Place) -> bo
     fitted
 }
 
+/// Bits that the entries take.
 pub fn tail_bits<T: Wire>(entries: &[T], at: Place) -> usize {
     entries.iter().map(|entry| at.bits + entry.tail_bits()).sum()
 }
 
+/// Visits each entry in turn.
 pub fn visit_all<T: Wire>(entries: &mut [T], bits: usize, visit: &mut Visitor<'_>) {
     entries.iter_mut().for_each(|entry| entry.visit(bits, visit));
 }
-
-/// deku hands the parent's byte order to each field. An embedded layout has its own.
-macro_rules! nest_in_deku {
-    ($layout:ty) => {
-        impl deku::DekuReader<'_, deku::ctx::Endian> for $layout {
-            fn from_reader_with_ctx<R: deku::no_std_io::Read + deku::no_std_io::Seek>(
-                reader: &mut deku::reader::Reader<R>,
-                _: deku::ctx::Endian,
-            ) -> Result<Self, deku::DekuError> {
-                Self::from_reader_with_ctx(reader, ())
-            }
-        }
-
-        impl deku::DekuWriter<deku::ctx::Endian> for $layout {
-            fn to_writer<W: deku::no_std_io::Write + deku::no_std_io::Seek>(
-                &self,
-                writer: &mut deku::writer::Writer<W>,
-                _: deku::ctx::Endian,
-            ) -> Result<(), deku::DekuError> {
-                self.to_writer(writer, ())
-            }
-        }
-    };
-}
-pub(crate) use nest_in_deku;

@@ -7,13 +7,13 @@ use crate::layout::{Layout, View, is_zero};
 use crate::{Attribute, EncodeError, Key, Lid, OpaLid, Protocol, Route};
 use alloc::{vec, vec::Vec};
 
-/// Intel's own library sends no less.
+/// The shortest Omni-Path MAD that Intel's own library sends.
 const OPA_MIN_LEN: usize = 40;
 
 impl Mad {
     /// A MAD with the usual versions and headers of `protocol`, and all else zero.
     pub fn new(protocol: Protocol, method: Method, attr_id: u16) -> Self {
-        // `Other` and `Vendor` can name a class that has other headers than theirs.
+        // `Other(0x03)` means the SA too, so the protocol is looked up again by its class.
         let (class, oui) = (protocol.class(), protocol.oui().unwrap_or_default());
         let protocol = Protocol::of(protocol.base_version(), class, oui);
         let framing = Framing::of(protocol, class, attr_id);
@@ -73,6 +73,7 @@ impl Mad {
         let mut response = self.clone();
         let method = self.header.method;
         response.header.method = method.response().unwrap_or(method);
+        // Baseboard management answers a Send with a Send, and marks it in the modifier.
         if self.protocol() == Protocol::Baseboard && method == Method::Send {
             response.header.attr_mod |= 1;
         }
@@ -256,6 +257,7 @@ impl Mad {
             - framing.data_start
     }
 
+    /// Pads an Omni-Path MAD to a multiple of 8 bytes, and any other to a whole packet.
     fn pad(&mut self) {
         let (framing, len) = (self.framing(), self.data.len());
         if self.header.base_version == MadHeader::OPA_VERSION {

@@ -1,11 +1,10 @@
 //! Which headers follow the base header, and where the data lies.
 
 use crate::header::*;
-use crate::layout::{Declared, Layout, Table, View};
+use crate::layout::{Declared, Layout, Mismatch, Table, View};
 use crate::{DecodeError, EncodeError, Protocol};
-use alloc::vec::Vec;
 
-/// The one attribute that moves the data of its class.
+/// CongestionLog, whose data starts earlier than that of the other attributes of its class.
 const CONGESTION_LOG: u16 = 0x0013;
 
 /// An InfiniBand SMP has its data between these bytes.
@@ -32,10 +31,17 @@ macro_rules! class_headers {
                 Ok(Self::None)
             }
 
-            pub(super) fn encode(&self) -> Result<Vec<u8>, EncodeError> {
+            pub(super) fn encoded_len(&self) -> usize {
                 match self {
-                    Self::None => Ok(Vec::new()),
-                    $(Self::$variant(header) => encode_header(header),)*
+                    Self::None => 0,
+                    $(Self::$variant(_) => <$header>::LEN,)*
+                }
+            }
+
+            pub(super) fn encode_into(&self, buffer: &mut [u8]) -> Result<(), EncodeError> {
+                match self {
+                    Self::None => Ok(()),
+                    $(Self::$variant(header) => encode_header(header, buffer),)*
                 }
             }
         }
@@ -77,16 +83,26 @@ pub fn header_tables() -> impl Iterator<Item = &'static Table> {
     common.into_iter().chain(ClassHeader::TABLES.iter().copied())
 }
 
-/// The headers always go through deku's own code. Its errors name no position, so the direct code
-/// supplies those.
+/// Reads a header with deku. The length is checked first, since deku's errors give no position.
 pub(super) fn decode_header<H: Declared>(view: View<'_>) -> Result<H, DecodeError> {
-    H::from_bytes((view.room(), 0)).map(|(_, header)| header).or_else(|_| view.decode())
+    view.check_len()?;
+    let refused = Mismatch { layer: H::TABLE.name, what: "deku cannot read it" };
+    let (_, header) =
+        H::from_bytes((view.room(), 0)).map_err(|_| DecodeError::Mismatch(refused))?;
+    Ok(header)
 }
 
-pub(super) fn encode_header<H: Declared>(header: &H) -> Result<Vec<u8>, EncodeError> {
-    header.to_bytes().or_else(|_| header.encode())
+/// Writes a header with deku. Its errors name no field, so the direct code is asked for the one that
+/// is too wide. If there is none the two disagree, and that is the error.
+pub(super) fn encode_header<H: Declared>(header: &H, buffer: &mut [u8]) -> Result<(), EncodeError> {
+    if header.to_slice(buffer) == Ok(H::LEN) {
+        return Ok(());
+    }
+    let refused = Mismatch { layer: H::TABLE.name, what: "deku cannot write it" };
+    Err(header.encode().err().unwrap_or(EncodeError::Mismatch(refused)))
 }
 
+/// The headers that a class has after the base header, and the bytes that its data takes.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Framing {
     pub has_rmpp: bool,

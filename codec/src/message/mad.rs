@@ -1,11 +1,14 @@
 use super::framing::{Framing, decode_header, encode_header};
-use super::{ClassHeader, MadView};
+use super::{ClassHeader, MAD_LEN, MadView};
 use crate::header::DirectedControl;
-use crate::layout::{Layout, Mismatch, View};
+use crate::layout::{Layout, View};
 use crate::{
     DecodeError, EncodeError, MadHeader, MgmtClass, Protocol, RmppHeader, Status, StatusError,
 };
-use alloc::vec::Vec;
+use alloc::{vec, vec::Vec};
+
+/// Room for any headers that a `Mad` can be given. A directed-route SMP's alone fill a packet.
+const MAX_HEADERS_LEN: usize = MAD_LEN + RmppHeader::LEN;
 
 /// A MAD with typed headers. Whatever decodes, encodes to the same bytes.
 ///
@@ -52,37 +55,25 @@ impl Mad {
     /// # Errors
     /// If a value is too wide for its field, or an SMP has too much data.
     pub fn encode(&self) -> Result<Vec<u8>, EncodeError> {
-        let mut bytes = encode_header(&self.header)?;
-        if let Some(rmpp) = &self.rmpp {
-            bytes.extend(encode_header(rmpp)?);
-        }
-        bytes.extend(self.class_header.encode()?);
-        let framing = self.framing();
-        if let Some(limit) = framing.data_limit {
-            let (start, len) = (framing.data_start, self.data.len());
-            if start + len > limit {
-                return Err(EncodeError::DataTooLong { len, max: limit - start });
-            }
-            let end = if self.trailing.is_empty() { start + len } else { limit };
-            bytes.resize(bytes.len().max(end), 0);
-            bytes[start..start + len].copy_from_slice(&self.data);
-        } else {
-            bytes.extend(&self.data);
-        }
-        bytes.extend(&self.trailing);
+        let (_, trailing_start) = self.data_and_trailing_starts()?;
+        let mut bytes = vec![0; trailing_start + self.trailing.len()];
+        self.encode_into(&mut bytes)?;
         Ok(bytes)
     }
 
-    /// Writes the wire form to the start of `buffer`, and returns its length.
+    /// Writes the wire form to the start of `buffer`, and returns its length. It does not allocate.
     ///
     /// # Errors
     /// As for [`encode`](Self::encode), or if `buffer` is too short.
     pub fn encode_into(&self, buffer: &mut [u8]) -> Result<usize, EncodeError> {
-        let bytes = self.encode()?;
-        let (needed, available) = (bytes.len(), buffer.len());
+        let (data_start, trailing_start) = self.data_and_trailing_starts()?;
+        let (needed, available) = (trailing_start + self.trailing.len(), buffer.len());
         let buffer =
             buffer.get_mut(..needed).ok_or(EncodeError::BufferTooSmall { needed, available })?;
-        buffer.copy_from_slice(&bytes);
+        buffer.fill(0);
+        self.encode_headers(buffer)?;
+        buffer[data_start..][..self.data.len()].copy_from_slice(&self.data);
+        buffer[trailing_start..].copy_from_slice(&self.trailing);
         Ok(needed)
     }
 
@@ -103,8 +94,8 @@ impl Mad {
         }
     }
 
-    /// Checks the status of a response. One that failed mostly has the request's data, which still
-    /// reads as an [`attribute`](Self::attribute).
+    /// Checks the status of a response. A failed response mostly repeats the request's data, which
+    /// still reads as an [`attribute`](Self::attribute).
     ///
     /// # Errors
     /// If any bit of the status is set, busy and redirect included.
@@ -123,7 +114,7 @@ impl Mad {
     /// # Errors
     /// If the MAD holds something else or too little, or does not encode.
     pub fn attribute<L: Layout>(&self) -> Result<L, DecodeError> {
-        MadView::new(&self.encode().map_err(DecodeError::Unencodable)?)?.attribute()
+        self.view_headers(&mut [0; MAX_HEADERS_LEN])?.attribute_in(&self.data)
     }
 
     /// Each record or block, as its type. A table query that failed has none.
@@ -131,38 +122,48 @@ impl Mad {
     /// # Errors
     /// If the MAD holds something else or does not encode, or a record is cut short.
     pub fn records<L: Layout>(&self) -> Result<Vec<L>, DecodeError> {
-        MadView::new(&self.encode().map_err(DecodeError::Unencodable)?)?.records()
+        self.view_headers(&mut [0; MAX_HEADERS_LEN])?.records_in(&self.data)
     }
 
-    /// Checks that `bytes` survive decoding and encoding, and that deku, the direct code and the
-    /// field tables agree on every header and attribute in them. Bytes that do not decode pass.
-    ///
-    /// # Errors
-    /// If anything differs, which is a fault in this crate.
-    pub fn verify_round_trip(bytes: &[u8]) -> Result<(), Mismatch> {
-        let Ok(mad) = Self::decode(bytes) else { return Ok(()) };
-        if mad.encode().as_deref() != Ok(bytes) {
-            return Err(Mismatch { layer: MadHeader::TABLE.name, what: "the bytes changed" });
+    /// A view of the headers alone, which say how the data is to be read.
+    fn view_headers<'a>(
+        &self,
+        buffer: &'a mut [u8; MAX_HEADERS_LEN],
+    ) -> Result<MadView<'a>, DecodeError> {
+        self.data_and_trailing_starts()
+            .and_then(|_| self.encode_headers(buffer))
+            .map_err(DecodeError::Unencodable)?;
+        Ok(MadView::lenient(buffer))
+    }
+
+    fn encode_headers(&self, buffer: &mut [u8]) -> Result<(), EncodeError> {
+        encode_header(&self.header, buffer)?;
+        if let Some(rmpp) = &self.rmpp {
+            encode_header(rmpp, &mut buffer[MadHeader::LEN..])?;
         }
-        let view = MadView::lenient(bytes);
-        let attributes = view.placed_attribute().into_iter().flat_map(|item| item.views());
-        view.headers()
-            .chain(view.modifier())
-            .chain(attributes)
-            .try_for_each(|layout| layout.verify())
+        self.class_header.encode_into(&mut buffer[self.class_header_start()..])
+    }
+
+    fn class_header_start(&self) -> usize {
+        if self.rmpp.is_some() { RmppHeader::PAYLOAD_OFFSET } else { MadHeader::LEN }
+    }
+
+    /// Mostly the data follows the headers, and the trailing bytes the data. An InfiniBand SMP has
+    /// its data at a fixed place, which on a directed route lies within the class header.
+    fn data_and_trailing_starts(&self) -> Result<(usize, usize), EncodeError> {
+        let headers_end = self.class_header_start() + self.class_header.encoded_len();
+        let len = self.data.len();
+        let &Framing { data_start: start, data_limit: Some(limit), .. } = self.framing() else {
+            return Ok((headers_end, headers_end + len));
+        };
+        if start + len > limit {
+            return Err(EncodeError::DataTooLong { len, max: limit - start });
+        }
+        let data_end = if self.trailing.is_empty() { start + len } else { limit };
+        Ok((start, data_end.max(headers_end)))
     }
 
     pub(super) fn framing(&self) -> &'static Framing {
         Framing::of(self.protocol(), self.header.mgmt_class, self.header.attr_id)
-    }
-}
-
-impl MadView<'_> {
-    /// Checks the status of a response, as [`Mad::check_status`] does.
-    ///
-    /// # Errors
-    /// If any bit of the status is set, busy and redirect included.
-    pub fn check_status(&self) -> Result<(), StatusError> {
-        StatusError::check(self.status(), self.protocol())
     }
 }

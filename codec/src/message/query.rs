@@ -154,8 +154,9 @@ fn raw(component: &Component, record: &[u8]) -> u64 {
     Number::decimal(component.bits).read(record, component.offset)
 }
 
-/// The codes of rates are not in order, so a code is ranked by the size that its name starts with.
-/// One with no name is neither less nor greater.
+/// Whether `component` is less in record `one` than in `other`. The codes of rates are not in order,
+/// so a code is ranked by the number that its name starts with, such as `2.5 Gb/s`. A code with no
+/// name is neither less nor greater.
 fn is_less(component: &Component, one: &[u8], other: &[u8]) -> bool {
     let (one, other) = (raw(component, one), raw(component, other));
     let Kind::Number(codes @ Number { meaning: Meaning::Names(_), .. }) = component.field.kind

@@ -1,12 +1,7 @@
 use super::framing::Framing;
 use crate::header::*;
-use crate::layout::{Item, Layout, Scope, Table, View, is_zero};
-use crate::{DecodeError, Definition, Protocol};
-use alloc::vec::Vec;
-use core::ops::Range;
-
-/// The attribute that a redirect carries, whatever was asked for.
-const CLASS_PORT_INFO: u16 = 0x0001;
+use crate::layout::{Layout, Scope, Table, View};
+use crate::{DecodeError, Definition, Protocol, Registry, StatusError};
 
 /// A MAD in borrowed bytes, read on demand and without allocating.
 ///
@@ -15,22 +10,9 @@ const CLASS_PORT_INFO: u16 = 0x0001;
 pub struct MadView<'a> {
     bytes: &'a [u8],
     protocol: Protocol,
+    registry: &'static Registry,
     framing: &'static Framing,
     definition: Option<&'static Definition>,
-}
-
-/// What follows the headers of a MAD.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub enum Body<'a> {
-    /// Nothing that has a meaning, as in an ACK or a Get of all zeros.
-    Empty,
-    /// An attribute, or a list of records or blocks.
-    Attribute(Item<'a>),
-    /// These bytes of the MAD, which have no known layout.
-    Opaque(Range<usize>),
-    /// These bytes of the MAD, which are part of a longer RMPP message.
-    Segment(Range<usize>),
 }
 
 impl<'a> MadView<'a> {
@@ -49,6 +31,11 @@ impl<'a> MadView<'a> {
     /// A view of any bytes. Fields of the base header that are missing read as zero.
     #[inline]
     pub fn lenient(bytes: &'a [u8]) -> Self {
+        Registry::STANDARD.view(bytes)
+    }
+
+    #[inline]
+    pub(crate) fn with_registry(bytes: &'a [u8], registry: &'static Registry) -> Self {
         let class = MadHeader::MGMT_CLASS.read_or_zero(bytes);
         let id = MadHeader::ATTR_ID.read_or_zero(bytes);
         let oui = VendorHeader::OUI
@@ -57,8 +44,9 @@ impl<'a> MadView<'a> {
         Self {
             bytes,
             protocol,
+            registry,
             framing: Framing::of(protocol, class, id),
-            definition: protocol.attribute(id),
+            definition: registry.attribute(protocol, id),
         }
     }
 
@@ -74,7 +62,13 @@ impl<'a> MadView<'a> {
         self.protocol
     }
 
-    /// The attribute that its ID names, if this crate knows it.
+    /// The attributes that it is read with.
+    #[inline]
+    pub fn registry(&self) -> &'static Registry {
+        self.registry
+    }
+
+    /// The attribute that its ID names, if the registry has it.
     #[inline]
     pub fn definition(&self) -> Option<&'static Definition> {
         self.definition
@@ -111,6 +105,14 @@ impl<'a> MadView<'a> {
             Some(control) => DirectedControl::STATUS.read_or_zero(control),
             None => MadHeader::STATUS.read_or_zero(self.bytes),
         }
+    }
+
+    /// Checks the status of a response, as [`Mad::check_status`](crate::Mad::check_status) does.
+    ///
+    /// # Errors
+    /// If any bit of the status is set, busy and redirect included.
+    pub fn check_status(&self) -> Result<(), StatusError> {
+        StatusError::check(self.status(), self.protocol())
     }
 
     /// The transaction ID.
@@ -187,13 +189,6 @@ impl<'a> MadView<'a> {
         self.rmpp().is_some_and(|rmpp| !matches!(rmpp.r#type, RmppType::Data | RmppType::None))
     }
 
-    /// Whether this is one of several segments of an RMPP message.
-    #[inline]
-    pub fn is_segment(&self) -> bool {
-        self.rmpp().is_some_and(|rmpp| rmpp.r#type == RmppType::Data && !(rmpp.first && rmpp.last))
-            && !self.is_oversized()
-    }
-
     /// The header of the class, if it has one.
     #[inline]
     pub fn class_header(&self) -> Option<View<'a>> {
@@ -248,117 +243,15 @@ impl<'a> MadView<'a> {
     #[inline]
     pub fn scope(&self) -> Scope {
         let scope = match self.definition {
-            Some(definition) => definition.scope(self.protocol, self.attr_mod()),
+            Some(definition) => definition.scope(self.registry, self.protocol, self.attr_mod()),
             None => Scope {
+                registry: self.registry,
                 protocol: Some(self.protocol),
                 modifier: self.attr_mod(),
                 ..Scope::default()
             },
         };
         Scope { hop_count: self.hop_count().unwrap_or(0), ..scope }
-    }
-
-    /// The byte at which this class's data starts, whether or not the MAD is that long.
-    #[inline]
-    pub fn data_offset(&self) -> usize {
-        self.framing.data_start
-    }
-
-    /// Where the data lies. RMPP's last segment has as much as its PayloadLength says.
-    #[inline]
-    pub fn data_range(&self) -> Range<usize> {
-        let end = match self.rmpp() {
-            Some(_) if self.is_rmpp_control() => 0,
-            Some(rmpp)
-                if rmpp.r#type == RmppType::Data
-                    && rmpp.last
-                    && (rmpp.first || !self.is_oversized()) =>
-            {
-                RmppHeader::PAYLOAD_OFFSET.saturating_add(rmpp.payload_length as usize)
-            }
-            _ => self.framing.data_limit.unwrap_or(usize::MAX),
-        };
-        let start = self.framing.data_start.min(self.bytes.len());
-        start..end.clamp(start, self.bytes.len())
-    }
-
-    /// The bytes in [`data_range`](Self::data_range).
-    #[inline]
-    pub fn data(&self) -> &'a [u8] {
-        &self.bytes[self.data_range()]
-    }
-
-    /// The attribute's layout laid over the data, whatever the data holds: a struct, or a list of
-    /// records or blocks. A segment has none.
-    #[inline]
-    pub fn placed_attribute(&self) -> Option<Item<'a>> {
-        if self.is_segment() || self.is_rmpp_control() || self.bytes.len() < self.framing.data_start
-        {
-            return None;
-        }
-        let (response, data) = (self.is_response(), self.data_range());
-        let redirected = response && self.status().is_redirect();
-        let definition =
-            if redirected { self.protocol.attribute(CLASS_PORT_INFO) } else { self.definition }?;
-        let first = View::at(definition.layout(response)?, &self.bytes[..data.end], data.start)
-            .within(self.scope());
-        if !(definition.is_record() && self.is_table()) {
-            return Some(definition.place(first));
-        }
-        let stride = match self.class_header()?.get(SaHeader::ATTR_OFFSET)? {
-            0 => None,
-            words => Some(8 * usize::from(words)),
-        };
-        // Without RMPP nothing says where a table ends, so its padding is not taken for records.
-        let used = if self.rmpp().is_some() {
-            data.len()
-        } else {
-            self.data().iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)
-        };
-        Some(Item::attributes(
-            first,
-            used.div_ceil(stride.unwrap_or(first.table().len.next_multiple_of(8))),
-            stride,
-        ))
-    }
-
-    /// What follows the headers.
-    #[inline]
-    pub fn body(&self) -> Body<'a> {
-        let data = self.data_range();
-        if self.is_segment() && self.bytes.len() >= self.framing.data_start {
-            return Body::Segment(data);
-        }
-        let failed = self.is_response() && !self.status().is_success();
-        if failed && self.is_table() && !self.status().is_redirect() {
-            return Body::Empty;
-        }
-        let asks = matches!(self.method(), Method::Get | Method::GetTable)
-            && self.component_mask().unwrap_or(0) == 0;
-        if (asks || failed) && is_zero(self.data()) {
-            return Body::Empty;
-        }
-        match self.placed_attribute() {
-            Some(attribute) => Body::Attribute(attribute),
-            None if data.is_empty() || (self.rmpp().is_none() && is_zero(self.data())) => {
-                Body::Empty
-            }
-            None => Body::Opaque(data),
-        }
-    }
-
-    /// The bytes at the end that neither the headers nor `body` account for.
-    pub fn trailing(&self, body: &Body<'_>) -> Range<usize> {
-        let body_end = match body {
-            Body::Empty => 0,
-            Body::Attribute(item) => item.range().end,
-            Body::Opaque(range) | Body::Segment(range) => range.end,
-        };
-        let headers_end = match self.framing.headers_end() {
-            end if end <= self.bytes.len() => end,
-            _ => self.headers().map(|header| header.readable_end()).fold(0, usize::max),
-        };
-        headers_end.max(body_end)..self.bytes.len()
     }
 
     /// Checks that the headers are whole.
@@ -371,76 +264,6 @@ impl<'a> MadView<'a> {
             return Ok(());
         }
         self.headers().try_for_each(|header| header.check_len())
-    }
-
-    /// Checks that the attribute in the [`body`](Self::body), or each record or block, is whole.
-    ///
-    /// # Errors
-    /// For the first that is cut short.
-    #[inline]
-    pub fn check_body(&self) -> Result<(), DecodeError> {
-        let fits = |attribute: &Definition| {
-            let table = attribute.layout(self.is_response());
-            !attribute.repeats()
-                && table.is_none_or(|table| {
-                    table.tail.is_none() && table.min_len <= self.data_range().len()
-                })
-        };
-        if self.definition.is_none_or(fits) && !self.status().is_redirect() {
-            return Ok(());
-        }
-        match self.body() {
-            Body::Attribute(item) => item.views().try_for_each(|view| view.check_len()),
-            _ => Ok(()),
-        }
-    }
-
-    /// The attribute, or the first of several, as its type.
-    ///
-    /// # Errors
-    /// If the MAD holds something else, or too little.
-    pub fn attribute<L: Layout>(&self) -> Result<L, DecodeError> {
-        let item = self.attribute_of::<L>()?;
-        item.views()
-            .next()
-            .unwrap_or(View::at(L::TABLE, &self.bytes[..item.range().end], item.range().start))
-            .decode()
-    }
-
-    /// Each record or block, as its type. A table query that failed has none.
-    ///
-    /// # Errors
-    /// If the MAD holds something else, or a record is cut short.
-    pub fn records<L: Layout>(&self) -> Result<Vec<L>, DecodeError> {
-        let item = self.attribute_of::<L>()?;
-        item.views()
-            .take_while(|_| !self.is_table() || self.status().is_success())
-            .map(|view| view.decode())
-            .collect()
-    }
-
-    fn attribute_of<L: Layout>(&self) -> Result<Item<'a>, DecodeError> {
-        self.check_headers()?;
-        let found = match self.placed_attribute() {
-            Some(item) if item.name == L::TABLE.name => return Ok(item),
-            Some(item) => item.name,
-            None if self.is_segment() || self.is_rmpp_control() => "part of an RMPP transfer",
-            None => "an attribute with no known layout",
-        };
-        Err(DecodeError::OtherLayout { wanted: L::TABLE.name, found })
-    }
-
-    /// Whether this is an answer whose data is any number of records.
-    #[inline]
-    pub fn is_table(&self) -> bool {
-        self.protocol.has_records()
-            && matches!(self.method(), Method::GetTableResp | Method::GetMultiResp)
-    }
-
-    /// Only a message that was put together from segments is longer than a packet.
-    #[inline]
-    fn is_oversized(&self) -> bool {
-        self.bytes.len() > MadHeader::max_mad_len(self.base_version())
     }
 
     #[inline]

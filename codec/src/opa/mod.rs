@@ -9,7 +9,7 @@ pub mod sa;
 pub mod smp;
 mod words;
 
-use crate::declare::*;
+use crate::Definition;
 
-pub(crate) const REGISTRIES: &[Registry] =
-    &[common::REGISTRY, smp::REGISTRY, sa::REGISTRY, pm::REGISTRY, pa::REGISTRY];
+pub(crate) static DEFINITIONS: &[&[Definition]] =
+    &[common::DEFINITIONS, smp::DEFINITIONS, sa::DEFINITIONS, pm::DEFINITIONS, pa::DEFINITIONS];

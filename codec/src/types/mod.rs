@@ -7,5 +7,5 @@ mod timeout;
 
 pub use ids::{Guid, Key, Lid, OpaLid, PKey, QKey, Qpn};
 pub use macros::Unassigned;
-pub use strings::{Bytes, Gid, IpAddress, PortMask, Route, Text};
+pub use strings::{Bytes, Gid, IpAddress, PortMask, Route, Text, ports_of_mask};
 pub use timeout::{Timeout, write_duration};

@@ -178,18 +178,27 @@ impl<const N: usize> PortMask<N> {
 
     /// Whether the bit of `port` is set.
     pub fn contains(&self, port: usize) -> bool {
-        self.0.iter().nth_back(port / 8).is_some_and(|byte| byte >> (port % 8) & 1 != 0)
+        mask_has_port(&self.0, port)
     }
 
     /// The ports whose bit is set, in rising order.
     pub fn ports(&self) -> impl Iterator<Item = usize> {
-        (0..8 * N).filter(|&port| self.contains(port))
+        ports_of_mask(&self.0)
     }
 
     /// How many bits are set.
     pub fn count_ones(&self) -> u32 {
         self.0.iter().map(|byte| byte.count_ones()).sum()
     }
+}
+
+/// [`PortMask::ports`] for a mask of any length, such as a view gives.
+pub fn ports_of_mask(mask: &[u8]) -> impl Iterator<Item = usize> {
+    (0..8 * mask.len()).filter(|&port| mask_has_port(mask, port))
+}
+
+fn mask_has_port(mask: &[u8], port: usize) -> bool {
+    mask.iter().nth_back(port / 8).is_some_and(|byte| byte >> (port % 8) & 1 != 0)
 }
 
 impl Gid {

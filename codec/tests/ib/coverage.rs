@@ -9,7 +9,7 @@ fn every_layout_has_a_row() {
     for protocol in Protocol::known().filter(|protocol| !protocol.is_omni_path()) {
         for attribute in protocol.attributes() {
             // The baseboard commands share one row.
-            if attribute.layout(true).is_some_and(|table| table != BmCommand::TABLE) {
+            if attribute.response_layout().is_some_and(|table| table != BmCommand::TABLE) {
                 let id = format!("{:04x}", attribute.id);
                 let is_its_row = |row: &str| row.contains(&id) && row.contains(attribute.name);
                 assert!(page.lines().any(is_its_row), "{protocol:?} {id} {}", attribute.name);

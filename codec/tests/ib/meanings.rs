@@ -4,7 +4,7 @@ use crate::fields::{Fields, response};
 use mad_codec::Protocol::{Baseboard, CommMgt, Congestion, Perf, Subn, SubnAdm};
 use mad_codec::ib::common::{PortSpace, ServiceId};
 use mad_codec::ib::smp::CapabilityMask;
-use mad_codec::layout::{Kind, Meaning, Table, Value};
+use mad_codec::layout::Value;
 use mad_codec::{MadHeader, Protocol};
 
 fn with_bytes(protocol: Protocol, id: u16, at: usize, bytes: &[u8]) -> Vec<u8> {
@@ -95,34 +95,6 @@ fn tables_are_numbered_from_their_block() {
     }
     let record = with_bytes(SubnAdm, 0x15, 3, &[2]);
     assert_eq!(numbering(&record, "linear_forwarding_table.ports"), ("LID", 128));
-}
-
-fn assert_names_parse(table: &Table) {
-    for field in table.fields {
-        let held = field.choice.iter().flat_map(|choice| choice.candidates(table));
-        held.for_each(|(held, _)| assert_names_parse(held));
-        match field.kind {
-            Kind::Struct(inner) => assert_names_parse(inner),
-            Kind::Number(number) => {
-                let (Meaning::Names(names) | Meaning::Flags(names)) = number.meaning else {
-                    continue;
-                };
-                for name in names.iter().filter(|name| name.value <= number.max()) {
-                    assert_eq!(number.parse(name.ident), Ok(name.value), "{}", name.ident);
-                }
-            }
-            Kind::Bytes(_) => {}
-        }
-    }
-}
-
-/// Input ignores underscores, so `Gbps2_5` would be taken for `Gbps25`.
-#[test]
-fn no_name_is_mistaken_for_another() {
-    let protocols = Protocol::known().filter(|protocol| !protocol.is_omni_path());
-    for attribute in protocols.flat_map(Protocol::attributes) {
-        attribute.layout(true).into_iter().chain(attribute.modifier).for_each(assert_names_parse);
-    }
 }
 
 /// The masks are those of the SA and of a switch in `corpus/opensm/diags.txt`.

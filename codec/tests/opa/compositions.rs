@@ -13,6 +13,7 @@ fn response<A: Attribute>(modifier: u32, data: Vec<u8>) -> Vec<u8> {
     let mad = Mad::new(A::PROTOCOL.unwrap_or(Protocol::OpaSubn), Method::GetResp, A::ID);
     let bytes = mad.with_modifier(modifier).with_data(data).unwrap().encode().unwrap();
     Mad::verify_round_trip(&bytes).unwrap();
+    MadView::lenient(&bytes).cross_check().unwrap();
     bytes
 }
 

@@ -1,7 +1,7 @@
 //! Reads `members.tsv`, which pairs Intel's names with ours, and the corpus's `layouts.tsv`.
 
-use mad_codec::Protocol;
-use mad_codec::layout::{Kind, Table};
+use mad_codec::layout::Table;
+use mad_codec::{Definition, Protocol, Registry};
 use std::ops::Range;
 
 pub const PROTOCOLS: [Protocol; 4] =
@@ -45,23 +45,7 @@ pub fn structures() -> Vec<Structure> {
 /// Every layout that an Omni-Path MAD's data can have or hold.
 pub fn tables() -> Vec<&'static Table> {
     let attributes = PROTOCOLS.into_iter().flat_map(Protocol::attributes);
-    let layouts =
-        attributes.flat_map(|attribute| [attribute.layout(true), attribute.layout(false)]);
-    let (mut pending, mut tables): (Vec<_>, _) = (layouts.flatten().collect(), Vec::new());
-    while let Some(table) = pending.pop() {
-        if tables.contains(&table) {
-            continue;
-        }
-        tables.push(table);
-        for field in table.fields {
-            if let Kind::Struct(embedded) = field.kind {
-                pending.push(embedded);
-            }
-            let held = field.choice.into_iter().flat_map(|choice| choice.candidates(table));
-            pending.extend(held.map(|(table, _)| table));
-        }
-    }
-    tables
+    Registry::STANDARD.tables_within(attributes.flat_map(Definition::layouts))
 }
 
 /// The bits that `layouts.tsv` gives a member, together with any parts that it has.

@@ -111,12 +111,17 @@ fn samples(protocol: Protocol, attribute: &Definition, rng: &mut TestRng) -> Vec
     if attribute.is_record() {
         methods.push(Method::GetTableResp);
     }
-    if attribute.layout(false) != attribute.layout(true) {
+    if attribute.request_layout() != attribute.response_layout() {
         methods.push(if attribute.is_record() { Method::GetTable } else { Method::Get });
     }
     let mut mads = Vec::new();
     for method in methods {
-        let Some(table) = attribute.layout(method.is_response()) else { continue };
+        let table = if method.is_response() {
+            attribute.response_layout()
+        } else {
+            attribute.request_layout()
+        };
+        let Some(table) = table else { continue };
         for (modifier, patches) in variants(table) {
             let mut data = vec![0; 1600];
             rng.fill_bytes(&mut data);

@@ -23,7 +23,7 @@ pub use violations::*;
 use crate::declare::*;
 
 registry! {
-    any InfiniBand;
+    any;
     0x0001 => ClassPortInfo;
     0x0002 => Notice;
     0x0003 => InformInfo;

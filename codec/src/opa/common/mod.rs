@@ -13,7 +13,7 @@ pub use traps::*;
 use crate::declare::*;
 
 registry! {
-    any OmniPath;
+    any;
     0x0001 => OpaClassPortInfo;
     0x0002 => OpaNotice;
     0x0003 => OpaInformInfo;

@@ -1,0 +1,199 @@
+//! One attribute: its ID and name, and how its layout lies in a MAD.
+
+use crate::layout::{Item, Layout, Scope, Table, View};
+use crate::{Protocol, Registry};
+
+/// ClassPortInfo, Notice and InformInfo, which every class has, are never records.
+const LAST_COMMON_ID: u16 = 0x0003;
+
+/// A layout that is the body of one attribute.
+pub trait Attribute: Layout {
+    /// The attribute ID.
+    const ID: u16;
+
+    /// The protocol, or `None` for an attribute of every class.
+    const PROTOCOL: Option<Protocol>;
+}
+
+/// What a [`Registry`] knows about one attribute.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Definition {
+    /// The attribute ID.
+    pub id: u16,
+    /// Its protocol, or `None` if every class has it.
+    pub protocol: Option<Protocol>,
+    /// The specification's name for it.
+    pub name: &'static str,
+    /// The layout of its modifier, if that has a meaning.
+    pub modifier: Option<&'static Table>,
+    /// Whether it is known to have no body.
+    pub is_empty: bool,
+    table: Option<&'static Table>,
+    request: Option<&'static Table>,
+    repeat: Repeat,
+}
+
+#[derive(Debug, Clone, Copy)]
+enum Repeat {
+    Never,
+    Records,
+    /// The function gives the number of blocks for a modifier.
+    Blocks(fn(u32) -> usize),
+}
+
+impl Definition {
+    /// The attribute whose layout is `A`, under the name of that type.
+    pub const fn of<A: Attribute>() -> Self {
+        Self::new(A::ID, "", A::PROTOCOL).named(A::TABLE.title).with_layout::<A>()
+    }
+
+    /// The layout of a response's body, if it is known.
+    #[inline]
+    pub fn response_layout(&self) -> Option<&'static Table> {
+        self.table
+    }
+
+    /// The layout of a request's body, if it is known. It is mostly that of the response.
+    #[inline]
+    pub fn request_layout(&self) -> Option<&'static Table> {
+        self.request.or(self.table)
+    }
+
+    /// The layout of a response, then that of a request if it is another.
+    pub fn layouts(&self) -> impl Iterator<Item = &'static Table> + use<> {
+        self.table.into_iter().chain(self.request)
+    }
+
+    /// Whether a MAD can hold several, as records or blocks.
+    pub fn repeats(&self) -> bool {
+        !matches!(self.repeat, Repeat::Never)
+    }
+
+    /// Whether it is a record of the SA or the PA.
+    pub fn is_record(&self) -> bool {
+        matches!(self.repeat, Repeat::Records)
+    }
+
+    /// The scope of this attribute's fields.
+    #[inline]
+    pub fn scope(
+        &'static self,
+        registry: &'static Registry,
+        protocol: Protocol,
+        modifier: u32,
+    ) -> Scope {
+        // Numbers are read fastest from eight whole bytes.
+        let block = self
+            .modifier
+            .and_then(|table| table.block_in(&(u64::from(modifier) << 32).to_be_bytes()));
+        Scope {
+            registry,
+            protocol: Some(protocol),
+            attribute: Some(self),
+            modifier,
+            block: block.unwrap_or(0),
+            ..Scope::default()
+        }
+    }
+
+    /// The attribute, or its blocks, in the bytes of `first`. An SA's table is placed by the caller.
+    #[inline]
+    pub(crate) fn place<'a>(&self, first: View<'a>) -> Item<'a> {
+        match self.repeat {
+            Repeat::Never => Item::attribute(first),
+            Repeat::Records => Item::attributes(first, 1, Some(first.room().len())),
+            Repeat::Blocks(count) => Item::attributes(first, count(first.modifier()).max(1), None),
+        }
+    }
+
+    pub(crate) const fn new(id: u16, name: &'static str, protocol: Option<Protocol>) -> Self {
+        let repeat = match protocol {
+            Some(protocol) if protocol.has_records() && id > LAST_COMMON_ID => Repeat::Records,
+            _ => Repeat::Never,
+        };
+        let name = match name.as_bytes() {
+            [b'O', b'p', b'a', ..] => name.split_at(3).1,
+            _ => name,
+        };
+        Self {
+            id,
+            protocol,
+            name,
+            modifier: None,
+            is_empty: false,
+            table: None,
+            request: None,
+            repeat,
+        }
+    }
+
+    /// Gives it another name.
+    pub const fn named(self, name: &'static str) -> Self {
+        Self { name, ..self }
+    }
+
+    pub(crate) const fn with_layout<L: Layout>(self) -> Self {
+        Self { table: Some(L::TABLE), ..self }
+    }
+
+    pub(crate) const fn empty(self) -> Self {
+        Self { is_empty: true, ..self }
+    }
+
+    /// Gives its requests a layout of their own.
+    pub const fn request<L: Layout>(self) -> Self {
+        Self { request: Some(L::TABLE), ..self }
+    }
+
+    /// Gives its modifier a layout.
+    ///
+    /// # Panics
+    /// Unless `L` has 4 bytes.
+    pub const fn modifier<L: Layout>(self) -> Self {
+        assert!(L::LEN == 4, "a modifier has 4 bytes");
+        Self { modifier: Some(L::TABLE), ..self }
+    }
+
+    pub(crate) const fn blocks(self, count: fn(u32) -> usize) -> Self {
+        Self { repeat: Repeat::Blocks(count), ..self }
+    }
+}
+
+/// Defines `DEFINITIONS`, and makes each layout in it an [`Attribute`]. See `docs/layouts.md`.
+macro_rules! registry {
+    (any; $($lines:tt)*) => {
+        registry!(@lines None; $($lines)*);
+    };
+    ($protocol:ident; $($lines:tt)*) => {
+        registry!(@lines Some($crate::Protocol::$protocol); $($lines)*);
+    };
+    (@lines $protocol:expr; $($id:literal => $body:tt $(.$option:ident $(::<$layout:ty>)? ($($argument:expr)?))*;)*) => {
+        pub(crate) static DEFINITIONS: &[$crate::Definition] = &[$({
+            let definition = registry!(@new $protocol, $id, $body);
+            $(let definition = registry!(@option definition, $option $(<$layout>)? ($($argument)?));)*
+            definition
+        }),*];
+        $(registry!(@attribute $protocol, $id, $body);)*
+    };
+    (@new $protocol:expr, $id:literal, $name:literal) => {
+        $crate::Definition::new($id, $name, $protocol)
+    };
+    (@new $protocol:expr, $id:literal, $layout:ident) => {
+        $crate::Definition::new($id, stringify!($layout), $protocol).with_layout::<$layout>()
+    };
+    (@option $definition:ident, layout<$layout:ty>()) => {
+        $definition.with_layout::<$layout>()
+    };
+    (@option $definition:ident, $option:ident $(<$layout:ty>)? ($($argument:expr)?)) => {
+        $definition.$option $(::<$layout>)? ($($argument)?)
+    };
+    (@attribute $protocol:expr, $id:literal, $name:literal) => {};
+    (@attribute $protocol:expr, $id:literal, $layout:ident) => {
+        impl $crate::Attribute for $layout {
+            const ID: u16 = $id;
+            const PROTOCOL: Option<$crate::Protocol> = $protocol;
+        }
+    };
+}
+pub(crate) use registry;

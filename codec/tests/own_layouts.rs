@@ -1,0 +1,89 @@
+//! Layouts that another crate derives and registers.
+
+use deku::{DekuRead, DekuWrite};
+use mad_codec::layout::Value;
+use mad_codec::opa::smp::OpaAggregate;
+use mad_codec::*;
+
+const VENDOR: Protocol = Protocol::Vendor(0x30, Oui(0x12_3456));
+
+#[derive(Debug, Clone, PartialEq, DekuRead, DekuWrite, Layout)]
+#[deku(endian = "big")]
+#[layout(bytes = 2)]
+struct Sensors {
+    #[deku(bits = 12)]
+    #[layout(hex, summary)]
+    model: u16,
+    #[deku(bits = 4)]
+    count: u8,
+    #[deku(count = "count")]
+    lids: Vec<Lid>,
+}
+
+impl Attribute for Sensors {
+    const ID: u16 = 0x0011;
+    const PROTOCOL: Option<Protocol> = Some(VENDOR);
+}
+
+/// No field has its first byte. Its ID is that of NodeDescription.
+#[derive(Debug, Clone, PartialEq, DekuRead, DekuWrite, Layout)]
+#[deku(endian = "big")]
+#[layout(bytes = 2)]
+struct Lossy {
+    #[deku(pad_bytes_before = "1")]
+    kept: u8,
+}
+
+impl Attribute for Lossy {
+    const ID: u16 = 0x0010;
+    const PROTOCOL: Option<Protocol> = Some(Protocol::OpaSubn);
+}
+
+static OURS: Registry =
+    Registry::standard_with(&[Definition::of::<Sensors>(), Definition::of::<Lossy>()]);
+
+fn response(protocol: Protocol, id: u16, data: &[u8]) -> Vec<u8> {
+    Mad::new(protocol, Method::GetResp, id).with_data(data).unwrap().encode().unwrap()
+}
+
+#[test]
+fn a_registered_layout_decodes_through_a_view() {
+    let bytes = response(VENDOR, 0x11, &[0xab, 0xc2, 0, 7, 1, 0]);
+    let mad = OURS.view(&bytes);
+    assert_eq!(
+        mad.attribute(),
+        Ok(Sensors { model: 0xabc, count: 2, lids: vec![Lid(7), Lid(256)] })
+    );
+    assert_eq!((mad.verify_round_trip(), mad.cross_check()), (Ok(()), Ok(())));
+    assert!(OURS.tables().contains(&Sensors::TABLE));
+    assert!(MadView::lenient(&bytes).definition().is_none());
+
+    let id = mad.headers().flat_map(|header| header.items()).find(|item| item.name == "attr_id");
+    let (Value::Number(number, id), mut name) = (id.unwrap().value, String::new()) else {
+        panic!()
+    };
+    number.explain(id, &mad.scope(), &mut name).unwrap();
+    assert_eq!(name, "Sensors");
+}
+
+#[test]
+fn an_added_attribute_replaces_the_standard_one_of_its_protocol_alone() {
+    let names = |protocol| {
+        OURS.attributes(protocol).filter(|it| it.id == 0x10).map(|it| it.name).collect::<Vec<_>>()
+    };
+    assert_eq!(names(Protocol::OpaSubn), ["Lossy"]);
+    assert_eq!(names(Protocol::Subn), ["NodeDescription"]);
+}
+
+#[test]
+fn the_round_trip_fails_for_a_byte_that_no_field_keeps() {
+    let member = |first| [0, 0x10, 0, 1, 0, 0, 0, 0, first, 9, 0, 0, 0, 0, 0, 0];
+    let verdict = |id, data: &[u8]| {
+        let verdict = OURS.view(&response(Protocol::OpaSubn, id, data)).verify_round_trip();
+        verdict.map_err(|mismatch| mismatch.layer)
+    };
+    assert_eq!(verdict(Lossy::ID, &[0, 9]), Ok(()));
+    assert_eq!(verdict(Lossy::ID, &[1, 9]), Err("lossy"));
+    assert_eq!(verdict(OpaAggregate::ID, &member(0)), Ok(()));
+    assert_eq!(verdict(OpaAggregate::ID, &member(1)), Err("opa_aggregate"));
+}
