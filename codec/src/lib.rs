@@ -81,6 +81,7 @@ extern crate alloc;
 // The derive's output names this crate in the same way here as elsewhere.
 extern crate self as mad_codec;
 
+mod debug;
 mod declare;
 mod definition;
 mod error;

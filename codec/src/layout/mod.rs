@@ -27,6 +27,7 @@ mod format;
 mod leaves;
 mod list;
 mod number;
+mod sensitivity;
 mod table;
 mod view;
 mod wire;
@@ -42,6 +43,7 @@ pub use list::List;
 pub use mad_codec_derive::Layout;
 pub(crate) use number::write_flags;
 pub use number::{Meaning, Name, Number, Radix, is_spelled};
+pub use sensitivity::Sensitivity;
 pub use table::Table;
 pub(crate) use view::is_zero;
 pub use view::{Item, Scope, Value, View};
@@ -59,7 +61,7 @@ pub mod derived {
     pub use super::wire::{
         Place, Size, Visitor, Wire, read_tail, tail_bits, visit_all, write_tail,
     };
-    pub use super::{Accessor, Field, Kind, Layout, Meaning, Table};
+    pub use super::{Accessor, Field, Kind, Layout, Meaning, Sensitivity, Table};
 }
 
 /// A header or attribute with a bit-exact wire form. Implement it with the

@@ -27,7 +27,7 @@ pub struct Scope {
 
 /// A layout at a position in some bytes. A view of bytes that end too soon gives the fields that
 /// are whole.
-#[derive(Debug, Clone, Copy)]
+#[derive(Clone, Copy)]
 pub struct View<'a> {
     pub(super) table: &'static Table,
     /// The whole buffer, cut off where the layout's [room](Self::room) ends.
@@ -55,7 +55,7 @@ pub struct Item<'a> {
 }
 
 /// The value of a field.
-#[derive(Debug, Clone, Copy)]
+#[derive(Clone, Copy)]
 pub enum Value<'a> {
     /// An integer.
     Number(&'static Number, u64),

@@ -14,7 +14,7 @@ const MAX_HEADERS_LEN: usize = MAD_LEN + RmppHeader::LEN;
 ///
 /// The fields are written as they stand, so a header that does not suit the class makes a MAD that
 /// reads back differently. The constructors keep them in step.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Mad {
     /// The base header.

@@ -6,7 +6,7 @@ use crate::{DecodeError, Definition, Protocol, Registry, StatusError};
 /// A MAD in borrowed bytes, read on demand and without allocating.
 ///
 /// A message that the kernel has put together from RMPP segments is a MAD too, only longer.
-#[derive(Debug, Clone, Copy)]
+#[derive(Clone, Copy)]
 pub struct MadView<'a> {
     bytes: &'a [u8],
     protocol: Protocol,
