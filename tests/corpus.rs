@@ -22,6 +22,7 @@ fn every_mad_in_the_corpus_round_trips() {
             // deku is slow in a debug build, and many MADs differ only in their TIDs.
             if verified.insert([&mad[..8], &mad[16..]].concat()) {
                 Mad::verify_round_trip(mad).expect(&place);
+                mad_codec::MadView::lenient(mad).cross_check().expect(&place);
             }
         });
     }

@@ -49,7 +49,10 @@ fn check_names(table: &Table) {
 #[test]
 fn fields_that_are_named_as_keys_or_addresses_are_typed_so() {
     for protocol in [Protocol::Subn, Protocol::SubnAdm, Protocol::OpaSubn, Protocol::OpaSubnAdm] {
-        protocol.attributes().filter_map(|attribute| attribute.layout(true)).for_each(check_names);
+        protocol
+            .attributes()
+            .filter_map(|attribute| attribute.response_layout())
+            .for_each(check_names);
     }
     assert!(ServiceRecord::TABLE.field("service_lease").unwrap().sensitivity.is_none());
 }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use mad_codec::layout::{Format, Item, Meaning, Number, Table, Value, View};
-use mad_codec::{Definition, Mad, MadView, Method, Protocol};
+use mad_codec::{Definition, Mad, MadView, Method, Protocol, Registry};
 use maddump::capture::Frame;
 use maddump::link;
 
@@ -89,8 +89,8 @@ impl Search {
         mad: Vec<u8>,
         attribute: &Definition,
     ) -> impl Iterator<Item = (Vec<u8>, Option<usize>)> + use<> {
-        let (mut within, mut changes) = (Vec::new(), Vec::new());
-        attribute.layout(true).inspect(|table| tables::add(table, &mut within));
+        let within = Registry::STANDARD.tables_within(attribute.response_layout());
+        let mut changes = Vec::new();
         if attribute.name != "Aggregate"
             && within.iter().skip(1).any(|table| !self.seen.contains(table))
         {

@@ -81,7 +81,7 @@ fn every_attribute_can_be_asked_for_by_name() {
             if protocol.is_omni_path() {
                 object["mad"]["base_version"] = 0x80.into();
             }
-            attribute.layout(false).inspect(|table| object[table.name] = json!({}));
+            attribute.request_layout().inspect(|table| object[table.name] = json!({}));
             json += &object.to_string();
             expected.push((protocol, attribute.id));
         }

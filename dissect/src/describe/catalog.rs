@@ -71,9 +71,8 @@ fn gather() -> Vec<Entry> {
     layers.extend(link::TABLES.iter().map(|&table| (Source::Link, table, false)));
     layers.extend(mad_codec::header_tables().map(|table| (Source::Header, table, false)));
     for attribute in Protocol::known().flat_map(Protocol::attributes) {
-        let bodies = [true, false].map(|response| {
-            attribute.layout(response).map(|table| (Source::Attribute, table, attribute.repeats()))
-        });
+        let bodies = [attribute.response_layout(), attribute.request_layout()]
+            .map(|table| table.map(|table| (Source::Attribute, table, attribute.repeats())));
         for layer in bodies
             .into_iter()
             .chain([attribute.modifier.map(|table| (Source::Modifier, table, false))])
@@ -206,7 +205,7 @@ impl Walk<'_> {
             });
         }
         let Some(choice) = field.choice else { return };
-        for (held, is_list) in choice.candidates(table) {
+        for (held, is_list) in choice.candidates(mad_codec::Registry::STANDARD, table) {
             let name = path(parent, held.name);
             self.under(step(held.name), |walk| {
                 walk.layout(name, held, held.doc, offset, is_list, choice.holds_attributes())

@@ -101,7 +101,7 @@ fn from_source(
         (Source::Modifier, Some(mad)) => mad.modifier().into_iter().for_each(enter),
         (Source::Attribute, Some(mad)) => {
             // Most packets hold another attribute, and that is quicker to see than to place.
-            let own = mad.definition().and_then(|attribute| attribute.layout(mad.is_response()));
+            let own = mad.layout();
             if own == Some(table) || mad.status().is_redirect() {
                 packet.attribute().into_iter().flat_map(|item| item.views()).for_each(enter);
             }

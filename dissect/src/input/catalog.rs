@@ -17,7 +17,7 @@ pub(super) fn protocols() -> impl Iterator<Item = Protocol> {
 
 /// The layouts of an attribute's response and request.
 pub(super) fn layouts(attribute: &Definition) -> impl Iterator<Item = &'static Table> + use<> {
-    [attribute.layout(true), attribute.layout(false)].into_iter().flatten()
+    [attribute.response_layout(), attribute.request_layout()].into_iter().flatten()
 }
 
 /// The name of each attribute's layer, some of them more than once.

@@ -71,7 +71,7 @@ impl<'a> Body<'a> {
     fn extent(&self, mad: MadView) -> Result<Extent, Problem> {
         let Some((layer, node)) = self.layers.attribute else {
             // A request has room for its attribute, even if it gives no field.
-            let implied = mad.definition().and_then(|attribute| attribute.layout(false));
+            let implied = mad.definition().and_then(|attribute| attribute.request_layout());
             let implied = implied.filter(|_| !mad.is_response() && !mad.is_rmpp_control());
             let len =
                 self.data.as_ref().map(|(_, data)| data.len()).or(implied.map(|table| table.len));
@@ -254,7 +254,7 @@ fn count_blocks(writer: &mut Writer, modifier: Place, given: Object, count: usiz
 
 /// The layout that is shown as `layer`. A redirect has one that is not its attribute's.
 fn layout(mad: MadView, layer: &str) -> Result<&'static Table, Problem> {
-    let own = mad.definition().and_then(|attribute| attribute.layout(mad.is_response()));
+    let own = mad.layout();
     if let Some(table) = own.filter(|table| table.name == layer) {
         return Ok(table);
     }

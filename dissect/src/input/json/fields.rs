@@ -337,7 +337,11 @@ fn held_layouts(
     owner: &'static Table,
     field: &Field,
 ) -> impl Iterator<Item = (&'static Table, bool)> + use<> {
-    field.choice.map(|choice| choice.candidates(owner)).into_iter().flatten()
+    field
+        .choice
+        .map(|choice| choice.candidates(mad_codec::Registry::STANDARD, owner))
+        .into_iter()
+        .flatten()
 }
 
 /// Whether `node` is still the readable form of these bytes.

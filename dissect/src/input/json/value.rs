@@ -36,7 +36,7 @@ fn named(text: &str, number: &Number, scope: &Scope) -> Option<u64> {
         Meaning::Attribute => Some(scope.protocol?.attribute_named(text)?.id.into()),
         Meaning::Components => text.split('|').try_fold(0, |mask, name| {
             let mut found = None;
-            scope.attribute?.layout(false)?.for_each_component(&mut |component| {
+            scope.attribute?.request_layout()?.for_each_component(&mut |component| {
                 if catalog::same_name(&component.to_string(), name) {
                     found = Some(mask | component.mask);
                 }

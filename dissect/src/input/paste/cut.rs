@@ -53,8 +53,7 @@ impl<'a> Rest<'a> {
             .iter()
             .map(|seam| (seam.at - self.taken, seam.after_blank && !self.is_double_spaced));
         if let Some(Start::Attribute(lone)) = start {
-            let least =
-                lone.definition.layout(lone.is_response).map_or(1, |table| table.min_len.max(1));
+            let least = lone.layout().map_or(1, |table| table.min_len.max(1));
             return seams
                 .filter(|&(at, after_blank)| after_blank && at >= least)
                 .map(|(at, _)| at)

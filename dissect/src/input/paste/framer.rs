@@ -223,7 +223,7 @@ fn around(lone: LoneAttribute, data: &[u8]) -> Result<Vec<u8>, String> {
     } else {
         Method::Get
     });
-    let len = definition.layout(is_response).map_or(0, |table| table.len);
+    let len = lone.layout().map_or(0, |table| table.len);
     let mut mad = Mad::new(protocol, method, definition.id);
     let stride = len.next_multiple_of(8);
     let is_table = definition.is_record()

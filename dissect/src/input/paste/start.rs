@@ -41,6 +41,16 @@ pub struct LoneAttribute {
     pub(super) is_response: bool,
 }
 
+impl LoneAttribute {
+    pub(super) fn layout(&self) -> Option<&'static mad_codec::layout::Table> {
+        if self.is_response {
+            self.definition.response_layout()
+        } else {
+            self.definition.request_layout()
+        }
+    }
+}
+
 /// Each start but an attribute, with its name in `--as` and in a sentence.
 const NAMED: [(Start, &str, &str); 10] = [
     (Start::Mad, "mad", "a MAD"),
@@ -245,7 +255,7 @@ impl FromStr for Start {
         let by_layer = |protocol| {
             let layer = catalog::layer_names().find(|layer| catalog::same_name(layer, name))?;
             let definition = *catalog::shown_as(protocol, layer).first()?;
-            let is_response = definition.layout(true).is_some_and(|table| table.name == layer);
+            let is_response = definition.response_layout().is_some_and(|table| table.name == layer);
             Some(LoneAttribute { protocol, definition, is_response })
         };
         let found = protocols().find_map(by_layer).or_else(|| protocols().find_map(by_name));

@@ -161,7 +161,7 @@ pub(super) fn from_evidence(cause: Cause, evidence: &Evidence) -> Option<String>
 /// The usual reason that IPoIB cannot join its group.
 fn missing_components(status: Status, request: &MadView) -> Option<String> {
     let is_join = request.method() == Method::Set
-        && request.definition()?.layout(false)? == McMemberRecord::TABLE;
+        && request.definition()?.request_layout()? == McMemberRecord::TABLE;
     let could_be_why = [SaStatus::RequestInvalid, SaStatus::InsufficientComponents]
         .map(Status::from)
         .contains(&status);

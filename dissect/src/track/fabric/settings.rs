@@ -35,8 +35,8 @@ impl Key {
 
     pub fn view(self, bytes: &[u8]) -> Option<View<'_>> {
         let (definition, protocol) = (self.definition()?, PROTOCOLS[usize::from(self.protocol)]);
-        let scope = definition.scope(protocol, self.modifier);
-        Some(View::at(definition.layout(true)?, bytes, 0).within(scope))
+        let scope = definition.scope(mad_codec::Registry::STANDARD, protocol, self.modifier);
+        Some(View::at(definition.response_layout()?, bytes, 0).within(scope))
     }
 
     /// The modifier in words, such as `input port 35, output port 0`.

@@ -86,7 +86,8 @@ impl Counters {
     /// Takes a successful response from `target`.
     pub fn observe(&mut self, target: Id, mad: &MadView, rose: &mut dyn FnMut(Rise)) {
         // A record is the SA's copy of some other port's counters.
-        let layout = mad.definition().filter(|it| !it.is_record()).and_then(|it| it.layout(true));
+        let layout =
+            mad.definition().filter(|it| !it.is_record()).and_then(|it| it.response_layout());
         if !layout.is_some_and(|table| self.outlines.of(table).has_counters) {
             return;
         }
