@@ -6,7 +6,7 @@
 use anyhow::Context;
 use mad_codec::link::{Bth, Erf, ErfType, ICRC_LEN, LinkNextHeader, Lrh, VCRC_LEN};
 use mad_codec::{Layout, Lid, Qpn};
-use maddump::capture::{Frame, LinkType, Output, Reader, Writer};
+use mad_dissect::source::capture::{Frame, LinkType, Output, Reader, Writer};
 use std::path::Path;
 
 const WRITE_MIDDLE: u8 = 0x07;

@@ -9,7 +9,7 @@ use std::io::{self, Cursor, Read, Write};
 use std::path::Path;
 use std::process::Command;
 
-use maddump::capture::{
+use mad_dissect::source::capture::{
     Cause, Error, Frame, LinkType, MAX_FRAME_LEN, Output, Reader, Timestamp, Writer,
 };
 use proptest::prelude::*;
@@ -324,7 +324,7 @@ fn wiresharks_own_containers_give_the_same_packets() {
                 original_len: *original_len,
                 data,
             };
-            Some((*time, maddump::link::parse(&frame).mad(data)?.to_vec()))
+            Some((*time, mad_dissect::link::parse(&frame).mad(data)?.to_vec()))
         });
         mads.collect()
     };

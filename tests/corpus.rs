@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use std::{fs, panic};
 
 use mad_codec::Mad;
-use maddump::link;
+use mad_dissect::link;
 
 use crate::support::{captures, corpus, for_each_frame, root};
 

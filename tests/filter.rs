@@ -1,7 +1,7 @@
 //! The display-filter language.
 
 use crate::support::maddump;
-use maddump::filter::Filter;
+use mad_dissect::filter::Filter;
 
 const DIAGS: &str = "corpus/opensm/diags.pcap";
 const REJECT: &str = "corpus/kernel/cm-rej-consumer.pcap";

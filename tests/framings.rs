@@ -7,9 +7,9 @@ use std::process::Command;
 
 use mad_codec::layout::{Layout, View};
 use mad_codec::link::{Opa9b, Opa9bBth, Opa16b, Opa16bBth, OpaPbc, OpaRhf, Opcode};
-use maddump::capture::{Frame, LinkType, Timestamp, Writer};
-use maddump::link::build::{self, Envelope, Framing, GlobalRoute};
-use maddump::link::{self, Address, Content, Link};
+use mad_dissect::link::build::{self, Envelope, Framing, GlobalRoute};
+use mad_dissect::link::{self, Address, Content, Link};
+use mad_dissect::source::capture::{Frame, LinkType, Timestamp, Writer};
 use proptest::prelude::*;
 
 use crate::support::{corpus, for_each_frame};

@@ -1,13 +1,10 @@
-//! The documents, and the shape that they claim for the code.
+//! The documents say what the program does.
 
 use crate::support::{MADDUMP, command, corpus, maddump, root, run};
 use std::path::{Path, PathBuf};
 
 /// A command that uses one of these is left to the ignored test.
 const OUTSIDE_PROGRAMS: [&str; 4] = ["jq ", "duckdb", "tshark ", "dot "];
-
-const STAGES: [&str; 9] =
-    ["capture", "link", "input", "track", "scrub", "describe", "filter", "render", "commands"];
 
 fn files(folder: &Path) -> Vec<PathBuf> {
     let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
@@ -89,28 +86,16 @@ fn links_lead_to_files() {
 }
 
 #[test]
-fn no_stage_imports_a_later_one() {
-    let source = root().join("dissect/src");
-    for file in files(&source) {
-        let top = file.strip_prefix(&source).unwrap().with_extension("");
-        let Some(stage) = STAGES.iter().position(|stage| top.starts_with(stage)) else {
-            assert!(
-                top == Path::new("lib") || top == Path::new("main"),
-                "{} is in no stage",
-                file.display()
-            );
-            continue;
-        };
-        let text = std::fs::read_to_string(&file).unwrap();
-        assert!(!text.contains("use crate::{"), "{} hides its stages in braces", file.display());
-        for later in &STAGES[stage + 1..] {
-            assert!(
-                !text.contains(&format!("crate::{later}")),
-                "{} imports {later}",
-                file.display()
-            );
-        }
-    }
+fn the_manual_lists_the_findings_as_their_checks_describe_them() {
+    let manual = std::fs::read_to_string(root().join("docs/report.md")).unwrap();
+    let table =
+        manual.split_once("| `kind` | Severity | What happened |\n|---|---|---|\n").unwrap().1;
+    let rows = mad_fabric::KINDS
+        .iter()
+        .map(|kind| format!("| `{}` | {} | {} |", kind.name, kind.severity, kind.description));
+    let (listed, described) =
+        (table.split("\n\n").next().unwrap(), rows.collect::<Vec<_>>().join("\n"));
+    assert!(listed == described, "docs/report.md should have:\n{described}");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Field names and their JSON types are a promise. `names.tsv` lists those that have been released.
 
 use crate::support::{captures, maddump, root};
-use maddump::describe::{Type, catalog};
+use mad_dissect::fields::{Type, catalog};
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fs;
 
 use mad_codec::linux::netlink::Message;
-use maddump::link::{self, Content};
+use mad_dissect::link::{self, Content};
 use serde_json::{Value, json};
 
 use crate::support::{corpus, for_each_frame, maddump, maddump_with_input};

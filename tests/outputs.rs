@@ -3,7 +3,7 @@
 use crate::support::{
     self, MADDUMP, Run, capture_of, corpus, maddump, maddump_with_input, mads_in,
 };
-use maddump::link;
+use mad_dissect::link;
 use rustix::process::{Pid, Signal, kill_process};
 use std::fs::{self, File, Permissions};
 use std::io::{Read, Write};

@@ -4,10 +4,10 @@ use std::path::Path;
 
 use mad_codec::rmpp::{self, Receiver};
 use mad_codec::{Layout, Mad, MadHeader, MadView, Method, Oui, Protocol, RmppHeader};
-use maddump::capture::{Frame, Timestamp, Writer};
-use maddump::link::{self, build};
-use maddump::track::Seen;
-use maddump::track::reassembly::{Ending, Failure, Fault, Limits, Reassembler, Reassembly};
+use mad_dissect::link::{self, build};
+use mad_dissect::source::capture::{Frame, Timestamp, Writer};
+use mad_dissect::track::Seen;
+use mad_dissect::track::reassembly::{Ending, Failure, Fault, Limits, Reassembler, Reassembly};
 use serde_json::{Value, json};
 
 use crate::rmpp::{packets, vendor_payload};

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::sync::LazyLock;
 
-use maddump::link::{self, Link};
+use mad_dissect::link::{self, Link};
 
 use crate::support::{MADDUMP, for_each_frame, root};
 

@@ -6,7 +6,7 @@ use mad_codec::ib::cm::{CmDreq, CmRep, CmReq};
 use mad_codec::ib::pm::PortCounters;
 use mad_codec::ib::smp::{NodeDescription, PortInfo, SwitchInfo};
 use mad_codec::{Attribute, Layout, Lid, Mad, MadView, Method, Protocol, Status};
-use maddump::link;
+use mad_dissect::link;
 use serde_json::{Value, json};
 
 fn report(capture: &str, options: &[&str]) -> Value {

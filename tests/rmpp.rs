@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use mad_codec::rmpp::{self, Failure, Receiver, Sender};
 use mad_codec::{MadView, RmppStatus, RmppType};
-use maddump::link;
+use mad_dissect::link;
 use serde_json::Value;
 
 use crate::support::{corpus, for_each_frame};

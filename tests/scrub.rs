@@ -9,9 +9,9 @@ use mad_codec::ib::pm::{PortCounters, PortCountersExtended};
 use mad_codec::ib::sa::{McMemberRecord, PathRecord};
 use mad_codec::ib::smp::{NodeDescription, PortInfo};
 use mad_codec::{Gid, Layout, Lid, Mad, MadView, Method, Query, StatusCode};
-use maddump::capture::{Frame, Reader, Writer};
-use maddump::link;
-use maddump::scrub::Scrubber;
+use mad_dissect::link;
+use mad_dissect::scrub::Scrubber;
+use mad_dissect::source::capture::{Frame, Reader, Writer};
 use std::io::Cursor;
 
 /// Marks the bytes that must go.

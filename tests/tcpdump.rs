@@ -1,9 +1,9 @@
 //! The capture filter of docs/capturing.md, run by the real tcpdump.
 
 use mad_codec::Gid;
-use maddump::capture::{Frame, LinkType, Timestamp, Writer};
-use maddump::link::Address;
-use maddump::link::build::{self, Envelope, Framing};
+use mad_dissect::link::Address;
+use mad_dissect::link::build::{self, Envelope, Framing};
+use mad_dissect::source::capture::{Frame, LinkType, Timestamp, Writer};
 
 use crate::support::{captures, command, corpus, for_each_frame, mads_in, root, run};
 

@@ -3,9 +3,9 @@
 use crate::support::{corpus, for_each_frame, maddump, maddump_with_input};
 use mad_codec::ib::cm::{CmDreq, CmRej, CmRep, CmReq, CmRtu, RejectReason};
 use mad_codec::{Attribute, Mad, Method, Protocol};
-use maddump::capture::{Frame, Timestamp, Writer};
-use maddump::link::Address;
-use maddump::link::build::{self, Envelope};
+use mad_dissect::link::Address;
+use mad_dissect::link::build::{self, Envelope};
+use mad_dissect::source::capture::{Frame, Timestamp, Writer};
 
 /// A capture in the making, with a packet every 100 µs.
 pub struct Capture {

@@ -14,9 +14,9 @@ use mad_codec::linux::DriverId;
 use mad_codec::linux::netlink::{Attribute, AttributeId, Command, Flags, Message, Value};
 use mad_codec::rmpp::{Receiver, Sender};
 use mad_codec::{Gid, Guid, Lid, Mad, Method, Protocol};
-use maddump::capture::{Frame, LinkType, Reader, Timestamp, Writer};
-use maddump::link::Address;
-use maddump::link::build::{self, Envelope, Framing, GlobalRoute};
+use mad_dissect::link::Address;
+use mad_dissect::link::build::{self, Envelope, Framing, GlobalRoute};
+use mad_dissect::source::capture::{Frame, LinkType, Reader, Timestamp, Writer};
 
 /// A frame's link type and bytes.
 type Record = (LinkType, Vec<u8>);

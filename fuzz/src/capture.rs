@@ -2,8 +2,8 @@
 
 use std::io::Cursor;
 
-use maddump::capture::Reader;
-use maddump::scrub::Scrubber;
+use mad_dissect::scrub::Scrubber;
+use mad_dissect::source::capture::Reader;
 
 use super::stages::{MAX_FRAMES, Stages};
 

@@ -3,11 +3,11 @@
 use std::io::Cursor;
 use std::sync::LazyLock;
 
-use maddump::capture::{Frame, Reader};
-use maddump::describe::Packet;
-use maddump::filter::Filter;
-use maddump::link::{self, Link};
-use maddump::track::{Tracked, Tracker};
+use mad_dissect::fields::Packet;
+use mad_dissect::filter::Filter;
+use mad_dissect::link::{self, Link};
+use mad_dissect::source::capture::{Frame, Reader};
+use mad_dissect::track::{Tracked, Tracker};
 
 use super::stages::assert_is_text;
 

@@ -1,6 +1,6 @@
 //! Any JSON gives packets that dissect, or messages that are safe for a terminal.
 
-use maddump::input::json;
+use mad_dissect::source::json;
 
 use super::stages::Stages;
 

@@ -1,6 +1,6 @@
 //! Any pasted text gives packets that dissect, or messages that are safe for a terminal.
 
-use maddump::input::paste;
+use mad_dissect::source::paste;
 
 use super::stages::Stages;
 

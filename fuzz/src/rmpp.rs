@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use mad_codec::rmpp::{Receiver, Sender};
 use mad_codec::{MAD_LEN, Mad, MadView, Method, Protocol};
-use maddump::capture::Timestamp;
-use maddump::link::{self, build};
-use maddump::track::Seen;
-use maddump::track::reassembly::{Limits, Reassembler};
+use mad_dissect::link::{self, build};
+use mad_dissect::source::capture::Timestamp;
+use mad_dissect::track::Seen;
+use mad_dissect::track::reassembly::{Limits, Reassembler};
 
 use super::choices::Choices;
 use super::stages::assert_is_text;

@@ -5,12 +5,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use mad_codec::MadView;
-use maddump::capture::{LinkType, Reader, Writer};
-use maddump::describe::{Packet, catalog};
-use maddump::input;
-use maddump::link::{self, Content};
-use maddump::render::json;
-use maddump::track::Tracker;
+use mad_dissect::fields::{Packet, catalog};
+use mad_dissect::link::{self, Content};
+use mad_dissect::output::json;
+use mad_dissect::source as input;
+use mad_dissect::source::capture::{LinkType, Reader, Writer};
+use mad_dissect::track::Tracker;
 
 use super::{rmpp, structured};
 

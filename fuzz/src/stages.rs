@@ -3,19 +3,19 @@
 use std::sync::LazyLock;
 
 use mad_codec::{Mad, MadHeader};
-use maddump::capture::Frame;
-use maddump::describe::text::is_control;
-use maddump::describe::{Packet, Selector};
-use maddump::input::{self, Event};
-use maddump::link;
-use maddump::render::columns::{Columns, Dialect};
-use maddump::render::fabric::{self as render, changes, comparison, trace};
-use maddump::render::line::Line;
-use maddump::render::tree::Tree;
-use maddump::render::{Form, Printer, report};
-use maddump::track::Tracker;
-use maddump::track::fabric::{Detail, Fabric};
-use maddump::track::report::{Analysis, Choice};
+use mad_dissect::fields::text::is_control;
+use mad_dissect::fields::{Packet, Selector};
+use mad_dissect::link;
+use mad_dissect::output::columns::{Columns, Dialect};
+use mad_dissect::output::line::Line;
+use mad_dissect::output::tree::Tree;
+use mad_dissect::output::{Form, Printer};
+use mad_dissect::source::capture::Frame;
+use mad_dissect::source::{self as input, Event};
+use mad_dissect::track::Tracker;
+use mad_fabric::documents::{self as render, changes, comparison, report, trace};
+use mad_fabric::model::{Comparison, Fabric, Model};
+use mad_fabric::{Analysis, Question};
 
 /// A few bytes of compressed data or JSON can stand for any number of frames.
 pub const MAX_FRAMES: usize = 64;
@@ -33,11 +33,17 @@ static TEXT: LazyLock<[Printer; 2]> = LazyLock::new(|| {
 pub struct Stages {
     tracker: Tracker,
     analysis: Analysis,
+    fabric: Fabric,
 }
 
 impl Default for Stages {
     fn default() -> Self {
-        Self { tracker: Tracker::with_fabric(Detail::Sets), analysis: Analysis::new(false) }
+        use Model::*;
+        Self {
+            tracker: Tracker::with_namer(Fabric::default()),
+            analysis: Analysis::new(Question::default()),
+            fabric: Fabric::new(&[Settings, Refusals, Falls, Events, Sweeps, Sets]),
+        }
     }
 }
 
@@ -45,8 +51,9 @@ impl Stages {
     pub fn frame(&mut self, frame: &Frame) {
         let link = link::parse(frame);
         let tracked = self.tracker.observe(frame, &link);
-        self.analysis.observe(frame, &link, &tracked, Choice { selected: true, group: None });
         let packet = Packet::new(*frame, &link, &tracked);
+        self.analysis.observe(&packet);
+        self.fabric.observe(&packet);
         let printed = |printer: &Printer| {
             let mut text = String::new();
             printer.packet(&packet, &mut text);
@@ -74,22 +81,20 @@ impl Stages {
 
     /// Renders what is said of a whole capture.
     pub fn finish(mut self) {
-        let report = self.analysis.finish(&mut self.tracker);
-        let mut fabric = self.tracker.fabric.unwrap_or_default();
-        let (file, filter, by, damage) = ("input".into(), None, None, None);
-        let options = report::Options { file, filter, by, limit: 3, show_keys: false, damage };
-        let document = report::Document::new(&report, &fabric, options);
+        let diagnosis = self.analysis.conclude(&self.tracker.reassembler.finish(), None);
+        let document =
+            report::Report::new(diagnosis, report::Options { limit: 3, ..Default::default() });
         assert_is_text(&document.text(false));
-        assert_is_json(&serde_json::to_string(&document).unwrap());
+        assert_is_json(&document.json());
         assert!(!document.html().contains("<xmp"), "text from the capture became markup");
 
-        fabric.finish();
-        render_fabric(&fabric);
+        self.fabric.finish();
+        render_fabric(&self.fabric);
     }
 }
 
 fn render_fabric(fabric: &Fabric) {
-    let (topology, findings) = (fabric.topology(), &fabric.timeline().findings);
+    let (topology, findings) = (fabric.topology(), fabric.contradictions());
     assert_is_text(&render::netdiscover(topology, 1, None));
     assert_is_text(&render::dot(topology));
     assert_is_json(&render::topology_json(topology, findings, 1, None));
@@ -102,7 +107,7 @@ fn render_fabric(fabric: &Fabric) {
 
     let nothing = Fabric::default();
     let (differences, both) =
-        (nothing.compare(fabric, options.keys), [nothing.topology(), topology]);
+        (Comparison::of(&nothing, fabric, options.keys), [nothing.topology(), topology]);
     assert_is_text(&comparison::text(&differences, both, &options));
     assert_is_json(&comparison::json(&differences, both));
 

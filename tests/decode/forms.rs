@@ -2,7 +2,7 @@
 
 use super::{mads, paste};
 use crate::support::{self, maddump, maddump_with_input};
-use maddump::input::{Event, paste as reader};
+use mad_dissect::source::{Event, paste as reader};
 
 /// A NodeInfo, whose data looks like the start of an SMP, and a description that looks like hex.
 fn samples() -> Vec<Vec<u8>> {
@@ -21,7 +21,7 @@ fn read(text: impl AsRef<[u8]>) -> Vec<Vec<u8>> {
     let text = text.as_ref();
     let mad = |event| match event {
         Event::Packet(packet) => {
-            Some(maddump::link::parse(&packet.frame(1)).mad(&packet.data).unwrap().to_vec())
+            Some(mad_dissect::link::parse(&packet.frame(1)).mad(&packet.data).unwrap().to_vec())
         }
         Event::Note(_) => None,
         Event::Fault(fault) => panic!("{fault}\n{}", String::from_utf8_lossy(text)),

@@ -83,7 +83,7 @@ fn a_wrong_file_is_named() {
 
 #[test]
 fn a_line_over_the_limit_is_refused() {
-    use maddump::input::{Event, json, paste};
+    use mad_dissect::source::{Event, json, paste};
     let endless = || std::io::repeat(b'0');
     for event in [paste::read(endless(), None).next(), json::read(endless()).next()] {
         let Some(Event::Fault(fault)) = event else { panic!("{event:?}") };
@@ -94,7 +94,7 @@ fn a_line_over_the_limit_is_refused() {
 /// Text is damaged by moving pieces of it about, which keeps it close to what the readers accept.
 #[test]
 fn damaged_text_gives_a_fault_or_frames_that_parse() {
-    use maddump::input::{Event, json, paste as reader};
+    use mad_dissect::source::{Event, json, paste as reader};
     use proptest::prelude::*;
     use proptest::sample::{Index, select};
 
@@ -121,7 +121,7 @@ fn damaged_text_gives_a_fault_or_frames_that_parse() {
         }
         for event in json::read(&text[..]) {
             if let Event::Packet(packet) = event {
-                let link = maddump::link::parse(&packet.frame(1));
+                let link = mad_dissect::link::parse(&packet.frame(1));
                 prop_assert!(link.damage.is_none() && link.mad(&packet.data).is_some());
             }
         }

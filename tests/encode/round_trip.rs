@@ -3,8 +3,8 @@
 use super::mads;
 use crate::support::{captures, for_each_frame, maddump, maddump_with_input};
 use mad_codec::{Layout, Mad, MadHeader, MadView, Method, Protocol, Route};
-use maddump::capture::{Reader, Timestamp, Writer};
-use maddump::link::{self, build};
+use mad_dissect::link::{self, build};
+use mad_dissect::source::capture::{Reader, Timestamp, Writer};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};

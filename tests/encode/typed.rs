@@ -171,9 +171,10 @@ fn each_framing_has_good_lengths_and_crcs() {
         {"ip":{"dst":"fd00::2"},"cm_rtu":{}}
         {"eth":{"src":"02:00:00:00:00:09"},"grh":{},"cm_rtu":{}}"#;
     let mut reader =
-        maddump::capture::Reader::new("output", std::io::Cursor::new(capture(json))).unwrap();
+        mad_dissect::source::capture::Reader::new("output", std::io::Cursor::new(capture(json)))
+            .unwrap();
     while let Some(frame) = reader.next_frame().unwrap() {
-        let link = maddump::link::parse(&frame);
+        let link = mad_dissect::link::parse(&frame);
         let icrc = link.icrc(frame.data).unwrap();
         assert_eq!((link.mad_len(), link.damage, icrc.found), (256, None, icrc.computed));
     }

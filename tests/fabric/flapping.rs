@@ -1,7 +1,7 @@
 //! A port that falls again and again, through many batches of frames.
 
 use mad_codec::ib::smp::PortState;
-use maddump::track::fabric::Detail;
+use mad_fabric::model::Model;
 use serde_json::{Value, json};
 
 use super::model::replay_in;
@@ -44,14 +44,15 @@ fn the_report_counts_each_fall_between_the_smps_that_match() {
 }
 
 #[test]
-fn a_model_without_history_keeps_only_the_first() {
+fn each_model_is_kept_only_if_it_is_chosen() {
     let capture = flapping().0.capture();
-    let kept = |detail| {
-        let fabric = replay_in(detail, capture.clone());
-        (fabric.timeline().events.len(), fabric.timeline().first_troubles().count())
+    let kept = |models| {
+        let fabric = replay_in(models, capture.clone());
+        let falls =
+            fabric.falls().map(|falls| falls.by_port.values().map(|it| it.frames.count).sum());
+        (fabric.events().len() > 2 * FALLS, falls)
     };
-    assert_eq!(kept(Detail::Topology), (0, 1));
-    assert_eq!(kept(Detail::Settings), (0, 1));
-    assert_eq!(kept(Detail::Falls), (FALLS, 1));
-    assert!(kept(Detail::History).0 > 2 * FALLS);
+    assert_eq!(kept(&[]), (false, None));
+    assert_eq!(kept(&[Model::Falls]), (false, Some(FALLS as u64)));
+    assert_eq!(kept(&[Model::Events]), (true, None));
 }

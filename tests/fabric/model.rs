@@ -4,35 +4,39 @@ use std::io::Cursor;
 
 use mad_codec::Mad;
 use mad_codec::ib::smp::{NodeInfo, PortInfo, PortState};
-use maddump::capture::Reader;
-use maddump::link;
-use maddump::render::fabric::{self as render, Marks, changes};
-use maddump::track::Tracker;
-use maddump::track::fabric::{Detail, Fabric, Keys, Target};
+use mad_dissect::source::capture::Reader;
+use mad_dissect::track::Tracker;
+use mad_dissect::{Packet, link};
+use mad_fabric::documents::{self as render, Marks, changes};
+use mad_fabric::model::{Comparison, Fabric, Keys, Model, Target};
 use proptest::prelude::*;
 
 use super::script::{Script, host, port, switch};
 use crate::support::corpus;
 
 fn replay(capture: Vec<u8>) -> Fabric {
-    replay_in(Detail::History, capture)
+    replay_in(
+        &[Model::Settings, Model::Refusals, Model::Falls, Model::Events, Model::Sweeps],
+        capture,
+    )
 }
 
-pub fn replay_in(detail: Detail, capture: Vec<u8>) -> Fabric {
+pub fn replay_in(models: &[Model], capture: Vec<u8>) -> Fabric {
     let mut reader = Reader::new("capture", Cursor::new(capture)).unwrap();
-    let mut tracker = Tracker::with_fabric(detail);
+    let (mut tracker, mut fabric) = (Tracker::default(), Fabric::new(models));
     while let Some(frame) = reader.next_frame().unwrap() {
-        tracker.observe(&frame, &link::parse(&frame));
+        let link = link::parse(&frame);
+        fabric.observe(&Packet::new(frame, &link, &tracker.observe(&frame, &link)));
     }
-    let mut fabric = tracker.fabric.take().unwrap();
     fabric.finish();
     fabric
 }
 
 /// The target of a request, and the last node before it that answered.
 fn whereabouts(fabric: &Fabric, route: &[u8], frame: u64) -> [Option<String>; 2] {
-    let found = fabric.whereabouts(&Target::route(route), frame);
-    [found.port, found.last_answering].map(|port| Some(fabric.topology().label(port?.node)))
+    let target = Target::route(route);
+    [fabric.port_behind(&target, frame), fabric.last_answering(&target, frame)]
+        .map(|port| Some(fabric.topology().label(port?.node)))
 }
 
 #[test]
@@ -105,10 +109,10 @@ proptest! {
             let heading = format!(" \"{peer}\"\t\t#");
             prop_assert!(listed.contains(&heading), "{}", listed);
         }
-        for outage in &fabric.timeline().outages {
+        for outage in fabric.outages() {
             prop_assert!(outage.until.is_none_or(|until| until >= outage.since));
         }
-        prop_assert!(fabric.compare(&fabric, Keys::Hidden).is_empty());
+        prop_assert!(Comparison::of(&fabric, &fabric, Keys::Hidden).is_empty());
         prop_assert!(render::picture(&fabric, &Marks::trouble(&fabric)).is_some());
         prop_assert!(!changes::text(&fabric, &Default::default()).is_empty());
     }

@@ -5,9 +5,9 @@ use mad_codec::ib::smp::{
     PortState,
 };
 use mad_codec::{Attribute, Guid, Layout, Lid, Mad, Method, Text};
-use maddump::capture::{Timestamp, Writer};
-use maddump::link::Address;
-use maddump::link::build::{self, Envelope};
+use mad_dissect::link::Address;
+use mad_dissect::link::build::{self, Envelope};
+use mad_dissect::source::capture::{Timestamp, Writer};
 use serde_json::Value;
 
 use crate::support::{Run, maddump_with_input};

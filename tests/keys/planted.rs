@@ -27,7 +27,10 @@ fn declared(table: &'static Table, names: &mut BTreeSet<Name>) {
         if let Kind::Struct(inner) = field.kind {
             declared(inner, names);
         }
-        let held = field.choice.iter().flat_map(|choice| choice.candidates(table));
+        let held = field
+            .choice
+            .iter()
+            .flat_map(|choice| choice.candidates(mad_codec::Registry::STANDARD, table));
         held.for_each(|(inner, _)| declared(inner, names));
     }
 }
@@ -63,7 +66,7 @@ fn with_keys(mad: &Mad, key: &[u8]) -> Vec<u8> {
 /// The data that makes an attribute hold each of the layouts that it can.
 fn contents(protocol: Protocol, attribute: &Definition) -> Vec<Vec<u8>> {
     let traps = 0..=300u16;
-    match attribute.layout(true) {
+    match attribute.response_layout() {
         Some(table) if table == Notice::TABLE => traps
             .map(|trap| Notice { is_generic: true, trap_number: trap.into(), ..Notice::default() })
             .map(|notice| notice.encode().unwrap()[..table.min_len].to_vec())
@@ -97,7 +100,7 @@ fn sets() -> Vec<Mad> {
     for protocol in Protocol::known() {
         let mut seen = BTreeSet::new();
         for attribute in protocol.attributes() {
-            let layouts = [true, false].into_iter().flat_map(|response| attribute.layout(response));
+            let layouts = attribute.layouts();
             layouts.for_each(|table| declared(table, &mut expected));
             let blank = Mad::new(protocol, Method::Set, attribute.id);
             let filled = contents(protocol, attribute)
@@ -155,7 +158,7 @@ pub fn segmented(key: &[u8]) -> Vec<Vec<u8>> {
     let (mut mads, mut straddles) = (Vec::new(), false);
     for mut table in sets() {
         let attribute = table.protocol().attribute(table.header.attr_id).unwrap();
-        let Some(record) = attribute.layout(true).filter(|_| attribute.is_record()) else {
+        let Some(record) = attribute.response_layout().filter(|_| attribute.is_record()) else {
             continue;
         };
         let ClassHeader::Sa(sa) = &mut table.class_header else { continue };

@@ -3,9 +3,9 @@
 
 use super::{each_frame, mads_of, scrubbed_by, scrubber};
 use crate::support::{captures, command, for_each_frame, maddump_with_input, run};
-use maddump::capture::Writer;
-use maddump::link::{self, Content};
-use maddump::scrub::Scrubber;
+use mad_dissect::link::{self, Content};
+use mad_dissect::scrub::Scrubber;
+use mad_dissect::source::capture::Writer;
 use regex::Regex;
 use serde_json::{Value, json};
 use std::collections::{BTreeMap, BTreeSet};

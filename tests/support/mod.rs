@@ -2,8 +2,8 @@
 
 pub mod ibsim;
 
-use maddump::capture::{Frame, Reader, Timestamp, Writer};
-use maddump::link::{self, build, build::Envelope};
+use mad_dissect::link::{self, build, build::Envelope};
+use mad_dissect::source::capture::{Frame, Reader, Timestamp, Writer};
 use std::ffi::OsStr;
 use std::io::Write;
 use std::path::{Path, PathBuf};

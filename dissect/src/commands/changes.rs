@@ -8,9 +8,9 @@ use anyhow::Context;
 use super::Outcome;
 use super::console::{self, Color, Usage};
 use super::topology::{At, Replay};
-use crate::render::fabric::changes::{self, Options};
-use crate::render::fabric::comparison;
-use crate::track::fabric::{Detail, Keys};
+use mad_fabric::documents::changes::{self, Options};
+use mad_fabric::documents::comparison;
+use mad_fabric::model::{Comparison, Keys, Model};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -63,8 +63,9 @@ pub fn run(args: Args) -> Outcome {
 
 fn list(file: &Path, format: Format, options: Options) -> Outcome {
     let lists_sets = options.detail || format == Format::Json;
-    let detail = if lists_sets { Detail::Sets } else { Detail::History };
-    let replay = Replay::of(file, At::default(), detail)?;
+    let mut models = vec![Model::Settings, Model::Refusals, Model::Events, Model::Sweeps];
+    models.extend(lists_sets.then_some(Model::Sets));
+    let replay = Replay::of(file, At::default(), &models)?;
     let options = Options { epoch: replay.first_time, ..options };
     // Congestion control has Sets too, so there can be a timeline without subnet management.
     replay.has_management();
@@ -82,14 +83,14 @@ fn compare(files: [&Path; 2], format: Format, options: &Options) -> Outcome {
     if files == [Path::new("-"); 2] {
         return Err(Usage::new("only one of the captures can be standard input").into());
     }
-    let earlier = Replay::of(files[0], At::default(), Detail::Settings)?;
-    let later = Replay::of(files[1], At::default(), Detail::Settings)?;
+    let earlier = Replay::of(files[0], At::default(), &[Model::Settings])?;
+    let later = Replay::of(files[1], At::default(), &[Model::Settings])?;
     let has_nodes = [&earlier, &later].map(|replay| {
         replay.warn_of_contradictions();
         replay.has_nodes()
     });
     if has_nodes == [true; 2] {
-        let differences = earlier.fabric.compare(&later.fabric, options.keys);
+        let differences = Comparison::of(&earlier.fabric, &later.fabric, options.keys);
         let topologies = [earlier.fabric.topology(), later.fabric.topology()];
         console::print(match format {
             Format::Text => comparison::text(&differences, topologies, options),

@@ -3,11 +3,12 @@
 use super::Outcome;
 use super::console::{self, Color};
 use super::source::{self, Relay};
-use crate::describe::Packet;
-use crate::describe::problems::{self, Checksum, Problem, Severity};
-use crate::render::report::check::{Form, Totals};
-use crate::track::Tracker;
 use mad_codec::Mad;
+use mad_dissect::Severity;
+use mad_dissect::fields::Packet;
+use mad_dissect::fields::problems::{self, Checksum, Problem};
+use mad_dissect::output::problems::{Form, Totals};
+use mad_dissect::track::Tracker;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -85,7 +86,7 @@ fn round_trip(packet: &Packet, found: &mut dyn FnMut(Problem)) {
     let mut messages = packet.mad.into_iter().chain(packet.reassembled());
     if let Some(mismatch) = messages.find_map(|mad| Mad::verify_round_trip(mad.bytes()).err()) {
         found(Problem {
-            severity: Severity::Fault,
+            severity: Severity::Error,
             rule: "round_trip",
             reason: format_args!(
                 "maddump does not encode this MAD as it read it, which is a bug in maddump: {mismatch}"

@@ -1,9 +1,9 @@
 //! Standard output, standard error and the exit status.
 
 use super::{Outcome, signals};
-use crate::describe::text::printable;
 use anyhow::Context;
 use clap::ColorChoice;
+use mad_dissect::fields::text::printable;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -70,8 +70,8 @@ pub(super) fn conclude(outcome: Outcome) -> ExitCode {
         }
         note(format_args!("{error:#}"));
         let is_usage = error.is::<Usage>()
-            || error.is::<crate::filter::Error>()
-            || error.is::<crate::describe::UnknownField>();
+            || error.is::<mad_dissect::filter::Error>()
+            || error.is::<mad_dissect::fields::UnknownField>();
         ExitCode::from(if is_usage { BAD_USAGE } else { BAD_INPUT })
     });
     signals::obey();

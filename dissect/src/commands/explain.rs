@@ -2,10 +2,10 @@
 
 use super::Outcome;
 use super::console::{self, Usage};
-use crate::describe::explain::{Context, Reading};
-use crate::describe::{Datum, Selector, Type};
 use mad_codec::Protocol;
 use mad_codec::layout::{Meaning, Number};
+use mad_dissect::fields::explain::{Context, Reading};
+use mad_dissect::fields::{Datum, Selector, Type};
 use std::fmt::Write;
 use std::process::ExitCode;
 

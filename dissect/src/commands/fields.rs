@@ -1,8 +1,8 @@
 //! `maddump fields`
 
 use super::{Outcome, console};
-use crate::describe::catalog;
-use crate::render;
+use mad_dissect::fields::catalog;
+use mad_dissect::output as render;
 use std::process::ExitCode;
 
 #[derive(clap::Args)]

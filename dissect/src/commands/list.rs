@@ -3,7 +3,7 @@
 use super::Outcome;
 use super::console::{self, Usage};
 use super::listing::{Listing, Options};
-use crate::capture::{self, Reader};
+use mad_dissect::source::capture::{self, Reader};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 

@@ -3,19 +3,15 @@
 use super::Outcome;
 use super::console::{self, Color};
 use super::source::{self, Relay};
-use crate::describe::{Datum, Packet, Selector, summary};
-use crate::filter::Filter;
-use crate::render::report::{Document, Options};
-use crate::track::Tracker;
-use crate::track::fabric::{Detail, Fabric};
-use crate::track::keys::HIDDEN;
-use crate::track::report::{Analysis, Choice};
-use mad_codec::layout::Meaning;
+use mad_dissect::Packet;
+use mad_dissect::fields::Selector;
+use mad_dissect::filter::Filter;
+use mad_dissect::track::Tracker;
+use mad_fabric::documents::report::{Options, Report};
+use mad_fabric::model::Fabric;
+use mad_fabric::{Analysis, Question};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
-
-/// A longer value of `--by` is cut, since thousands are kept.
-const MAX_GROUP_LEN: usize = 200;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -58,35 +54,26 @@ enum Format {
 pub fn run(args: Args) -> Outcome {
     let filter = args.filter.as_deref().map(Filter::compile).transpose()?;
     let by = args.by.as_deref().map(Selector::new).transpose()?;
-    let mut analysis = Analysis::new(filter.is_some());
-    // Only the tracker's own fabric names each packet's ends, which a field may ask for.
     let reads_fields = filter.is_some() || by.is_some();
+    let mut analysis =
+        Analysis::new(Question { is_filtered: filter.is_some(), by, show_keys: args.show_keys });
     let mut tracker =
-        if reads_fields { Tracker::with_fabric(Detail::Falls) } else { Tracker::default() };
-    let mut fabric = Fabric::new(Detail::Falls);
-    let (tracking, modelling) = (Relay::new(&mut tracker), Relay::new(&mut fabric));
-    let analysing = Relay::new(&mut analysis);
+        if reads_fields { Tracker::with_namer(Fabric::default()) } else { Tracker::default() };
+    let (tracking, analysing) = (Relay::new(&mut tracker), Relay::new(&mut analysis));
     let read = source::scan(&args.file, |batch| {
         batch.prepare_icrcs(|_| true);
-        let events =
-            batch.track_then(&tracking, |tracker| tracker.fabric.as_mut().map(Fabric::take_events));
-        let events = events.unwrap_or_else(|| batch.model(&modelling, Fabric::take_events));
+        batch.track(&tracking);
         analysing.in_turn(batch.turn, |analysis| {
-            let mut text = String::new();
             for (frame, link, tracked) in batch.packets() {
-                let packet = || Packet::new(frame, link, tracked);
-                let selected = filter.as_ref().is_none_or(|filter| filter.matches(&packet()));
-                let group =
-                    by.as_ref().and_then(|by| value_of(by, &packet(), args.show_keys, &mut text));
-                analysis.observe(&frame, link, tracked, Choice { selected, group });
+                let mut packet = Packet::new(frame, link, tracked);
+                packet.is_selected = filter.as_ref().is_none_or(|filter| filter.matches(&packet));
+                analysis.observe(&packet);
             }
-            analysis.count_falls(&events);
         });
         ControlFlow::Continue(())
     })?;
-
-    tracker.fabric.get_or_insert(fabric);
-    let report = analysis.finish(&mut tracker);
+    let damage = read.as_ref().err().map(ToString::to_string);
+    let diagnosis = analysis.conclude(&tracker.reassembler.finish(), damage.as_deref());
     let options = Options {
         file: args.file.display().to_string(),
         filter: args.filter,
@@ -96,43 +83,13 @@ pub fn run(args: Args) -> Outcome {
             Format::Html => 20,
             Format::Json => 1000,
         }),
-        show_keys: args.show_keys,
-        damage: read.as_ref().err().map(ToString::to_string),
     };
-    let document = Document::new(&report, &tracker.fabric.unwrap_or_default(), options);
+    let document = Report::new(diagnosis, options);
     console::print(match args.format {
         Format::Text => document.text(args.color.is_on()),
-        Format::Json => crate::render::json::printable(serde_json::to_string(&document)? + "\n"),
+        Format::Json => document.json(),
         Format::Html => document.html(),
     })?;
     read?;
     Ok(std::process::ExitCode::SUCCESS)
-}
-
-/// The first value of a field, with its meaning.
-fn value_of<'a>(
-    field: &Selector,
-    packet: &Packet,
-    show_keys: bool,
-    text: &'a mut String,
-) -> Option<&'a str> {
-    let mad = packet.mad?;
-    let mut found = false;
-    text.clear();
-    field.for_each(packet, &mut |value| {
-        // A request has room for a status, but only its response has one.
-        let is_blank = matches!(value, Datum::Number(number, _) if matches!(number.meaning, Meaning::Status)) && !mad.is_response();
-        if is_blank || std::mem::replace(&mut found, true) {
-            return;
-        }
-        if !show_keys && field.is_hidden(packet, &value) {
-            return text.push_str(HIDDEN);
-        }
-        value.push_for_people(text);
-        if let Datum::Number(number, raw) = value {
-            summary::part(text, 0, " ", |text| _ = number.explain(raw, &mad.scope(), text));
-        }
-    });
-    let end = text.char_indices().nth(MAX_GROUP_LEN).map_or(text.len(), |(index, _)| index);
-    found.then(|| &text[..end])
 }

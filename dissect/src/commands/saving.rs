@@ -10,9 +10,9 @@
 //! Only a complete run writes a file with no packets.
 
 use super::{console, signals};
-use crate::capture::{Frame, Output, Writer};
-use crate::link;
 use anyhow::Context;
+use mad_dissect::link;
+use mad_dissect::source::capture::{Frame, Output, Writer};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};

@@ -2,8 +2,8 @@
 
 use super::Outcome;
 use super::console::{self, Usage};
-use crate::capture::{Output, Reader, Writer};
-use crate::scrub::{Scrubber, Totals};
+use mad_dissect::scrub::{Scrubber, Totals};
+use mad_dissect::source::capture::{Output, Reader, Writer};
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;

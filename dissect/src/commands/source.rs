@@ -9,9 +9,9 @@ pub(super) use relay::{Relay, Turn};
 pub(super) use threads::{Ending, for_each_batch};
 
 use super::console;
-use crate::capture::{self, Reader};
-use crate::link::Content;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use mad_dissect::link::Content;
+use mad_dissect::source::capture::{self, Reader};
 use std::ops::ControlFlow;
 use std::path::Path;
 use std::time::{Duration, Instant};

@@ -9,11 +9,13 @@ use mad_codec::{MadHeader, Method};
 use super::Outcome;
 use super::console::{self, Usage};
 use super::source::{self, Relay};
-use crate::capture::{self, Timestamp};
-use crate::describe::text::printable;
-use crate::render::fabric::{self as render, Marks, words};
-use crate::track::Tracker;
-use crate::track::fabric::{Detail, Fabric, PortId};
+use mad_dissect::Packet;
+use mad_dissect::fields::text::printable;
+use mad_dissect::source::capture::{self, Timestamp};
+use mad_dissect::track::Tracker;
+use mad_fabric::documents::{self as render, Marks};
+use mad_fabric::model::{Fabric, Model, PortId};
+use mad_fabric::words;
 
 /// Contradictions that a command repeats on standard error.
 const MAX_WARNINGS: usize = 5;
@@ -67,12 +69,12 @@ pub fn run(args: Args) -> Outcome {
     if args.node.is_some() && matches!(args.format, Format::Dot | Format::Svg) {
         return Err(Usage::new("--node goes with -T text or -T json").into());
     }
-    // The picture marks the nodes that refused a Set.
-    let detail =
-        if matches!(args.format, Format::Svg) { Detail::Settings } else { Detail::Topology };
-    let replay = Replay::of(&args.file, args.at, detail)?;
+    // The picture marks the ports that fell, and the nodes that refused a Set.
+    let is_picture = matches!(args.format, Format::Svg);
+    let models: &[_] = if is_picture { &[Model::Falls, Model::Refusals] } else { &[] };
+    let replay = Replay::of(&args.file, args.at, models)?;
     let (fabric, frame) = (&replay.fabric, replay.last_frame);
-    let (topology, findings) = (fabric.topology(), &fabric.timeline().findings);
+    let (topology, findings) = (fabric.topology(), fabric.contradictions());
     replay.warn_of_contradictions();
     // A script gets a document either way.
     if !replay.has_nodes() && (!matches!(args.format, Format::Json) || args.node.is_some()) {
@@ -102,8 +104,8 @@ pub(super) struct Replay {
 }
 
 impl Replay {
-    pub fn of(path: &Path, At { at }: At, detail: Detail) -> Result<Self, capture::Error> {
-        let mut fabric = Fabric::new(detail);
+    pub fn of(path: &Path, At { at }: At, models: &[Model]) -> Result<Self, capture::Error> {
+        let mut fabric = Fabric::new(models);
         let (mut tracker, mut first_time, mut last_frame) = (Tracker::default(), Timestamp(0), 0);
         let (tracking, modelling) = (Relay::new(&mut tracker), Relay::new(&mut fabric));
         let span = Relay::new((&mut first_time, &mut last_frame));
@@ -112,7 +114,11 @@ impl Replay {
             // The model believes only responses.
             batch.prepare_icrcs(|mad| MadHeader::METHOD.read(mad).is_some_and(Method::is_response));
             batch.track(&tracking);
-            batch.model(&modelling, |_| ());
+            modelling.in_turn(batch.turn, |fabric| {
+                batch.packets().for_each(|(frame, link, tracked)| {
+                    fabric.observe(&Packet::new(frame, link, tracked))
+                })
+            });
             span.in_turn(batch.turn, |(first_time, last_frame)| {
                 if let Some((frame, _, tracked)) = batch.packets().next_back() {
                     (**first_time, **last_frame) = (tracked.first_time, frame.number);
@@ -151,7 +157,7 @@ impl Replay {
     }
 
     pub fn warn_of_contradictions(&self) {
-        let findings = &self.fabric.timeline().findings;
+        let findings = self.fabric.contradictions();
         for finding in findings.iter().take(MAX_WARNINGS) {
             let text = words::contradiction(self.fabric.topology(), &finding.contradiction);
             let text = printable(&text);
@@ -173,7 +179,7 @@ impl Replay {
 
     /// Reports what was left out, and any damage to the file.
     pub fn conclude(self) -> Outcome {
-        if let count @ 1.. = self.fabric.timeline().left_out {
+        if let count @ 1.. = self.fabric.left_out() {
             self.note(&format!("left out {} past the model's limits", words::count(count, "item")));
         }
         self.damage.map_or(Ok(ExitCode::SUCCESS), |damage| Err(damage.into()))

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::topology::{At, Replay};
 use super::{Outcome, console};
-use crate::render::fabric::trace;
-use crate::track::fabric::{Detail, LookupError, Topology};
+use mad_fabric::documents::trace;
+use mad_fabric::model::{LookupError, Topology};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -43,7 +43,7 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let replay = Replay::of(&args.file, args.at, Detail::Topology)?;
+    let replay = Replay::of(&args.file, args.at, &[])?;
     replay.warn_of_contradictions();
     if !replay.has_nodes() {
         return replay.conclude();
@@ -79,7 +79,7 @@ fn later_destination(args: &Args, replay: &Replay) -> Option<u32> {
     if !replay.stopped_early || args.file == Path::new("-") || !args.file.is_file() {
         return None;
     }
-    let whole = Replay::of(&args.file, At::default(), Detail::Topology).ok()?;
+    let whole = Replay::of(&args.file, At::default(), &[]).ok()?;
     let lid = destination(whole.fabric.topology(), &args.to).ok()?;
     replay.note(&format!("`{}` is not known yet; later it has LID {lid}", args.to));
     Some(lid)

@@ -3,8 +3,8 @@
 //! It has no MAD that a snap length cut, since tshark decodes nothing of one.
 
 use crate::support::{captures, corpus, for_each_frame};
-use maddump::capture::{Frame, LinkType, Timestamp, Writer};
-use maddump::link;
+use mad_dissect::link;
+use mad_dissect::source::capture::{Frame, LinkType, Timestamp, Writer};
 use std::collections::HashSet;
 use tempfile::NamedTempFile;
 

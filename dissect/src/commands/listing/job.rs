@@ -1,13 +1,13 @@
 //! What a listing does to each packet, on whichever thread has it.
 
 use super::outlet::Outlet;
-use crate::capture::Frame;
 use crate::commands::source::Batch;
-use crate::describe::Packet;
-use crate::filter::Filter;
-use crate::link::{Content, Link};
-use crate::render::Printer;
-use crate::track::Tracked;
+use mad_dissect::fields::Packet;
+use mad_dissect::filter::Filter;
+use mad_dissect::link::{Content, Link};
+use mad_dissect::output::Printer;
+use mad_dissect::source::capture::Frame;
+use mad_dissect::track::Tracked;
 
 pub struct Job {
     /// Whether to list frames that are not MADs.

@@ -1,16 +1,16 @@
 //! The options that say which packets are listed, and how.
 
 use crate::commands::console::{Color, Usage};
-use crate::describe::{Selector, Type};
-use crate::filter::Filter;
-use crate::render::columns::{Columns, Dialect, Occurrence};
-use crate::render::line::{Clock, Line};
-use crate::render::tree::Tree;
-use crate::render::{Form, Printer};
-use crate::track::Tracker;
-use crate::track::fabric::Detail;
 use clap::ValueEnum;
 use jiff::tz::TimeZone;
+use mad_dissect::fields::{Selector, Type};
+use mad_dissect::filter::Filter;
+use mad_dissect::output::columns::{Columns, Dialect, Occurrence};
+use mad_dissect::output::line::{Clock, Line};
+use mad_dissect::output::tree::Tree;
+use mad_dissect::output::{Form, Printer};
+use mad_dissect::track::Tracker;
+use mad_fabric::model::Fabric;
 
 /// The columns of `-T csv` when no `-e` names any.
 const CSV_FIELDS: [&str; 8] = [
@@ -104,7 +104,7 @@ impl Display {
     }
 
     pub fn tracker(self) -> Tracker {
-        if self.names { Tracker::with_fabric(Detail::Topology) } else { Tracker::default() }
+        if self.names { Tracker::with_namer(Fabric::default()) } else { Tracker::default() }
     }
 }
 

@@ -1,8 +1,8 @@
 //! Where a listing's packets go: standard output, and perhaps a capture.
 
-use crate::capture::Frame;
 use crate::commands::console;
 use crate::commands::saving::Saving;
+use mad_dissect::source::capture::Frame;
 
 pub struct Outlet {
     /// What comes before the first packet, until it has been printed.

@@ -10,9 +10,9 @@ use anyhow::Context;
 use rustix::process::geteuid;
 use tempfile::{NamedTempFile, TempPath};
 
-use crate::capture::{Frame, LinkType, Recording};
 use crate::commands::console::{self, Usage};
 use crate::commands::listing::{Listing, Options};
+use mad_dissect::source::capture::{Frame, LinkType, Recording};
 
 const OWNER_ONLY: u32 = 0o600;
 

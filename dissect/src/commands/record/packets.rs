@@ -8,9 +8,9 @@ use mad_codec::{Gid, Layout, Lid, MAD_LEN, MadHeader, MadView, MgmtClass, rmpp};
 
 use super::ring::{Entry, device, state};
 use super::tap::Message;
-use crate::capture::{Frame, Timestamp};
-use crate::link::Address;
-use crate::link::build::{self, Envelope, Framing, GlobalRoute};
+use mad_dissect::link::Address;
+use mad_dissect::link::build::{self, Envelope, Framing, GlobalRoute};
+use mad_dissect::source::capture::{Frame, Timestamp};
 
 /// Linux passes an Omni-Path LID of more than 16 bits as a GID whose GUID starts with this OUI.
 const OPA_OUI: u64 = 0x00_066a;

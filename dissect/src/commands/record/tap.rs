@@ -17,7 +17,7 @@ use super::ring::{
     BLOCK_LEN, Control, Entry, IDENTITY_VARIABLE, MAX_BLOCKS, PATH_VARIABLE, RING_OFFSET,
     block_count, identity, pieces, state,
 };
-use crate::capture::Timestamp;
+use mad_dissect::source::capture::Timestamp;
 
 /// How long later messages wait to hear whether a send succeeded. Its process may have been killed.
 const SEND_PATIENCE_NANOS: i64 = 1_000_000_000;

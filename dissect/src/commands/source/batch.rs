@@ -1,10 +1,9 @@
 //! Frames that go through the stages together.
 
 use super::{Relay, Turn};
-use crate::capture::{Block, Frame};
-use crate::link::{self, Link};
-use crate::track::fabric::Fabric;
-use crate::track::{Seen, Tracked, Tracker};
+use mad_dissect::link::{self, Link};
+use mad_dissect::source::capture::{Block, Frame};
+use mad_dissect::track::{Tracked, Tracker};
 
 /// Consecutive frames, and what the stages so far have made of them.
 pub struct Batch {
@@ -60,19 +59,6 @@ impl Batch {
                 tracker.observe_into(&frame, link, tracked);
             }
             then(tracker)
-        })
-    }
-
-    /// Shows the tracked frames to a fabric that is not the tracker's own, so that one thread can
-    /// model while another tracks. It is lent to `then` before the next batch has it.
-    pub fn model<R>(&self, fabric: &Relay<&mut Fabric>, then: impl FnOnce(&mut Fabric) -> R) -> R {
-        fabric.in_turn(self.turn, |fabric| {
-            for (frame, link, tracked) in self.packets() {
-                Seen::with(&frame, link, |seen| {
-                    fabric.observe(seen, tracked.reassembly.as_ref(), tracked.txn.as_ref());
-                });
-            }
-            then(fabric)
         })
     }
 

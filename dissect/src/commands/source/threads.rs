@@ -4,7 +4,7 @@
 //! A stage that depends on order keeps its state in a [`Relay`].
 
 use super::{Batch, Census, Relay, Turn};
-use crate::capture::{self, Reader};
+use mad_dissect::source::capture::{self, Reader};
 use std::ops::ControlFlow;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, Ordering};

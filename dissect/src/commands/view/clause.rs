@@ -1,8 +1,8 @@
 //! Writes the filters that keys apply.
 
-use crate::describe::{Datum, OWN_PREFIX, Packet};
-use crate::filter::Filter;
 use mad_codec::layout::Format;
+use mad_dissect::fields::{Datum, OWN_PREFIX, Packet};
+use mad_dissect::filter::Filter;
 use std::fmt::Write;
 
 /// A filter for the packets that have this field of `packet` with the same value, or this layer.
@@ -55,11 +55,11 @@ fn push_quoted(bytes: &[u8], out: &mut String) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::capture::Reader;
-    use crate::filter::Filter;
-    use crate::link;
-    use crate::render::tree::Tree;
-    use crate::track::Tracker;
+    use mad_dissect::filter::Filter;
+    use mad_dissect::link;
+    use mad_dissect::output::tree::Tree;
+    use mad_dissect::source::capture::Reader;
+    use mad_dissect::track::Tracker;
     use std::collections::HashSet;
     use std::path::Path;
 

@@ -1,7 +1,7 @@
 //! The field names that could finish the word before the cursor.
 
-use crate::describe::catalog::{self, Entry};
-use crate::filter::Filter;
+use mad_dissect::fields::catalog::{self, Entry};
+use mad_dissect::filter::Filter;
 use std::sync::LazyLock;
 
 static FIELDS: LazyLock<Vec<&Entry>> = LazyLock::new(catalog::distinct);

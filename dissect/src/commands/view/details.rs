@@ -4,8 +4,8 @@ use super::clause;
 use super::folds::{self, Folds, Key};
 use super::scroll::{self, Scroll};
 use super::spool::Kept;
-use crate::describe::{Origin, Packet, hidden};
-use crate::render::tree::{Row, Tree};
+use mad_dissect::fields::{Origin, Packet, hidden};
+use mad_dissect::output::tree::{Row, Tree};
 use std::ops::Range;
 
 /// The most rows that are open at once. The largest message has tens of millions.

@@ -1,9 +1,9 @@
 //! Which rows of the tree are open. That carries over from packet to packet.
 
-use crate::describe::Packet;
-use crate::render::tree::{Row, Tree};
 use foldhash::HashMap;
 use foldhash::fast::FixedState;
+use mad_dissect::fields::Packet;
+use mad_dissect::output::tree::{Row, Tree};
 use std::hash::BuildHasher;
 
 /// Names a row by its path, so that the same field has the same key in every packet.

@@ -2,11 +2,11 @@
 
 use super::Args;
 use super::spool::{self, Spool, Spooler, Written};
-use crate::capture::Reader;
 use crate::commands::source::Census;
-use crate::link::{self, Content};
-use crate::track::Tracker;
 use anyhow::Context;
+use mad_dissect::link::{self, Content};
+use mad_dissect::source::capture::Reader;
+use mad_dissect::track::Tracker;
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::thread;
 

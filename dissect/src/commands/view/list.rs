@@ -2,7 +2,7 @@
 
 use super::scroll::{self, Scroll};
 use super::spool::Spool;
-use crate::filter::{self, Filter};
+use mad_dissect::filter::{self, Filter};
 use std::io;
 use std::rc::Rc;
 

@@ -1,9 +1,9 @@
 //! A line that is being typed.
 
 use super::completion::{Completion, is_name_character};
-use crate::describe::Type;
-use crate::describe::text::is_control;
-use crate::filter::{self, Filter};
+use mad_dissect::fields::Type;
+use mad_dissect::fields::text::is_control;
+use mad_dissect::filter::{self, Filter};
 use ratatui::crossterm::event::{Event, KeyCode};
 use tui_input::backend::crossterm::EventHandler;
 use tui_input::{Input, InputRequest};

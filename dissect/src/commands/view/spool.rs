@@ -2,14 +2,14 @@
 //!
 //! A record is a [`Header`] and then the frame's bytes. Memory holds an [`Entry`] for each.
 
-use crate::capture::{Frame, LinkType, Timestamp};
-use crate::describe::Packet;
-use crate::link::{self, Link};
-use crate::track::Tracked;
-use crate::track::fabric::Names;
-use crate::track::reassembly::{Reassembly, Routine};
-use crate::track::transactions::Txn;
 use foldhash::HashMap;
+use mad_dissect::fields::Packet;
+use mad_dissect::link::{self, Link};
+use mad_dissect::source::capture::{Frame, LinkType, Timestamp};
+use mad_dissect::track::Names;
+use mad_dissect::track::Tracked;
+use mad_dissect::track::reassembly::{Reassembly, Routine};
+use mad_dissect::track::transactions::Txn;
 use serde::{Deserialize, Serialize};
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};

@@ -2,12 +2,12 @@
 
 use super::index::Index;
 use super::trouble::is_trouble;
-use crate::capture::{Output, Writer};
-use crate::describe::Packet;
-use crate::filter::Filter;
-use crate::render::line::Line;
-use crate::render::tree::Tree;
-use crate::track::transactions::Role;
+use mad_dissect::fields::Packet;
+use mad_dissect::filter::Filter;
+use mad_dissect::output::line::Line;
+use mad_dissect::output::tree::Tree;
+use mad_dissect::source::capture::{Output, Writer};
+use mad_dissect::track::transactions::Role;
 use regex::Regex;
 use std::io;
 use std::path::{Path, PathBuf};

@@ -1,7 +1,7 @@
 //! Which packets the list marks, and the key for the next problem stops at.
 
-use crate::describe::{Packet, summary};
-use crate::filter::Filter;
+use mad_dissect::fields::{Packet, summary};
+use mad_dissect::filter::Filter;
 use std::sync::LazyLock;
 
 /// What is worth a look besides a failure. A resend is the only trace that a lost MAD leaves.

@@ -6,7 +6,7 @@ use crate::commands::view::keys::{self, Action};
 use crate::commands::view::list::Query;
 use crate::commands::view::prompt::{Prompt, Question};
 use crate::commands::view::task::{Seek, Target, Task};
-use crate::track::transactions::Role;
+use mad_dissect::track::transactions::Role;
 use ratatui::crossterm::event::Event;
 
 const PANES: [Pane; 3] = [Pane::List, Pane::Tree, Pane::Hex];

@@ -6,7 +6,7 @@ use crate::commands::view::completion::{self, Completion};
 use crate::commands::view::index::State;
 use crate::commands::view::prompt::{Prompt, Question, one_line};
 use crate::commands::view::scroll::Scroll;
-use crate::describe::text::printable;
+use mad_dissect::fields::text::printable;
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};

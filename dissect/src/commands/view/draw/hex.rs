@@ -2,8 +2,8 @@
 
 use super::{ACCENT, QUIET, rule};
 use crate::commands::view::app::{App, Pane};
-use crate::describe::Origin;
-use crate::render::hex::{self, LINE_LEN};
+use mad_dissect::fields::Origin;
+use mad_dissect::output::hex::{self, LINE_LEN};
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::Style;

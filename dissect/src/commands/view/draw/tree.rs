@@ -3,7 +3,7 @@
 use super::{BOLD, failure_mark, failure_style, mark_row, rule};
 use crate::commands::view::app::{App, Pane};
 use crate::commands::view::details::Field;
-use crate::describe::summary;
+use mad_dissect::fields::summary;
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::Line;

@@ -1,0 +1,165 @@
+//! Runs the models and the checks over a capture.
+
+use mad_dissect::fields::Selector;
+use mad_dissect::track::reassembly::Failure;
+use mad_dissect::{Packet, Severity};
+
+use crate::Finding;
+use crate::checks::{Checks, Context};
+use crate::model::counters::Counters;
+use crate::model::grouping::Grouping;
+use crate::model::parties::Parties;
+use crate::model::requests::{Ending, Requests};
+use crate::model::statistics::Statistics;
+use crate::model::{Fabric, Model};
+use crate::words::count;
+
+/// What is asked of an analysis.
+#[derive(Default)]
+pub struct Question {
+    /// Whether a filter selects the packets that are asked about.
+    pub is_filtered: bool,
+    /// A field for each of whose values the requests are counted apart.
+    pub by: Option<Selector>,
+    /// Whether findings may show management keys.
+    pub show_keys: bool,
+}
+
+/// A diagnosis in the making. Its two halves can each take a batch on a thread of their own.
+pub struct Analysis {
+    fabric: Fabric,
+    traffic: Traffic,
+    is_filtered: bool,
+    show_keys: bool,
+}
+
+/// The half that follows requests.
+struct Traffic {
+    requests: Requests,
+    listeners: Listeners,
+}
+
+#[derive(Default)]
+struct Listeners {
+    statistics: Statistics,
+    counters: Counters,
+    checks: Checks,
+}
+
+/// What went wrong in a capture, and the models that say so.
+pub struct Diagnosis {
+    /// Worst first.
+    pub findings: Vec<Finding>,
+    /// Whether something was examined, and there is no error and no warning.
+    pub is_healthy: bool,
+    /// The outcome, as a sentence.
+    pub verdict: String,
+    /// The fabric as the capture leaves it.
+    pub fabric: Fabric,
+    pub(crate) requests: Requests,
+    pub(crate) statistics: Statistics,
+    /// Facts about counters, parties, operations and the fabric that there was no room for.
+    pub(crate) left_out: u64,
+}
+
+impl Analysis {
+    /// One that has seen nothing yet.
+    pub fn new(Question { is_filtered, by, show_keys }: Question) -> Self {
+        let fabric = Fabric::new(&[Model::Settings, Model::Refusals, Model::Falls]);
+        let requests = Requests::new(by.map(|field| Grouping::new(field, show_keys)));
+        Self {
+            fabric: if is_filtered { fabric.filtered() } else { fabric },
+            traffic: Traffic { requests, listeners: Listeners::default() },
+            is_filtered,
+            show_keys,
+        }
+    }
+
+    /// Takes the next packet.
+    pub fn observe(&mut self, packet: &Packet) {
+        self.fabric.observe(packet);
+        self.traffic.observe(packet);
+    }
+
+    /// Ends the capture.
+    pub fn conclude(self, transfers: &[Failure], damage: Option<&str>) -> Diagnosis {
+        let Self {
+            mut fabric,
+            traffic: Traffic { mut requests, mut listeners },
+            is_filtered,
+            show_keys,
+        } = self;
+        fabric.finish();
+        requests
+            .finish(&mut |ending: &Ending, parties: &Parties| listeners.ending(ending, parties));
+        let Listeners { mut statistics, counters, checks } = listeners;
+        statistics.timeline.at(requests.clock.elapsed());
+        let findings = checks.conclude(&Context {
+            fabric: &fabric,
+            requests: &requests,
+            transfers,
+            damage,
+            show_keys,
+        });
+        let left_out = [
+            fabric.left_out(),
+            counters.dropped(),
+            requests.parties.overflowed(),
+            statistics.operations.overflowed(),
+        ];
+        Diagnosis {
+            is_healthy: statistics.selected > 0
+                && findings.iter().all(|it| it.severity == Severity::Note),
+            verdict: verdict(&findings, &statistics, is_filtered),
+            left_out: left_out.iter().sum(),
+            findings,
+            fabric,
+            requests,
+            statistics,
+        }
+    }
+}
+
+impl Traffic {
+    #[inline]
+    fn observe(&mut self, packet: &Packet) {
+        let Self { requests, listeners } = self;
+        listeners.statistics.packet(packet);
+        listeners.checks.packet(packet);
+        requests.observe(packet, &mut |ending: &Ending, parties: &Parties| {
+            listeners.ending(ending, parties)
+        });
+    }
+}
+
+impl Listeners {
+    #[inline]
+    fn ending(&mut self, ending: &Ending, parties: &Parties) {
+        self.statistics.ending(ending);
+        self.checks.ending(ending, parties);
+        if let Ending::Answered(answer) = ending
+            && let (Some(responder), None) = (answer.responder, answer.failure)
+        {
+            self.counters.observe(responder, &answer.seen.mad, &mut |rise| {
+                if answer.is_selected {
+                    self.checks.rise(rise, answer, parties);
+                }
+            });
+        }
+    }
+}
+
+fn verdict(findings: &[Finding], statistics: &Statistics, is_filtered: bool) -> String {
+    let of = |severity: Severity| {
+        let found = findings.iter().filter(|finding| finding.severity == severity).count();
+        (found > 0).then(|| count(found, severity.name()))
+    };
+    match ([Severity::Error, Severity::Warning].map(of), statistics.mads, statistics.selected) {
+        ([Some(errors), Some(warnings)], ..) => format!("{errors} and {warnings}."),
+        ([Some(only), None] | [None, Some(only)], ..) => format!("{only}."),
+        (_, 0, _) => "The capture has no MADs, so there is nothing to judge.".into(),
+        (_, _, 0) => "No MAD matches the filter, so there is nothing to judge.".into(),
+        _ if is_filtered => "What the filter matches looks healthy.".into(),
+        _ => "The capture looks healthy: nothing went wrong.".into(),
+    }
+}

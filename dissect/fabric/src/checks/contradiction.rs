@@ -1,0 +1,42 @@
+//! Answers that the model of the fabric ignored.
+
+use mad_dissect::Severity;
+
+use super::support::{Check, Context, Kind};
+use crate::Finding;
+use crate::model::Contradiction::*;
+use crate::words::count;
+
+#[derive(Default)]
+pub struct Contradiction;
+
+impl Check for Contradiction {
+    const KIND: Kind = Kind {
+        name: "contradiction",
+        severity: "warning; note for a record cut short",
+        description: "The fabric model ignored an answer that cannot be true.",
+    };
+
+    fn conclude(self, context: &Context) -> Vec<Finding> {
+        // Duplicate addresses and wrong CRCs have checks of their own.
+        let impossible = context.contradictions(|it| {
+            matches!(
+                it,
+                TwoNeighbors { .. }
+                    | NoSuchPort { .. }
+                    | ImpossibleNode
+                    | ImpossibleLink(_)
+                    | ImpossibleLid { .. }
+            )
+        });
+        let incomplete = context.contradictions(|it| matches!(it, CutShort(_)));
+        [
+            (Severity::Warning, "impossible answer", impossible),
+            (Severity::Note, "incomplete answer", incomplete),
+        ]
+        .into_iter()
+        .filter(|(.., places)| !places.is_empty())
+        .map(|(severity, noun, places)| Finding::new(severity, count(places.len(), noun), places))
+        .collect()
+    }
+}

@@ -1,0 +1,67 @@
+//! MADs that are not whole.
+
+use mad_dissect::link::{Content, Damage, Verdict};
+use mad_dissect::{Packet, Severity};
+
+use super::support::cases::{Cases, Key};
+use super::support::{Check, Context, Kind};
+use crate::Finding;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Cause {
+    SnapLength,
+    Damage,
+    WrongCrc,
+}
+
+#[derive(Default)]
+pub struct DamagedPacket(Cases<Cause, Option<Damage>>);
+
+impl Check for DamagedPacket {
+    const KIND: Kind = Kind {
+        name: "damaged_packet",
+        severity: "warning; note for the snap length",
+        description: "MADs were cut short or had a wrong ICRC.",
+    };
+
+    #[inline]
+    fn packet(&mut self, Packet { frame, link, is_selected, .. }: &Packet) {
+        // Captures of data traffic are cut short on purpose.
+        if !is_selected || !matches!(link.content, Content::Mad | Content::Damaged) {
+            return;
+        }
+        let cause = match link.damage {
+            Some(damage) if damage.is_snapped() => Cause::SnapLength,
+            Some(_) => Cause::Damage,
+            None if link.icrc(frame.data).is_some_and(|crc| crc.verdict() == Verdict::Wrong) => {
+                Cause::WrongCrc
+            }
+            None => return,
+        };
+        self.0.add(Key::new(cause, None, None), frame.number, || link.damage);
+    }
+
+    fn conclude(self, context: &Context) -> Vec<Finding> {
+        self.0.findings(|cause, group| {
+            let (frames, was, first) = (group.count("frame"), group.was(), group.first());
+            let (severity, title) = match cause {
+                Cause::SnapLength => (
+                    Severity::Note,
+                    format!("{frames} {was} cut short by the capture's snap length"),
+                ),
+                Cause::Damage => (Severity::Warning, format!("{frames} {was} damaged")),
+                Cause::WrongCrc => {
+                    (Severity::Warning, format!("{} had a wrong ICRC", group.count("MAD")))
+                }
+            };
+            let advice = "`maddump check` gives the reason for each frame.";
+            (group.finding(severity, title, context))
+                .explain((cause != Cause::SnapLength).then_some(advice))
+                .explain(
+                    first
+                        .evidence
+                        .map(|damage| format!("Frame {}: {damage}", first.frames.first())),
+                )
+        })
+    }
+}

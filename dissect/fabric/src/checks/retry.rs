@@ -1,0 +1,138 @@
+//! What had to be sent more than once.
+
+use mad_dissect::track::Operation;
+use mad_dissect::track::reassembly::{Missing, Progress};
+use mad_dissect::{Packet, Severity};
+
+use super::support::cases::{Cases, Group, Key, Share};
+use super::support::example::Exchange;
+use super::support::{Check, Context, Kind};
+use crate::Finding;
+use crate::model::parties::{Parties, Party, PartyRef};
+use crate::model::requests::Ending;
+use crate::words::{Nanos, count};
+
+#[derive(Default)]
+pub struct Retry {
+    /// The cause is whether an MRA postponed the answer. A resend after its answer has no exchange.
+    requests: Cases<bool, Option<Exchange>>,
+    segments: Cases<(), (Progress, Option<Missing>)>,
+    /// The latest transfer to lack segments at its end, by its first frame.
+    last_gap: Option<(u64, Missing)>,
+}
+
+impl Check for Retry {
+    const KIND: Kind = Kind {
+        name: "retry",
+        severity: "warning; note for an MRA with no resend",
+        description: "Requests or RMPP segments were resent.",
+    };
+
+    #[inline]
+    fn packet(&mut self, packet: &Packet) {
+        let (Some(reassembly), Some(txn), Some(mad)) =
+            (&packet.tracked.reassembly, &packet.tracked.txn, &packet.mad)
+        else {
+            return;
+        };
+        let counts = packet.is_selected && txn.duplicate_of().is_none();
+        let Some(&progress) = reassembly.progress().filter(|_| counts) else { return };
+        // A client that reuses its TID may get the same first segment as a new answer.
+        if reassembly.is_resent() && (txn.is_later_segment() || txn.retry() > 0) {
+            let receiver = packet.link.destination.map(|address| PartyRef::from(address).owned());
+            let gap =
+                self.last_gap.as_ref().filter(|(transfer, _)| *transfer == progress.first_frame);
+            let key = Key::new((), Some(Operation::of(mad)), receiver);
+            self.segments
+                .add(key, packet.frame.number, || (progress, gap.map(|(_, gap)| gap.clone())));
+        }
+        if let Some(missing) = reassembly.missing() {
+            self.last_gap = Some((progress.first_frame, missing.clone()));
+        }
+    }
+
+    fn ending(&mut self, ending: &Ending, parties: &Parties) {
+        match ending {
+            Ending::Answered(answer) if answer.is_selected => {
+                let Some(request) = answer.request.filter(|it| it.resends > 0 || it.is_postponed)
+                else {
+                    return;
+                };
+                let key = Key::of_request(request.is_postponed, request, parties);
+                if let Some(case) =
+                    self.requests.add(key, request.mad.frame, || Some(Exchange::of(answer)))
+                {
+                    case.grow(request.resends.into(), answer.time - request.first_sent);
+                }
+            }
+            Ending::ResentLate(seen) => {
+                let target = Party::target(seen).map(PartyRef::owned);
+                let key = Key::new(false, Some(Operation::of(&seen.mad)), target);
+                if let Some(case) = self.requests.add(key, seen.frame.number, || None) {
+                    case.grow(1, 0);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn conclude(self, context: &Context) -> Vec<Finding> {
+        let mut findings =
+            self.requests.findings(|postponed, group| requests(postponed, group, context));
+        findings.extend(self.segments.findings(|(), group| {
+            let title = format!("{} {} resent", group.named("RMPP segment"), group.was());
+            group
+                .finding(Severity::Warning, title, context)
+                .explain([loss(&group.first().evidence)])
+        }));
+        findings
+    }
+}
+
+fn requests(
+    is_postponed: bool,
+    group: &Group<bool, Option<Exchange>>,
+    context: &Context,
+) -> Finding {
+    let (what, meaning) = if is_postponed {
+        (
+            "kept waiting by the target",
+            "The request had arrived: the target asked for more time (MRA) while its program made up its mind.",
+        )
+    } else {
+        (
+            "resent before an answer arrived",
+            "The request or its answer was lost, or the target is slower than the requester's timeout.",
+        )
+    };
+    let was_resent = group.0.iter().any(|case| case.amount > 0);
+    let severity = if was_resent { Severity::Warning } else { Severity::Note };
+    let title = format!("{} {} {what}", group.named("request"), group.was());
+    (group.noted_finding(severity, title, context, |share| Some(wait(share))))
+        .explain([meaning])
+        .explain(group.first().evidence.iter().flat_map(|exchange| exchange.lines(context)))
+}
+
+/// How long the requester kept trying.
+fn wait(share: &Share<bool, Option<Exchange>>) -> String {
+    let longest = Nanos(share.longest);
+    match (&share.first.evidence, share.amount, share.frames.count) {
+        (None, ..) => "resent although its answer had been captured".into(),
+        (_, 0, _) => format!("answered after up to {longest}"),
+        (_, resends, 1) => format!("sent {} times, answered after {longest}", resends + 1),
+        (_, resends, _) => format!("{}, answered after up to {longest}", count(resends, "resend")),
+    }
+}
+
+/// Why the first segment was resent.
+fn loss((progress, gap): &(Progress, Option<Missing>)) -> String {
+    match (gap, progress.acknowledged) {
+        (Some(gap), _) => {
+            format!("When the last segment came, the capture still lacked segment {gap}.")
+        }
+        (None, 0) => "The sender had no ACK, so a segment or its ACK was lost.".into(),
+        (None, last) => format!(
+            "The ACKs had stopped at segment {last}, so a later segment or its ACK was lost."
+        ),
+    }
+}

@@ -1,0 +1,120 @@
+//! The topology as JSON, and the objects by which other JSON refers to its parts. What the capture
+//! does not reveal is `null`.
+
+use serde_json::{Value, json};
+
+use super::words;
+use crate::model::{FieldChange, LidSet, NodeId, PortId, Rerouting, Sighting, Topology};
+use mad_dissect::output::json::printable;
+
+/// One object, with the nodes that are not cut off or `only` that one, and their links.
+pub fn topology_json(
+    topology: &Topology,
+    sightings: &[Sighting],
+    frame: u64,
+    only: Option<NodeId>,
+) -> String {
+    let nodes =
+        topology.nodes().filter(|(id, node)| only.map_or(!node.is_cut_off, |only| only == *id));
+    let links = topology
+        .links()
+        .filter(|ends| only.is_none_or(|only| ends.iter().any(|end| end.node == only)));
+    let local = json!(topology.local_port().map(|id| port(topology, id)));
+    // Entry by entry, since a whole tree of values would take many times the model's memory.
+    format!(
+        "{{\"frame\":{frame},\"local_port\":{local},\"nodes\":[{}],\"links\":[{}],\"contradictions\":[{}]}}\n",
+        joined(nodes.map(|(id, _)| whole_node(topology, id))),
+        joined(links.map(|ends| whole_link(topology, ends))),
+        joined(sightings.iter().map(|entry| sighting(topology, entry))),
+    )
+}
+
+fn joined(values: impl Iterator<Item = Value>) -> String {
+    printable(values.map(|value| value.to_string()).collect::<Vec<_>>().join(","))
+}
+
+fn whole_node(topology: &Topology, id: NodeId) -> Value {
+    let known = topology
+        .ports(id)
+        .filter(|(_, port)| port.guid.is_some() || port.state.is_some() || port.peer.is_some());
+    let ports = known.map(|(id, port)| {
+        json!({
+            "port": id.number,
+            "guid": port.guid.map(|guid| guid.to_string()),
+            "lid": port.lids.map(|lids| lids.base),
+            "lmc": port.lids.and_then(|lids| lids.lmc),
+            "state": port.state.map(|state| state.to_string()),
+        })
+    });
+    let details = &topology[id];
+    let more = json!({
+        "type": words::kind(details.kind),
+        "system_image_guid": details.system_guid.to_string(),
+        "vendor_id": details.vendor_id,
+        "device_id": details.device_id,
+        "revision": details.revision,
+        "num_ports": details.port_count(),
+        "ports": ports.collect::<Value>(),
+    });
+    merged(node(topology, id), more)
+}
+
+fn whole_link(topology: &Topology, ends: [PortId; 2]) -> Value {
+    let rate = topology.rate(ends[0]);
+    json!({
+        "ends": link(topology, ends),
+        "width": rate.map(|rate| rate.lanes),
+        "speed": rate.map(|rate| rate.speed().to_string()),
+    })
+}
+
+pub(super) fn node(topology: &Topology, id: NodeId) -> Value {
+    json!({ "guid": topology[id].guid.to_string(), "name": topology[id].description.as_deref() })
+}
+
+pub(super) fn port(topology: &Topology, id: PortId) -> Value {
+    merged(node(topology, id.node), json!({ "port": id.number }))
+}
+
+pub(super) fn link(topology: &Topology, ends: [PortId; 2]) -> Value {
+    ends.map(|end| port(topology, end)).into_iter().collect()
+}
+
+pub(super) fn sighting(topology: &Topology, sighting: &Sighting) -> Value {
+    json!({
+        "frame": sighting.at.frame,
+        "kind": words::contradiction_kind(&sighting.contradiction),
+        "text": words::contradiction(topology, &sighting.contradiction),
+        "nodes": sighting.contradiction.nodes().into_iter().map(|id| node(topology, id)).collect::<Value>(),
+        "count": sighting.count,
+    })
+}
+
+pub(super) fn field_change(change: &FieldChange) -> Value {
+    json!({ "field": change.field, "old": change.old, "new": change.new })
+}
+
+/// An event's name and its fields, for each way in which routes changed.
+pub(super) fn rerouting(topology: &Topology, routes: &Rerouting) -> Vec<(&'static str, Value)> {
+    let fields = |set: &LidSet| {
+        let switches: Value = set.switches().map(|id| node(topology, id)).collect();
+        json!({ "lids": set.lids().collect::<Value>(), "switches": switches })
+    };
+    let sets = [
+        ("routes_lost", &routes.lost),
+        ("routes_gained", &routes.gained),
+        ("routes_moved", &routes.moved),
+    ];
+    sets.into_iter()
+        .filter(|(_, set)| !set.is_empty())
+        .map(|(name, set)| (name, fields(set)))
+        .collect()
+}
+
+/// The fields of two objects.
+pub(super) fn merged(mut first: Value, second: Value) -> Value {
+    if let (Value::Object(first), Value::Object(second)) = (&mut first, second) {
+        first.extend(second);
+    }
+    first
+}

@@ -1,0 +1,168 @@
+//! Where each node of the picture goes.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use foldhash::{HashMap, HashSet};
+
+use crate::model::{Fabric, NodeId};
+use mad_dissect::fields::text::printable;
+
+pub(super) const MARGIN: i64 = 10;
+pub(super) const CHAR_WIDTH: i64 = 7;
+
+const PAGE_WIDTH: i64 = 1080;
+const NARROWEST_COLUMN: i64 = 30;
+const WIDEST_COLUMN: i64 = 200;
+const SWITCH_THICKNESS: i64 = 20;
+const TIER_GAP: i64 = 110;
+const HOST_GAP: i64 = 16;
+const MAX_LABEL: usize = 20;
+
+/// A box, with a label if it is a switch.
+pub(super) struct Shape {
+    pub x: i64,
+    pub y: i64,
+    pub width: i64,
+    pub height: i64,
+    pub label: Option<String>,
+}
+
+#[derive(Default)]
+pub(super) struct Layout {
+    pub shapes: HashMap<NodeId, Shape>,
+    pub width: i64,
+    pub height: i64,
+}
+
+impl Layout {
+    pub fn new(fabric: &Fabric) -> Self {
+        let mut hosts = hosts_by_switch(fabric);
+        let tiers = tiers(fabric, &hosts);
+        let strays = hosts.remove(&None).unwrap_or_default();
+        let columns = tiers.iter().map(Vec::len).max().unwrap_or(1) as i64;
+        let span = PAGE_WIDTH.clamp(columns * NARROWEST_COLUMN, columns * WIDEST_COLUMN);
+        let mut layout = Self { width: span + 2 * MARGIN, height: MARGIN, ..Self::default() };
+        for (level, tier) in tiers.iter().enumerate().rev() {
+            let members: HashSet<_> = tier.iter().collect();
+            let within = |&id: &NodeId| neighbors(fabric, id).any(|peer| members.contains(&peer));
+            if level + 1 < tiers.len() {
+                layout.height += TIER_GAP;
+            } else if tier.iter().any(within) {
+                layout.height += TIER_GAP / 2;
+            }
+            layout.place_tier(fabric, tier, span);
+        }
+        let (top, leaves) =
+            (layout.height + HOST_GAP, tiers.first().map_or(&[][..], Vec::as_slice));
+        for (index, &leaf) in leaves.iter().enumerate() {
+            let column = span / leaves.len() as i64;
+            let middle = MARGIN + span * (2 * index as i64 + 1) / (2 * leaves.len() as i64);
+            layout.place_hosts(&hosts.remove(&Some(leaf)).unwrap_or_default(), middle, column, top);
+        }
+        layout.place_hosts(&strays, MARGIN + span / 2, span, layout.height + HOST_GAP);
+        layout.height += MARGIN;
+        layout
+    }
+
+    /// The path data of a link.
+    pub fn line(&self, a: NodeId, b: NodeId) -> String {
+        let mut ends = [&self.shapes[&a], &self.shapes[&b]];
+        ends.sort_by_key(|shape| shape.y);
+        let ([upper, lower], [from, to]) = (ends, ends.map(|shape| shape.x + shape.width / 2));
+        if upper.y == lower.y {
+            let rise = (20 + (from - to).abs() / 4).min(TIER_GAP);
+            return format!(
+                "M{from} {0}Q{1} {2} {to} {0}",
+                upper.y,
+                (from + to) / 2,
+                upper.y - rise
+            );
+        }
+        format!("M{from} {}L{to} {}", upper.y + upper.height, lower.y)
+    }
+
+    /// Labels stand upright where they would not fit side by side.
+    fn place_tier(&mut self, fabric: &Fabric, tier: &[NodeId], span: i64) {
+        let labels: Vec<_> =
+            tier.iter().map(|&id| shortened(&fabric.topology().label(id))).collect();
+        let longest = labels.iter().map(|label| label.chars().count()).max().unwrap_or(0) as i64;
+        let (length, count) = (CHAR_WIDTH * longest.max(2) + 10, tier.len() as i64);
+        let fits = length + 4 <= span / count;
+        let (width, height) =
+            if fits { (length, SWITCH_THICKNESS) } else { (SWITCH_THICKNESS, length) };
+        for ((&id, label), index) in tier.iter().zip(labels).zip(0..) {
+            let x = MARGIN + span * (2 * index + 1) / (2 * count) - width / 2;
+            self.shapes.insert(id, Shape { x, y: self.height, width, height, label: Some(label) });
+        }
+        self.height += height;
+    }
+
+    fn place_hosts(&mut self, hosts: &[NodeId], middle: i64, room: i64, top: i64) {
+        let pitch = if room >= 4 * NARROWEST_COLUMN { 18 } else { 11 };
+        let per_row = ((room - 6) / pitch).min(hosts.len() as i64).max(1);
+        let (left, side) = (middle - per_row * pitch / 2 + 1, pitch - 2);
+        for (&id, index) in hosts.iter().zip(0..) {
+            let (x, y) = (left + index % per_row * pitch, top + index / per_row * pitch);
+            self.shapes.insert(id, Shape { x, y, width: side, height: side, label: None });
+            self.height = self.height.max(y + side);
+        }
+    }
+}
+
+/// The end of a long label tends to be the same for all, so the start is kept.
+fn shortened(label: &str) -> String {
+    let label = printable(label);
+    if label.chars().count() <= MAX_LABEL {
+        return label;
+    }
+    label.chars().take(MAX_LABEL - 1).chain(['…']).collect()
+}
+
+/// The switches that a node is or was last linked to.
+fn neighbors(fabric: &Fabric, node: NodeId) -> impl Iterator<Item = NodeId> {
+    let peers = fabric.topology().ports(node).filter_map(|(port, _)| fabric.last_peer(port));
+    peers.map(|peer| peer.node).filter(|&peer| fabric.topology()[peer].is_switch())
+}
+
+/// Each host is under its first switch, in the order of that switch's ports.
+fn hosts_by_switch(fabric: &Fabric) -> BTreeMap<Option<NodeId>, Vec<NodeId>> {
+    let topology = fabric.topology();
+    let hosts = topology.nodes().filter(|(_, node)| !node.is_switch()).map(|(id, _)| {
+        let mut peers = topology.ports(id).filter_map(|(port, _)| fabric.last_peer(port));
+        (peers.find(|peer| topology[peer.node].is_switch()), id)
+    });
+    let mut hosts: Vec<_> = hosts.collect();
+    hosts.sort_unstable();
+    let mut by_switch = BTreeMap::<_, Vec<_>>::new();
+    for (port, host) in hosts {
+        by_switch.entry(port.map(|port| port.node)).or_default().push(host);
+    }
+    by_switch
+}
+
+/// The switches by their distance from a host, each tier in the order of their names.
+fn tiers(fabric: &Fabric, hosts: &BTreeMap<Option<NodeId>, Vec<NodeId>>) -> Vec<Vec<NodeId>> {
+    let mut levels: HashMap<_, _> = hosts.keys().flatten().map(|&leaf| (leaf, 0)).collect();
+    let mut queue: VecDeque<_> = hosts.keys().flatten().map(|&leaf| (leaf, 0)).collect();
+    while let Some((switch, level)) = queue.pop_front() {
+        for peer in neighbors(fabric, switch) {
+            levels.entry(peer).or_insert_with(|| {
+                queue.push_back((peer, level + 1));
+                level + 1
+            });
+        }
+    }
+    let mut tiers = vec![Vec::new(); levels.values().max().map_or(1, |top| top + 1)];
+    for (id, _) in fabric.topology().nodes().filter(|(_, node)| node.is_switch()) {
+        tiers[levels.get(&id).copied().unwrap_or(0)].push(id);
+    }
+    tiers.retain(|tier| !tier.is_empty());
+    for tier in &mut tiers {
+        // By length first, which puts sw2 before sw10.
+        tier.sort_by_cached_key(|&id| {
+            let label = fabric.topology().label(id);
+            (label.len(), label)
+        });
+    }
+    tiers
+}

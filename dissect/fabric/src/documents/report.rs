@@ -1,0 +1,193 @@
+//! The report as text, JSON and HTML.
+//!
+//! One [`Report`] holds a diagnosis in words and figures. JSON is that value as it stands, and the
+//! text and the page lay it out.
+
+mod charts;
+mod html;
+mod statistics;
+mod text;
+
+use mad_dissect::Severity;
+use mad_dissect::output::json::printable;
+use maud::Markup;
+use serde::Serialize;
+
+use super::{Marks, picture};
+use crate::model::rows::Id;
+use crate::words::{Nanos, count};
+use crate::{Diagnosis, Finding, Who};
+use statistics::Statistics;
+
+/// Findings and groups are worth this many times the rows of another list.
+const LONG_LIST: usize = 5;
+
+/// What a report says of how it was asked for.
+#[derive(Default)]
+pub struct Options {
+    /// The capture's name.
+    pub file: String,
+    /// The text of the filter.
+    pub filter: Option<String>,
+    /// The name of the field that requests are grouped by.
+    pub by: Option<String>,
+    /// Rows of each list.
+    pub limit: usize,
+}
+
+/// A diagnosis, ready to be printed.
+#[derive(Serialize)]
+pub struct Report {
+    file: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    filter: Option<String>,
+    frames: u64,
+    mads: u64,
+    duration: Nanos,
+    healthy: bool,
+    verdict: String,
+    findings: Vec<Finding>,
+    findings_left_out: usize,
+    unanswered: Vec<Unanswered>,
+    unanswered_left_out: u64,
+    errors: Vec<Failed>,
+    errors_left_out: u64,
+    statistics: Statistics,
+    /// What limits the report, or the capture.
+    notes: Vec<String>,
+    #[serde(skip)]
+    picture: Option<Markup>,
+}
+
+#[derive(Serialize)]
+struct Unanswered {
+    frame: u64,
+    operation: String,
+    sends: u32,
+    target: Option<Who>,
+}
+
+#[derive(Serialize)]
+struct Failed {
+    frame: u64,
+    status: u16,
+    meaning: String,
+    request_frame: Option<u64>,
+    operation: String,
+    target: Option<Who>,
+}
+
+impl Report {
+    /// Lays out a diagnosis.
+    pub fn new(mut diagnosis: Diagnosis, options: Options) -> Self {
+        let picture = marked_picture(&diagnosis);
+        let mut findings = std::mem::take(&mut diagnosis.findings);
+        let findings_left_out = cap(&mut findings, options.limit.saturating_mul(LONG_LIST));
+        findings
+            .iter_mut()
+            .for_each(|it| it.targets_left_out = cap(&mut it.targets, options.limit));
+
+        let counts = &diagnosis.statistics;
+        let unanswered = counts.unanswered.entries.iter().map(|it| Unanswered {
+            frame: it.frame,
+            operation: it.operation.to_string(),
+            sends: it.sends,
+            target: who(&diagnosis, it.target, it.frame),
+        });
+        let errors = counts.errors.entries.iter().map(|it| Failed {
+            frame: it.frame,
+            status: it.status.0,
+            meaning: it.status.in_words(Some(it.operation.protocol)).to_string(),
+            request_frame: it.request_frame,
+            operation: it.operation.to_string(),
+            target: who(&diagnosis, it.target, it.frame),
+        });
+        Self {
+            frames: counts.frames,
+            mads: counts.mads,
+            duration: Nanos(diagnosis.requests.clock.elapsed()),
+            healthy: diagnosis.is_healthy,
+            findings,
+            findings_left_out,
+            unanswered: unanswered.collect(),
+            unanswered_left_out: counts.unanswered.left_out,
+            errors: errors.collect(),
+            errors_left_out: counts.errors.left_out,
+            statistics: Statistics::new(&diagnosis, &options),
+            notes: notes(&diagnosis),
+            picture,
+            verdict: diagnosis.verdict,
+            file: options.file,
+            filter: options.filter,
+        }
+    }
+
+    /// One object, on one line.
+    pub fn json(&self) -> String {
+        printable(serde_json::to_string(self).expect("a report has only strings as keys") + "\n")
+    }
+
+    /// As in `852 MADs in 3.66s`.
+    fn extent(&self) -> String {
+        let among = if self.frames > self.mads {
+            format!(" among {} frames", self.frames)
+        } else {
+            String::new()
+        };
+        let filter = self.filter.as_ref().map(|filter| format!(", narrowed to {filter}"));
+        format!(
+            "{}{among} in {}{}",
+            count(self.mads, "MAD"),
+            self.duration,
+            filter.unwrap_or_default()
+        )
+    }
+}
+
+/// Cuts a list to `limit`, and returns how many entries that left out.
+fn cap<T>(list: &mut Vec<T>, limit: usize) -> usize {
+    let left_out = list.len().saturating_sub(limit);
+    list.truncate(limit);
+    left_out
+}
+
+fn more(left_out: usize) -> Option<String> {
+    (left_out > 0).then(|| format!("and {left_out} more; --limit shows them"))
+}
+
+/// Who had an address at `frame`.
+fn who(diagnosis: &Diagnosis, party: Option<Id>, frame: u64) -> Option<Who> {
+    Some(Who::party(&diagnosis.fabric, diagnosis.requests.parties.party(party)?, frame))
+}
+
+/// The fabric, with the targets of errors and warnings marked.
+fn marked_picture(Diagnosis { fabric, findings, .. }: &Diagnosis) -> Option<Markup> {
+    let mut marks = Marks::trouble(fabric);
+    for finding in findings.iter().filter(|finding| finding.severity != Severity::Note) {
+        for node in finding.targets.iter().filter_map(|place| place.who.node) {
+            marks.node(node, &finding.title);
+        }
+    }
+    picture(fabric, &marks)
+}
+
+fn notes(Diagnosis { statistics: counts, requests, left_out, .. }: &Diagnosis) -> Vec<String> {
+    let notes = [
+        (counts.in_flight, "request", "still in flight when the capture ended"),
+        (counts.unasked, "response", "whose request is not in the capture"),
+        (counts.duplicates, "packet", "captured twice, and counted once"),
+        (requests.clock_jumps, "place", "where the clock goes back, as in joined files"),
+        (
+            requests.evicted,
+            "request",
+            "counted as unanswered without further wait, to keep memory bounded",
+        ),
+        (
+            *left_out,
+            "record",
+            "of counters, parties or the fabric left out, to keep memory bounded",
+        ),
+    ];
+    let notes = notes.into_iter().filter(|&(number, ..)| number > 0);
+    notes.map(|(number, noun, what)| format!("{} {what}.", count(number, noun))).collect()
+}

@@ -1,0 +1,79 @@
+//! A path, as ibtracert prints it or as JSON.
+
+use serde_json::{Value, json};
+
+use super::json::{merged, port as port_object};
+use super::{push_line, words};
+use crate::model::{End, Path, PortId, Topology};
+
+/// ibtracert's lines. If the path does not arrive, the last line says why.
+pub fn text(topology: &Topology, path: &Path) -> String {
+    let details = |port: PortId| {
+        let lids = topology[topology.end_port(port)].lids;
+        let lids = lids.map(|lids| format!("{}-{}", lids.base, lids.range().end()));
+        let name = topology[port.node].description.as_deref().unwrap_or_default();
+        format!("lid {} \"{name}\"", lids.as_deref().unwrap_or("?"))
+    };
+    let end_node = |port: PortId| {
+        let (node, number) = (&topology[port.node], topology.end_port(port).number);
+        format!("{} {{{}}} portnum {number} {}", words::kind(node.kind), node.guid, details(port))
+    };
+    let mut out = String::new();
+    push_line(&mut out, format_args!("From {}", end_node(path.from)));
+    for hop in &path.hops {
+        let (exit, entry) = (hop.exit.number, hop.entry);
+        let guid =
+            topology[topology.end_port(entry)].guid.map_or("?".into(), |guid| guid.to_string());
+        let kind = words::kind(topology[entry.node].kind);
+        push_line(
+            &mut out,
+            format_args!("[{exit}] -> {kind} port {{{guid}}}[{}] {}", entry.number, details(entry)),
+        );
+    }
+    if path.end == End::Arrived {
+        push_line(&mut out, format_args!("To {}", end_node(last_port(path))));
+        return out;
+    }
+    let holder = topology.holder(path.lid).map(|port| format!(" ({})", topology.label(port.node)));
+    let (lid, holder, reason) =
+        (path.lid, holder.unwrap_or_default(), words::end(topology, path.end));
+    let verdict = if path.end.is_unknown() { "cannot be followed further" } else { "ends here" };
+    push_line(&mut out, format_args!("The path to LID {lid}{holder} {verdict}: {reason}"));
+    out
+}
+
+/// One object.
+pub fn json(topology: &Topology, path: &Path, frame: u64) -> String {
+    let port = |id| {
+        let lid = topology[topology.end_port(id)].lids.map(|lids| lids.base);
+        merged(port_object(topology, id), json!({ "lid": lid }))
+    };
+    let hops = path.hops.iter().map(|hop| json!({ "from": port(hop.exit), "to": port(hop.entry) }));
+    let object = json!({
+        "frame": frame,
+        "from": port(path.from),
+        "to_lid": path.lid,
+        "hops": hops.collect::<Value>(),
+        "end": end_name(path.end),
+        "text": words::end(topology, path.end),
+    });
+    mad_dissect::output::json::printable(format!("{object}\n"))
+}
+
+pub(super) fn end_name(end: End) -> &'static str {
+    match end {
+        End::Arrived => "arrived",
+        End::NoRoute(_) => "no_route",
+        End::NotActive(..) => "not_active",
+        End::LinkLost(_) => "link_lost",
+        End::Loop(_) => "loop",
+        End::Misdelivered(_) => "misdelivered",
+        End::UnknownRoute(_) => "unknown_route",
+        End::UnknownLink(_) => "unknown_link",
+        End::UnknownLid(_) => "unknown_lid",
+    }
+}
+
+fn last_port(path: &Path) -> PortId {
+    path.hops.last().map_or(path.from, |hop| hop.entry)
+}

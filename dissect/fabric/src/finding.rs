@@ -1,0 +1,126 @@
+//! What a check has found.
+
+use std::cmp::Reverse;
+use std::fmt;
+
+use mad_dissect::Severity;
+use serde::Serialize;
+
+use crate::model::parties::Party;
+use crate::model::{Fabric, Frames, NodeId};
+
+/// Equal failures, at any number of targets.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// How much it matters.
+    pub severity: Severity,
+    /// The name of its check's [`Kind`](crate::Kind).
+    pub kind: &'static str,
+    /// What happened, in a line.
+    pub title: String,
+    /// How often, and where to look.
+    #[serde(flatten)]
+    pub frames: Frames,
+    /// Where it happened, the worst hit first.
+    pub targets: Vec<Place>,
+    /// How many targets a document has cut from the list.
+    pub targets_left_out: usize,
+    /// What it means, and the first case in full.
+    pub details: Vec<String>,
+}
+
+impl Finding {
+    /// The count and frames follow from `targets`, and the kind from the check that returns it.
+    pub(crate) fn new(
+        severity: Severity,
+        title: String,
+        targets: impl IntoIterator<Item = Place>,
+    ) -> Self {
+        let (mut targets, mut frames) = (Vec::from_iter(targets), Frames::default());
+        targets.sort_by_key(|place| Reverse(place.frames.count));
+        targets.iter().for_each(|place| frames.merge(&place.frames));
+        Self {
+            severity,
+            kind: "",
+            title,
+            frames,
+            targets,
+            targets_left_out: 0,
+            details: Vec::new(),
+        }
+    }
+
+    /// Adds sentences to the details.
+    pub(crate) fn explain(mut self, sentences: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.details.extend(sentences.into_iter().map(Into::into));
+        self
+    }
+}
+
+/// The share of a finding that falls on one target.
+#[derive(Debug, Serialize, Default)]
+#[non_exhaustive]
+pub struct Place {
+    /// The target.
+    #[serde(flatten)]
+    pub who: Who,
+    /// Its port, if the finding is about one.
+    pub port: Option<u64>,
+    /// How often, and where to look.
+    #[serde(flatten)]
+    pub frames: Frames,
+    /// What is particular to this target.
+    pub note: Option<String>,
+}
+
+/// As in `leaf02 (route 0,1,5,3), frames 80, 323`.
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let port = self.port.map(|port| format!(" port {port}")).unwrap_or_default();
+        let target = format!("{}{port}", self.who);
+        let frames: Vec<_> = self.frames.earliest.iter().map(u64::to_string).collect();
+        let comma = if target.is_empty() { "" } else { ", " };
+        let noun = if frames.len() == 1 { "frame" } else { "frames" };
+        write!(f, "{target}{comma}{noun} {}", frames.join(", "))?;
+        if let more @ 1.. = self.frames.count.saturating_sub(frames.len() as u64) {
+            write!(f, " and {more} more")?;
+        }
+        self.note.iter().try_for_each(|note| write!(f, ": {note}"))
+    }
+}
+
+/// A party, with the name that the capture reveals for it.
+#[derive(Debug, Serialize, Clone, Default)]
+#[non_exhaustive]
+pub struct Who {
+    /// The node's description as it came from the wire, or its GUID.
+    pub name: Option<String>,
+    /// How the packets address it.
+    pub address: Option<String>,
+    /// The node, if it is known.
+    #[serde(skip)]
+    pub node: Option<NodeId>,
+}
+
+impl Who {
+    pub(crate) fn node(fabric: &Fabric, node: NodeId) -> Self {
+        Self { name: Some(fabric.topology().label(node)), address: None, node: Some(node) }
+    }
+
+    /// Whoever had an address at `frame`.
+    pub(crate) fn party(fabric: &Fabric, party: &Party, frame: u64) -> Self {
+        let node = party.node(fabric, frame).map(|node| Self::node(fabric, node));
+        Self { address: Some(party.to_string()), ..node.unwrap_or_default() }
+    }
+}
+
+impl fmt::Display for Who {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.name, &self.address) {
+            (Some(name), Some(address)) => write!(f, "{name} ({address})"),
+            (Some(only), None) | (None, Some(only)) => f.write_str(only),
+            (None, None) => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! How two fabrics differ. Nodes are matched by GUID, and only what both captures reveal is compared.
+
+use hashlink::LinkedHashMap;
+use mad_codec::layout::Field;
+
+use super::difference::differing;
+use super::settings::Settings;
+use super::{Fabric, FieldChange, Keys, NodeId, Port, PortId, Rerouting, Topology};
+
+/// Of each field.
+const MAX_INSTANCES: usize = 1 << 12;
+
+/// The nodes at which one field has other values in the later fabric.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Disparity {
+    /// The attribute's name.
+    pub attribute: &'static str,
+    /// The field's name.
+    pub field: &'static str,
+    /// How many values differ.
+    pub count: u64,
+    /// The first of them: the node in the later fabric, its port or block in words, and the values.
+    pub instances: Vec<(NodeId, String, FieldChange)>,
+}
+
+/// The differences between two fabrics. IDs are those of the later one, unless stated.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Comparison {
+    /// Nodes of the earlier fabric alone, by its IDs.
+    pub nodes_gone: Vec<NodeId>,
+    /// Nodes of the later fabric alone.
+    pub nodes_new: Vec<NodeId>,
+    /// Links of the earlier fabric alone, by its IDs.
+    pub links_gone: Vec<[PortId; 2]>,
+    /// Links of the later fabric alone.
+    pub links_new: Vec<[PortId; 2]>,
+    /// Fields with other values.
+    pub disparities: Vec<Disparity>,
+    /// Entries of forwarding tables.
+    pub rerouting: Rerouting,
+}
+
+type Reading = fn(&Port) -> Option<String>;
+
+/// The fields of PortInfo that the topology has, in plainer form and from SA records too.
+const PORT_FIELDS: [(&str, Reading); 4] = [
+    ("guid", |port| Some(port.guid?.to_string())),
+    ("lid", |port| Some(port.lids?.base.to_string())),
+    ("port_state", |port| Some(port.state?.to_string())),
+    ("rate", |port| Some(port.rate()?.to_string())),
+];
+
+#[derive(Default)]
+struct Disparities(LinkedHashMap<(&'static str, &'static str), Disparity>);
+
+impl Disparities {
+    fn add(
+        &mut self,
+        (attribute, field): (&'static str, &'static str),
+        instance: impl FnOnce() -> (NodeId, String, FieldChange),
+    ) {
+        if !self.0.contains_key(&(attribute, field)) {
+            let disparity = Disparity { attribute, field, count: 0, instances: Vec::new() };
+            self.0.insert((attribute, field), disparity);
+        }
+        let disparity = &mut self.0[&(attribute, field)];
+        disparity.count += 1;
+        if disparity.instances.len() < MAX_INSTANCES {
+            disparity.instances.push(instance());
+        }
+    }
+
+    fn add_values(
+        &mut self,
+        name: (&'static str, &'static str),
+        (node, selector): (NodeId, impl FnOnce() -> String),
+        values: [Option<String>; 2],
+    ) {
+        if let [old @ Some(_), Some(new)] = values
+            && old.as_ref() != Some(&new)
+        {
+            self.add(name, || {
+                (node, selector(), FieldChange { field: name.1.to_owned(), old, new })
+            });
+        }
+    }
+}
+
+impl Comparison {
+    /// How `later` differs from `earlier`. Most fields need [`Model::Settings`](super::Model) in both.
+    pub fn of(earlier: &Fabric, later: &Fabric, keys: Keys) -> Self {
+        let (old, new) = (earlier.topology(), later.topology());
+        let settings = earlier.settings().zip(later.settings());
+        let mut comparison = Self {
+            nodes_gone: old.nodes_not_in(new),
+            nodes_new: new.nodes_not_in(old),
+            links_gone: old.links_not_in(new),
+            links_new: new.links_not_in(old),
+            ..Self::default()
+        };
+        let mut disparities = Disparities::default();
+        for (id, node) in new.present_nodes() {
+            let Some(earlier) = new.counterpart(id, old) else { continue };
+            compare_nodes([(old, earlier), (new, id)], &mut disparities);
+            if let Some((old, new)) = settings {
+                compare_settings([(old, earlier), (new, id)], keys, &mut disparities);
+            }
+            for (number, block) in &node.forwarding.blocks {
+                if let Some(before) = old[earlier].forwarding.blocks.get(number) {
+                    comparison.rerouting.add(id, *number, before, block);
+                }
+            }
+        }
+        comparison.disparities =
+            disparities.0.into_iter().map(|(_, disparity)| disparity).collect();
+        comparison
+    }
+
+    /// Whether the two agree in all that both reveal.
+    pub fn is_empty(&self) -> bool {
+        [&self.nodes_gone, &self.nodes_new].iter().all(|nodes| nodes.is_empty())
+            && [&self.links_gone, &self.links_new].iter().all(|links| links.is_empty())
+            && self.disparities.is_empty()
+            && self.rerouting.is_empty()
+    }
+}
+
+fn compare_settings(
+    [(earlier, old), (later, new)]: [(&Settings, NodeId); 2],
+    keys: Keys,
+    out: &mut Disparities,
+) {
+    for key in later.keys(new) {
+        let values = [earlier.get(old, key), later.get(new, key)];
+        let [Some(before), Some(after)] = values else { continue };
+        let Some(definition) = key.definition().filter(|_| before != after) else { continue };
+        let Some(after) = key.view(after).filter(|_| !definition.name.ends_with("Log")) else {
+            continue;
+        };
+        for field in differing(key.view(before), None, after) {
+            if is_setting(field.new.field) {
+                let name = (definition.name, field.new.name);
+                out.add(name, || (new, key.selector(), field.in_words(keys)));
+            }
+        }
+    }
+}
+
+/// Leaves out counters, what depends on the asker, and what [`PORT_FIELDS`] has.
+fn is_setting(field: &Field) -> bool {
+    let is_rate = field.name.starts_with("link_") && field.name.contains("_active");
+    !field.error_counter
+        && !is_rate
+        && !["local_port_num", "port_state_change", "lid", "port_state"].contains(&field.name)
+}
+
+fn compare_nodes(pair: [(&Topology, NodeId); 2], out: &mut Disparities) {
+    let (nodes, id) = (pair.map(|(topology, id)| &topology[id]), pair[1].1);
+    let mut add = |name, values| out.add_values(name, (id, String::new), values);
+    add(
+        ("NodeDescription", "description"),
+        nodes.map(|node| node.description.as_deref().map(Into::into)),
+    );
+    add(("NodeInfo", "node_type"), nodes.map(|node| Some(node.kind.to_string())));
+    add(("NodeInfo", "num_ports"), nodes.map(|node| Some(node.port_count().to_string())));
+    add(("NodeInfo", "system_image_guid"), nodes.map(|node| Some(node.system_guid.to_string())));
+    add(("NodeInfo", "device_id"), nodes.map(|node| Some(format!("{:#06x}", node.device_id))));
+    add(("NodeInfo", "revision"), nodes.map(|node| Some(format!("{:#010x}", node.revision))));
+    for (number, (old, new)) in nodes[0].ports.iter().zip(&nodes[1].ports).enumerate() {
+        for (field, read) in PORT_FIELDS {
+            let selector = || format!("port {number}");
+            out.add_values(("PortInfo", field), (id, selector), [read(old), read(new)]);
+        }
+    }
+}
+
+impl Topology {
+    fn counterpart(&self, node: NodeId, other: &Self) -> Option<NodeId> {
+        other.node_with_guid(self[node].guid).filter(|&twin| !other[twin].is_cut_off)
+    }
+
+    fn nodes_not_in(&self, other: &Self) -> Vec<NodeId> {
+        let nodes = self.present_nodes().map(|(id, _)| id);
+        nodes.filter(|&id| self.counterpart(id, other).is_none()).collect()
+    }
+
+    fn links_not_in(&self, other: &Self) -> Vec<[PortId; 2]> {
+        let twin = |port: PortId| other.port(self.counterpart(port.node, other)?, port.number);
+        let is_in_other = |&[a, b]: &[PortId; 2]| {
+            twin(a).zip(twin(b)).is_some_and(|(a, b)| other[a].peer == Some(b))
+        };
+        self.links().filter(|link| !is_in_other(link)).collect()
+    }
+}

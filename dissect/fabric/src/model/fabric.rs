@@ -1,0 +1,403 @@
+//! Feeds each MAD to the models of a fabric.
+
+use hashlink::LinkedHashMap;
+use mad_codec::{MadView, Method, Protocol};
+use mad_dissect::Packet;
+use mad_dissect::link::Verdict;
+use mad_dissect::track::reassembly::Reassembly;
+use mad_dissect::track::{Namer, Names, Seen, Tracked, Txn};
+
+use super::alterations::Alterations;
+use super::events::Events;
+use super::reach::Reach;
+use super::refusals::Refusals;
+use super::sets::{AnsweredSet, AwaitedSets, SetRequest};
+use super::settings::Settings;
+use super::survey::Survey;
+use super::sweeps::Sweeps;
+use super::{
+    Contradiction, Event, Falls, History, Moment, Outage, PortId, SetRecord, Sighting, Start,
+    Sweep, Target, TargetRef, Topology, Window, facts,
+};
+
+/// What a [`Fabric`] can keep besides its topology, outages and contradictions. Any set will do.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Model {
+    /// The last value of each attribute, with which Sets and other fabrics are compared.
+    Settings,
+    /// The Sets that were answered with an error.
+    Refusals,
+    /// How often each port fell.
+    Falls,
+    /// Every change to a node, port or link, and every trap.
+    Events,
+    /// Each sweep, with what it altered.
+    Sweeps,
+    /// Each Set that altered something.
+    Sets,
+}
+
+/// The fabric as the frames so far reveal it, and its history.
+///
+/// Only a successful response is believed, so a Set takes effect when its response confirms it.
+#[derive(Debug, Default)]
+pub struct Fabric {
+    survey: Survey,
+    sweeps: Sweeps,
+    reach: Reach,
+    history: History,
+    settings: Option<Settings>,
+    refusals: Option<Refusals>,
+    falls: Option<Falls>,
+    events: Option<Events>,
+    alterations: Option<Alterations>,
+    awaited_sets: AwaitedSets,
+    window: Window,
+    saw_management: bool,
+    saw_correct_crc: bool,
+}
+
+impl Fabric {
+    /// A fabric that has seen nothing yet, and keeps these models.
+    pub fn new(models: &[Model]) -> Self {
+        let has = |model| models.contains(&model);
+        Self {
+            history: History::new(has(Model::Sweeps)),
+            settings: has(Model::Settings).then(Settings::default),
+            refusals: has(Model::Refusals).then(Refusals::default),
+            falls: has(Model::Falls).then(Falls::default),
+            events: has(Model::Events).then(Events::default),
+            alterations: (has(Model::Sweeps) || has(Model::Sets))
+                .then(|| Alterations::new(has(Model::Sets))),
+            ..Self::default()
+        }
+    }
+
+    /// Narrows the [`window`](Self::window) to what a filter selects.
+    pub fn filtered(self) -> Self {
+        Self { window: Window::Empty, ..self }
+    }
+
+    /// Takes the next packet of the capture.
+    #[inline]
+    pub fn observe(&mut self, packet: &Packet) {
+        let Some(seen) = &packet.seen() else { return };
+        if self.window != Window::Whole
+            && packet.is_selected
+            && seen.mad.class().is_subnet_management()
+        {
+            self.window.extend_to(seen.frame.number);
+            self.falls.iter_mut().for_each(Falls::catch_up);
+        }
+        self.observe_mad(seen, packet.tracked);
+    }
+
+    #[inline]
+    fn observe_mad(&mut self, seen: &Seen, tracked: &Tracked) {
+        self.survey.now = Moment { frame: seen.frame.number, time: seen.frame.time };
+        match seen.mad.protocol() {
+            Protocol::Subn | Protocol::OpaSubn => {
+                self.saw_management = true;
+                self.observe_agent(seen, tracked.txn.as_ref());
+            }
+            Protocol::Congestion => self.observe_agent(seen, tracked.txn.as_ref()),
+            Protocol::SubnAdm | Protocol::OpaSubnAdm if facts::has_records(&seen.mad) => {
+                let message = tracked.reassembly.as_ref().and_then(Reassembly::message);
+                self.observe_records(seen, message.map_or(seen.mad, MadView::lenient));
+            }
+            _ => {}
+        }
+    }
+
+    /// Ends the last sweep and judges which nodes are reachable. Call it after the last frame.
+    pub fn finish(&mut self) {
+        self.end_sweep();
+        self.reach.judge(&mut self.survey.topology, self.survey.now);
+        self.survey.topology.mark_namesakes();
+    }
+
+    fn observe_agent(&mut self, seen: &Seen, txn: Option<&Txn>) {
+        let mad = &seen.mad;
+        let Some(target) = TargetRef::of(seen) else {
+            if mad.hop_count().is_some() && mad.route().is_none() {
+                self.survey.contradict(Contradiction::CutShort("directed route"));
+            }
+            return;
+        };
+        match mad.method() {
+            Method::Get | Method::Set => {
+                self.advance_sweep(mad, target);
+                if let Some(place) = self.topology().resolve_ref(target) {
+                    self.survey.topology[place.node].asked();
+                }
+                if mad.method() == Method::Set {
+                    self.awaited_sets.add(seen);
+                }
+            }
+            Method::GetResp if self.is_intact(seen) => {
+                self.advance_sweep(mad, target);
+                let set = txn.and_then(|txn| self.awaited_sets.take(txn.request_frame()?));
+                self.observe_response(mad, target, set.as_ref());
+                self.awaited_sets.recycle(set);
+            }
+            Method::Trap => {
+                if let Some(trap) = facts::trap(mad) {
+                    self.end_idle_sweep();
+                    self.survey.changes.push(trap);
+                    self.pass_on_changes();
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn observe_response(&mut self, mad: &MadView, target: TargetRef, set: Option<&SetRequest>) {
+        let mut place = self.topology().resolve_ref(target);
+        let (at, status) = (self.survey.now, mad.status());
+        if status.is_success() {
+            facts::each_attribute(mad, |attribute| {
+                if attribute.view.check_len().is_err() {
+                    return self
+                        .survey
+                        .contradict(Contradiction::CutShort(attribute.definition.name));
+                }
+                let topology = &self.survey.topology;
+                if let Some((request, alterations)) = set.zip(self.alterations.as_mut()) {
+                    let old = recall(&self.settings, topology, place, &attribute);
+                    let set = AnsweredSet { request, at, status, target, place, topology };
+                    alterations.add(&set, old, &attribute);
+                }
+                if let Some((place, settings)) = place.zip(self.settings.as_mut()) {
+                    settings.remember(topology, place, &attribute);
+                }
+                if let Some(fact) = facts::read(attribute.view, attribute.index()) {
+                    place = self.survey.learn(target, place, fact, set.is_some());
+                }
+            });
+            self.pass_on_changes();
+        } else if let Some((request, refusals)) = set.zip(self.refusals.as_mut()) {
+            let topology = &self.survey.topology;
+            let set = AnsweredSet { request, at, status, target, place, topology };
+            facts::each_attribute(&request.mad(), |asked| {
+                refusals.add(set.record(recall(&self.settings, topology, place, &asked), &asked));
+            });
+        }
+        if let Some(place) = place {
+            self.survey.topology[place.node].heard(at.frame, self.sweeps.previous_start());
+        }
+    }
+
+    fn observe_records(&mut self, seen: &Seen, message: MadView) {
+        let Some(records) = message.placed_attribute().filter(|_| self.is_intact(seen)) else {
+            return;
+        };
+        self.saw_management = true;
+        self.end_idle_sweep();
+        for record in records.views() {
+            self.reach.earn();
+            if record.check_len().is_err() {
+                self.survey.contradict(Contradiction::CutShort(record.table().title));
+                continue;
+            }
+            facts::each_of_record(record, |lid, fact| {
+                let target = Start::Lid(lid).into();
+                self.survey.learn(target, self.topology().resolve_ref(target), fact, false);
+            });
+            self.pass_on_changes();
+        }
+        // Routes that changed are kept with a sweep, so they start one.
+        if !self.survey.rerouting.is_empty() {
+            self.sweeps.current(self.survey.now);
+            self.survey.sweep_start = self.sweeps.latest_start();
+        }
+        if !self.sweeps.is_running() {
+            self.reach.judge_if_due(&mut self.survey.topology, self.survey.now);
+        }
+    }
+
+    /// The receiver drops a packet with a wrong CRC, and so does the model. But until one CRC is
+    /// right, a wrong one says more about the capture tool than about the packet.
+    fn is_intact(&mut self, seen: &Seen) -> bool {
+        let verdict = seen.link.icrc(seen.frame.data).map(|crc| crc.verdict());
+        self.saw_correct_crc |= verdict == Some(Verdict::Correct);
+        let was_dropped = self.saw_correct_crc && verdict == Some(Verdict::Wrong);
+        if was_dropped {
+            self.survey.contradict(Contradiction::BadCrc);
+        }
+        !was_dropped
+    }
+
+    #[inline]
+    fn pass_on_changes(&mut self) {
+        let now = self.survey.now;
+        for change in self.survey.changes.drain(..) {
+            self.events.iter_mut().for_each(|events| events.add(now, &change));
+            self.falls.iter_mut().for_each(|falls| falls.add(now.frame, &change, &self.window));
+            self.history.note(change);
+        }
+    }
+
+    #[inline]
+    fn advance_sweep(&mut self, mad: &MadView, target: TargetRef) {
+        self.reach.earn();
+        if let Some(ended) = self.sweeps.advance(mad, target, self.survey.now) {
+            self.close(ended);
+        }
+        self.survey.sweep_start = self.sweeps.latest_start();
+    }
+
+    fn end_idle_sweep(&mut self) {
+        if self.sweeps.is_idle(self.survey.now, true) {
+            self.end_sweep();
+        }
+    }
+
+    fn end_sweep(&mut self) {
+        if let Some(ended) = self.sweeps.end() {
+            self.close(ended);
+        }
+    }
+
+    /// Draws the conclusions that have to wait until a manager has rewritten all its tables.
+    fn close(&mut self, mut sweep: Sweep) {
+        self.survey.report_shared_lids(sweep.end);
+        self.reach.judge_if_due(&mut self.survey.topology, sweep.end);
+        sweep.rerouting = std::mem::take(&mut self.survey.rerouting);
+        sweep.altered = self.alterations.as_mut().map(Alterations::take_groups).unwrap_or_default();
+        self.history.add(sweep, self.contradictions().len() as u64 + self.reach.verdicts);
+    }
+}
+
+/// What the models know. One that was not chosen knows nothing.
+impl Fabric {
+    /// The nodes, links, LIDs and forwarding tables.
+    pub fn topology(&self) -> &Topology {
+        &self.survey.topology
+    }
+
+    /// What the model did not believe.
+    pub fn contradictions(&self) -> &[Sighting] {
+        &self.survey.contradictions.list
+    }
+
+    /// The spells for which a node was unreachable.
+    pub fn outages(&self) -> &[Outage] {
+        &self.reach.outages
+    }
+
+    /// The outages, grouped where they have one cause and begin and end in the same sweeps.
+    pub fn outage_groups(&self) -> Vec<Vec<&Outage>> {
+        let mut groups = LinkedHashMap::<_, Vec<_>>::new();
+        for outage in self.outages() {
+            let since = self.history.section(outage.since.frame);
+            let until = outage.until.map(|until| self.history.section(until.frame));
+            groups.entry((since, outage.cause, until)).or_insert_with(Vec::new).push(outage);
+        }
+        let mut groups: Vec<_> = groups.into_iter().map(|(_, group)| group).collect();
+        groups.sort_by_key(|group| group[0].since);
+        groups.iter_mut().for_each(|group| group.sort_by_key(|outage| outage.lid));
+        groups
+    }
+
+    /// The sweeps.
+    pub fn history(&self) -> &History {
+        &self.history
+    }
+
+    /// [`Model::Events`], in the order in which they came to light.
+    pub fn events(&self) -> &[Event] {
+        self.events.as_ref().map_or(&[], |events| &events.list)
+    }
+
+    /// [`Model::Falls`].
+    pub fn falls(&self) -> Option<&Falls> {
+        self.falls.as_ref()
+    }
+
+    /// [`Model::Refusals`], in the order of their responses.
+    pub fn refusals(&self) -> &[SetRecord] {
+        self.refusals.as_ref().map_or(&[], |refusals| &refusals.list)
+    }
+
+    /// [`Model::Sets`], in the order of their responses.
+    pub fn sets(&self) -> &[SetRecord] {
+        self.alterations.as_ref().and_then(|sets| sets.records.as_deref()).unwrap_or_default()
+    }
+
+    pub(super) fn settings(&self) -> Option<&Settings> {
+        self.settings.as_ref()
+    }
+
+    /// The port behind `target` at `frame`. If the frames up to there do not reveal it, later ones do.
+    pub fn port_behind(&self, target: &Target, frame: u64) -> Option<PortId> {
+        self.survey.hindsight.port_behind(target, frame)
+    }
+
+    /// The port to which this one's link leads, or last led.
+    pub fn last_peer(&self, port: PortId) -> Option<PortId> {
+        self.survey.hindsight.last_peer(port)
+    }
+
+    /// How far the directed route of the request at `frame` worked: the exit port of the last node
+    /// on it that answered in the same sweep or, if none did, at any time until then.
+    pub fn last_answering(&self, target: &Target, frame: u64) -> Option<PortId> {
+        let within =
+            |frames| self.survey.hindsight.last_answering(self.topology(), (target, frame), frames);
+        within(self.history.span_around(frame).unwrap_or(frame..=frame))
+            .or_else(|| within(0..=frame))
+    }
+
+    /// The part of the history that is asked about.
+    pub fn window(&self) -> Window {
+        self.window
+    }
+
+    /// The last MAD.
+    pub fn last_moment(&self) -> Moment {
+        self.survey.now
+    }
+
+    /// Whether there was any SMP, or any SA record that describes the fabric.
+    pub fn saw_management(&self) -> bool {
+        self.saw_management
+    }
+
+    /// How many facts and entries were past a limit of some model.
+    pub fn left_out(&self) -> u64 {
+        let optional = [
+            self.settings.as_ref().map(|it| it.left_out),
+            self.refusals.as_ref().map(|it| it.left_out),
+            self.events.as_ref().map(|it| it.left_out),
+            self.alterations.as_ref().map(|it| it.left_out),
+        ];
+        let survey = self.survey.left_out + self.survey.contradictions.left_out;
+        survey
+            + self.reach.left_out
+            + self.history.left_out
+            + optional.iter().flatten().sum::<u64>()
+    }
+}
+
+impl Namer for Fabric {
+    fn name(&mut self, seen: &Seen, tracked: &Tracked) -> Names {
+        self.observe_mad(seen, tracked);
+        let topology = self.topology();
+        let name = |target| topology[topology.resolve_ref(target)?.node].description.clone();
+        let requester = Start::requester(seen).map(TargetRef::from).and_then(name);
+        let agent = TargetRef::of(seen).and_then(name);
+        let (source, destination) =
+            if seen.mad.is_response() { (agent, requester) } else { (requester, agent) };
+        Names { source, destination }
+    }
+}
+
+/// The attribute as the node at `place` last gave it.
+fn recall<'a>(
+    settings: &'a Option<Settings>,
+    topology: &'a Topology,
+    place: Option<PortId>,
+    attribute: &facts::Attribute,
+) -> Option<&'a [u8]> {
+    settings.as_ref()?.recall(topology, place?, attribute)
+}

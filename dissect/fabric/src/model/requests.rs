@@ -1,0 +1,264 @@
+//! Follows each request to its answer, or to the lack of one.
+
+use std::fmt;
+
+use foldhash::fast::RandomState;
+use hashlink::LinkedHashMap;
+use mad_codec::ib::cm::{
+    AlternatePathStatus, CmApr, CmRej, CmReq, CmSidrRep, CmSidrReq, RejectReason, SidrStatus,
+};
+use mad_codec::layout::View;
+use mad_codec::{MadView, Protocol, Status};
+use mad_dissect::Packet;
+use mad_dissect::track::transactions::{Clock, MAX_OPEN, Role};
+use mad_dissect::track::{Operation, Seen, Txn};
+
+use super::grouping::Grouping;
+use super::kept::Kept;
+use super::parties::{Parties, Party};
+use super::rows::Id;
+
+/// A request that was sent once, no longer than this before the capture ends, is only in flight.
+pub(crate) const IN_FLIGHT_NANOS: u64 = 1_000_000_000;
+
+#[derive(Debug)]
+pub(crate) struct Request {
+    pub mad: Kept,
+    pub operation: Operation,
+    pub requester: Option<Id>,
+    pub target: Option<Id>,
+    pub group: Option<Id>,
+    /// Nanoseconds since the first frame.
+    pub first_sent: u64,
+    pub last_sent: u64,
+    pub resends: u32,
+    /// Whether the target asked for more time, with an MRA.
+    pub is_postponed: bool,
+    is_selected: bool,
+    /// Known once its part of the capture has ended.
+    is_in_flight: Option<bool>,
+}
+
+impl Request {
+    /// The service that a CM request is for.
+    pub fn service(&self) -> Option<u64> {
+        let bytes = self.mad.bytes();
+        let message = cm_message(&MadView::lenient(&bytes))?;
+        message.get(CmReq::SERVICE_ID).or(message.get(CmSidrReq::SERVICE_ID)).map(|id| id.0)
+    }
+}
+
+/// The first packet of a response, with its request if the capture has that.
+pub(crate) struct Answer<'a> {
+    pub seen: &'a Seen<'a>,
+    pub txn: &'a Txn,
+    pub request: Option<&'a Request>,
+    pub operation: Operation,
+    pub responder: Option<Id>,
+    pub failure: Option<Failure>,
+    /// Nanoseconds since the first frame.
+    pub time: u64,
+    /// Whether the filter matches it or its request.
+    pub is_selected: bool,
+}
+
+/// How a response says no. The CM does so in the body of a message, and not in its status.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Failure {
+    Status(Status),
+    Connection(RejectReason),
+    Lookup(SidrStatus),
+    AlternatePath(AlternatePathStatus),
+}
+
+/// What became of a request. Only answers are told of whether or not the filter selects them.
+pub(crate) enum Ending<'a> {
+    Answered(&'a Answer<'a>),
+    Unanswered(&'a Request),
+    /// The capture ended too soon to tell.
+    InFlight(&'a Request),
+    /// A later message shows that it needs no answer any more.
+    Settled(&'a Request),
+    /// It was sent again although its answer had passed the point of capture.
+    ResentLate(&'a Seen<'a>),
+}
+
+/// Hears of each [`Ending`].
+pub(crate) trait Listener: FnMut(&Ending, &Parties) {}
+
+impl<F: FnMut(&Ending, &Parties)> Listener for F {}
+
+#[derive(Default)]
+pub(crate) struct Requests {
+    pub parties: Parties,
+    pub grouping: Option<Grouping>,
+    pub clock: Clock,
+    /// How often the clock went back.
+    pub clock_jumps: u64,
+    /// Requests that were given up on to keep within the limit.
+    pub evicted: u64,
+    /// By the frame of the first send, oldest first.
+    waiting: LinkedHashMap<u64, Request, RandomState>,
+}
+
+impl Requests {
+    pub fn new(grouping: Option<Grouping>) -> Self {
+        Self { grouping, ..Self::default() }
+    }
+
+    /// Takes every frame, in order.
+    #[inline]
+    pub fn observe(&mut self, packet: &Packet, tell: &mut impl Listener) {
+        if self.clock.advance(packet.frame.time) {
+            self.clock_jumps += 1;
+            self.end_part();
+        }
+        let (Some(seen), Some(txn)) = (&packet.seen(), &packet.tracked.txn) else { return };
+        if txn.duplicate_of().is_some() {
+            return;
+        }
+        match txn.role() {
+            Role::Response if !txn.is_later_segment() => self.answer(packet, seen, txn, tell),
+            Role::Wait => {
+                if let Some(request) = txn.request_frame().and_then(|it| self.waiting.get_mut(&it))
+                {
+                    request.is_postponed = true;
+                    request.is_selected |= packet.is_selected;
+                }
+            }
+            _ => {}
+        }
+        let settled = txn.settles().and_then(|frame| self.waiting.remove(&frame));
+        if let Some(request) = settled.filter(|request| request.is_selected) {
+            tell(&Ending::Settled(&request), &self.parties);
+        }
+        match txn.awaits() {
+            Some(frame) if frame == seen.frame.number => self.open(packet, seen, tell),
+            Some(frame) => {
+                if let Some(request) = self.waiting.get_mut(&frame) {
+                    request.resends = txn.retry();
+                    request.last_sent = self.clock.elapsed();
+                    request.is_selected |= packet.is_selected;
+                }
+            }
+            None if txn.role() == Role::Request && txn.retry() > 0 && packet.is_selected => {
+                tell(&Ending::ResentLate(seen), &self.parties);
+            }
+            None => {}
+        }
+    }
+
+    /// Ends the capture.
+    pub fn finish(&mut self, tell: &mut impl Listener) {
+        self.end_part();
+        for (_, request) in std::mem::take(&mut self.waiting) {
+            self.give_up(&request, tell);
+        }
+    }
+
+    /// The capture, or one of the files joined in it, ends here.
+    fn end_part(&mut self) {
+        let end = self.clock.elapsed();
+        for request in self.waiting.values_mut().rev().take_while(|it| it.is_in_flight.is_none()) {
+            request.is_in_flight = Some(end - request.first_sent <= IN_FLIGHT_NANOS);
+        }
+    }
+
+    fn open(&mut self, packet: &Packet, seen: &Seen, tell: &mut impl Listener) {
+        let (frame, now) = (seen.frame.number, self.clock.elapsed());
+        let request = Request {
+            mad: Kept::of(seen),
+            operation: Operation::of(&seen.mad),
+            requester: self.parties.meet(Party::requester(seen), frame),
+            target: self.parties.meet(Party::target(seen), frame),
+            group: self.group_of(packet),
+            first_sent: now,
+            last_sent: now,
+            resends: 0,
+            is_postponed: false,
+            is_selected: packet.is_selected,
+            is_in_flight: None,
+        };
+        self.waiting.insert(frame, request);
+        if self.waiting.len() > MAX_OPEN
+            && let Some((_, oldest)) = self.waiting.pop_front()
+        {
+            self.evicted += u64::from(oldest.is_selected);
+            self.give_up(&oldest, tell);
+        }
+    }
+
+    fn group_of(&mut self, packet: &Packet) -> Option<Id> {
+        self.grouping.as_mut()?.group_of(packet)
+    }
+
+    fn answer(&mut self, packet: &Packet, seen: &Seen, txn: &Txn, tell: &mut impl Listener) {
+        let (mad, frame) = (&seen.mad, seen.frame.number);
+        let mut request = txn.request_frame().and_then(|frame| self.waiting.remove(&frame));
+        if request.is_none() && txn.retry() > 0 {
+            return;
+        }
+        let is_selected = packet.is_selected || request.as_ref().is_some_and(|it| it.is_selected);
+        if let Some(request) = request.as_mut().filter(|_| is_selected) {
+            request.group = request.group.or_else(|| self.group_of(packet));
+        }
+        let request = request.as_ref();
+        let responder = match request {
+            Some(request) => request.target,
+            None if mad.is_response() => self.parties.meet(Party::target(seen), frame),
+            // A CM message is a Send, whatever it answers.
+            None => self.parties.meet(Party::requester(seen), frame),
+        };
+        let operation = request.map_or(Operation::of(mad), |request| request.operation);
+        if let Some(row) = self.parties.get_mut(responder) {
+            row.conduct.answer(operation, frame);
+        }
+        let (failure, time) = (Failure::of(mad), self.clock.elapsed());
+        let answer =
+            Answer { seen, txn, request, operation, responder, failure, time, is_selected };
+        tell(&Ending::Answered(&answer), &self.parties);
+    }
+
+    fn give_up(&mut self, request: &Request, tell: &mut impl Listener) {
+        if !request.is_selected {
+            return;
+        }
+        if request.resends == 0 && request.is_in_flight == Some(true) {
+            return tell(&Ending::InFlight(request), &self.parties);
+        }
+        if let Some(row) = self.parties.get_mut(request.target).filter(|_| !request.is_postponed) {
+            row.conduct.ignore(request.operation, request.mad.frame);
+        }
+        tell(&Ending::Unanswered(request), &self.parties);
+    }
+}
+
+impl Failure {
+    #[inline]
+    fn of(mad: &MadView) -> Option<Self> {
+        if !mad.status().is_success() {
+            return Some(Self::Status(mad.status()));
+        }
+        let message = cm_message(mad)?;
+        let lookup = message.get(CmSidrRep::STATUS).filter(|&it| it != SidrStatus::Success);
+        let path = message.get(CmApr::STATUS).filter(|&it| it != AlternatePathStatus::Success);
+        (message.get(CmRej::REASON).map(Self::Connection))
+            .or(lookup.map(Self::Lookup))
+            .or(path.map(Self::AlternatePath))
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Status(status) => write!(f, "status {status}"),
+            Self::Connection(reason) => write!(f, "{reason} (reason {})", u16::from(reason)),
+            Self::Lookup(status) => write!(f, "{status} (status {})", u8::from(status)),
+            Self::AlternatePath(status) => write!(f, "{status} (status {})", u8::from(status)),
+        }
+    }
+}
+
+fn cm_message<'a>(mad: &MadView<'a>) -> Option<View<'a>> {
+    (mad.protocol() == Protocol::CommMgt).then(|| mad.placed_attribute()?.views().next())?
+}

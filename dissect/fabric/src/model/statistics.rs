@@ -1,0 +1,125 @@
+//! Counts of packets and requests, and where the time went.
+
+use mad_codec::Status;
+use mad_dissect::Packet;
+use mad_dissect::track::Operation;
+
+use super::requests::{Answer, Ending, Failure, Request};
+use super::rows::{Capped, Id, Rows};
+use super::timing::{Outcome, Overlap, Spread, Tally, Timeline};
+
+const MAX_OPERATIONS: usize = 1024;
+
+/// A request that got no answer.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Unanswered {
+    pub frame: u64,
+    pub sends: u32,
+    pub operation: Operation,
+    pub target: Option<Id>,
+}
+
+/// A response with an error status.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Failed {
+    pub frame: u64,
+    pub request_frame: Option<u64>,
+    pub status: Status,
+    pub operation: Operation,
+    pub target: Option<Id>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Statistics {
+    pub frames: u64,
+    pub mads: u64,
+    pub selected: u64,
+    pub duplicates: u64,
+    pub resends: u64,
+    pub in_flight: u64,
+    /// Responses to requests that the capture lacks.
+    pub unasked: u64,
+    pub unanswered: Capped<Unanswered>,
+    pub errors: Capped<Failed>,
+    pub all: Spread,
+    pub operations: Rows<(Operation, Spread), MAX_OPERATIONS>,
+    /// By party.
+    pub sent: Vec<Tally>,
+    pub received: Vec<Tally>,
+    /// By group.
+    pub groups: Vec<Spread>,
+    /// The requests that have no value to be grouped by, or whose value had no room.
+    pub ungrouped: Spread,
+    pub overlap: Overlap,
+    pub timeline: Timeline,
+}
+
+impl Statistics {
+    #[inline]
+    pub fn packet(&mut self, packet: &Packet) {
+        self.frames += 1;
+        if let Some(txn) = &packet.tracked.txn {
+            self.mads += 1;
+            self.selected += u64::from(packet.is_selected);
+            self.duplicates += u64::from(txn.duplicate_of().is_some());
+        }
+    }
+
+    #[inline]
+    pub fn ending(&mut self, ending: &Ending) {
+        match *ending {
+            Ending::Answered(answer) if answer.is_selected => self.answer(answer),
+            Ending::Answered(_) => {}
+            Ending::Unanswered(request @ &Request { operation, target, resends, .. }) => {
+                let (frame, sends) = (request.mad.frame, resends.saturating_add(1));
+                self.unanswered.push(Unanswered { frame, sends, operation, target });
+                self.tally(request, Outcome::Unanswered);
+            }
+            Ending::InFlight(request) => {
+                self.in_flight += 1;
+                self.tally(request, Outcome::Open);
+            }
+            Ending::Settled(request) => self.tally(request, Outcome::Open),
+            Ending::ResentLate(_) => self.resends += 1,
+        }
+    }
+
+    fn answer(&mut self, answer: &Answer) {
+        let (&Answer { txn, operation, responder: target, .. }, frame) =
+            (answer, answer.seen.frame.number);
+        if let Some(Failure::Status(status)) = answer.failure {
+            let request_frame = txn.request_frame();
+            self.errors.push(Failed { frame, request_frame, status, operation, target });
+        }
+        let Some(request) = answer.request else {
+            // A REJ may also withdraw its sender's own request.
+            self.unasked += u64::from(txn.first_frame() == frame);
+            return;
+        };
+        self.overlap.add((request.mad.frame, frame), (request.first_sent, answer.time));
+        let latency = txn.latency().and_then(|latency| latency.as_nanos().try_into().ok());
+        self.tally(request, Outcome::Answered { latency, failed: answer.failure.is_some() });
+    }
+
+    #[inline]
+    fn tally(&mut self, request: &Request, outcome: Outcome) {
+        self.resends += u64::from(request.resends);
+        self.all.add(outcome);
+        self.timeline.at(request.first_sent).add(outcome);
+        let new = || (request.operation, Spread::default());
+        if let Some((_, spread)) = self.operations.row(request.operation, new) {
+            spread.add(outcome);
+        }
+        request.group.map_or(&mut self.ungrouped, |id| row(&mut self.groups, id)).add(outcome);
+        request.requester.inspect(|&id| row(&mut self.sent, id).add(outcome));
+        request.target.inspect(|&id| row(&mut self.received, id).add(outcome));
+    }
+}
+
+#[inline]
+fn row<T: Default>(rows: &mut Vec<T>, id: Id) -> &mut T {
+    if rows.len() <= id as usize {
+        rows.resize_with(id as usize + 1, T::default);
+    }
+    &mut rows[id as usize]
+}

@@ -1,0 +1,273 @@
+//! Divides management traffic into sweeps, and each sweep into phases.
+
+use mad_codec::ib::smp::{
+    GuidInfo, LinearForwardingTable, MulticastForwardingTable, NodeInfo, PKeyTable, PortInfo,
+    PortState, RandomForwardingTable, SmInfo, SwitchInfo,
+};
+use mad_codec::opa::smp::{
+    OpaAggregate, OpaPortGroupForwardingTable, OpaPortGroupTable, OpaPortInfo, OpaPortStateInfo,
+};
+use mad_codec::{Attribute, MadView, Method, Protocol};
+
+use super::{Moment, Rerouting, SetGroup, TargetRef};
+
+/// A pause this long ends a sweep. It is above the timeouts of OpenSM and ibnetdiscover.
+const IDLE_NANOS: u64 = 2_000_000_000;
+
+/// A manager of a large fabric pauses for longer while it works out the routes.
+const ROUTING_NANOS: u64 = 900_000_000_000;
+
+/// What a spell of management traffic was.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum SweepKind {
+    /// A discovery from the local port, with Sets.
+    Full,
+    /// A discovery alone, such as ibnetdiscover's.
+    Discovery,
+    /// Gets of SwitchInfo alone, by which a manager asks whether any port has changed.
+    Light,
+    /// Anything else.
+    Requests,
+}
+
+/// What a request is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum PhaseKind {
+    /// Any Get.
+    Discovery,
+    /// A Set of SwitchInfo.
+    Switches,
+    /// A Set of PortInfo, such as of a LID, that does not activate the port.
+    Ports,
+    /// A Set of a P_Key table.
+    Partitions,
+    /// A Set of a unicast forwarding table.
+    Routing,
+    /// A Set of a multicast forwarding table.
+    Multicast,
+    /// A Set of a table that maps or arbitrates virtual lanes.
+    QualityOfService,
+    /// A Set that makes a port Armed or Active.
+    Activation,
+    /// Any other Set.
+    Other,
+}
+
+/// The part of a sweep that went to one kind of request.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Phase {
+    /// The kind.
+    pub kind: PhaseKind,
+    /// The first such request.
+    pub start: Moment,
+    /// How many there were.
+    pub requests: u64,
+    /// Nanoseconds for which the latest request was one of them.
+    pub duration: i64,
+}
+
+/// A spell of management traffic or, where nothing changed, several alike.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Sweep {
+    /// What it was.
+    pub kind: SweepKind,
+    /// How many it stands for.
+    pub count: u64,
+    /// Its first packet.
+    pub start: Moment,
+    /// Its last packet.
+    pub end: Moment,
+    /// Its phases, in the order in which they began.
+    pub phases: Vec<Phase>,
+    /// What its Sets altered.
+    pub altered: Vec<SetGroup>,
+    /// How known routes changed.
+    pub rerouting: Rerouting,
+}
+
+impl Sweep {
+    /// Nanoseconds that it took, without the pauses between those that it stands for.
+    pub fn duration(&self) -> i64 {
+        self.phases.iter().fold(0, |sum, phase| sum.saturating_add(phase.duration))
+    }
+
+    /// How many requests it had.
+    pub fn requests(&self) -> u64 {
+        self.phases.iter().map(|phase| phase.requests).sum()
+    }
+
+    fn phase(&mut self, kind: PhaseKind, start: Moment) -> usize {
+        self.phases.iter().position(|phase| phase.kind == kind).unwrap_or_else(|| {
+            self.phases.push(Phase { kind, start, requests: 0, duration: 0 });
+            self.phases.len() - 1
+        })
+    }
+
+    fn pause(&self, now: Moment) -> u64 {
+        self.end.time.0.abs_diff(now.time.0)
+    }
+
+    fn awaits_routing(&self) -> bool {
+        matches!(self.kind, SweepKind::Full | SweepKind::Discovery)
+            && self.phases.iter().all(|phase| phase.kind != PhaseKind::Routing)
+    }
+
+    pub(super) fn absorb(&mut self, next: &Self) {
+        (self.count, self.end) = (self.count + 1, next.end);
+        for phase in &next.phases {
+            let index = self.phase(phase.kind, phase.start);
+            let own = &mut self.phases[index];
+            own.requests += phase.requests;
+            own.duration = own.duration.saturating_add(phase.duration);
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Sweeps {
+    running: Option<Sweep>,
+    /// The running sweep's phase of the latest request.
+    phase: usize,
+    /// Whether the running sweep has done no more than look at the local node.
+    is_at_start: bool,
+    /// The first frames of the latest sweep and the one before.
+    starts: [u64; 2],
+}
+
+impl Sweeps {
+    pub fn is_running(&self) -> bool {
+        self.running.is_some()
+    }
+
+    pub fn previous_start(&self) -> u64 {
+        self.starts[1]
+    }
+
+    pub fn latest_start(&self) -> u64 {
+        self.starts[0]
+    }
+
+    /// The running sweep, which starts now if there is none.
+    pub fn current(&mut self, now: Moment) -> &mut Sweep {
+        self.running.get_or_insert_with(|| {
+            self.starts = [now.frame, self.starts[0]];
+            Sweep {
+                kind: SweepKind::Light,
+                count: 1,
+                start: now,
+                end: now,
+                phases: Vec::new(),
+                altered: Vec::new(),
+                rerouting: Rerouting::default(),
+            }
+        })
+    }
+
+    /// Counts a request or a response towards its sweep. Returns the sweep that this ends, if any.
+    #[inline]
+    pub fn advance(&mut self, mad: &MadView, target: TargetRef, now: Moment) -> Option<Sweep> {
+        let is_smp = mad.protocol() != Protocol::Congestion;
+        let (id, is_request) = (mad.attr_id(), !mad.is_response());
+        // Standby managers poll the master all the time.
+        if is_smp && id == SmInfo::ID && mad.method() != Method::Set {
+            return None;
+        }
+        let is_set = mad.method() == Method::Set;
+        let purpose = if is_set { purpose(mad) } else { PhaseKind::Discovery };
+        let routes = matches!(purpose, PhaseKind::Switches | PhaseKind::Routing);
+        let starts = is_request && is_smp && target.is_local() && asks_for_node_info(mad);
+        let is_over = self.is_idle(now, routes) || (starts && !self.is_at_start);
+        let ended = if is_over { self.end() } else { None };
+        self.is_at_start = starts || (self.is_at_start && target.is_local());
+
+        let mut latest = self.phase;
+        let sweep = self.current(now);
+        if routes && sweep.pause(now) > IDLE_NANOS {
+            latest = sweep.phase(PhaseKind::Routing, now);
+        }
+        if let Some(phase) = sweep.phases.get_mut(latest) {
+            phase.duration = phase.duration.saturating_add(now.since(sweep.end));
+        }
+        sweep.end = now;
+        if !is_request {
+            return ended;
+        }
+        sweep.kind = match sweep.kind {
+            SweepKind::Light if starts => SweepKind::Discovery,
+            SweepKind::Light if is_set || id != SwitchInfo::ID || !is_smp => SweepKind::Requests,
+            SweepKind::Discovery if is_set => SweepKind::Full,
+            kind => kind,
+        };
+        let phase = sweep.phase(purpose, now);
+        sweep.phases[phase].requests += 1;
+        self.phase = phase;
+        ended
+    }
+
+    /// `may_route` says whether the packet can follow a pause in which routes were worked out.
+    pub fn is_idle(&self, now: Moment, may_route: bool) -> bool {
+        self.running.as_ref().is_some_and(|sweep| {
+            let pause = sweep.pause(now);
+            pause > IDLE_NANOS && !(may_route && pause <= ROUTING_NANOS && sweep.awaits_routing())
+        })
+    }
+
+    pub fn end(&mut self) -> Option<Sweep> {
+        let mut sweep = self.running.take()?;
+        if std::mem::take(&mut self.is_at_start) || sweep.phases.is_empty() {
+            sweep.kind = SweepKind::Requests;
+        }
+        Some(sweep)
+    }
+}
+
+fn asks_for_node_info(mad: &MadView) -> bool {
+    let first_member = || mad.placed_attribute()?.views().next()?.get(OpaAggregate::ATTR_ID);
+    let id = if mad.attr_id() == OpaAggregate::ID { first_member() } else { Some(mad.attr_id()) };
+    id == Some(NodeInfo::ID)
+}
+
+/// What a Set is for. An attribute of both families has the same ID in each.
+fn purpose(mad: &MadView) -> PhaseKind {
+    if mad.protocol() == Protocol::Congestion {
+        return PhaseKind::Other;
+    }
+    let first = || mad.placed_attribute()?.views().next();
+    match mad.attr_id() {
+        SwitchInfo::ID => PhaseKind::Switches,
+        PKeyTable::ID => PhaseKind::Partitions,
+        LinearForwardingTable::ID
+        | RandomForwardingTable::ID
+        | OpaPortGroupForwardingTable::ID
+        | OpaPortGroupTable::ID => PhaseKind::Routing,
+        MulticastForwardingTable::ID => PhaseKind::Multicast,
+        PortInfo::ID | OpaPortStateInfo::ID | GuidInfo::ID => {
+            let state = first().and_then(|view| {
+                let state = view.get(PortInfo::PORT_STATE).or(view.get(OpaPortInfo::PORT_STATE));
+                state.or(view.get(OpaPortStateInfo::PORT_STATE))
+            });
+            match state {
+                Some(PortState::Armed | PortState::Active) => PhaseKind::Activation,
+                _ => PhaseKind::Ports,
+            }
+        }
+        id => {
+            let member = (id == OpaAggregate::ID).then(|| first()?.get(OpaAggregate::ATTR_ID));
+            let definition = match member.flatten() {
+                Some(id) => mad.protocol().attribute(id),
+                None => mad.definition(),
+            };
+            let is_qos = |name: &str| {
+                ["SL", "SC", "VL", "Buffer"].iter().any(|start| name.starts_with(start))
+            };
+            match definition {
+                Some(attribute) if is_qos(attribute.name) => PhaseKind::QualityOfService,
+                _ => PhaseKind::Other,
+            }
+        }
+    }
+}

@@ -1,0 +1,237 @@
+//! The nodes and links of the fabric, and the ways to find one.
+
+use std::ops::{Index, IndexMut};
+
+use foldhash::HashMap;
+use mad_codec::Guid;
+use mad_codec::ib::smp::PortState;
+
+use super::facts::Identity;
+use super::{Lids, Node, NodeId, Port, PortId, Rate, Start, Target, TargetRef};
+
+/// A full InfiniBand subnet of three levels has about 330,000.
+const MAX_PORTS: usize = 1 << 19;
+const MAX_LIDS: usize = 1 << 20;
+const MAX_LOOSE_ROUTES: usize = 1 << 16;
+
+/// The nodes, links, LIDs and forwarding tables at one frame.
+#[derive(Debug, Default)]
+pub struct Topology {
+    nodes: Vec<Node>,
+    by_guid: HashMap<Guid, NodeId>,
+    pub(super) by_port_guid: HashMap<Guid, PortId>,
+    /// The latest holder, and another if the LID is a duplicate.
+    by_lid: HashMap<u32, (PortId, Option<PortId>)>,
+    /// Routes that were seen to end at a port, but cross links that are unknown.
+    loose_routes: HashMap<Target, PortId>,
+    /// Where routes start.
+    pub(super) local_port: Option<PortId>,
+    pub(super) manager_lid: Option<u32>,
+    pub(super) port_count: usize,
+    pub(super) block_count: usize,
+    /// Rises with each change that may alter a path.
+    pub(super) revision: u64,
+}
+
+impl Topology {
+    /// Every node that was ever seen, in the order of discovery.
+    pub fn nodes(&self) -> impl DoubleEndedIterator<Item = (NodeId, &Node)> + ExactSizeIterator {
+        self.nodes.iter().enumerate().map(|(index, node)| (NodeId(index as u32), node))
+    }
+
+    /// The nodes that are not cut off.
+    pub fn present_nodes(&self) -> impl DoubleEndedIterator<Item = (NodeId, &Node)> {
+        self.nodes().filter(|(_, node)| !node.is_cut_off)
+    }
+
+    /// The ports of a node.
+    pub fn ports(&self, node: NodeId) -> impl Iterator<Item = (PortId, &Port)> {
+        self[node].port_numbers().map(move |number| (node.port(number), &self[node.port(number)]))
+    }
+
+    /// The ports of a node that can have a GUID and LIDs.
+    pub fn end_ports(&self, node: NodeId) -> impl Iterator<Item = (PortId, &Port)> {
+        self.ports(node).take(self[node].end_ports().len())
+    }
+
+    /// The two ends of each link between nodes that are not cut off.
+    pub fn links(&self) -> impl Iterator<Item = [PortId; 2]> {
+        let ports = self.present_nodes().flat_map(|(node, _)| self.ports(node));
+        let links = ports.filter_map(|(id, port)| Some([id, port.peer?]));
+        links.filter(|&[near, far]| near < far && !self[far.node].is_cut_off)
+    }
+
+    /// The links that are up but pass no data, each with the state of such an end.
+    pub fn inactive_links(&self) -> impl Iterator<Item = ([PortId; 2], PortState)> {
+        self.links().filter_map(|ends| Some((ends, self.inactive_state(ends)?)))
+    }
+
+    /// The state of an end of a link that is known not to pass data.
+    pub fn inactive_state(&self, ends: [PortId; 2]) -> Option<PortState> {
+        ends.iter().find_map(|&end| self[end].inactive_state())
+    }
+
+    /// The width and speed of a port's link, as either end gives them.
+    pub fn rate(&self, port: PortId) -> Option<Rate> {
+        self[port].rate().or_else(|| self[self[port].peer?].rate())
+    }
+
+    /// The port that has the GUID and LIDs for this one: itself, or its switch's port 0.
+    pub fn end_port(&self, port: PortId) -> PortId {
+        if self[port.node].is_switch() { port.node.port(0) } else { port }
+    }
+
+    /// The port at which the capture was taken, if it read that port's NodeInfo.
+    pub fn local_port(&self) -> Option<PortId> {
+        self.local_port
+    }
+
+    /// The port from which reach is judged: the local one, or else the subnet manager's.
+    pub fn vantage(&self) -> Option<PortId> {
+        self.local_port.or_else(|| self.holder(self.manager_lid?))
+    }
+
+    /// The node with this GUID.
+    pub fn node_with_guid(&self, guid: Guid) -> Option<NodeId> {
+        self.by_guid.get(&guid).copied()
+    }
+
+    /// The port with this GUID.
+    pub fn port_with_guid(&self, guid: Guid) -> Option<PortId> {
+        self.by_port_guid.get(&guid).copied()
+    }
+
+    /// The ports that have this LID, which are two if it is a duplicate.
+    pub fn holders(&self, lid: u32) -> impl Iterator<Item = PortId> + use<> {
+        let holders = self.by_lid.get(&lid).copied();
+        holders.into_iter().flat_map(|(latest, other)| [Some(latest), other]).flatten()
+    }
+
+    /// The one port that has this LID.
+    pub fn holder(&self, lid: u32) -> Option<PortId> {
+        self.by_lid.get(&lid).and_then(|&(latest, other)| other.is_none().then_some(latest))
+    }
+
+    /// The port at which a MAD to `target` arrives.
+    pub fn resolve(&self, target: &Target) -> Option<PortId> {
+        self.resolve_ref(target.borrowed())
+    }
+
+    #[inline]
+    pub(super) fn resolve_ref(&self, target: TargetRef) -> Option<PortId> {
+        self.walk(target).or_else(|| self.loose_routes.get(&target.into()).copied())
+    }
+
+    /// What to call a node: its description, with its GUID if that does not tell it from the
+    /// others. The text is from the wire, and is not escaped.
+    pub fn label(&self, id: NodeId) -> String {
+        let node = &self[id];
+        match &node.description {
+            Some(name) if node.has_namesake => format!("{name} ({})", node.guid),
+            Some(name) => name.to_string(),
+            None => node.guid.to_string(),
+        }
+    }
+
+    /// A port by its number, if the node has it.
+    pub(super) fn port(&self, node: NodeId, number: u8) -> Option<PortId> {
+        self[node].port_numbers().contains(&number).then_some(node.port(number))
+    }
+
+    #[inline]
+    pub(super) fn walk(&self, target: TargetRef) -> Option<PortId> {
+        let start = match target.start {
+            Start::Local => self.local_port?,
+            Start::Lid(lid) => self.holder(lid)?,
+            Start::Remote => return None,
+        };
+        let hop = |at: PortId, &exit| self[at.node].ports.get(usize::from(exit))?.peer;
+        target.ports.iter().try_fold(start, hop)
+    }
+
+    pub(super) fn add_node(&mut self, identity: &Identity) -> Option<NodeId> {
+        let ports = self.port_count + usize::from(identity.port_count) + 1;
+        self.port_count = Some(ports).filter(|&ports| ports <= MAX_PORTS)?;
+        let id = NodeId(self.nodes.len() as u32);
+        self.nodes.push(Node::new(identity));
+        self.by_guid.insert(identity.guid, id);
+        Some(id)
+    }
+
+    pub(super) fn add_loose_route(&mut self, target: Target, port: PortId) {
+        if self.loose_routes.len() < MAX_LOOSE_ROUTES {
+            self.loose_routes.insert(target, port);
+        }
+    }
+
+    /// Nothing says which of them crossed a link that has changed.
+    pub(super) fn forget_loose_routes(&mut self) {
+        if !self.loose_routes.is_empty() {
+            self.loose_routes = HashMap::default();
+        }
+    }
+
+    pub(super) fn has_room_for_lids(&self) -> bool {
+        self.by_lid.len() < MAX_LIDS
+    }
+
+    /// Replaces the LIDs of a port. Others that have them keep them.
+    pub(super) fn assign(&mut self, port: PortId, lids: Option<Lids>) {
+        for lid in std::mem::replace(&mut self[port].lids, lids).into_iter().flat_map(Lids::range) {
+            match self.holders(lid).find(|&holder| holder != port) {
+                Some(other) => self.by_lid.insert(lid, (other, None)),
+                None => self.by_lid.remove(&lid),
+            };
+        }
+        for lid in lids.into_iter().flat_map(Lids::range) {
+            self.by_lid.insert(lid, (port, self.holders(lid).next()));
+        }
+    }
+
+    /// A node that is gone no longer competes for a LID.
+    pub(super) fn give_up_duplicate_lids(&mut self, node: NodeId) {
+        for port in self[node].end_ports().map(|number| node.port(number)) {
+            if self[port].lids.is_some_and(|lids| self.holders(lids.base).count() > 1) {
+                self.assign(port, None);
+            }
+        }
+    }
+
+    pub(super) fn mark_namesakes(&mut self) {
+        let mut first_with = HashMap::default();
+        for index in 0..self.nodes.len() {
+            let Some(name) = self.nodes[index].description.clone() else { continue };
+            let first = *first_with.entry(name).or_insert(index);
+            self.nodes[index].has_namesake = first != index;
+            self.nodes[first].has_namesake = first != index;
+        }
+    }
+}
+
+impl Index<NodeId> for Topology {
+    type Output = Node;
+
+    fn index(&self, id: NodeId) -> &Node {
+        &self.nodes[id.index()]
+    }
+}
+
+impl IndexMut<NodeId> for Topology {
+    fn index_mut(&mut self, id: NodeId) -> &mut Node {
+        &mut self.nodes[id.index()]
+    }
+}
+
+impl Index<PortId> for Topology {
+    type Output = Port;
+
+    fn index(&self, id: PortId) -> &Port {
+        &self[id.node].ports[usize::from(id.number)]
+    }
+}
+
+impl IndexMut<PortId> for Topology {
+    fn index_mut(&mut self, id: PortId) -> &mut Port {
+        &mut self[id.node].ports[usize::from(id.number)]
+    }
+}

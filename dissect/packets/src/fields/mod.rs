@@ -1,0 +1,188 @@
+//! The describe stage: a frame and what is tracked of it into fields, a summary and problems, each
+//! worked out only when it is asked for.
+
+mod aliases;
+pub mod catalog;
+mod datum;
+pub mod explain;
+mod frame;
+mod group;
+pub mod hidden;
+mod mad;
+pub mod netlink;
+pub mod problems;
+pub mod reassembly;
+mod selector;
+pub mod summary;
+pub mod text;
+mod tshark;
+pub mod txn;
+
+pub use aliases::names as tshark_names;
+pub use datum::{Datum, Type};
+pub use group::{Fields, Group, Sink, Spec};
+pub use selector::{OWN_PREFIX, Selector, UnknownField};
+pub use tshark::Scope;
+
+use crate::link::{Link, Network};
+use crate::source::capture::Frame;
+use crate::track::{Seen, Tracked};
+use mad_codec::layout::{Item, Value, View};
+use mad_codec::{Body, Layout, MadHeader, MadView};
+use problems::Checksum;
+use std::cell::OnceCell;
+
+/// A frame, with all that the earlier stages know of it.
+#[derive(Clone)]
+pub struct Packet<'a> {
+    pub frame: Frame<'a>,
+    pub link: &'a Link,
+    pub tracked: &'a Tracked,
+    /// The MAD as far as it was captured, which may be less than its base header.
+    pub mad: Option<MadView<'a>>,
+    /// The capture's name, when several are listed together.
+    pub file: Option<&'a str>,
+    /// Whether the filter, if there is one, matches it.
+    pub is_selected: bool,
+    checksums: OnceCell<[Option<Checksum>; 2]>,
+}
+
+/// One top-level part of a packet, such as `lrh`, `port_info` or `txn`.
+#[derive(Clone, Copy)]
+pub struct Layer<'a> {
+    pub name: &'static str,
+    /// What a field table reads: a struct, or a list of them.
+    pub value: Option<Value<'a>>,
+    /// The fields that are worked out. They follow the table's.
+    pub group: Option<&'static Group>,
+    pub origin: Origin,
+    pub part: Part,
+}
+
+/// The part of a packet that a layer's table reads.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    /// A header before the MAD.
+    Link,
+    /// A header of the MAD, or its modifier.
+    Header,
+    /// The attribute, records or blocks.
+    Data,
+}
+
+/// Where the offsets in a layer count from.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    /// This byte of the frame.
+    Frame(usize),
+    /// The start of the reassembled message.
+    Message,
+}
+
+/// The worked-out layers, by where they stand among those that are read.
+const NETWORK_GROUPS: &[&Group] = &[&frame::ETH, &frame::VLAN, &frame::IP, &frame::UDP];
+const CLOSING_GROUPS: &[&[&Group]] =
+    &[netlink::GROUPS, reassembly::GROUPS, txn::GROUPS, problems::GROUPS, &[&summary::INFO]];
+
+fn all_groups() -> impl Iterator<Item = &'static Group> {
+    let closing = CLOSING_GROUPS.iter().flat_map(|groups| *groups);
+    [&frame::FRAME, &mad::MAD, &mad::RMPP]
+        .into_iter()
+        .chain(NETWORK_GROUPS.iter().chain(closing).copied())
+}
+
+impl<'a> Packet<'a> {
+    #[inline]
+    pub fn new(frame: Frame<'a>, link: &'a Link, tracked: &'a Tracked) -> Self {
+        Self {
+            frame,
+            link,
+            tracked,
+            mad: link.mad(frame.data).map(MadView::lenient),
+            file: None,
+            is_selected: true,
+            checksums: OnceCell::new(),
+        }
+    }
+
+    /// The MAD with its frame, if it has at least its base header.
+    #[inline(always)]
+    pub fn seen(&self) -> Option<Seen<'a>> {
+        let mad = self.mad.filter(|mad| mad.bytes().len() >= MadHeader::LEN)?;
+        Some(Seen { frame: self.frame, link: self.link, mad })
+    }
+
+    /// The ICRC and the VCRC, computed once.
+    pub fn checksums(&self) -> &[Option<Checksum>] {
+        self.checksums.get_or_init(|| Checksum::all(self))
+    }
+
+    /// The whole message, if this frame completes a transfer of several segments.
+    #[inline]
+    pub fn reassembled(&self) -> Option<MadView<'a>> {
+        let message = self.tracked.reassembly.as_ref()?.message()?;
+        self.mad?.is_segment().then(|| MadView::lenient(message))
+    }
+
+    /// The message that this frame holds or completes.
+    #[inline]
+    pub fn message(&self) -> Option<MadView<'a>> {
+        self.reassembled().or(self.mad)
+    }
+
+    /// The attribute, records or blocks of [`message`](Self::message).
+    #[inline]
+    pub fn attribute(&self) -> Option<Item<'a>> {
+        match self.message()?.body() {
+            Body::Attribute(item) => Some(item),
+            _ => None,
+        }
+    }
+
+    /// Visits the layers in the order in which they are shown. A layer may turn out to have no
+    /// fields, and is then left out.
+    pub fn for_each_layer(&self, mut visit: impl FnMut(&Layer<'a>)) {
+        let worked_out = |group: &'static Group| Layer {
+            name: group.name,
+            value: None,
+            group: Some(group),
+            origin: Origin::Frame(0),
+            part: Part::Link,
+        };
+        let read = |view: View<'a>, start| Layer {
+            name: view.table().name,
+            value: Some(Value::Struct(view)),
+            group: None,
+            origin: Origin::Frame(start),
+            part: Part::Link,
+        };
+        visit(&worked_out(&frame::FRAME));
+        let mut link = self.link.layers(self.frame.data).peekable();
+        // Only a capture header can come before Ethernet, and it starts the frame.
+        link.next_if(|view| view.range().start == 0)
+            .into_iter()
+            .for_each(|view| visit(&read(view, 0)));
+        if self.link.network(self.frame.data) != Network::default() {
+            NETWORK_GROUPS.iter().for_each(|group| visit(&worked_out(group)));
+        }
+        link.for_each(|view| visit(&read(view, 0)));
+        if let Some(mad) = self.mad {
+            let start = self.link.mad_offset();
+            for view in mad.headers().chain(mad.modifier()) {
+                let group = [&mad::MAD, &mad::RMPP]
+                    .into_iter()
+                    .find(|group| group.name == view.table().name);
+                visit(&Layer { group, part: Part::Header, ..read(view, start) });
+            }
+            if let Some(item) = self.attribute() {
+                let origin = if mad.is_segment() { Origin::Message } else { Origin::Frame(start) };
+                let (name, value) = (item.name, Some(item.value));
+                visit(&Layer { name, value, group: None, origin, part: Part::Data });
+            }
+        }
+        CLOSING_GROUPS
+            .iter()
+            .flat_map(|groups| *groups)
+            .for_each(|group| visit(&worked_out(group)));
+    }
+}

@@ -1,0 +1,99 @@
+//! What is wrong with a packet. The tree, JSON and `check` all take it from here.
+
+mod checksums;
+mod rules;
+
+pub(super) use checksums::CRC;
+pub use checksums::Checksum;
+
+use super::{Fields, Group, Packet, Spec, Type};
+use crate::Severity;
+use std::fmt::{self, Write};
+
+pub const GROUPS: &[&Group] = &[&CRC, &PROBLEMS];
+
+static PROBLEMS: Group = Group {
+    name: "problems",
+    doc: "What is wrong with the packet.",
+    repeats: true,
+    fields: &[&SEVERITY, &RULE, &REASON],
+    emit,
+};
+static SEVERITY: Spec = Spec::new("severity", Type::Text, "fault, warning or note.");
+static RULE: Spec = Spec::new("rule", Type::Text, "The name of the rule that the packet breaks.");
+static REASON: Spec = Spec::new("reason", Type::Text, "The problem, in words.");
+
+#[derive(Debug, Clone, Copy)]
+pub struct Problem<'a> {
+    pub severity: Severity,
+    /// A name for scripts, from the table in `docs/report.md`.
+    pub rule: &'static str,
+    pub reason: fmt::Arguments<'a>,
+}
+
+impl Problem<'_> {
+    /// `fault`, `warning` or `note`. An error in a packet is called a fault.
+    pub fn severity_name(&self) -> &'static str {
+        if self.severity == Severity::Error { "fault" } else { self.severity.name() }
+    }
+}
+
+/// Takes the problems that the rules find.
+struct Found<'a>(&'a mut dyn FnMut(Problem));
+
+impl Found<'_> {
+    fn add(&mut self, severity: Severity, rule: &'static str, reason: fmt::Arguments) {
+        (self.0)(Problem { severity, rule, reason });
+    }
+
+    fn fault(&mut self, rule: &'static str, reason: fmt::Arguments) {
+        self.add(Severity::Error, rule, reason);
+    }
+
+    fn warning(&mut self, rule: &'static str, reason: fmt::Arguments) {
+        self.add(Severity::Warning, rule, reason);
+    }
+}
+
+/// Visits the problems of a packet whose checksums are [`Checksum::all`].
+pub fn for_each(packet: &Packet, checksums: &[Option<Checksum>], visit: &mut dyn FnMut(Problem)) {
+    let found = &mut Found(visit);
+    damage(packet, found);
+    checksums.iter().flatten().for_each(|checksum| checksum.check(found));
+    rules::check(packet, found);
+}
+
+fn emit(packet: &Packet, out: &mut Fields) {
+    for_each(packet, packet.checksums(), &mut |problem| {
+        out.next_entry();
+        out.text(&SEVERITY, problem.severity_name());
+        out.text(&RULE, problem.rule);
+        out.written(&REASON, |text| _ = text.write_fmt(problem.reason));
+    });
+}
+
+/// What keeps part of a packet from being read. It is cheap enough to find for every summary line.
+#[inline]
+fn damage(packet: &Packet, found: &mut Found) {
+    match (&packet.link.damage, &packet.mad) {
+        (Some(damage), _) if damage.is_snapped() => {
+            found.add(Severity::Note, "snapped", format_args!("{damage}"))
+        }
+        (Some(damage), _) => found.fault("damaged", format_args!("{damage}")),
+        (None, Some(mad)) => {
+            if let Err(short) = mad.check_headers() {
+                found.fault("damaged", format_args!("{short}"));
+            } else if let Err(short) = packet.reassembled().as_ref().unwrap_or(mad).check_body() {
+                // The packet is whole, and its receiver gets the fields that are there.
+                found.warning("short_attribute", format_args!("{short}"));
+            }
+        }
+        (None, None) => {}
+    }
+}
+
+/// Appends the damage to the summary line.
+#[inline]
+pub fn summarise(packet: &Packet, out: &mut String) {
+    damage(packet, &mut Found(&mut |problem| _ = write!(out, "[DAMAGED: {}]", problem.reason)));
+}

@@ -1,0 +1,134 @@
+//! The one line that says what a person would open the tree to learn.
+
+mod body;
+
+pub use body::{push_layout, query_mask};
+
+use super::text::{self, push_decimal};
+use super::{Group, Packet, Spec, Type, netlink, problems, reassembly, txn};
+use crate::link::Address;
+use crate::track::Operation;
+use crate::track::keys::Hiding;
+use mad_codec::ib::cm::CmRej;
+use mad_codec::{Attribute, Layout, MadHeader, MadView, Protocol, RmppType};
+use std::fmt::Write;
+
+pub static INFO: Group = Group {
+    name: "info",
+    doc: "",
+    repeats: false,
+    fields: &[&TEXT],
+    emit: |packet, out| {
+        out.written(&TEXT, |text| {
+            push_operation(packet, text);
+            part(text, 0, "  ", |text| push_details(packet, false, text));
+        });
+    },
+};
+static TEXT: Spec = Spec::new("", Type::Text, "The summary: the operation and its details.");
+
+/// Lets `write` append a part, with `separator` before it if there is text on both sides. `start` is
+/// where that text may begin.
+#[inline(always)]
+pub fn part(out: &mut String, start: usize, separator: &str, write: impl FnOnce(&mut String)) {
+    let before = out.len();
+    if before > start {
+        out.push_str(separator);
+    }
+    let empty = out.len();
+    write(out);
+    if out.len() == empty {
+        out.truncate(before);
+    }
+}
+
+/// Whether the packet is a response that reports a failure, a CM reject, or an RMPP STOP or ABORT.
+#[inline]
+pub fn is_failure(packet: &Packet) -> bool {
+    let gives_up = |mad: &MadView| {
+        mad.rmpp().is_some_and(|rmpp| matches!(rmpp.r#type, RmppType::Stop | RmppType::Abort))
+    };
+    let is_reject =
+        |mad: &MadView| mad.protocol() == Protocol::CommMgt && mad.attr_id() == CmRej::ID;
+    packet.mad.as_ref().is_some_and(|mad| has_failed(mad) || is_reject(mad) || gives_up(mad))
+}
+
+/// An RMPP ACK copies the status of what it acknowledges.
+#[inline]
+fn has_failed(mad: &MadView) -> bool {
+    !mad.status().is_success() && mad.is_response() && !mad.is_rmpp_control()
+}
+
+/// Appends who is talking: a directed route, or the sender and the receiver.
+#[inline]
+pub fn push_ends(packet: &Packet, out: &mut String) {
+    let names = &packet.tracked.names;
+    if let Some(mad) = &packet.mad
+        && let Some(route) = mad.route()
+    {
+        text::push_route(out, route);
+        push_name(
+            if mad.is_response() { &names.source } else { &names.destination }.as_deref(),
+            out,
+        );
+    } else if let (Some(source), Some(destination)) = (packet.link.source, packet.link.destination)
+    {
+        push_address(source, out);
+        push_name(names.source.as_deref(), out);
+        out.push_str(" → ");
+        push_address(destination, out);
+        push_name(names.destination.as_deref(), out);
+    }
+}
+
+fn push_address(address: Address, out: &mut String) {
+    match address {
+        Address::Lid(lid) => push_decimal(out, lid.into()),
+        _ => _ = write!(out, "{address}"),
+    }
+}
+
+fn push_name(name: Option<&str>, out: &mut String) {
+    if let Some(name) = name {
+        text::escaped(out, |out| _ = write!(out, " ({name})"));
+    }
+}
+
+/// Appends what is being done, such as `SubnGet(PortInfo)` or `CM REJ`.
+#[inline]
+pub fn push_operation(packet: &Packet, out: &mut String) {
+    match packet.mad.as_ref().filter(|mad| mad.bytes().len() >= MadHeader::LEN) {
+        Some(mad) => push_mad_operation(mad, out),
+        None => _ = write!(out, "{}", packet.link.content),
+    }
+}
+
+/// [`push_operation`] for a MAD that has its base header.
+pub fn push_mad_operation(mad: &MadView, out: &mut String) {
+    let control = mad.rmpp().filter(|_| mad.is_rmpp_control());
+    _ = Operation::of(mad).write(control.map(|rmpp| rmpp.r#type), out);
+}
+
+/// Appends the telling fields, then the place in a transfer and a transaction, then any damage.
+#[inline]
+pub fn push_details(packet: &Packet, show_keys: bool, out: &mut String) {
+    let start = out.len();
+    if let Some(mad) = packet.message().filter(|mad| !mad.is_rmpp_control()) {
+        push_mad_details(&mad, show_keys, out);
+    }
+    part(out, start, "  ", |out| netlink::summarise(packet, out));
+    part(out, start, "  ", |out| reassembly::summarise(packet, out));
+    part(out, start, "  ", |out| txn::summarise(packet, out));
+    part(out, start, "  ", |out| problems::summarise(packet, out));
+}
+
+/// Appends what a message says by itself: any error, and its telling fields.
+#[inline]
+pub fn push_mad_details(mad: &MadView, show_keys: bool, out: &mut String) {
+    let (start, failed) = (out.len(), has_failed(mad));
+    if failed {
+        let status = mad.status();
+        _ = write!(out, "ERROR {} ({status})", status.in_words(Some(mad.protocol())));
+    }
+    part(out, start, "  ", |out| body::push_message(mad, failed, Hiding::new(show_keys), out));
+}

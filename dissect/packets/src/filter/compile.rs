@@ -1,0 +1,156 @@
+//! Looks up the names in a parsed filter, and checks each value against its field.
+
+use super::error::Mistake;
+use super::literal::suggestion;
+use super::pattern::Pattern;
+use super::syntax::{self, Clause, Comparison, Literal, Relation};
+use super::test::{Condition, Constant, Member, Operand, Test};
+use super::{Logic, ambiguity};
+use crate::fields::{Selector, Type};
+use mad_codec::Protocol;
+use mad_codec::layout::{Format, Meaning, Number};
+
+pub(super) fn logic(parsed: Logic<Clause<'_>>) -> Result<Logic<Test>, Mistake<'_>> {
+    let each = |parts: Vec<_>| parts.into_iter().map(logic).collect::<Result<_, _>>();
+    Ok(match parsed {
+        Logic::Any(parts) => Logic::Any(each(parts)?),
+        Logic::Odd(parts) => Logic::Odd(each(parts)?),
+        Logic::All(parts) => Logic::All(each(parts)?),
+        Logic::Not(part) => Logic::Not(Box::new(logic(*part)?)),
+        Logic::Test(clause) => test(clause)?,
+    })
+}
+
+fn test(clause: Clause<'_>) -> Result<Logic<Test>, Mistake<'_>> {
+    let (mut operand, ty) = operand(&clause.operand)?;
+    let Some((at, relation)) = clause.relation else {
+        let is_number = operand.mask.is_some() || operand.counted;
+        let condition = if is_number {
+            Condition::Compare(Comparison::AnyUnequal, Constant::Integer(0))
+        } else {
+            Condition::Present
+        };
+        return Ok(Logic::Test(Test { operand, every: false, condition }));
+    };
+    let is_tshark = operand.selector.tshark.is_some();
+    if is_tshark {
+        ambiguity::check(&operand, ty, &relation)?;
+        operand.overrun_is_empty = !matches!(relation, Relation::Matches(_));
+    }
+    let is_string = matches!(ty, Type::Text | Type::Bytes(_) | Type::Mac);
+    let member = |low, high| member(ty, low, high);
+    let (every, condition) = match relation {
+        Relation::Compare(comparison, value) => {
+            let every = matches!(comparison, Comparison::AllEqual | Comparison::AllUnequal);
+            let negated = matches!(comparison, Comparison::AnyUnequal | Comparison::AllUnequal);
+            let condition = match other_field(value, ty)? {
+                Some(other) => Condition::CompareField(comparison, other),
+                None if every || negated || comparison == Comparison::AnyEqual => {
+                    Condition::In { negated, members: vec![member(value, None)?] }
+                }
+                None => Condition::Compare(comparison, value.constant(ty)?),
+            };
+            (every, condition)
+        }
+        Relation::In { negated, members } => {
+            let members = members
+                .into_iter()
+                .map(|(low, high)| member(low, high))
+                .collect::<Result<_, _>>()?;
+            if negated && is_tshark {
+                // tshark negates the whole test, which so holds for a frame without the field.
+                let condition = Condition::In { negated: false, members };
+                let inside = Logic::Test(Test { operand, every: false, condition });
+                return Ok(Logic::Not(Box::new(inside)));
+            }
+            (negated, Condition::In { negated, members })
+        }
+        Relation::Contains(value) if is_string => match value.constant(ty)? {
+            Constant::Bytes(bytes) => (false, Condition::Contains(bytes)),
+            Constant::Integer(_) => return Err(value.mistake("expected text or bytes")),
+        },
+        Relation::Matches(value) if is_string => {
+            let is_text = !matches!(ty, Type::Bytes(Format::Hex | Format::Key) | Type::Mac);
+            (false, Condition::Matches(Pattern::new(value, is_text, is_tshark)?))
+        }
+        Relation::Contains(_) | Relation::Matches(_) => {
+            return Err(Mistake::new(
+                at,
+                format!(
+                    "this needs text or bytes, and `{}` is of type {}",
+                    clause.operand.field,
+                    ty.name()
+                ),
+            ));
+        }
+    };
+    Ok(Logic::Test(Test { operand, every, condition }))
+}
+
+/// The operand, and the type of what it gives.
+fn operand<'a>(parsed: &syntax::Operand<'a>) -> Result<(Operand, Type), Mistake<'a>> {
+    let syntax::Operand { field, counted, slice, mask } = *parsed;
+    let selector = match field {
+        "frame" if !counted => Selector::frame_bytes(),
+        _ => Selector::new(field).map_err(|error| Mistake::new(field, error))?,
+    };
+    let ty = match (selector.ty, slice) {
+        (_, None) if counted => Type::Number(&const { Number::decimal(64) }),
+        (ty, None) => ty,
+        (Type::Bytes(_) | Type::Text | Type::Mac, Some(_)) if !counted => Type::Bytes(Format::Hex),
+        _ => return Err(Mistake::new(field, "only text and bytes can be sliced")),
+    };
+    let mask = mask.map(|mask| match ty {
+        Type::Number(number) => mask.number(number),
+        _ => Err(Mistake::new(field, "only a number can be masked")),
+    });
+    Ok((Operand { selector, counted, slice, overrun_is_empty: false, mask: mask.transpose()? }, ty))
+}
+
+/// The field that a bare value names, as in `lrh.slid == lrh.dlid`.
+fn other_field(value: Literal<'_>, ty: Type) -> Result<Option<Selector>, Mistake<'_>> {
+    let looks_like_one = !value.is_quoted()
+        && value.0.contains('.')
+        && value.0.starts_with(|first: char| first.is_ascii_lowercase());
+    let Some(other) = looks_like_one.then(|| Selector::new(value.0).ok()).flatten() else {
+        return Ok(None);
+    };
+    let family = |ty: Type| match ty.name() {
+        "gid" => "ip",
+        name => name,
+    };
+    if family(other.ty) != family(ty) || matches!(ty, Type::Layer) {
+        return Err(value.mistake(format!(
+            "type {} cannot be compared with type {}",
+            other.ty.name(),
+            ty.name()
+        )));
+    }
+    Ok(Some(other))
+}
+
+fn member<'a>(
+    ty: Type,
+    low: Literal<'a>,
+    high: Option<Literal<'a>>,
+) -> Result<Member, Mistake<'a>> {
+    let is_name = high.is_none() && !low.0.starts_with(|first: char| first.is_ascii_digit());
+    if is_name && matches!(ty, Type::Number(Number { meaning: Meaning::Attribute, .. })) {
+        return attribute(low);
+    }
+    let (first, last) = low.bounds(ty)?;
+    Ok(Member::Range(first, high.map_or(Ok(last), |high| high.bounds(ty).map(|(_, last)| last))?))
+}
+
+/// An ID means something else in each class, so a name stands for the attribute, not its number.
+fn attribute(value: Literal<'_>) -> Result<Member, Mistake<'_>> {
+    let names = || Protocol::known().flat_map(Protocol::attributes).map(|attribute| attribute.name);
+    let text = value.text();
+    match Protocol::known().find_map(|protocol| protocol.attribute_named(&text)) {
+        Some(attribute) => Ok(Member::Attribute(attribute.name)),
+        None => Err(value.mistake(format!(
+            "expected a number or the name of an attribute{}",
+            suggestion(&text, names())
+        ))),
+    }
+}

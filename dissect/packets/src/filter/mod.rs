@@ -1,0 +1,59 @@
+//! The filter stage: an expression in Wireshark's display-filter language into a predicate on
+//! packets. `docs/filters.md` describes the language.
+
+mod ambiguity;
+mod compile;
+mod error;
+mod literal;
+mod pattern;
+mod syntax;
+mod test;
+
+pub use error::Error;
+
+use crate::fields::Packet;
+use test::Test;
+
+/// The longest filter, in bytes.
+pub const MAX_LEN: usize = 1 << 20;
+
+/// The deepest nesting of parentheses and negations.
+pub const MAX_DEPTH: usize = 64;
+
+/// A logical expression over tests of type `T`.
+enum Logic<T> {
+    Any(Vec<Self>),
+    /// An odd number of them hold.
+    Odd(Vec<Self>),
+    All(Vec<Self>),
+    Not(Box<Self>),
+    Test(T),
+}
+
+/// A compiled filter.
+pub struct Filter(Logic<Test>);
+
+impl Filter {
+    /// An empty filter selects everything.
+    pub fn compile(text: &str) -> Result<Self, Error> {
+        let compiled = syntax::parse(text).and_then(compile::logic);
+        compiled.map(Self).map_err(|mistake| Error::new(text, mistake))
+    }
+
+    #[inline]
+    pub fn matches(&self, packet: &Packet) -> bool {
+        self.0.holds(packet)
+    }
+}
+
+impl Logic<Test> {
+    fn holds(&self, packet: &Packet) -> bool {
+        match self {
+            Self::Any(parts) => parts.iter().any(|part| part.holds(packet)),
+            Self::Odd(parts) => parts.iter().fold(false, |odd, part| odd != part.holds(packet)),
+            Self::All(parts) => parts.iter().all(|part| part.holds(packet)),
+            Self::Not(part) => !part.holds(packet),
+            Self::Test(test) => test.holds(packet),
+        }
+    }
+}

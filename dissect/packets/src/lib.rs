@@ -1,0 +1,16 @@
+//! One packet at a time.
+
+#![allow(missing_docs)]
+
+pub mod fields;
+pub mod filter;
+pub mod link;
+pub mod output;
+pub mod scrub;
+mod severity;
+pub mod source;
+pub mod track;
+
+pub use fields::Packet;
+pub use severity::Severity;
+pub use source::capture::{Frame, LinkType, Timestamp};

@@ -1,0 +1,176 @@
+//! What a frame holds, and what was wrong with it.
+
+use std::fmt;
+
+use etherparse::{EtherType, IpNumber};
+use mad_codec::link::{ErfType, Opcode};
+
+use crate::source::capture::LinkType;
+
+/// The innermost thing that is known of a frame.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Content {
+    /// A MAD, perhaps cut short.
+    Mad,
+    /// Netlink messages of the RDMA family.
+    Netlink {
+        /// Where the first message starts.
+        offset: usize,
+    },
+    /// Netlink messages of another family.
+    OtherNetlink(u16),
+    /// A packet of an InfiniBand transport that is not a MAD.
+    Data(Opcode),
+    /// An InfiniBand or Omni-Path packet with no transport header.
+    Raw,
+    /// An Omni-Path packet in a format other than 9B and 16B.
+    OpaBypass,
+    /// An IP packet with this protocol number, other than RoCEv2.
+    Ip(u8),
+    /// Part of an IP packet.
+    IpFragment,
+    /// An Ethernet frame of this type, other than IP and RoCEv1.
+    Ethernet(u16),
+    /// An ERF record of a type that carries no MADs.
+    Erf(ErfType),
+    /// A frame of a link type that carries no MADs.
+    Link(LinkType),
+    /// The headers are too damaged to tell.
+    Damaged,
+}
+
+impl fmt::Display for Content {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Mad => f.write_str("MAD"),
+            Self::Netlink { .. } => f.write_str("RDMA netlink"),
+            Self::OtherNetlink(family) => write!(f, "netlink family {family}"),
+            Self::Data(opcode @ Opcode::Other(_)) => write!(f, "opcode {:#04x}", u8::from(opcode)),
+            Self::Data(opcode) => opcode.fmt(f),
+            Self::Raw => f.write_str("raw packet"),
+            Self::OpaBypass => f.write_str("Omni-Path bypass packet"),
+            Self::Ip(number) => match IpNumber(number).keyword_str() {
+                Some(name) => f.write_str(name),
+                None => write!(f, "IP protocol {number}"),
+            },
+            Self::IpFragment => f.write_str("IP fragment"),
+            Self::Ethernet(number) => match number {
+                _ if EtherType(number) == EtherType::ARP => f.write_str("ARP"),
+                0x8808 => f.write_str("Ethernet flow control"),
+                0x8809 => f.write_str("LACP"),
+                0x88cc => f.write_str("LLDP"),
+                // A value this low is a length.
+                ..0x0600 => f.write_str("IEEE 802.3"),
+                _ => write!(f, "EtherType {number:#06x}"),
+            },
+            Self::Erf(kind @ ErfType::Other(_)) => write!(f, "ERF type {}", u8::from(kind)),
+            Self::Erf(kind) => write!(f, "ERF {kind}"),
+            Self::Link(link_type) => link_type.fmt(f),
+            Self::Damaged => f.write_str("damaged frame"),
+        }
+    }
+}
+
+/// What was wrong with a frame, and at which byte.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Damage {
+    pub(super) part: Part,
+    pub(super) offset: u32,
+    pub(super) fault: Fault,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Part {
+    Header(super::Header),
+    ErfExtension,
+    Cooked,
+    Ethernet,
+    Vlan,
+    Ip,
+    Udp,
+    Mad,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Fault {
+    /// `snapped` when the capture says that it kept only part of the frame.
+    Cut {
+        needed: u32,
+        present: u32,
+        snapped: bool,
+    },
+    /// A length field leaves no room for the headers that are there.
+    Length {
+        claimed: u32,
+        least: u32,
+    },
+    Invalid,
+}
+
+impl Damage {
+    pub(super) fn new(part: Part, offset: usize, fault: Fault) -> Self {
+        Self { part, offset: offset as u32, fault }
+    }
+
+    pub(super) fn cut(part: Part, offset: usize, needed: usize, present: usize) -> Self {
+        Self::new(
+            part,
+            offset,
+            Fault::Cut { needed: needed as u32, present: present as u32, snapped: false },
+        )
+    }
+
+    /// Where the part at fault starts in the frame.
+    pub fn offset(&self) -> usize {
+        self.offset as usize
+    }
+
+    /// Whether the capture's snap length is the cause, so that nothing was wrong on the wire.
+    pub fn is_snapped(&self) -> bool {
+        matches!(self.fault, Fault::Cut { snapped: true, .. })
+    }
+}
+
+impl fmt::Display for Damage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} at byte {} ", self.part.name(), self.offset)?;
+        match self.fault {
+            Fault::Cut { needed, present, snapped } => {
+                let cause = if snapped { "by the snap length" } else { "short" };
+                write!(f, "is cut {cause}: {present} of {needed} bytes")
+            }
+            Fault::Length { claimed, least } => {
+                write!(
+                    f,
+                    "gives a length of {claimed} bytes, where the headers and trailer take {least}"
+                )
+            }
+            Fault::Invalid => f.write_str("is not valid"),
+        }
+    }
+}
+
+impl Part {
+    fn name(self) -> &'static str {
+        use super::Header::*;
+        match self {
+            Self::Header(Erf) => "ERF header",
+            Self::Header(OpaSnoop | OpaPbc | OpaRhf) => "snoop header",
+            Self::Header(Lrh) => "LRH",
+            Self::Header(Opa9b) => "9B header",
+            Self::Header(Opa16b) => "16B header",
+            Self::Header(OpaFm) => "FM header",
+            Self::Header(Grh) => "GRH",
+            Self::Header(Bth | Opa9bBth | Opa16bBth) => "BTH",
+            Self::Header(Deth) => "DETH",
+            Self::ErfExtension => "ERF extension header",
+            Self::Cooked => "Linux cooked header",
+            Self::Ethernet => "Ethernet header",
+            Self::Vlan => "VLAN tag",
+            Self::Ip => "IP header",
+            Self::Udp => "UDP header",
+            Self::Mad => "MAD",
+        }
+    }
+}

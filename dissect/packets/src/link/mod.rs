@@ -1,0 +1,231 @@
+//! The link stage: a frame into its addresses and the bytes of its MAD, and a MAD back into a frame.
+//!
+//! Parsing is lax: a [`Link`] has the layers that parsed, and says what stopped the rest.
+
+mod address;
+pub mod build;
+mod content;
+mod crc;
+mod ethernet;
+mod fabric;
+mod walk;
+
+pub use address::Address;
+pub use content::{Content, Damage};
+pub use crc::{Crc, Verdict};
+pub use ethernet::{Located, Network};
+
+use mad_codec::MadHeader;
+use mad_codec::layout::{Layout, Table, View};
+use mad_codec::link::{self as codec, Encapsulation, ICRC_LEN, VCRC_LEN};
+
+use crate::source::capture::Frame;
+
+/// Declares the headers once, for [`TABLES`] and for the index into it that a [`Link`] keeps.
+macro_rules! headers {
+    ($($name:ident),*) => {
+        #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+        enum Header { $($name),* }
+
+        /// The layout of each header that [`Link::layers`] can yield. Three are named `bth`.
+        pub const TABLES: &[&Table] = &[$(codec::$name::TABLE),*];
+    };
+}
+
+headers!(
+    Erf, OpaSnoop, OpaPbc, OpaRhf, Lrh, Opa9b, Opa16b, OpaFm, Grh, Bth, Opa9bBth, Opa16bBth, Deth
+);
+
+impl Header {
+    const fn table(self) -> &'static Table {
+        TABLES[self as usize]
+    }
+}
+
+/// ERF, snoop, PBC, 9B, GRH, BTH and DETH.
+const MAX_LAYERS: usize = 7;
+
+/// What the link headers of a frame say. It holds offsets, so its methods take the frame's bytes again.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Link {
+    /// The sender.
+    pub source: Option<Address>,
+    /// The receiver.
+    pub destination: Option<Address>,
+    /// The sender's queue pair, which only datagrams give.
+    pub source_qp: Option<u32>,
+    /// The receiver's queue pair.
+    pub dest_qp: Option<u32>,
+    /// What the frame holds.
+    pub content: Content,
+    /// What stopped the parse, or cut the MAD.
+    pub damage: Option<Damage>,
+    layer_count: u8,
+    headers: [Header; MAX_LAYERS],
+    header_offsets: [u32; MAX_LAYERS],
+    network: Option<(ethernet::Entry, u32)>,
+    /// Where the CRCs start to cover the packet, and where its ICRC ends.
+    covered: Option<(Encapsulation, u32, u32)>,
+    /// What the ICRC should be, if that has been worked out ahead.
+    known_icrc: Option<[u8; ICRC_LEN]>,
+    mad_offset: u32,
+    mad_len: u32,
+    /// Where the packet starts, after any ERF headers.
+    start: u32,
+    /// Where the packet's captured bytes end, before any padding that the capture added.
+    end: u32,
+}
+
+/// Reads the link headers of a frame.
+#[inline]
+pub fn parse(frame: &Frame) -> Link {
+    let mut link = Link::UNREAD;
+    walk::frame(frame, &mut link);
+    link
+}
+
+/// Replaces `links` with those of `frames`. Each is filled in where it lies, which saves a slow copy.
+pub fn parse_all<'a>(frames: impl ExactSizeIterator<Item = Frame<'a>>, links: &mut Vec<Link>) {
+    links.resize(frames.len(), Link::UNREAD);
+    for (frame, link) in frames.zip(links) {
+        *link = Link::UNREAD;
+        walk::frame(&frame, link);
+    }
+}
+
+impl Link {
+    const UNREAD: Self = Self {
+        source: None,
+        destination: None,
+        source_qp: None,
+        dest_qp: None,
+        content: Content::Damaged,
+        damage: None,
+        layer_count: 0,
+        headers: [Header::Erf; MAX_LAYERS],
+        header_offsets: [0; MAX_LAYERS],
+        network: None,
+        covered: None,
+        known_icrc: None,
+        mad_offset: 0,
+        mad_len: 0,
+        start: 0,
+        end: 0,
+    };
+
+    /// The captured bytes of the packet, without the headers and padding of an ERF record.
+    #[inline]
+    pub fn packet<'a>(&self, data: &'a [u8]) -> &'a [u8] {
+        data.get(self.start as usize..self.end as usize).unwrap_or_default()
+    }
+
+    /// The length that [`packet`](Self::packet) had before any snap length.
+    pub fn packet_len(&self, frame: &Frame) -> u32 {
+        let in_erf = self.has(&[Header::Erf]).then(|| codec::Erf::WIRE_LENGTH.read(frame.data));
+        in_erf.flatten().map_or(frame.original_len, u32::from)
+    }
+
+    /// Whether the frame is InfiniBand or RoCE. As in Wireshark, so is an Omni-Path 9B packet that
+    /// has no GRH and holds a MAD of InfiniBand's base version.
+    #[inline]
+    pub(crate) fn is_infiniband(&self, data: &[u8]) -> bool {
+        if self.has(&[Header::Opa9b, Header::Opa16b]) {
+            let version = self.mad(data).and_then(|mad| MadHeader::BASE_VERSION.read(mad));
+            version == Some(1) && !self.has(&[Header::Opa16b, Header::Grh])
+        } else {
+            self.has(&[Header::Lrh, Header::Grh, Header::Bth])
+        }
+    }
+
+    /// The [`layers`](Self::layers), with those of a 9B packet read as an LRH and a plain BTH.
+    pub(crate) fn infiniband_layers<'a>(
+        &self,
+        data: &'a [u8],
+    ) -> impl Iterator<Item = View<'a>> + use<'a> {
+        let headers = self.headers.map(|header| match header {
+            Header::Opa9b => Header::Lrh,
+            Header::Opa9bBth => Header::Bth,
+            other => other,
+        });
+        Self { headers, ..*self }.layers(data)
+    }
+
+    fn has(&self, any: &[Header]) -> bool {
+        self.headers[..self.layer_count.into()].iter().any(|header| any.contains(header))
+    }
+
+    /// The bytes of the MAD that were captured, which may be fewer than [`mad_len`](Self::mad_len), or none.
+    #[inline]
+    pub fn mad<'a>(&self, data: &'a [u8]) -> Option<&'a [u8]> {
+        let end = self.end.min(self.mad_offset + self.mad_len);
+        (self.content == Content::Mad).then(|| data.get(self.mad_offset()..end as usize))?
+    }
+
+    /// Where the MAD starts in the frame.
+    #[inline]
+    pub fn mad_offset(&self) -> usize {
+        self.mad_offset as usize
+    }
+
+    /// The length of the MAD according to the link header.
+    #[inline]
+    pub fn mad_len(&self) -> usize {
+        self.mad_len as usize
+    }
+
+    /// Each whole header that has a layout in the codec, in wire order.
+    pub fn layers<'a>(&self, data: &'a [u8]) -> impl Iterator<Item = View<'a>> + use<'a> {
+        (self.headers.into_iter().zip(self.header_offsets))
+            .take(self.layer_count.into())
+            .map(move |(header, offset)| View::at(header.table(), data, offset as usize))
+    }
+
+    /// The Ethernet, IP and UDP fields, of which an InfiniBand or Omni-Path frame has none.
+    pub fn network(&self, data: &[u8]) -> Network {
+        let mut network = Network::default();
+        if let (Some((entry, offset)), Some(packet)) = (self.network, data.get(..self.end as usize))
+        {
+            // The parse has already reported any damage.
+            _ = ethernet::read(packet, offset as usize, entry, &mut network);
+        }
+        network
+    }
+
+    /// The invariant CRC, if it was captured. Omni-Path's is not public, and is never computed.
+    #[inline]
+    pub fn icrc(&self, data: &[u8]) -> Option<Crc> {
+        let (encapsulation, start, end) = self.covered?;
+        let offset = (end as usize).checked_sub(ICRC_LEN)?;
+        self.crc(data, start, offset, |packet| {
+            self.known_icrc.or_else(|| codec::icrc(encapsulation, packet))
+        })
+    }
+
+    /// Works out the invariant CRC now, for all who ask later.
+    pub fn prepare_icrc(&mut self, data: &[u8]) {
+        self.known_icrc = self.icrc(data).map(|crc| crc.computed.to_be_bytes());
+    }
+
+    /// The variant CRC, if it was captured. Only InfiniBand has one.
+    pub fn vcrc(&self, data: &[u8]) -> Option<Crc> {
+        let (Encapsulation::InfiniBand, start, end) = self.covered? else { return None };
+        self.crc::<VCRC_LEN>(data, start, end as usize, |packet| Some(codec::vcrc(packet)))
+    }
+
+    #[inline]
+    fn crc<const N: usize>(
+        &self,
+        data: &[u8],
+        start: u32,
+        offset: usize,
+        compute: impl FnOnce(&[u8]) -> Option<[u8; N]>,
+    ) -> Option<Crc> {
+        let number =
+            |bytes: &[u8]| bytes.iter().fold(0, |number, &byte| number << 8 | u32::from(byte));
+        let range = offset..offset + N;
+        let packet = data.get(..self.end as usize)?;
+        let found = number(packet.get(range.clone())?);
+        let computed = number(&compute(packet.get(start as usize..offset)?)?);
+        Some(Crc { found, computed, range })
+    }
+}

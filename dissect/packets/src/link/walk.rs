@@ -1,0 +1,155 @@
+//! Steps through a frame's headers, from its link type to the fabric's packet.
+
+use etherparse::UdpHeader;
+use mad_codec::Layout;
+use mad_codec::link::{Erf, ErfType};
+
+use super::content::{Fault, Part};
+use super::ethernet::{self, Entry, Network, Payload};
+use super::{Address, Content, Damage, Header, Link};
+use crate::source::capture::{Frame, LinkType};
+
+const ERF_EXTENSION_LEN: usize = 8;
+const ERF_MORE_EXTENSIONS: u8 = 0x80;
+const ERF_ETHERNET_PAD_LEN: usize = 2;
+/// The multichannel and AAL2 record types, which have one more header before the packet.
+const ERF_CHANNEL_TYPES: [u8; 8] = [5, 6, 7, 8, 9, 12, 17, 18];
+const ERF_CHANNEL_HEADER_LEN: usize = 4;
+
+/// A place in a frame, and what has been learnt up to it.
+pub(super) struct Walk<'a> {
+    /// The frame, less any padding that the capture added.
+    pub data: &'a [u8],
+    pub offset: usize,
+    /// The capture says that it left bytes out.
+    snapped: bool,
+    pub link: &'a mut Link,
+}
+
+/// One field of a header that [`Walk::header`] has found whole. To decode them all costs far more.
+macro_rules! field {
+    ($header:expr, $field:expr) => {
+        $field.read($header).unwrap_or_default()
+    };
+}
+pub(super) use field;
+
+/// Why a walk stopped early.
+pub(super) type Walked<T = ()> = Result<T, Damage>;
+
+/// Fills in a link that is [`Link::UNREAD`].
+#[inline]
+pub(super) fn frame(frame: &Frame, link: &mut Link) {
+    let snapped = frame.original_len as usize > frame.data.len();
+    let mut walk = Walk { data: frame.data, offset: 0, snapped, link };
+    if let Err(mut damage) = walk.first(frame.link_type) {
+        if let Fault::Cut { snapped, .. } = &mut damage.fault {
+            *snapped = walk.snapped;
+        }
+        walk.link.damage = Some(damage);
+    }
+    walk.link.end = walk.data.len() as u32;
+}
+
+impl<'a> Walk<'a> {
+    #[inline(always)]
+    fn take(&mut self, part: Part, len: usize) -> Walked<&'a [u8]> {
+        let rest = &self.data[self.offset..];
+        let bytes =
+            rest.get(..len).ok_or_else(|| Damage::cut(part, self.offset, len, rest.len()))?;
+        self.offset += len;
+        Ok(bytes)
+    }
+
+    /// Steps over a header, notes it as a layer and returns its bytes.
+    #[inline(always)]
+    pub fn header<L: Layout>(&mut self, header: Header) -> Walked<&'a [u8]> {
+        let offset = self.offset;
+        let bytes = self.take(Part::Header(header), L::LEN)?;
+        let index = usize::from(self.link.layer_count);
+        self.link.headers[index] = header;
+        self.link.header_offsets[index] = offset as u32;
+        self.link.layer_count += 1;
+        Ok(bytes)
+    }
+
+    /// Steps over bytes that are not shown.
+    #[inline(always)]
+    pub fn skip(&mut self, part: Part, len: usize) -> Walked {
+        self.take(part, len).map(drop)
+    }
+
+    #[inline(always)]
+    pub fn holds(&mut self, content: Content) -> Walked {
+        self.link.content = content;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn first(&mut self, link_type: LinkType) -> Walked {
+        match link_type {
+            LinkType::ERF => self.erf(),
+            LinkType::INFINIBAND => self.infiniband(),
+            LinkType::ETHERNET => self.network(Entry::Ethernet),
+            LinkType::LINUX_SLL | LinkType::NETLINK => self.network(Entry::CookedV1),
+            LinkType::LINUX_SLL2 => self.network(Entry::CookedV2),
+            LinkType::RAW_IP | LinkType::IPV4 | LinkType::IPV6 => self.network(Entry::Ip),
+            other => self.holds(Content::Link(other)),
+        }
+    }
+
+    #[inline(always)]
+    fn erf(&mut self) -> Walked {
+        let erf = self.header::<Erf>(Header::Erf)?;
+        let mut more = field!(erf, Erf::EXTENSION);
+        while more {
+            more = self.take(Part::ErfExtension, ERF_EXTENSION_LEN)?[0] & ERF_MORE_EXTENSIONS != 0;
+        }
+        let record_type = field!(erf, Erf::RECORD_TYPE);
+        let is_ethernet = matches!(
+            record_type,
+            ErfType::Ethernet
+                | ErfType::ColorEthernet
+                | ErfType::DsmColorEthernet
+                | ErfType::ColorHashEthernet
+        );
+        if is_ethernet {
+            self.skip(Part::Ethernet, ERF_ETHERNET_PAD_LEN)?;
+        } else if ERF_CHANNEL_TYPES.contains(&record_type.into()) {
+            self.skip(Part::ErfExtension, ERF_CHANNEL_HEADER_LEN)?;
+        }
+        self.link.start = self.offset as u32;
+        // The record length is no guide: it counts padding, which pcap files may leave out.
+        let wire_end = self.offset + usize::from(field!(erf, Erf::WIRE_LENGTH));
+        self.snapped = wire_end > self.data.len();
+        self.data = self.data.get(..wire_end).unwrap_or(self.data);
+        match record_type {
+            ErfType::InfiniBand => self.infiniband(),
+            ErfType::OpaSnoop => self.opa_snoop(),
+            ErfType::Opa9b => self.opa_9b(),
+            ErfType::Ipv4 | ErfType::Ipv6 => self.network(Entry::Ip),
+            _ if is_ethernet => self.network(Entry::Ethernet),
+            other => self.holds(Content::Erf(other)),
+        }
+    }
+
+    #[inline(never)]
+    fn network(&mut self, entry: Entry) -> Walked {
+        self.link.network = Some((entry, self.offset as u32));
+        let mut network = Network::default();
+        let payload = ethernet::read(self.data, self.offset, entry, &mut network);
+        self.link.source = network.ip_source.map(|ip| Address::Ip(ip.value));
+        self.link.destination = network.ip_destination.map(|ip| Address::Ip(ip.value));
+        match payload? {
+            Payload::RoceV1 { grh } => {
+                self.offset = grh;
+                self.roce_v1()
+            }
+            Payload::RoceV2 { ip, udp, udp_len } => {
+                self.offset = udp + UdpHeader::LEN;
+                self.roce_v2(ip, udp, udp_len)
+            }
+            Payload::Other(content) => self.holds(content),
+        }
+    }
+}

@@ -1,0 +1,125 @@
+//! Chosen fields as columns: tshark's `-T fields`, and CSV.
+
+use crate::fields::{Datum, Packet, Selector, text};
+
+/// Which values of a repeated field are shown.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Occurrence {
+    First,
+    Last,
+    All,
+}
+
+/// tshark's `-E` options.
+#[derive(Debug, Clone)]
+pub struct Dialect {
+    pub header: bool,
+    pub separator: String,
+    pub quote: Option<char>,
+    pub occurrence: Occurrence,
+    pub aggregator: String,
+    /// Quotes what needs it, and keeps a spreadsheet from running text as a formula.
+    pub spreadsheet: bool,
+}
+
+impl Dialect {
+    pub fn fields() -> Self {
+        let (separator, aggregator) = ("\t".into(), ",".into());
+        Self {
+            header: false,
+            separator,
+            quote: None,
+            occurrence: Occurrence::All,
+            aggregator,
+            spreadsheet: false,
+        }
+    }
+
+    pub fn csv() -> Self {
+        // A spreadsheet would read `1,2` as one number.
+        Self {
+            header: true,
+            separator: ",".into(),
+            aggregator: " ".into(),
+            spreadsheet: true,
+            ..Self::fields()
+        }
+    }
+}
+
+pub struct Columns {
+    pub fields: Vec<(String, Selector)>,
+    pub dialect: Dialect,
+}
+
+impl Columns {
+    pub fn push_header(&self, out: &mut String) {
+        if self.dialect.header {
+            let names: Vec<_> = self.fields.iter().map(|(name, _)| name.as_str()).collect();
+            out.extend([&names.join(&self.dialect.separator), "\n"]);
+        }
+    }
+
+    #[inline]
+    pub fn push_row(&self, packet: &Packet, out: &mut String) {
+        for (index, (name, selector)) in self.fields.iter().enumerate() {
+            if index > 0 {
+                out.push_str(&self.dialect.separator);
+            }
+            let start = out.len();
+            let is_free_text = self.push_values(packet, name, selector, out);
+            if out.len() > start && (self.dialect.spreadsheet || self.dialect.quote.is_some()) {
+                self.protect(start, is_free_text, out);
+            }
+        }
+        out.push('\n');
+    }
+
+    /// Says whether the values are free text.
+    #[inline]
+    fn push_values(
+        &self,
+        packet: &Packet,
+        name: &str,
+        selector: &Selector,
+        out: &mut String,
+    ) -> bool {
+        let (start, mut is_first, mut is_free_text) = (out.len(), true, false);
+        selector.for_each(packet, &mut |value| {
+            match self.dialect.occurrence {
+                _ if is_first => is_first = false,
+                Occurrence::First => return,
+                Occurrence::Last => out.truncate(start),
+                Occurrence::All => out.push_str(&self.dialect.aggregator),
+            }
+            is_free_text = value.is_free_text();
+            match value {
+                Datum::Layer => out.push_str(name),
+                _ if is_free_text => text::escaped(out, |out| value.push_to(out)),
+                _ => value.push_to(out),
+            }
+        });
+        is_free_text
+    }
+
+    fn protect(&self, start: usize, is_free_text: bool, out: &mut String) {
+        let Dialect { separator, quote, spreadsheet, .. } = &self.dialect;
+        if *spreadsheet
+            && is_free_text
+            && out[start..].trim_start().starts_with(['=', '+', '-', '@'])
+        {
+            out.insert(start, '\'');
+        }
+        // Spreadsheets also split at semicolons, which would let a formula start within a cell.
+        let is_ambiguous =
+            out[start..].contains(['"', ',', ';']) || out[start..].contains(separator.as_str());
+        if let Some(quote) = quote.or(is_ambiguous.then_some('"')) {
+            let cell = out.split_off(start);
+            out.push(quote);
+            out.extend(cell.chars().flat_map(|character| {
+                std::iter::repeat_n(character, 1 + usize::from(character == quote))
+            }));
+            out.push(quote);
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! The field reference.
+
+use crate::fields::Type;
+use crate::fields::catalog::Entry;
+use mad_codec::layout::Meaning;
+use serde_json::{Value, json};
+
+/// A longer name pushes its own line over, and not all the others.
+const MAX_NAME_WIDTH: usize = 48;
+
+pub fn text(entries: &[&Entry]) -> String {
+    let width = entries.iter().map(|entry| entry.name.len()).max().unwrap_or(0).min(MAX_NAME_WIDTH);
+    let line = |entry: &&Entry| {
+        let ty = format!("{}{}", entry.ty.name(), if entry.is_list { "[]" } else { "" });
+        let position =
+            entry.position.map(|(offset, bits)| format!("{}.{}:{bits}", offset / 8, offset % 8));
+        format!(
+            "{:width$}  {ty:8}  {:10}  {}\n",
+            entry.name,
+            position.unwrap_or_default(),
+            entry.doc
+        )
+    };
+    entries.iter().map(line).collect()
+}
+
+pub fn json(entries: &[&Entry]) -> String {
+    entries.iter().map(|entry| format!("{}\n", object(entry))).collect()
+}
+
+fn object(entry: &Entry) -> Value {
+    let json_type = match entry.ty {
+        Type::Layer => "object",
+        ty if ty.is_json_number() => "number",
+        _ => "string",
+    };
+    let mut object = json!({"name": entry.name, "type": entry.ty.name(), "json_type": json_type, "list": entry.is_list});
+    if let Some((offset, bits)) = entry.position {
+        object["bit_offset"] = offset.into();
+        object["bits"] = bits.into();
+    }
+    object["doc"] = entry.doc.into();
+    if let Type::Number(number) = entry.ty
+        && let Meaning::Names(names) | Meaning::Flags(names) = number.meaning
+    {
+        let key = if matches!(number.meaning, Meaning::Flags(_)) { "flags" } else { "values" };
+        object[key] = names
+            .iter()
+            .map(|name| json!({"value": name.value, "name": name.ident, "text": name.text}))
+            .collect();
+    }
+    object
+}

@@ -1,0 +1,79 @@
+//! The summary line, in columns.
+
+use super::{FAILURE, styled};
+use crate::fields::text::{self, Seconds, push_spaces};
+use crate::fields::{Packet, summary};
+use jiff::tz::TimeZone;
+use std::fmt::Write;
+
+const NUMBER_WIDTH: usize = 5;
+const ENDS_WIDTH: usize = 21;
+const OPERATION_WIDTH: usize = 32;
+const DECIMALS: usize = 6;
+
+#[derive(Clone, Default)]
+pub enum Clock {
+    /// Seconds since the first frame.
+    #[default]
+    Relative,
+    /// Seconds since the frame before.
+    Delta,
+    /// Seconds since 1970.
+    Epoch,
+    /// The time in a zone, in this `strftime` format.
+    Wall(TimeZone, &'static str),
+}
+
+#[derive(Clone, Default)]
+pub struct Line {
+    pub clock: Clock,
+    pub show_keys: bool,
+}
+
+impl Line {
+    /// Appends the line, without its end.
+    #[inline]
+    pub fn push(&self, packet: &Packet, color: bool, out: &mut String) {
+        styled(out, (color && summary::is_failure(packet)).then_some(FAILURE), |out| {
+            if let Some(file) = packet.file {
+                text::escaped(out, |out| out.extend([file, ":"]));
+            }
+            let number = packet.frame.number;
+            push_spaces(out, NUMBER_WIDTH.saturating_sub(number.max(1).ilog10() as usize + 1));
+            text::push_decimal(out, number);
+            out.push_str("  ");
+            self.push_time(packet, out);
+            out.push_str("  ");
+            column(out, ENDS_WIDTH, |out| summary::push_ends(packet, out));
+            column(out, OPERATION_WIDTH, |out| summary::push_operation(packet, out));
+            summary::push_details(packet, self.show_keys, out);
+            out.truncate(out.trim_ascii_end().len());
+        });
+    }
+
+    #[inline]
+    pub fn push_time(&self, packet: &Packet, out: &mut String) {
+        let time = packet.frame.time.0;
+        let since = match &self.clock {
+            Clock::Relative => packet.tracked.first_time.0,
+            Clock::Delta => packet.tracked.previous_time.0,
+            Clock::Epoch => 0,
+            Clock::Wall(zone, format) => {
+                // Every 64-bit count of nanoseconds is within the library's range of years.
+                let instant = jiff::Timestamp::from_nanosecond(time.into()).unwrap_or_default();
+                _ = write!(out, "{}", zone.to_datetime(instant).strftime(format));
+                return;
+            }
+        };
+        Seconds(time.saturating_sub(since)).push_to(out, DECIMALS);
+    }
+}
+
+#[inline]
+fn column(out: &mut String, width: usize, write: impl FnOnce(&mut String)) {
+    let start = out.len();
+    write(out);
+    let cell = &out[start..];
+    let used = if cell.is_ascii() { cell.len() } else { cell.chars().count() };
+    push_spaces(out, width.saturating_sub(used) + 2);
+}

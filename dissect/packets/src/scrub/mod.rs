@@ -1,0 +1,98 @@
+//! The scrub stage: frames into frames that are safe to share. `docs/scrub.md` says what changes.
+//!
+//! Each frame is rebuilt in zeros, and only what is understood is copied in. So whatever this code
+//! does not know of goes.
+
+mod fields;
+mod mad;
+mod network;
+mod packet;
+mod permutation;
+mod segments;
+mod stand_ins;
+
+use std::io;
+
+use crate::link::{self, Content};
+use crate::source::capture::Frame;
+use mad::Sets;
+use segments::Segments;
+use stand_ins::StandIns;
+
+/// The most bytes of frames that wait for the rest of an RMPP message.
+const MAX_WAITING: usize = 128 << 20;
+
+/// What a [`Scrubber`] has done.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Totals {
+    /// Frames with a MAD, which were scrubbed.
+    pub scrubbed: u64,
+    /// Frames with no MAD, which were left out.
+    pub left_out: u64,
+    /// RMPP segments that lost all their data, since the segments before them were missing.
+    pub emptied: u64,
+}
+
+/// Scrubs one capture. It must see every frame, in order.
+pub struct Scrubber {
+    stand_ins: StandIns,
+    sets: Sets,
+    segments: Segments,
+    totals: Totals,
+}
+
+impl Scrubber {
+    /// One whose stand-ins come from a random secret, which is never written anywhere.
+    pub fn new() -> io::Result<Self> {
+        let mut secret = [0; 16];
+        getrandom::fill(&mut secret).map_err(io::Error::other)?;
+        Ok(Self::with_secret(secret))
+    }
+
+    /// One whose stand-ins can be repeated, and reversed, by whoever knows `secret`.
+    pub fn with_secret(secret: [u8; 16]) -> Self {
+        Self {
+            stand_ins: StandIns::new(secret),
+            sets: Sets::default(),
+            segments: Segments::new(MAX_WAITING),
+            totals: Totals::default(),
+        }
+    }
+
+    /// The same, with another limit on the bytes that wait for the rest of an RMPP message.
+    #[must_use]
+    pub fn waiting_at_most(self, bytes: usize) -> Self {
+        Self { segments: Segments::new(bytes), ..self }
+    }
+
+    /// Takes the next frame, and gives `write` those that are ready, in their order.
+    pub fn push(
+        &mut self,
+        frame: &Frame,
+        write: impl FnMut(&Frame) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let link = link::parse(frame);
+        if link.content != Content::Mad {
+            self.totals.left_out += 1;
+            return Ok(());
+        }
+        self.totals.scrubbed += 1;
+        let packet = packet::Packet::new(frame, &link, &mut self.sets, &self.stand_ins);
+        self.segments.push(frame, &link, packet, &self.stand_ins);
+        self.write_ready(write)
+    }
+
+    /// Ends the capture, and gives `write` the frames that still wait.
+    pub fn finish(mut self, write: impl FnMut(&Frame) -> io::Result<()>) -> io::Result<Totals> {
+        self.segments.stop_waiting();
+        self.write_ready(write)?;
+        Ok(Totals { emptied: self.segments.emptied(), ..self.totals })
+    }
+
+    fn write_ready(&mut self, mut write: impl FnMut(&Frame) -> io::Result<()>) -> io::Result<()> {
+        while let Some(mut packet) = self.segments.next_ready(&self.stand_ins) {
+            write(&packet.seal())?;
+        }
+        Ok(())
+    }
+}

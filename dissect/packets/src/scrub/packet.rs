@@ -1,0 +1,122 @@
+//! Rebuilds one frame around its scrubbed MAD.
+
+use std::ops::Range;
+
+use mad_codec::link::Erf;
+use mad_codec::{Layout, MadHeader, MadView};
+
+use super::fields::Copier;
+use super::mad::{self, Sets};
+use super::network::{self, Datagram};
+use super::stand_ins::StandIns;
+use crate::link::{Crc, Link};
+use crate::source::capture::{Frame, LinkType};
+
+/// The bytes between an ERF header and an Ethernet frame.
+const ERF_ETHERNET_PAD_LEN: usize = 2;
+
+/// A scrubbed frame that has no checksums yet, so that a segment's data can still be filled in.
+pub(super) struct Packet {
+    /// Without its data.
+    frame: Frame<'static>,
+    bytes: Vec<u8>,
+    link: Link,
+    datagram: Option<Datagram>,
+    /// Where the packet starts, after any ERF headers.
+    start: usize,
+    /// Whether the ICRC and the VCRC were right, if they were there.
+    verdicts: [Option<bool>; 2],
+}
+
+impl Packet {
+    pub fn new(frame: &Frame, link: &Link, sets: &mut Sets, stand_ins: &StandIns) -> Self {
+        let (data, mut bytes) = (frame.data, vec![0; frame.data.len()]);
+        let mut copier = Copier { stand_ins, out: &mut bytes };
+        link.layers(data).for_each(|header| copier.layout(&header));
+
+        let network = link.network(data);
+        let datagram = Datagram::find(&network, data);
+        let first_layer = link.layers(data).find(|header| header.table() != Erf::TABLE);
+        let routed_start = (datagram.as_ref().map(Datagram::start))
+            .or(first_layer.map(|header| header.range().start))
+            .unwrap_or_default();
+        network::copy_link_header(frame, &network, routed_start, stand_ins, &mut bytes);
+        datagram.iter().for_each(|datagram| datagram.copy(data, stand_ins, &mut bytes));
+
+        let mad = MadView::lenient(trusted_mad(link, data));
+        let out = &mut bytes[link.mad_offset()..][..mad.bytes().len()];
+        mad::scrub(&mad, sets.observe(&mad), stand_ins, out);
+
+        // A wrong length can put a CRC among the headers, which it must not overwrite.
+        let verdict = |crc: Option<Crc>| {
+            let Crc { found, computed, range } = crc?;
+            let is_there = range.start >= link.mad_offset() && (found != 0 || computed == 0);
+            is_there.then_some(found == computed)
+        };
+        Self {
+            frame: Frame { data: &[], ..*frame },
+            bytes,
+            link: *link,
+            datagram,
+            start: network.eth_destination.map_or(routed_start, |address| address.range.start),
+            verdicts: [verdict(link.icrc(data)), verdict(link.vcrc(data))],
+        }
+    }
+
+    /// Bytes of memory that it takes.
+    pub fn size(&self) -> usize {
+        size_of::<Self>() + self.bytes.len()
+    }
+
+    /// These bytes of the MAD.
+    pub fn mad_mut(&mut self, range: Range<usize>) -> &mut [u8] {
+        &mut self.bytes[self.link.mad_offset()..][range]
+    }
+
+    /// The finished frame. Each checksum covers those before it.
+    pub fn seal(&mut self) -> Frame<'_> {
+        for (find, verdict) in [Link::icrc, Link::vcrc].into_iter().zip(self.verdicts) {
+            if let Some(is_right) = verdict
+                && let Some(Crc { computed, range, .. }) = find(&self.link, &self.bytes)
+            {
+                // A wrong CRC is made from the new bytes alone, and is not zero, which means absent.
+                let wrong = if computed == 1 { 2 } else { computed ^ 1 };
+                let crc = if is_right { computed } else { wrong }.to_be_bytes();
+                self.bytes[range.clone()].copy_from_slice(&crc[crc.len() - range.len()..]);
+            }
+        }
+        let end = self.erf().map_or(usize::MAX, |erf| self.start + usize::from(erf.wire_length));
+        let has_padding = self.bytes.len() > end;
+        self.bytes.truncate(end);
+        self.datagram.iter().for_each(|datagram| datagram.seal(&mut self.bytes));
+        if let Some(erf) = self.erf().filter(|erf| erf.extension || has_padding) {
+            self.shorten_erf_record(erf);
+        }
+        Frame { data: &self.bytes, ..self.frame }
+    }
+
+    fn erf(&self) -> Option<Erf> {
+        Erf::decode(&self.bytes).ok().filter(|_| self.frame.link_type == LinkType::ERF)
+    }
+
+    /// Takes out the extension headers, and gives the record its new length.
+    fn shorten_erf_record(&mut self, erf: Erf) {
+        // Extension headers come in eights, so any rest is Ethernet's padding.
+        let pad = if self.start.is_multiple_of(8) { 0 } else { ERF_ETHERNET_PAD_LEN };
+        self.bytes.drain(Erf::LEN + pad..self.start);
+        self.frame.original_len = (Erf::LEN + pad) as u32 + u32::from(erf.wire_length);
+        let record_length = self.bytes.len().try_into().unwrap_or(u16::MAX);
+        let erf = Erf { extension: false, varying_length: true, record_length, ..erf };
+        erf.encode_into(&mut self.bytes).expect("a header that was read fits where it was");
+    }
+}
+
+/// The captured MAD. Where the link header's length is wrong, it may run on into the old CRCs.
+fn trusted_mad<'a>(link: &Link, data: &'a [u8]) -> &'a [u8] {
+    let bytes = link.mad(data).unwrap_or_default();
+    let usual_len = MadHeader::max_mad_len(MadView::lenient(bytes).base_version());
+    match link.damage {
+        Some(damage) if !damage.is_snapped() => bytes.get(..usual_len).unwrap_or(bytes),
+        _ => bytes,
+    }
+}

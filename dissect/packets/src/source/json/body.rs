@@ -1,0 +1,295 @@
+//! What follows a MAD's headers, and the fields of those that depend on it.
+
+use mad_codec::layout::{Count, Field, Format, Scope, Table, Value};
+use mad_codec::{
+    MadHeader, MadView, OPA_MAD_LEN, ParseError, Protocol, RmppHeader, RmppType, SaHeader,
+};
+
+use super::fields::{self, ALIGNMENT, Place, Writer};
+use super::layers::Layers;
+use super::mad::header;
+use super::node::{Node, Object};
+use super::{Problem, value};
+use crate::source::{MAX_MESSAGE_LEN, catalog};
+
+/// The most bytes that `sa.attr_offset` can give a record.
+const MAX_RECORD_LEN: usize = ALIGNMENT * u16::MAX as usize;
+
+pub(super) struct Body<'a> {
+    layers: &'a Layers<'a>,
+    /// `mad.data` or `rmpp.data`, with the name of its layer.
+    data: Option<(&'static str, Vec<u8>)>,
+}
+
+/// How much room a body needs.
+#[derive(Default)]
+struct Extent {
+    len: usize,
+    /// The distance between records, or 0.
+    stride: usize,
+}
+
+/// The distance between records that the SA header gives.
+fn stated_stride(mad: MadView) -> Option<usize> {
+    let words = mad.class_header()?.get(SaHeader::ATTR_OFFSET)?;
+    (words > 0).then_some(ALIGNMENT * usize::from(words))
+}
+
+impl<'a> Body<'a> {
+    pub fn of(layers: &'a Layers<'a>) -> Result<Self, Problem> {
+        let hex = |layer| {
+            Ok(layers
+                .read(layer, "data", |hex| value::bytes(hex, Format::Hex))?
+                .map(|data| (layer, data)))
+        };
+        match (hex("mad")?, hex("rmpp")?) {
+            (Some(_), segment) if segment.is_some() || layers.attribute.is_some() => {
+                let other = layers.attribute.map_or("rmpp.data", |(layer, _)| layer);
+                Err(Problem::new(format!("{other} gives the same bytes"))
+                    .under("data")
+                    .under("mad"))
+            }
+            (opaque, segment) => Ok(Self { layers, data: opaque.or(segment) }),
+        }
+    }
+
+    /// The natural length of a MAD that has these headers. In a class with RMPP it may be that of
+    /// a whole message.
+    pub fn mad_len(&self, headers: MadView) -> Result<usize, Problem> {
+        let max = MadHeader::max_mad_len(headers.base_version());
+        let needed = headers.data_offset() + self.extent(headers)?.len;
+        if needed > max && header(headers.bytes(), "rmpp").is_some() {
+            return Ok(needed);
+        }
+        if headers.base_version() != MadHeader::OPA_VERSION {
+            return Ok(max);
+        }
+        let trailing = self.layers.read("mad", "trailing", |hex| value::bytes(hex, Format::Hex))?;
+        Ok((needed.next_multiple_of(ALIGNMENT) + trailing.map_or(0, |bytes| bytes.len())).min(max))
+    }
+
+    fn extent(&self, mad: MadView) -> Result<Extent, Problem> {
+        let Some((layer, node)) = self.layers.attribute else {
+            // A request has room for its attribute, even if it gives no field.
+            let implied = mad.definition().and_then(|attribute| attribute.request_layout());
+            let implied = implied.filter(|_| !mad.is_response() && !mad.is_rmpp_control());
+            let len =
+                self.data.as_ref().map(|(_, data)| data.len()).or(implied.map(|table| table.len));
+            return Ok(Extent { len: len.unwrap_or(0), stride: 0 });
+        };
+        let table = layout(mad, layer)?;
+        let entries = node.one_or_more();
+        let (mut sum, mut longest, mut scratch) = (0usize, table.len, Vec::new());
+        for entry in entries {
+            let len = needed(table, mad.scope(), entry, &mut scratch);
+            (sum, longest) =
+                (sum.saturating_add(len.next_multiple_of(ALIGNMENT)), longest.max(len));
+        }
+        let stride = stated_stride(mad).unwrap_or(longest.next_multiple_of(ALIGNMENT));
+        let len = if mad.is_table() { entries.len().saturating_mul(stride) } else { sum };
+        if len > MAX_MESSAGE_LEN {
+            let why = format!("over the limit of {} MiB for a message", MAX_MESSAGE_LEN >> 20);
+            return Err(Problem::new(why).under(layer));
+        }
+        Ok(Extent { len, stride })
+    }
+
+    pub fn write(&self, writer: &mut Writer) -> Result<(), Problem> {
+        self.lengths(writer)?;
+        if let Some((layer, node)) = self.layers.attribute {
+            let table = layout(MadView::lenient(writer.bytes), layer)?;
+            return self.attribute(writer, table, node).map_err(|problem| problem.under(layer));
+        }
+        let Some((layer, data)) = &self.data else { return Ok(()) };
+        let mad = MadView::lenient(writer.bytes);
+        let mut room = mad.data_range();
+        if mad.rmpp().is_some() {
+            room.end = mad.bytes().len();
+        }
+        let too_long = ParseError::TooLong { len: data.len(), max: room.len() };
+        let start = writer.bytes[room].get_mut(..data.len());
+        start
+            .ok_or_else(|| Problem::new(too_long).under("data").under(layer))?
+            .copy_from_slice(data);
+        Ok(())
+    }
+
+    /// Fills in `sa.attr_offset` and `rmpp.payload_length`.
+    fn lengths(&self, writer: &mut Writer) -> Result<(), Problem> {
+        let (rmpp, sa) = (self.layers.get("rmpp"), self.layers.get("sa"));
+        let mad = MadView::lenient(writer.bytes);
+        let needs_stride =
+            mad.protocol().has_records() && mad.is_response() && !sa.has("attr_offset");
+        let needs_length = mad.rmpp().is_some_and(|own| own.r#type == RmppType::Data && own.last)
+            && !rmpp.has("payload_length");
+        if !needs_stride && !needs_length {
+            return Ok(());
+        }
+        let Extent { len, stride } = self.extent(mad)?;
+        let payload_length = mad.data_offset() + len - RmppHeader::PAYLOAD_OFFSET;
+        if let Some(place) = header(writer.bytes, "sa").filter(|_| needs_stride) {
+            writer.put(place, "attr_offset", (stride / ALIGNMENT) as u64);
+        }
+        if let Some(place) = header(writer.bytes, "rmpp").filter(|_| needs_length) {
+            writer.put(place, "payload_length", payload_length as u64);
+        }
+        Ok(())
+    }
+
+    fn attribute(
+        &self,
+        writer: &mut Writer,
+        table: &'static Table,
+        node: &Node,
+    ) -> Result<(), Problem> {
+        let mad = MadView::lenient(writer.bytes);
+        let placed = match mad.placed_attribute() {
+            Some(placed) if placed.name == table.name => placed,
+            Some(placed) => {
+                return Err(Problem::new(format!(
+                    "with this method and status, the layer is {}",
+                    placed.name
+                )));
+            }
+            None if mad.is_segment() => {
+                return Err(Problem::new("a segment has only bytes: give rmpp.data"));
+            }
+            None if mad.is_rmpp_control() => {
+                return Err(Problem::new("this type of RMPP packet has no data"));
+            }
+            None => return Err(fields::no_room()),
+        };
+        let (data, count) = (mad.data_range(), node.one_or_more().len());
+        let spare = if mad.is_table() && mad.rmpp().is_some() {
+            placed.views().count().saturating_sub(count)
+        } else {
+            0
+        };
+        let is_list = matches!(placed.value, Value::List(_));
+        let is_records = is_list && mad.protocol().has_records();
+        let stride = match (is_list, is_records) {
+            (false, _) => node.object().map(|_| Some(data.len()))?,
+            (_, false) => None,
+            _ if mad.is_table() => stated_stride(mad),
+            _ if count > 1 => {
+                return Err(Problem::new(
+                    "only a GetTableResp or GetMultiResp has several records",
+                ));
+            }
+            _ => Some(data.len()),
+        };
+        let is_blocks = is_list && !is_records;
+        if let Some(modifier) = mad
+            .modifier()
+            .map(Place::of)
+            .filter(|_| is_blocks && !self.layers.get("mad").has("attr_mod"))
+        {
+            count_blocks(writer, modifier, self.layers.get("modifier"), count);
+        }
+
+        let scope = MadView::lenient(writer.bytes).scope();
+        writer.written.clear();
+        writer.attributes(
+            Place { table, start: data.start, end: data.end, scope },
+            stride,
+            node,
+        )?;
+        if is_blocks && blocks(writer.bytes) < count {
+            return Err(Problem::new(format!(
+                "has {count} blocks, and the modifier counts {}",
+                blocks(writer.bytes)
+            )));
+        }
+        if spare > 0 {
+            let why = format!(
+                "the table's length leaves room for {spare} more, which will read back as zeros; delete rmpp.payload_length to have it worked out"
+            );
+            writer.warnings.push(Problem::new(why).under(table.name));
+        }
+        if is_records {
+            self.component_mask(writer, table, data.start);
+        }
+        Ok(())
+    }
+
+    /// A query selects the fields that it gives.
+    fn component_mask(&self, writer: &mut Writer, record: &'static Table, start: usize) {
+        let mad = MadView::lenient(writer.bytes);
+        let is_query = !mad.is_response() && mad.protocol() != Protocol::OpaPerfAdm;
+        let given = self.layers.get("sa");
+        let Some(place) =
+            header(writer.bytes, "sa").filter(|_| is_query && !given.has("component_mask"))
+        else {
+            return;
+        };
+        let mut mask = 0;
+        record.for_each_component(&mut |component| {
+            if writer
+                .written
+                .iter()
+                .any(|bits| component.overlaps(bits.start - 8 * start..bits.end - 8 * start))
+            {
+                mask |= component.mask;
+            }
+        });
+        writer.put(place, "component_mask", mask);
+    }
+}
+
+fn blocks(mad: &[u8]) -> usize {
+    MadView::lenient(mad).placed_attribute().map_or(0, |item| item.views().count())
+}
+
+/// Sets the field of the modifier that counts blocks, if it is left out. It is the one that can
+/// make two of them: a count of 0 also brings one block, but senders say 1.
+fn count_blocks(writer: &mut Writer, modifier: Place, given: Object, count: usize) {
+    let mut trial = writer.bytes.to_vec();
+    trial.resize(2 * OPA_MAD_LEN, 0);
+    if let Some(field) =
+        Writer::new(&mut trial).solve(modifier, given, &[2], |mad| blocks(mad) >= 2)
+    {
+        writer.put(modifier, field.name, count as u64);
+    }
+}
+
+/// The layout that is shown as `layer`. A redirect has one that is not its attribute's.
+fn layout(mad: MadView, layer: &str) -> Result<&'static Table, Problem> {
+    let own = mad.layout();
+    if let Some(table) = own.filter(|table| table.name == layer) {
+        return Ok(table);
+    }
+    if mad.is_response() && mad.status().is_redirect() {
+        let mut tables =
+            catalog::shown_as(mad.protocol(), layer).into_iter().flat_map(catalog::layouts);
+        if let Some(table) = tables.find(|table| table.name == layer) {
+            return Ok(table);
+        }
+    }
+    let (protocol, method) = (mad.protocol(), mad.method());
+    let attribute = mad
+        .definition()
+        .map_or_else(|| format!("{:#06x}", mad.attr_id()), |known| known.name.into());
+    let has =
+        own.map_or("no layout, only mad.data".into(), |table| format!("the layer {}", table.name));
+    Err(Problem::new(format!("a {protocol} {method} of {attribute} has {has}")).under(layer))
+}
+
+/// Bytes that one attribute takes. Where that depends on its fields it is written on trial, and any
+/// mistake is left for the real write to report.
+fn needed(table: &'static Table, scope: Scope, entry: &Node, scratch: &mut Vec<u8>) -> usize {
+    let is_fixed = |field: &Field| matches!(field.count, Count::One | Count::Fixed(_));
+    let Some(object) = entry.object().ok().filter(|_| !table.fields.iter().all(is_fixed)) else {
+        return table.len;
+    };
+    scratch.resize(MAX_RECORD_LEN, 0);
+    let place = Place { table, start: 0, end: MAX_RECORD_LEN, scope };
+    // Such a table has no count, and takes whatever room there is.
+    let is_elastic = place.view(scratch).needed() > MAX_RECORD_LEN / 2;
+    let mut writer = Writer::new(scratch);
+    _ = writer.layout(place, object, &[Field::PADDING.name]);
+    let written =
+        writer.written.iter().map(|bits| bits.end.div_ceil(8)).fold(table.len, usize::max);
+    let len = if is_elastic { written } else { place.view(scratch).range().len().max(written) };
+    scratch[..len].fill(0);
+    len
+}

@@ -1,0 +1,201 @@
+//! Works out which kind of MAD an object describes, from whatever it says.
+
+use mad_codec::layout::{Kind, Layout, Scope, Table};
+use mad_codec::{
+    DirectedSmpHeader, MAD_LEN, MadHeader, MadView, Method, MgmtClass, Oui, Protocol, SmpHeader,
+    VendorHeader,
+};
+
+use super::layers::{Layers, Role};
+use super::node::Node;
+use super::{Problem, fields, value};
+use crate::source::catalog;
+
+/// The fields that decide which headers and which layout the rest of a MAD has.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Identity {
+    pub protocol: Protocol,
+    pub base_version: u8,
+    pub class: MgmtClass,
+    pub method: Method,
+    pub attr_id: u16,
+}
+
+/// `mad.mgmt_class` takes a class, or the name of a protocol, such as `OpaPerf`.
+#[derive(Clone, Copy)]
+enum Class {
+    Code(MgmtClass),
+    Of(Protocol),
+}
+
+impl Identity {
+    pub fn of(layers: &Layers) -> Result<Self, Problem> {
+        let base_version =
+            number(layers, MadHeader::TABLE, "base_version", None)?.map(|version| version as u8);
+        let class = match number(layers, MadHeader::TABLE, "mgmt_class", None) {
+            Ok(code) => code.map(|code| Class::Code((code as u8).into())),
+            Err(problem) => Some(Class::Of(protocol_named(layers).ok_or(problem)?)),
+        };
+        let protocol = protocol(layers, base_version, class)?;
+        let class = match class {
+            Some(Class::Code(code)) => code,
+            _ if protocol.class() == MgmtClass::Subn && is_directed(layers) => {
+                MgmtClass::SubnDirected
+            }
+            _ => protocol.class(),
+        };
+        let method = match number(layers, MadHeader::TABLE, "method", None)? {
+            Some(method) => (method as u8).into(),
+            None if protocol.has_records()
+                && layers.attribute.is_some_and(|(_, node)| node.one_or_more().len() != 1) =>
+            {
+                Method::GetTableResp
+            }
+            None => catalog::only_method(protocol).unwrap_or(Method::Get),
+        };
+        let attr_id = match (
+            number(layers, MadHeader::TABLE, "attr_id", Some(protocol))?,
+            layers.attribute,
+        ) {
+            (Some(id), _) => id as u16,
+            (None, Some((layer, _))) => {
+                attribute_shown_as(protocol, layer).map_err(|problem| problem.under(layer))?
+            }
+            (None, None) => 0,
+        };
+        let base_version = base_version.unwrap_or(protocol.base_version());
+        Ok(Self { protocol, base_version, class, method, attr_id })
+    }
+}
+
+/// A number in a header, if it is given.
+pub(super) fn number(
+    layers: &Layers,
+    table: &'static Table,
+    name: &str,
+    protocol: Option<Protocol>,
+) -> Result<Option<u64>, Problem> {
+    let Some(Kind::Number(number)) = table.field(name).map(|field| field.kind) else {
+        return Ok(None);
+    };
+    let mut scope = Scope::default();
+    scope.protocol = protocol;
+    layers.read(table.name, name, |node| value::number(node, &number, &scope))
+}
+
+fn protocol_named(layers: &Layers) -> Option<Protocol> {
+    let name = layers.get("mad").get("mgmt_class")?.text().ok()?;
+    Protocol::known().find(|protocol| catalog::same_name(protocol.name(), name))
+}
+
+fn protocol(
+    layers: &Layers,
+    base_version: Option<u8>,
+    class: Option<Class>,
+) -> Result<Protocol, Problem> {
+    let oui = number(layers, VendorHeader::TABLE, "oui", None)?.map(|oui| Oui(oui as u32));
+    let mut versions = base_version
+        .map_or(vec![MadHeader::IB_VERSION, MadHeader::OPA_VERSION], |given| vec![given]);
+    if layers.names(Role::Frame).any(|name| name.starts_with("opa_")) {
+        versions.reverse();
+    }
+    let fits = |protocol: &Protocol| fits(*protocol, layers);
+    match class {
+        Some(Class::Of(protocol)) => Ok(protocol),
+        Some(Class::Code(code))
+            if base_version.is_some() && (oui.is_some() || !code.is_vendor_with_oui()) =>
+        {
+            Ok(Protocol::of(versions[0], code, oui.unwrap_or_default()))
+        }
+        Some(Class::Code(code)) => {
+            let ouis = oui.map_or(vec![Oui(0), Oui::OPENIB], |given| vec![given]);
+            let mut candidates = versions
+                .iter()
+                .flat_map(|&version| ouis.iter().map(move |&oui| Protocol::of(version, code, oui)));
+            Ok(candidates.find(fits).unwrap_or(Protocol::of(versions[0], code, ouis[0])))
+        }
+        // A MAD this short ends before its class.
+        None if matches!(layers.get("mad").get("length"), Some(Node::Unsigned(0 | 1))) => {
+            Ok(Protocol::Other(0))
+        }
+        None => {
+            let of = |version| {
+                Protocol::known()
+                    .filter(move |known| known.base_version() == version)
+                    .filter(fits)
+                    .collect()
+            };
+            match &versions
+                .into_iter()
+                .map(of)
+                .find(|found: &Vec<_>| !found.is_empty())
+                .unwrap_or_default()[..]
+            {
+                &[only] => Ok(only),
+                found => Err(no_class(layers, found)),
+            }
+        }
+    }
+}
+
+fn no_class(layers: &Layers, found: &[Protocol]) -> Problem {
+    let named = layers.get("mad").get("attr_id").and_then(|id| id.text().ok());
+    if let (Some(name), []) = (named, found)
+        && Protocol::known().all(|protocol| protocol.attribute_named(name).is_none())
+    {
+        let hint = catalog::suggestion(
+            name,
+            catalog::protocols().flat_map(Protocol::attributes).map(|known| known.name),
+        );
+        return Problem::new(format!("no class has this attribute{hint}"))
+            .under("attr_id")
+            .under("mad");
+    }
+    let why = match found {
+        [] => "left out, and no class has all the layers that are given".into(),
+        [first, second, ..] => {
+            format!("left out, and the rest could be of {first}, {second} or another class")
+        }
+        [_] => "left out".into(),
+    };
+    Problem::new(why).under("mgmt_class").under("mad")
+}
+
+/// Whether the protocol has every header and attribute that is named.
+fn fits(protocol: Protocol, layers: &Layers) -> bool {
+    let mut blank = [0; MAD_LEN];
+    _ = MadHeader::BASE_VERSION.write(&mut blank, &protocol.base_version());
+    _ = MadHeader::MGMT_CLASS.write(&mut blank, &protocol.class());
+    let has_header =
+        |name| MadView::lenient(&blank).headers().any(|header| header.table().name == name);
+    let attribute = match number(layers, MadHeader::TABLE, "attr_id", Some(protocol)) {
+        Ok(id) => id.is_none_or(|id| {
+            layers.get("mad").has("mgmt_class") || protocol.attribute(id as u16).is_some()
+        }),
+        Err(_) => false,
+    };
+    attribute
+        && layers.names(Role::Header).all(has_header)
+        && layers.attribute.is_none_or(|(layer, _)| !catalog::shown_as(protocol, layer).is_empty())
+}
+
+/// Whether a field is given that only a directed-route SMP has.
+fn is_directed(layers: &Layers) -> bool {
+    let mut route = ["smp", "opa_smp"].into_iter().flat_map(|layer| layers.get(layer).iter());
+    ["direction", "hop_pointer", "hop_count"].iter().any(|name| layers.get("mad").has(name))
+        || route.any(|(key, _)| {
+            fields::has_key(DirectedSmpHeader::TABLE, key)
+                && !fields::has_key(SmpHeader::TABLE, key)
+        })
+}
+
+fn attribute_shown_as(protocol: Protocol, layer: &str) -> Result<u16, Problem> {
+    match catalog::shown_as(protocol, layer)[..] {
+        [only] => Ok(only.id),
+        [] => Err(Problem::new(format!("{protocol} has no such attribute"))),
+        [first, second, ..] => Err(Problem::new(format!(
+            "several attributes have this layout, such as {} and {}: give mad.attr_id",
+            first.name, second.name
+        ))),
+    }
+}

@@ -1,0 +1,89 @@
+//! Reads one JSON value as a number or as bytes.
+
+use mad_codec::ParseError;
+use mad_codec::layout::{Format, Meaning, Number, Scope};
+
+use super::Problem;
+use super::node::Node;
+use crate::source::{catalog, quoted};
+
+/// A number, `true` or `false` for one bit, or a string with digits or names.
+pub(super) fn number(node: &Node, number: &Number, scope: &Scope) -> Result<u64, Problem> {
+    match *node {
+        Node::Unsigned(value) if value <= number.max() => Ok(value),
+        Node::Unsigned(value) => {
+            Err(Problem::new(ParseError::TooWide { value, bits: number.bits }))
+        }
+        Node::Bool(value) if number.bits == 1 => Ok(value.into()),
+        Node::Text(ref text) => number.parse(text).or_else(|error| match error {
+            ParseError::Expected(_) => {
+                named(text, number, scope).ok_or_else(|| unnamed(text, number, scope, error))
+            }
+            _ => Err(Problem::new(error)),
+        }),
+        _ => Err(node.is_not(&format!("a whole number from 0 to {}", number.max()))),
+    }
+}
+
+/// A number with no meaning that fits in `bits`.
+pub(super) fn plain(node: &Node, bits: usize) -> Result<u64, Problem> {
+    number(node, &Number::decimal(bits), &Scope::default())
+}
+
+/// The names that depend on the MAD: an attribute, or the components of a record.
+fn named(text: &str, number: &Number, scope: &Scope) -> Option<u64> {
+    match number.meaning {
+        Meaning::Attribute => Some(scope.protocol?.attribute_named(text)?.id.into()),
+        Meaning::Components => text.split('|').try_fold(0, |mask, name| {
+            let mut found = None;
+            scope.attribute?.request_layout()?.for_each_component(&mut |component| {
+                if catalog::same_name(&component.to_string(), name) {
+                    found = Some(mask | component.mask);
+                }
+            });
+            found
+        }),
+        _ => None,
+    }
+}
+
+fn unnamed(text: &str, number: &Number, scope: &Scope, error: ParseError) -> Problem {
+    let hint = match (number.meaning, scope.protocol) {
+        (Meaning::Names(names) | Meaning::Flags(names), _) => {
+            catalog::suggestion(text, names.iter().map(|name| name.text))
+        }
+        (Meaning::Attribute, Some(protocol)) => {
+            let hint =
+                catalog::suggestion(text, protocol.attributes().map(|attribute| attribute.name));
+            return Problem::new(format!("{protocol} has no attribute {}{hint}", quoted(text)));
+        }
+        _ => String::new(),
+    };
+    Problem::new(format!("{error}, found {}{hint}", quoted(text)))
+}
+
+pub(super) fn bytes(node: &Node, format: Format) -> Result<Vec<u8>, Problem> {
+    format.parse(node.text()?).map_err(|error| Problem::new(format!("{error}, found {node}")))
+}
+
+/// Sets all of `field`. What is too short for it gets zeros.
+pub(super) fn fill(field: &mut [u8], bytes: &[u8], format: Format) -> Result<(), Problem> {
+    let spare = spare(field, bytes)?;
+    field.fill(0);
+    let start = if format == Format::PortMask { spare } else { 0 };
+    field[start..][..bytes.len()].copy_from_slice(bytes);
+    Ok(())
+}
+
+/// Writes hex so that it ends where `room` does.
+pub(super) fn put_at_end(room: &mut [u8], node: &Node) -> Result<(), Problem> {
+    let bytes = bytes(node, Format::Hex)?;
+    let start = spare(room, &bytes)?;
+    room[start..].copy_from_slice(&bytes);
+    Ok(())
+}
+
+fn spare(room: &[u8], bytes: &[u8]) -> Result<usize, Problem> {
+    let (len, max) = (bytes.len(), room.len());
+    max.checked_sub(len).ok_or_else(|| Problem::new(ParseError::TooLong { len, max }))
+}

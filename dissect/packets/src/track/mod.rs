@@ -1,0 +1,130 @@
+//! The track stage: MADs into transactions, RMPP messages and connections.
+
+pub mod connections;
+pub mod keys;
+mod operation;
+pub mod reassembly;
+pub mod transactions;
+
+use crate::link::Link;
+use crate::source::capture::{Frame, Timestamp};
+use mad_codec::{Layout, MadHeader, MadView};
+use reassembly::{Failure, Reassembler, Reassembly};
+use std::sync::Arc;
+use transactions::Transactions;
+
+pub use operation::Operation;
+pub use transactions::Txn;
+
+/// One MAD that has at least its base header.
+#[derive(Debug, Clone, Copy)]
+pub struct Seen<'a> {
+    pub frame: Frame<'a>,
+    pub link: &'a Link,
+    pub mad: MadView<'a>,
+}
+
+impl<'a> Seen<'a> {
+    #[inline]
+    pub fn new(frame: &Frame<'a>, link: &'a Link) -> Option<Self> {
+        Self::with(frame, link, |seen| *seen)
+    }
+
+    /// Lends the frame's MAD, if it has one, to `visit`. To move it out of an `Option` is slower.
+    #[inline(always)]
+    pub(crate) fn with<R>(
+        frame: &Frame<'a>,
+        link: &'a Link,
+        visit: impl FnOnce(&Self) -> R,
+    ) -> Option<R> {
+        let bytes = link.mad(frame.data).filter(|bytes| bytes.len() >= MadHeader::LEN)?;
+        Some(visit(&Self { frame: *frame, link, mad: MadView::lenient(bytes) }))
+    }
+}
+
+/// The descriptions of the nodes at a packet's two ends, as they came from the wire.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Names {
+    /// The sender's.
+    pub source: Option<Arc<str>>,
+    /// The receiver's.
+    pub destination: Option<Arc<str>>,
+}
+
+/// Learns from the MADs of a capture what its nodes are called.
+pub trait Namer: Send {
+    /// Takes the next MAD, and names its two ends as far as they are known.
+    fn name(&mut self, seen: &Seen, tracked: &Tracked) -> Names;
+}
+
+/// What the frames before one say about it. It is owned, so that any thread can describe the frame.
+#[derive(Clone, Default)]
+pub struct Tracked {
+    /// The time of the capture's first frame.
+    pub first_time: Timestamp,
+    /// The time of the frame before, or its own for the first.
+    pub previous_time: Timestamp,
+    pub reassembly: Option<Reassembly>,
+    pub txn: Option<Txn>,
+    pub names: Names,
+}
+
+/// Follows one capture. It must see every frame, in order.
+#[derive(Default)]
+pub struct Tracker {
+    pub reassembler: Reassembler,
+    pub transactions: Transactions,
+    namer: Option<Box<dyn Namer>>,
+    first_and_previous_time: Option<(Timestamp, Timestamp)>,
+}
+
+impl Tracker {
+    /// One that also fills in [`Tracked::names`].
+    pub fn with_namer(namer: impl Namer + 'static) -> Self {
+        Self { namer: Some(Box::new(namer)), ..Self::default() }
+    }
+
+    #[inline]
+    pub fn observe(&mut self, frame: &Frame, link: &Link) -> Tracked {
+        let mut tracked = Tracked::default();
+        self.observe_into(frame, link, &mut tracked);
+        tracked
+    }
+
+    /// Fills in a default `Tracked` where it lies, which saves a slow copy.
+    pub fn observe_into(&mut self, frame: &Frame, link: &Link, tracked: &mut Tracked) {
+        let (first_time, previous_time) =
+            self.first_and_previous_time.unwrap_or((frame.time, frame.time));
+        self.first_and_previous_time = Some((first_time, frame.time));
+        (tracked.first_time, tracked.previous_time) = (first_time, previous_time);
+        Seen::with(frame, link, |seen| {
+            tracked.reassembly = self.reassembler.observe(seen);
+            tracked.txn = self.transactions.observe(seen, tracked.reassembly.as_ref());
+            if let Some(namer) = &mut self.namer {
+                tracked.names = namer.name(seen, tracked);
+            }
+        });
+    }
+
+    /// What a listing says on standard error at the end of the capture: state that was evicted,
+    /// and transfers that are unfinished.
+    pub fn closing_notes(&mut self) -> Vec<String> {
+        const MAX_TRANSFERS: usize = 10;
+        let unfinished = self.reassembler.finish();
+        let describe =
+            |it: &Failure| format!("RMPP transfer from frame {}: {it}", it.progress.first_frame);
+        let mut notes: Vec<_> = unfinished.iter().take(MAX_TRANSFERS).map(describe).collect();
+        if let more @ 1.. = unfinished.len() - notes.len() {
+            notes.push(format!("and {more} more such transfers, which `maddump report` groups"));
+        }
+        if let evicted @ 1.. = self.reassembler.evicted() {
+            notes.push(format!("{evicted} unfinished RMPP transfers were dropped to save memory"));
+        }
+        if let evicted @ 1.. = self.transactions.evicted() {
+            notes.push(format!(
+                "{evicted} waiting requests or connections were forgotten to save memory"
+            ));
+        }
+        notes
+    }
+}
