@@ -8,7 +8,6 @@ use crate::Finding;
 use crate::checks::{Checks, Context};
 use crate::model::counters::Counters;
 use crate::model::grouping::Grouping;
-use crate::model::parties::Parties;
 use crate::model::requests::{Ending, Requests};
 use crate::model::statistics::Statistics;
 use crate::model::{Fabric, Model};
@@ -83,15 +82,10 @@ impl Analysis {
 
     /// Ends the capture.
     pub fn conclude(self, transfers: &[Failure], damage: Option<&str>) -> Diagnosis {
-        let Self {
-            mut fabric,
-            traffic: Traffic { mut requests, mut listeners },
-            is_filtered,
-            show_keys,
-        } = self;
+        let Self { mut fabric, traffic, is_filtered, show_keys } = self;
+        let Traffic { mut requests, mut listeners } = traffic;
         fabric.finish();
-        requests
-            .finish(&mut |ending: &Ending, parties: &Parties| listeners.ending(ending, parties));
+        requests.finish(&mut |ending| listeners.ending(ending));
         let Listeners { mut statistics, counters, checks } = listeners;
         statistics.timeline.at(requests.clock.elapsed());
         let findings = checks.conclude(&Context {
@@ -126,23 +120,21 @@ impl Traffic {
         let Self { requests, listeners } = self;
         listeners.statistics.packet(packet);
         listeners.checks.packet(packet);
-        requests.observe(packet, &mut |ending: &Ending, parties: &Parties| {
-            listeners.ending(ending, parties)
-        });
+        requests.observe(packet, &mut |ending| listeners.ending(ending));
     }
 }
 
 impl Listeners {
     #[inline]
-    fn ending(&mut self, ending: &Ending, parties: &Parties) {
+    fn ending(&mut self, ending: &Ending) {
         self.statistics.ending(ending);
-        self.checks.ending(ending, parties);
+        self.checks.ending(ending);
         if let Ending::Answered(answer) = ending
             && let (Some(responder), None) = (answer.responder, answer.failure)
         {
             self.counters.observe(responder, &answer.seen.mad, &mut |rise| {
                 if answer.is_selected {
-                    self.checks.rise(rise, answer, parties);
+                    self.checks.rise(rise, answer);
                 }
             });
         }

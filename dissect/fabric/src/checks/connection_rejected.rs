@@ -1,14 +1,8 @@
 //! The CM said no.
 
 use mad_codec::ib::cm::{RejectReason, SidrStatus};
-use mad_dissect::Severity;
 
-use super::support::cases::{Cases, Key};
-use super::support::example::Exchange;
-use super::support::{Check, Context, Kind};
-use crate::Finding;
-use crate::model::parties::Parties;
-use crate::model::requests::{Ending, Failure};
+use super::*;
 
 #[derive(Default)]
 pub struct ConnectionRejected(Cases<Failure, Exchange>);
@@ -20,13 +14,12 @@ impl Check for ConnectionRejected {
         description: "A REJ, or a SIDR_REP or APR with a failure.",
     };
 
-    fn ending(&mut self, ending: &Ending, parties: &Parties) {
+    fn ending(&mut self, ending: &Ending) {
         if let Ending::Answered(answer) = ending
-            && let Some(failure) = answer.failure.filter(|_| answer.is_selected)
+            && let Some(failure) = answer.failure
             && !matches!(failure, Failure::Status(_) | Failure::Connection(RejectReason::Timeout))
         {
-            let key = Key::of_answer(failure, answer, parties);
-            self.0.add(key, answer.seen.frame.number, || Exchange::of(answer));
+            self.0.add_answer(failure, answer);
         }
     }
 
@@ -39,7 +32,7 @@ impl Check for ConnectionRejected {
             };
             let title = format!("{} {} rejected: {failure}", group.count(what), group.was());
             let exchange = &group.first().evidence;
-            (group.finding(Severity::Error, title, context))
+            (group.finding(Error, title, context))
                 .explain(meaning(failure))
                 .explain(exchange.lines(context))
                 .explain(exchange.private_text())

@@ -1,15 +1,9 @@
 //! Connections that one end waited for in vain.
 
 use mad_codec::ib::cm::RejectReason;
-use mad_dissect::Severity;
 
-use super::support::cases::{Cases, Key};
-use super::support::example::Exchange;
 use super::support::silence::{Silences, sets_up_connection};
-use super::support::{Check, Context, Kind};
-use crate::Finding;
-use crate::model::parties::Parties;
-use crate::model::requests::{Ending, Failure};
+use super::*;
 
 const ATTEMPT: &str = "connection attempt";
 
@@ -26,17 +20,15 @@ impl Check for ConnectionTimedOut {
         description: "A REQ or REP got no answer, or one end gave up with a REJ.",
     };
 
-    fn ending(&mut self, ending: &Ending, parties: &Parties) {
+    fn ending(&mut self, ending: &Ending) {
         match ending {
-            Ending::Unanswered(request) if sets_up_connection(request) => {
-                self.unanswered.add(request, parties)
+            Ending::Unanswered(request, target) if sets_up_connection(request) => {
+                self.unanswered.add(request, *target)
             }
             Ending::Answered(answer)
-                if answer.is_selected
-                    && answer.failure == Some(Failure::Connection(RejectReason::Timeout)) =>
+                if answer.failure == Some(Failure::Connection(RejectReason::Timeout)) =>
             {
-                let key = Key::of_answer((), answer, parties);
-                self.given_up.add(key, answer.seen.frame.number, || Exchange::of(answer));
+                self.given_up.add_answer((), answer);
             }
             _ => {}
         }
@@ -45,15 +37,12 @@ impl Check for ConnectionTimedOut {
     fn conclude(self, context: &Context) -> Vec<Finding> {
         let mut findings = self.unanswered.findings(context, |_, group| {
             let message = group.operation().map_or("CM REQ or REP".into(), |it| it.to_string());
-            (
-                Severity::Error,
-                format!("{} timed out: the {message} got no answer", group.count(ATTEMPT)),
-            )
+            (Error, format!("{} timed out: the {message} got no answer", group.count(ATTEMPT)))
         });
         findings.extend(self.given_up.findings(|(), group| {
             let title = format!("{} {} given up: timeout (reason 4)", group.count(ATTEMPT), group.was());
             let exchange = &group.first().evidence;
-            (group.finding(Severity::Error, title, context))
+            (group.finding(Error, title, context))
                 .explain(["This end stopped waiting for the other, or its program closed the connection early."])
                 .explain(exchange.lines(context))
                 .explain(exchange.private_text())

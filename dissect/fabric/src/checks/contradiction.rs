@@ -1,11 +1,7 @@
 //! Answers that the model of the fabric ignored.
 
-use mad_dissect::Severity;
-
-use super::support::{Check, Context, Kind};
-use crate::Finding;
+use super::*;
 use crate::model::Contradiction::*;
-use crate::words::count;
 
 #[derive(Default)]
 pub struct Contradiction;
@@ -30,13 +26,12 @@ impl Check for Contradiction {
             )
         });
         let incomplete = context.contradictions(|it| matches!(it, CutShort(_)));
-        [
-            (Severity::Warning, "impossible answer", impossible),
-            (Severity::Note, "incomplete answer", incomplete),
-        ]
-        .into_iter()
-        .filter(|(.., places)| !places.is_empty())
-        .map(|(severity, noun, places)| Finding::new(severity, count(places.len(), noun), places))
-        .collect()
+        [(Warning, "impossible answer", impossible), (Note, "incomplete answer", incomplete)]
+            .into_iter()
+            .filter(|(.., places)| !places.is_empty())
+            .map(|(severity, noun, places)| {
+                Finding::new(severity, count(places.len(), noun), places)
+            })
+            .collect()
     }
 }

@@ -1,9 +1,6 @@
 //! The input ends in damage.
 
-use mad_dissect::Severity;
-
-use super::support::{Check, Context, Kind};
-use crate::Finding;
+use super::*;
 
 #[derive(Default)]
 pub struct DamagedFile;
@@ -18,7 +15,7 @@ impl Check for DamagedFile {
     fn conclude(self, context: &Context) -> Vec<Finding> {
         let Some(damage) = context.damage else { return Vec::new() };
         let title = "the file is damaged, and the report covers only what comes before";
-        let mut finding = Finding::new(Severity::Error, title.into(), []).explain([damage]);
+        let mut finding = Finding::new(Error, title.into(), []).explain([damage]);
         finding.frames.count = 1;
         vec![finding]
     }

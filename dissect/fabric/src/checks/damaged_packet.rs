@@ -1,11 +1,8 @@
 //! MADs that are not whole.
 
 use mad_dissect::link::{Content, Damage, Verdict};
-use mad_dissect::{Packet, Severity};
 
-use super::support::cases::{Cases, Key};
-use super::support::{Check, Context, Kind};
-use crate::Finding;
+use super::*;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Cause {
@@ -45,23 +42,17 @@ impl Check for DamagedPacket {
         self.0.findings(|cause, group| {
             let (frames, was, first) = (group.count("frame"), group.was(), group.first());
             let (severity, title) = match cause {
-                Cause::SnapLength => (
-                    Severity::Note,
-                    format!("{frames} {was} cut short by the capture's snap length"),
-                ),
-                Cause::Damage => (Severity::Warning, format!("{frames} {was} damaged")),
-                Cause::WrongCrc => {
-                    (Severity::Warning, format!("{} had a wrong ICRC", group.count("MAD")))
+                Cause::SnapLength => {
+                    (Note, format!("{frames} {was} cut short by the capture's snap length"))
                 }
+                Cause::Damage => (Warning, format!("{frames} {was} damaged")),
+                Cause::WrongCrc => (Warning, format!("{} had a wrong ICRC", group.count("MAD"))),
             };
+            let example = first.evidence.map(|it| format!("Frame {}: {it}", first.frames.first()));
             let advice = "`maddump check` gives the reason for each frame.";
             (group.finding(severity, title, context))
                 .explain((cause != Cause::SnapLength).then_some(advice))
-                .explain(
-                    first
-                        .evidence
-                        .map(|damage| format!("Frame {}: {damage}", first.frames.first())),
-                )
+                .explain(example)
         })
     }
 }

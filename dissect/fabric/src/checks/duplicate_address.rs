@@ -1,11 +1,7 @@
 //! Two ports claim one address.
 
-use mad_dissect::Severity;
-
-use super::support::{Check, Context, Kind};
-use crate::Finding;
+use super::*;
 use crate::model::Contradiction::{DuplicateGuid, DuplicateLid, DuplicatePortGuid};
-use crate::words::count;
 
 #[derive(Default)]
 pub struct DuplicateAddress;
@@ -24,7 +20,7 @@ impl Check for DuplicateAddress {
         [("duplicate GUID", guids), ("duplicate LID", lids)]
             .into_iter()
             .filter(|(_, places)| !places.is_empty())
-            .map(|(noun, places)| Finding::new(Severity::Error, count(places.len(), noun), places))
+            .map(|(noun, places)| Finding::new(Error, count(places.len(), noun), places))
             .collect()
     }
 }

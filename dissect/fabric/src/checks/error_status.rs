@@ -2,15 +2,10 @@
 
 use mad_codec::ib::sa::McMemberRecord;
 use mad_codec::{Layout, MadView, Method, SaStatus, Status, StatusCode};
-use mad_dissect::Severity;
 
-use super::support::cases::{Cases, Group, Key};
-use super::support::example::{self, Exchange};
-use super::support::{Check, Context, Kind};
+use super::*;
 use crate::model::Keys;
-use crate::model::parties::Parties;
-use crate::model::requests::{Ending, Failure};
-use crate::{Finding, words};
+use crate::model::kept::Kept;
 
 /// What OpenSM requires of a join that has to create its group.
 const NEEDED_TO_CREATE_A_GROUP: [&str; 8] =
@@ -29,12 +24,11 @@ impl Check for ErrorStatus {
         description: "Responses had a status other than 0. For a Set, the finding says what it tried to change.",
     };
 
-    fn ending(&mut self, ending: &Ending, parties: &Parties) {
+    fn ending(&mut self, ending: &Ending) {
         if let Ending::Answered(answer) = ending
-            && let Some(Failure::Status(status)) = answer.failure.filter(|_| answer.is_selected)
+            && let Some(Failure::Status(status)) = answer.failure
         {
-            let key = Key::of_answer(status, answer, parties);
-            self.0.add(key, answer.seen.frame.number, || Exchange::of(answer));
+            self.0.add_answer(status, answer);
         }
     }
 
@@ -49,10 +43,10 @@ fn finding(status: Status, group: &Group<Status, Exchange>, context: &Context) -
     let found_nothing =
         status == SaStatus::NoRecords.into() && protocol.is_some_and(|it| it.has_records());
     let severity = match status {
-        _ if status.is_redirect() => Severity::Note,
+        _ if status.is_redirect() => Note,
         // Clients of a working fabric get these, and cope with them.
-        _ if status == Status::BUSY || found_nothing => Severity::Warning,
-        _ => Severity::Error,
+        _ if status == Status::BUSY || found_nothing => Warning,
+        _ => Error,
     };
     let noun =
         if operation.is_some_and(|it| it.method.is_response()) { "response" } else { "request" };
@@ -63,14 +57,11 @@ fn finding(status: Status, group: &Group<Status, Exchange>, context: &Context) -
         Some(request) if !status.is_redirect() => vec![example::line(request, context)],
         _ => exchange.lines(context),
     };
-    let request = exchange.request.as_ref().map(|request| request.bytes());
     (group.finding(severity, title, context))
         .explain(meaning(status))
         .explain(example)
         .explain(refused_change(exchange.response.frame, context))
-        .explain(
-            request.and_then(|request| missing_components(status, &MadView::lenient(&request))),
-        )
+        .explain(exchange.request.as_ref().and_then(|it| missing_components(status, it)))
 }
 
 fn meaning(status: Status) -> Option<&'static str> {
@@ -92,7 +83,9 @@ fn refused_change(response_frame: u64, context: &Context) -> Option<String> {
 }
 
 /// The usual reason that IPoIB cannot join its group.
-fn missing_components(status: Status, request: &MadView) -> Option<String> {
+fn missing_components(status: Status, request: &Kept) -> Option<String> {
+    let bytes = request.bytes();
+    let request = MadView::lenient(&bytes);
     let is_join = request.method() == Method::Set && request.attribute::<McMemberRecord>().is_ok();
     let could_be_why = [SaStatus::RequestInvalid, SaStatus::InsufficientComponents]
         .map(Status::from)

@@ -2,15 +2,21 @@
 
 mod support;
 
+// All that most checks need, which each takes with `use super::*`.
 use mad_dissect::Packet;
+use mad_dissect::Severity::{self, Error, Note, Warning};
+use mad_dissect::track::Operation;
 
-use crate::Finding;
 use crate::model::counters::Rise;
-use crate::model::parties::Parties;
-use crate::model::requests::{Answer, Ending};
+use crate::model::parties::{Party, PartyRef};
+use crate::model::requests::{Answer, Ending, Failure};
+use crate::words::{self, count};
+use crate::{Finding, Place, Who};
 use support::Check;
 pub(crate) use support::Context;
 pub use support::Kind;
+use support::cases::{Cases, Group, Key, Share};
+use support::example::{self, Exchange};
 
 /// Declares the modules, and one value that holds every check. It calls them directly, so the hooks
 /// that a check does not use cost nothing.
@@ -33,12 +39,12 @@ macro_rules! checks {
             }
 
             #[inline]
-            pub fn ending(&mut self, ending: &Ending, parties: &Parties) {
-                $(self.$module.ending(ending, parties);)*
+            pub fn ending(&mut self, ending: &Ending) {
+                $(self.$module.ending(ending);)*
             }
 
-            pub fn rise(&mut self, rise: Rise, answer: &Answer, parties: &Parties) {
-                $(self.$module.rise(rise, answer, parties);)*
+            pub fn rise(&mut self, rise: Rise, answer: &Answer) {
+                $(self.$module.rise(rise, answer);)*
             }
 
             /// The findings, worst first.

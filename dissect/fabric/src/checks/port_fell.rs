@@ -1,10 +1,6 @@
 //! Ports that stopped passing data.
 
-use mad_dissect::Severity;
-
-use super::support::{Check, Context, Kind};
-use crate::words::count;
-use crate::{Finding, Place, Who};
+use super::*;
 
 #[derive(Default)]
 pub struct PortFell;
@@ -27,6 +23,6 @@ impl Check for PortFell {
             note: Some(format!("to {}", fall.to)),
         });
         let title = format!("{} fell from Active", count(falls.len(), "port"));
-        vec![Finding::new(Severity::Error, title, places).explain(context.doubt_of_joins())]
+        vec![Finding::new(Error, title, places).explain(context.doubt_of_joins())]
     }
 }

@@ -1,16 +1,9 @@
 //! What had to be sent more than once.
 
-use mad_dissect::track::Operation;
 use mad_dissect::track::reassembly::{Missing, Progress};
-use mad_dissect::{Packet, Severity};
 
-use super::support::cases::{Cases, Group, Key, Share};
-use super::support::example::Exchange;
-use super::support::{Check, Context, Kind};
-use crate::Finding;
-use crate::model::parties::{Parties, Party, PartyRef};
-use crate::model::requests::Ending;
-use crate::words::{Nanos, count};
+use super::*;
+use crate::words::Nanos;
 
 #[derive(Default)]
 pub struct Retry {
@@ -51,14 +44,14 @@ impl Check for Retry {
         }
     }
 
-    fn ending(&mut self, ending: &Ending, parties: &Parties) {
+    fn ending(&mut self, ending: &Ending) {
         match ending {
             Ending::Answered(answer) if answer.is_selected => {
                 let Some(request) = answer.request.filter(|it| it.resends > 0 || it.is_postponed)
                 else {
                     return;
                 };
-                let key = Key::of_request(request.is_postponed, request, parties);
+                let key = Key::of_request(request.is_postponed, request, answer.responder());
                 if let Some(case) =
                     self.requests.add(key, request.mad.frame, || Some(Exchange::of(answer)))
                 {
@@ -81,9 +74,7 @@ impl Check for Retry {
             self.requests.findings(|postponed, group| requests(postponed, group, context));
         findings.extend(self.segments.findings(|(), group| {
             let title = format!("{} {} resent", group.named("RMPP segment"), group.was());
-            group
-                .finding(Severity::Warning, title, context)
-                .explain([loss(&group.first().evidence)])
+            group.finding(Warning, title, context).explain([loss(&group.first().evidence)])
         }));
         findings
     }
@@ -106,7 +97,7 @@ fn requests(
         )
     };
     let was_resent = group.0.iter().any(|case| case.amount > 0);
-    let severity = if was_resent { Severity::Warning } else { Severity::Note };
+    let severity = if was_resent { Warning } else { Note };
     let title = format!("{} {} {what}", group.named("request"), group.was());
     (group.noted_finding(severity, title, context, |share| Some(wait(share))))
         .explain([meaning])

@@ -2,14 +2,11 @@
 
 use hashlink::LinkedHashMap;
 use mad_codec::RmppStatus;
+use mad_dissect::Timestamp;
 use mad_dissect::track::reassembly::{Ending, Failure};
 use mad_dissect::track::transactions::MAX_OPEN;
-use mad_dissect::{Packet, Severity, Timestamp};
 
-use super::support::cases::{Cases, Key};
-use super::support::{Check, Context, Kind};
-use crate::Finding;
-use crate::model::parties::PartyRef;
+use super::*;
 use crate::model::requests::IN_FLIGHT_NANOS;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -53,9 +50,9 @@ impl Check for TransferFailed {
         }
         self.cases.findings(|Cause { ending, is_cut_off }, group| {
             let (severity, how) = match ending {
-                _ if is_cut_off => (Severity::Note, "unfinished when the capture ended".into()),
-                _ if ending.is_fabric_fault() => (Severity::Error, ending.to_string()),
-                _ => (Severity::Warning, ending.to_string()),
+                _ if is_cut_off => (Note, "unfinished when the capture ended".into()),
+                _ if ending.is_fabric_fault() => (Error, ending.to_string()),
+                _ => (Warning, ending.to_string()),
             };
             let title = format!("{} {} {how}", group.named("RMPP transfer"), group.was());
             let first = &group.first().evidence;

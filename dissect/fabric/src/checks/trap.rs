@@ -3,14 +3,9 @@
 use mad_codec::ib::common::TrapNumber;
 use mad_codec::layout::Value;
 use mad_codec::{MadView, Method, Protocol};
-use mad_dissect::track::Operation;
-use mad_dissect::{Packet, Severity};
 
-use super::support::cases::{Cases, Key};
-use super::support::{Check, Context, Kind, example};
-use crate::Finding;
+use super::*;
 use crate::model::kept::Kept;
-use crate::model::parties::{Party, PartyRef};
 
 #[derive(Default)]
 pub struct Trap(Cases<Option<u16>, Kept>);
@@ -43,9 +38,9 @@ impl Check for Trap {
             let is_subnets = operation
                 .is_some_and(|it| matches!(it.protocol, Subn | SubnAdm | OpaSubn | OpaSubnAdm));
             let (severity, event) = match number.map(|number| (number, TrapNumber::from(number))) {
-                None => (Severity::Warning, "an event of the vendor's".into()),
+                None => (Warning, "an event of the vendor's".into()),
                 Some((number, trap)) if !is_subnets || matches!(trap, TrapNumber::Other(_)) => {
-                    (Severity::Warning, format!("number {number}"))
+                    (Warning, format!("number {number}"))
                 }
                 Some((number, trap)) => (severity(trap), format!("{trap} (trap {number})")),
             };
@@ -71,7 +66,7 @@ fn severity(trap: TrapNumber) -> Severity {
     use TrapNumber::*;
     match trap {
         GidInService | GroupCreated | GroupDeleted | PathRecomputed | LocalChange
-        | SystemImageChanged => Severity::Note,
-        _ => Severity::Warning,
+        | SystemImageChanged => Note,
+        _ => Warning,
     }
 }

@@ -1,12 +1,7 @@
 //! Requests that got no answer.
 
-use mad_dissect::Severity;
-
 use super::support::silence::{Silence, Silences, sets_up_connection};
-use super::support::{Check, Context, Kind};
-use crate::Finding;
-use crate::model::parties::Parties;
-use crate::model::requests::Ending;
+use super::*;
 
 #[derive(Default)]
 pub struct Unanswered(Silences);
@@ -18,18 +13,17 @@ impl Check for Unanswered {
         description: "Requests got no answer.",
     };
 
-    fn ending(&mut self, ending: &Ending, parties: &Parties) {
-        if let Ending::Unanswered(request) = ending
+    fn ending(&mut self, ending: &Ending) {
+        if let Ending::Unanswered(request, target) = ending
             && !sets_up_connection(request)
         {
-            self.0.add(request, parties);
+            self.0.add(request, *target);
         }
     }
 
     fn conclude(self, context: &Context) -> Vec<Finding> {
         self.0.findings(context, |silence, group| {
-            let severity =
-                if silence == Silence::ToThisKind { Severity::Warning } else { Severity::Error };
+            let severity = if silence == Silence::ToThisKind { Warning } else { Error };
             (severity, format!("{} got no answer", group.named("request")))
         })
     }

@@ -1,11 +1,9 @@
 //! Nodes that could not be reached for a while.
 
 use hashlink::LinkedHashMap;
-use mad_dissect::Severity;
 
-use super::support::{Check, Context, Kind};
+use super::*;
 use crate::model::{Frames, Outage};
-use crate::{Finding, Place, Who, words};
 
 #[derive(Default)]
 pub struct Unreachable;
@@ -46,7 +44,7 @@ fn finding(groups: &[Vec<&Outage>], context: &Context) -> Finding {
     let times =
         if later.is_empty() { String::new() } else { format!("{} times, first ", groups.len()) };
     let (nodes, span) = (words::count(first.len(), "node"), words::outage_span(first));
-    Finding::new(Severity::Error, format!("{nodes} became unreachable {times}{span}"), places)
+    Finding::new(Error, format!("{nodes} became unreachable {times}{span}"), places)
         .explain(
             later.last().map(|last| format!("The last time was {}.", words::outage_span(last))),
         )

@@ -55,11 +55,18 @@ pub(crate) struct Answer<'a> {
     pub request: Option<&'a Request>,
     pub operation: Operation,
     pub responder: Option<Id>,
+    pub parties: &'a Parties,
     pub failure: Option<Failure>,
     /// Nanoseconds since the first frame.
     pub time: u64,
     /// Whether the filter matches it or its request.
     pub is_selected: bool,
+}
+
+impl Answer<'_> {
+    pub fn responder(&self) -> Option<Party> {
+        self.parties.party(self.responder).copied()
+    }
 }
 
 /// How a response says no. The CM does so in the body of a message, and not in its status.
@@ -74,7 +81,8 @@ pub(crate) enum Failure {
 /// What became of a request. Only answers are told of whether or not the filter selects them.
 pub(crate) enum Ending<'a> {
     Answered(&'a Answer<'a>),
-    Unanswered(&'a Request),
+    /// With its target.
+    Unanswered(&'a Request, Option<&'a Party>),
     /// The capture ended too soon to tell.
     InFlight(&'a Request),
     /// A later message shows that it needs no answer any more.
@@ -82,11 +90,6 @@ pub(crate) enum Ending<'a> {
     /// It was sent again although its answer had passed the point of capture.
     ResentLate(&'a Seen<'a>),
 }
-
-/// Hears of each [`Ending`].
-pub(crate) trait Listener: FnMut(&Ending, &Parties) {}
-
-impl<F: FnMut(&Ending, &Parties)> Listener for F {}
 
 #[derive(Default)]
 pub(crate) struct Requests {
@@ -108,7 +111,7 @@ impl Requests {
 
     /// Takes every frame, in order.
     #[inline]
-    pub fn observe(&mut self, packet: &Packet, tell: &mut impl Listener) {
+    pub fn observe(&mut self, packet: &Packet, tell: &mut impl FnMut(&Ending)) {
         if self.clock.advance(packet.frame.time) {
             self.clock_jumps += 1;
             self.end_part();
@@ -130,7 +133,7 @@ impl Requests {
         }
         let settled = txn.settles().and_then(|frame| self.waiting.remove(&frame));
         if let Some(request) = settled.filter(|request| request.is_selected) {
-            tell(&Ending::Settled(&request), &self.parties);
+            tell(&Ending::Settled(&request));
         }
         match txn.awaits() {
             Some(frame) if frame == seen.frame.number => self.open(packet, seen, tell),
@@ -142,14 +145,14 @@ impl Requests {
                 }
             }
             None if txn.role() == Role::Request && txn.retry() > 0 && packet.is_selected => {
-                tell(&Ending::ResentLate(seen), &self.parties);
+                tell(&Ending::ResentLate(seen));
             }
             None => {}
         }
     }
 
     /// Ends the capture.
-    pub fn finish(&mut self, tell: &mut impl Listener) {
+    pub fn finish(&mut self, tell: &mut impl FnMut(&Ending)) {
         self.end_part();
         for (_, request) in std::mem::take(&mut self.waiting) {
             self.give_up(&request, tell);
@@ -164,7 +167,7 @@ impl Requests {
         }
     }
 
-    fn open(&mut self, packet: &Packet, seen: &Seen, tell: &mut impl Listener) {
+    fn open(&mut self, packet: &Packet, seen: &Seen, tell: &mut impl FnMut(&Ending)) {
         let (frame, now) = (seen.frame.number, self.clock.elapsed());
         let request = Request {
             mad: Kept::of(seen),
@@ -192,7 +195,7 @@ impl Requests {
         self.grouping.as_mut()?.group_of(packet)
     }
 
-    fn answer(&mut self, packet: &Packet, seen: &Seen, txn: &Txn, tell: &mut impl Listener) {
+    fn answer(&mut self, packet: &Packet, seen: &Seen, txn: &Txn, tell: &mut impl FnMut(&Ending)) {
         let (mad, frame) = (&seen.mad, seen.frame.number);
         let mut request = txn.request_frame().and_then(|frame| self.waiting.remove(&frame));
         if request.is_none() && txn.retry() > 0 {
@@ -213,23 +216,32 @@ impl Requests {
         if let Some(row) = self.parties.get_mut(responder) {
             row.conduct.answer(operation, frame);
         }
-        let (failure, time) = (Failure::of(mad), self.clock.elapsed());
-        let answer =
-            Answer { seen, txn, request, operation, responder, failure, time, is_selected };
-        tell(&Ending::Answered(&answer), &self.parties);
+        let (parties, failure, time) = (&self.parties, Failure::of(mad), self.clock.elapsed());
+        let answer = Answer {
+            seen,
+            txn,
+            request,
+            operation,
+            responder,
+            parties,
+            failure,
+            time,
+            is_selected,
+        };
+        tell(&Ending::Answered(&answer));
     }
 
-    fn give_up(&mut self, request: &Request, tell: &mut impl Listener) {
+    fn give_up(&mut self, request: &Request, tell: &mut impl FnMut(&Ending)) {
         if !request.is_selected {
             return;
         }
         if request.resends == 0 && request.is_in_flight == Some(true) {
-            return tell(&Ending::InFlight(request), &self.parties);
+            return tell(&Ending::InFlight(request));
         }
         if let Some(row) = self.parties.get_mut(request.target).filter(|_| !request.is_postponed) {
             row.conduct.ignore(request.operation, request.mad.frame);
         }
-        tell(&Ending::Unanswered(request), &self.parties);
+        tell(&Ending::Unanswered(request, self.parties.party(request.target)));
     }
 }
 

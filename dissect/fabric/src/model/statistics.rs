@@ -70,7 +70,7 @@ impl Statistics {
         match *ending {
             Ending::Answered(answer) if answer.is_selected => self.answer(answer),
             Ending::Answered(_) => {}
-            Ending::Unanswered(request @ &Request { operation, target, resends, .. }) => {
+            Ending::Unanswered(request @ &Request { operation, target, resends, .. }, _) => {
                 let (frame, sends) = (request.mad.frame, resends.saturating_add(1));
                 self.unanswered.push(Unanswered { frame, sends, operation, target });
                 self.tally(request, Outcome::Unanswered);

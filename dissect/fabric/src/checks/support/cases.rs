@@ -7,8 +7,9 @@ use mad_dissect::Severity;
 use mad_dissect::track::Operation;
 
 use super::Context;
+use super::example::Exchange;
 use crate::model::Frames;
-use crate::model::parties::{Parties, Party};
+use crate::model::parties::Party;
 use crate::model::requests::{Answer, Request};
 use crate::model::rows::Rows;
 use crate::words::count;
@@ -35,15 +36,8 @@ impl<C> Key<C> {
         Self { cause, operation, service: None, target, port: None }
     }
 
-    pub fn of_request(cause: C, request: &Request, parties: &Parties) -> Self {
-        let target = parties.party(request.target).copied();
+    pub fn of_request(cause: C, request: &Request, target: Option<Party>) -> Self {
         Self { service: request.service(), ..Self::new(cause, Some(request.operation), target) }
-    }
-
-    pub fn of_answer(cause: C, answer: &Answer, parties: &Parties) -> Self {
-        let target = parties.party(answer.responder).copied();
-        let service = answer.request.and_then(Request::service);
-        Self { service, ..Self::new(cause, Some(answer.operation), target) }
     }
 }
 
@@ -129,6 +123,17 @@ impl<C: Copy + Eq + Hash, E> Cases<C, E> {
         });
         let groups = groups.into_iter().map(|(((class, _), _), cases)| word(class, &Group(cases)));
         groups.chain(others).collect()
+    }
+}
+
+impl<C: Copy + Eq + Hash> Cases<C, Exchange> {
+    /// Counts a response, if the filter selects it.
+    pub fn add_answer(&mut self, cause: C, answer: &Answer) {
+        if answer.is_selected {
+            let key = Key::new(cause, Some(answer.operation), answer.responder());
+            let key = Key { service: answer.request.and_then(Request::service), ..key };
+            self.add(key, answer.seen.frame.number, || Exchange::of(answer));
+        }
     }
 }
 

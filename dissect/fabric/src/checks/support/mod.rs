@@ -7,12 +7,10 @@ pub mod silence;
 use mad_dissect::Packet;
 use mad_dissect::track::reassembly;
 
-use crate::Finding;
 use crate::model::counters::Rise;
-use crate::model::parties::Parties;
 use crate::model::requests::{Answer, Ending, Requests};
 use crate::model::{Contradiction, Fabric, Frames};
-use crate::{Place, words};
+use crate::{Finding, Place, words};
 
 /// A kind of finding, as the manual lists it.
 #[derive(Debug, Clone, Copy)]
@@ -34,10 +32,10 @@ pub trait Check: Default {
     fn packet(&mut self, _: &Packet) {}
 
     /// Takes what became of a request.
-    fn ending(&mut self, _: &Ending, _: &Parties) {}
+    fn ending(&mut self, _: &Ending) {}
 
     /// Takes an error counter that is higher in a selected answer than at its last reading.
-    fn rise(&mut self, _: Rise, _: &Answer, _: &Parties) {}
+    fn rise(&mut self, _: Rise, _: &Answer) {}
 
     fn conclude(self, context: &Context) -> Vec<Finding>;
 }

@@ -8,7 +8,7 @@ use super::cases::{Case, Cases, Group, Key, Share};
 use super::{Context, example};
 use crate::Finding;
 use crate::model::kept::Kept;
-use crate::model::parties::{Conduct, Conducts, Parties, Party};
+use crate::model::parties::{Conduct, Conducts, Party};
 use crate::model::requests::Request;
 use crate::words::{Nanos, count};
 
@@ -40,8 +40,8 @@ pub fn sets_up_connection(request: &Request) -> bool {
 }
 
 impl Silences {
-    pub fn add(&mut self, request: &Request, parties: &Parties) {
-        let key = Key::of_request(request.is_postponed, request, parties);
+    pub fn add(&mut self, request: &Request, target: Option<&Party>) {
+        let key = Key::of_request(request.is_postponed, request, target.copied());
         if let Some(case) = self.0.add(key, request.mad.frame, || request.mad.clone()) {
             case.grow(request.resends.into(), request.last_sent - request.first_sent);
         }
