@@ -1,17 +1,16 @@
 //! Runs the models and the checks over a capture.
 
+use mad_dissect::Packet;
 use mad_dissect::fields::Selector;
 use mad_dissect::track::reassembly::Failure;
-use mad_dissect::{Packet, Severity};
 
-use crate::Finding;
-use crate::checks::{Checks, Context};
+use crate::Verdict;
+use crate::checks::{Causes, Checks, Context};
 use crate::model::counters::Counters;
 use crate::model::grouping::Grouping;
 use crate::model::requests::{Ending, Requests};
 use crate::model::statistics::Statistics;
 use crate::model::{Fabric, Model};
-use crate::words::count;
 
 /// What is asked of an analysis.
 #[derive(Default)]
@@ -28,7 +27,6 @@ pub struct Question {
 pub struct Analysis {
     fabric: Fabric,
     traffic: Traffic,
-    is_filtered: bool,
     show_keys: bool,
 }
 
@@ -47,12 +45,8 @@ struct Listeners {
 
 /// What went wrong in a capture, and the models that say so.
 pub struct Diagnosis {
-    /// Worst first.
-    pub findings: Vec<Finding>,
-    /// Whether something was examined, and there is no error and no warning.
-    pub is_healthy: bool,
-    /// The outcome, as a sentence.
-    pub verdict: String,
+    /// The findings, and how each check ended.
+    pub verdict: Verdict,
     /// The fabric as the capture leaves it.
     pub fabric: Fabric,
     pub(crate) requests: Requests,
@@ -69,7 +63,6 @@ impl Analysis {
         Self {
             fabric: if is_filtered { fabric.filtered() } else { fabric },
             traffic: Traffic { requests, listeners: Listeners::default() },
-            is_filtered,
             show_keys,
         }
     }
@@ -82,19 +75,26 @@ impl Analysis {
 
     /// Ends the capture.
     pub fn conclude(self, transfers: &[Failure], damage: Option<&str>) -> Diagnosis {
-        let Self { mut fabric, traffic, is_filtered, show_keys } = self;
+        let Self { mut fabric, traffic, show_keys } = self;
         let Traffic { mut requests, mut listeners } = traffic;
         fabric.finish();
         requests.finish(&mut |ending| listeners.ending(ending));
         let Listeners { mut statistics, counters, checks } = listeners;
         statistics.timeline.at(requests.clock.elapsed());
-        let findings = checks.conclude(&Context {
+        let conclusions = checks.conclude(Context {
             fabric: &fabric,
             requests: &requests,
+            counters: &counters,
+            statistics: &statistics,
             transfers,
             damage,
             show_keys,
+            causes: Causes::default(),
         });
+        let nothing_to_judge = match statistics.mads {
+            0 => "The capture has no MADs, so there is nothing to judge.",
+            _ => "No MAD matches the filter, so there is nothing to judge.",
+        };
         let left_out = [
             fabric.left_out(),
             counters.dropped(),
@@ -102,11 +102,8 @@ impl Analysis {
             statistics.operations.overflowed(),
         ];
         Diagnosis {
-            is_healthy: statistics.selected > 0
-                && findings.iter().all(|it| it.severity == Severity::Note),
-            verdict: verdict(&findings, &statistics, is_filtered),
+            verdict: conclusions.verdict(nothing_to_judge),
             left_out: left_out.iter().sum(),
-            findings,
             fabric,
             requests,
             statistics,
@@ -138,20 +135,5 @@ impl Listeners {
                 }
             });
         }
-    }
-}
-
-fn verdict(findings: &[Finding], statistics: &Statistics, is_filtered: bool) -> String {
-    let of = |severity: Severity| {
-        let found = findings.iter().filter(|finding| finding.severity == severity).count();
-        (found > 0).then(|| count(found, severity.name()))
-    };
-    match ([Severity::Error, Severity::Warning].map(of), statistics.mads, statistics.selected) {
-        ([Some(errors), Some(warnings)], ..) => format!("{errors} and {warnings}."),
-        ([Some(only), None] | [None, Some(only)], ..) => format!("{only}."),
-        (_, 0, _) => "The capture has no MADs, so there is nothing to judge.".into(),
-        (_, _, 0) => "No MAD matches the filter, so there is nothing to judge.".into(),
-        _ if is_filtered => "What the filter matches looks healthy.".into(),
-        _ => "The capture looks healthy: nothing went wrong.".into(),
     }
 }

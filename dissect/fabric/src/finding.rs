@@ -2,17 +2,24 @@
 
 use std::cmp::Reverse;
 use std::fmt;
+use std::ops::RangeInclusive;
 
-use mad_dissect::Severity;
-use serde::Serialize;
+use mad_dissect::fields::Datum;
+use mad_dissect::{Severity, Timestamp};
+use serde::{Serialize, Serializer};
 
+use crate::checks::Effect;
 use crate::model::parties::Party;
-use crate::model::{Fabric, Frames, NodeId};
+use crate::model::{Fabric, Frames, NodeId, PortId};
 
 /// Equal failures, at any number of targets.
 #[derive(Debug, Serialize)]
 #[non_exhaustive]
 pub struct Finding {
+    /// Its place in the list, from 1.
+    pub id: usize,
+    /// The [`id`](Self::id) of the finding that this one follows from. That has no cause itself.
+    pub caused_by: Option<usize>,
     /// How much it matters.
     pub severity: Severity,
     /// The name of its check's [`Kind`](crate::Kind).
@@ -22,12 +29,28 @@ pub struct Finding {
     /// How often, and where to look.
     #[serde(flatten)]
     pub frames: Frames,
+    /// The time of its first frame.
+    #[serde(serialize_with = "epoch_time")]
+    pub time: Option<Timestamp>,
     /// Where it happened, the worst hit first.
     pub targets: Vec<Place>,
     /// How many targets a document has cut from the list.
     pub targets_left_out: usize,
     /// What it means, and the first case in full.
     pub details: Vec<String>,
+    /// What it accounts for, and in which frames.
+    #[serde(skip)]
+    pub(crate) effects: Vec<(Effect, RangeInclusive<u64>)>,
+}
+
+/// As `frame.time_epoch` has it.
+fn epoch_time<S: Serializer>(time: &Option<Timestamp>, serializer: S) -> Result<S::Ok, S::Error> {
+    let text = time.map(|time| {
+        let mut text = String::new();
+        Datum::Time(time.0).push_to(&mut text);
+        text
+    });
+    text.serialize(serializer)
 }
 
 impl Finding {
@@ -41,6 +64,10 @@ impl Finding {
         targets.sort_by_key(|place| Reverse(place.frames.count));
         targets.iter().for_each(|place| frames.merge(&place.frames));
         Self {
+            id: 0,
+            caused_by: None,
+            time: frames.first_time,
+            effects: Vec::new(),
             severity,
             kind: "",
             title,
@@ -49,6 +76,20 @@ impl Finding {
             targets_left_out: 0,
             details: Vec::new(),
         }
+    }
+
+    pub(crate) fn caused_by(self, caused_by: Option<usize>) -> Self {
+        Self { caused_by, ..self }
+    }
+
+    /// Says that these effects, within these frames, follow from this finding.
+    pub(crate) fn causing(
+        mut self,
+        effects: impl IntoIterator<Item = Effect>,
+        frames: RangeInclusive<u64>,
+    ) -> Self {
+        self.effects.extend(effects.into_iter().map(|effect| (effect, frames.clone())));
+        self
     }
 
     /// Adds sentences to the details.
@@ -101,6 +142,20 @@ pub struct Who {
     /// The node, if it is known.
     #[serde(skip)]
     pub node: Option<NodeId>,
+}
+
+impl Place {
+    pub(crate) fn at_node(fabric: &Fabric, node: NodeId, frames: Frames) -> Self {
+        Self { who: Who::node(fabric, node), frames, ..Self::default() }
+    }
+
+    pub(crate) fn at_port(fabric: &Fabric, port: PortId, frames: Frames) -> Self {
+        Self { port: Some(port.number.into()), ..Self::at_node(fabric, port.node, frames) }
+    }
+
+    pub(crate) fn noting(self, note: impl Into<Option<String>>) -> Self {
+        Self { note: note.into(), ..self }
+    }
 }
 
 impl Who {

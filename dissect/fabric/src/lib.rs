@@ -11,8 +11,10 @@ mod checks;
 pub mod documents;
 mod finding;
 pub mod model;
+mod verdict;
 pub mod words;
 
 pub use analysis::{Analysis, Diagnosis, Question};
 pub use checks::{KINDS, Kind};
 pub use finding::{Finding, Place, Who};
+pub use verdict::{CheckResult, Outcome, Verdict};

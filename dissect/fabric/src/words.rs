@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use mad_codec::ib::smp::NodeType;
 use mad_codec::write_duration;
-pub use mad_dissect::fields::text::count;
+pub use mad_dissect::fields::text::{count, plural};
 use serde::Serialize;
 
 use crate::model::{

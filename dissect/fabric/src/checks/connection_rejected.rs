@@ -12,6 +12,8 @@ impl Check for ConnectionRejected {
         name: "connection_rejected",
         severity: "error",
         description: "A REJ, or a SIDR_REP or APR with a failure.",
+        examines: "connection attempt",
+        needs: "CM traffic",
     };
 
     fn ending(&mut self, ending: &Ending) {
@@ -21,6 +23,10 @@ impl Check for ConnectionRejected {
         {
             self.0.add_answer(failure, answer);
         }
+    }
+
+    fn examined(&self, context: &Context) -> u64 {
+        context.statistics.connection_attempts()
     }
 
     fn conclude(self, context: &Context) -> Vec<Finding> {

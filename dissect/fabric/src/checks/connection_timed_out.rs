@@ -18,6 +18,8 @@ impl Check for ConnectionTimedOut {
         name: "connection_timed_out",
         severity: "error",
         description: "A REQ or REP got no answer, or one end gave up with a REJ.",
+        examines: "connection attempt",
+        needs: "CM traffic",
     };
 
     fn ending(&mut self, ending: &Ending) {
@@ -32,6 +34,10 @@ impl Check for ConnectionTimedOut {
             }
             _ => {}
         }
+    }
+
+    fn examined(&self, context: &Context) -> u64 {
+        context.statistics.connection_attempts()
     }
 
     fn conclude(self, context: &Context) -> Vec<Finding> {

@@ -11,7 +11,13 @@ impl Check for Contradiction {
         name: "contradiction",
         severity: "warning; note for a record cut short",
         description: "The fabric model ignored an answer that cannot be true.",
+        examines: "node",
+        needs: "a sweep or a discovery",
     };
+
+    fn examined(&self, context: &Context) -> u64 {
+        context.nodes()
+    }
 
     fn conclude(self, context: &Context) -> Vec<Finding> {
         // Duplicate addresses and wrong CRCs have checks of their own.

@@ -10,15 +10,21 @@ impl Check for CounterRose {
         name: "counter_rose",
         severity: "warning",
         description: "An error counter was higher than at its last reading. One reading alone is no finding.",
+        examines: "counter reading",
+        needs: "two readings of a port, as by perfquery or ibqueryerrors",
     };
 
     fn rise(&mut self, rise: Rise, answer: &Answer) {
         let target = answer.responder();
         let key = Key { port: rise.port, ..Key::new(rise.field.name, None, target) };
-        if let Some(case) = self.0.add(key, answer.seen.frame.number, || rise) {
+        if let Some(case) = self.0.add(key, Moment::of(&answer.seen.frame), || rise) {
             case.grow(rise.to - rise.from, 0);
             case.evidence.to = rise.to;
         }
+    }
+
+    fn examined(&self, context: &Context) -> u64 {
+        context.counters.compared
     }
 
     fn conclude(self, context: &Context) -> Vec<Finding> {

@@ -10,7 +10,13 @@ impl Check for DamagedFile {
         name: "damaged_file",
         severity: "error",
         description: "The file could not be read to its end.",
+        examines: "MAD",
+        needs: "any MAD",
     };
+
+    fn examined(&self, context: &Context) -> u64 {
+        context.statistics.selected
+    }
 
     fn conclude(self, context: &Context) -> Vec<Finding> {
         let Some(damage) = context.damage else { return Vec::new() };

@@ -19,6 +19,8 @@ impl Check for DamagedPacket {
         name: "damaged_packet",
         severity: "warning; note for the snap length",
         description: "MADs were cut short or had a wrong ICRC.",
+        examines: "MAD",
+        needs: "any MAD",
     };
 
     #[inline]
@@ -35,7 +37,11 @@ impl Check for DamagedPacket {
             }
             None => return,
         };
-        self.0.add(Key::new(cause, None, None), frame.number, || link.damage);
+        self.0.add(Key::new(cause, None, None), Moment::of(frame), || link.damage);
+    }
+
+    fn examined(&self, context: &Context) -> u64 {
+        context.statistics.selected
     }
 
     fn conclude(self, context: &Context) -> Vec<Finding> {

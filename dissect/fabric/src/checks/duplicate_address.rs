@@ -11,7 +11,13 @@ impl Check for DuplicateAddress {
         name: "duplicate_address",
         severity: "error",
         description: "Two ports have one LID or GUID.",
+        examines: "node",
+        needs: "a sweep or a discovery",
     };
+
+    fn examined(&self, context: &Context) -> u64 {
+        context.nodes()
+    }
 
     fn conclude(self, context: &Context) -> Vec<Finding> {
         let guids = context

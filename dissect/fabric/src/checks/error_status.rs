@@ -22,6 +22,8 @@ impl Check for ErrorStatus {
         name: "error_status",
         severity: "error; warning for busy and no records; note for a redirect",
         description: "Responses had a status other than 0. For a Set, the finding says what it tried to change.",
+        examines: "request",
+        needs: "requests and their responses",
     };
 
     fn ending(&mut self, ending: &Ending) {
@@ -30,6 +32,10 @@ impl Check for ErrorStatus {
         {
             self.0.add_answer(status, answer);
         }
+    }
+
+    fn examined(&self, context: &Context) -> u64 {
+        context.statistics.settled_requests()
     }
 
     fn conclude(self, context: &Context) -> Vec<Finding> {
@@ -60,7 +66,7 @@ fn finding(status: Status, group: &Group<Status, Exchange>, context: &Context) -
     (group.finding(severity, title, context))
         .explain(meaning(status))
         .explain(example)
-        .explain(refused_change(exchange.response.frame, context))
+        .explain(refused_change(exchange.response.at.frame, context))
         .explain(exchange.request.as_ref().and_then(|it| missing_components(status, it)))
 }
 

@@ -10,12 +10,15 @@ use mad_dissect::track::Operation;
 use crate::model::counters::Rise;
 use crate::model::parties::{Party, PartyRef};
 use crate::model::requests::{Answer, Ending, Failure};
+use crate::model::{Frames, Moment};
+use crate::verdict::Conclusions;
 use crate::words::{self, count};
 use crate::{Finding, Place, Who};
 use support::Check;
 pub(crate) use support::Context;
 pub use support::Kind;
 use support::cases::{Cases, Group, Key, Share};
+pub(crate) use support::causes::{Causes, Effect};
 use support::example::{self, Exchange};
 
 /// Declares the modules, and one value that holds every check. It calls them directly, so the hooks
@@ -24,7 +27,7 @@ macro_rules! checks {
     ($($module:ident::$check:ident,)*) => {
         $(mod $module;)*
 
-        /// Every kind of finding, in the order in which those of one severity are listed.
+        /// Every kind of finding, in the order in which they are looked for and listed.
         pub const KINDS: &[Kind] = &[$($module::$check::KIND),*];
 
         #[derive(Default)]
@@ -47,17 +50,16 @@ macro_rules! checks {
                 $(self.$module.rise(rise, answer);)*
             }
 
-            /// The findings, worst first.
-            pub fn conclude(self, context: &Context) -> Vec<Finding> {
-                let mut all = Vec::new();
-                $(all.extend(conclude(self.$module, context));)*
-                all.sort_by_key(|finding| finding.severity);
-                all
+            pub fn conclude(self, mut context: Context) -> Conclusions {
+                let mut conclusions = Conclusions::default();
+                $(conclude(self.$module, &mut context, &mut conclusions);)*
+                conclusions
             }
         }
     };
 }
 
+// A finding can be the effect only of one that comes before it here.
 checks! {
     damaged_file::DamagedFile,
     duplicate_address::DuplicateAddress,
@@ -75,10 +77,9 @@ checks! {
     contradiction::Contradiction,
 }
 
-fn conclude<C: Check>(check: C, context: &Context) -> Vec<Finding> {
-    let mut findings = check.conclude(context);
-    findings.iter_mut().for_each(|finding| finding.kind = C::KIND.name);
-    findings
-        .sort_by_key(|finding| (std::cmp::Reverse(finding.frames.count), finding.frames.first()));
-    findings
+fn conclude<C: Check>(check: C, context: &mut Context, conclusions: &mut Conclusions) {
+    let examined = check.examined(context);
+    for finding in conclusions.add(C::KIND, examined, check.conclude(context)) {
+        context.causes.add(finding);
+    }
 }

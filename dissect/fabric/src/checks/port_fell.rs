@@ -10,7 +10,13 @@ impl Check for PortFell {
         name: "port_fell",
         severity: "error",
         description: "Ports left the Active state. Ports that come up are no finding.",
+        examines: "link",
+        needs: "a sweep or a discovery",
     };
+
+    fn examined(&self, context: &Context) -> u64 {
+        context.links()
+    }
 
     fn conclude(self, context: &Context) -> Vec<Finding> {
         let falls = context.fabric.falls().map(|falls| &falls.by_port);

@@ -19,6 +19,8 @@ impl Check for Retry {
         name: "retry",
         severity: "warning; note for an MRA with no resend",
         description: "Requests or RMPP segments were resent.",
+        examines: "request",
+        needs: "requests",
     };
 
     #[inline]
@@ -36,8 +38,9 @@ impl Check for Retry {
             let gap =
                 self.last_gap.as_ref().filter(|(transfer, _)| *transfer == progress.first_frame);
             let key = Key::new((), Some(Operation::of(mad)), receiver);
-            self.segments
-                .add(key, packet.frame.number, || (progress, gap.map(|(_, gap)| gap.clone())));
+            self.segments.add(key, Moment::of(&packet.frame), || {
+                (progress, gap.map(|(_, gap)| gap.clone()))
+            });
         }
         if let Some(missing) = reassembly.missing() {
             self.last_gap = Some((progress.first_frame, missing.clone()));
@@ -53,7 +56,7 @@ impl Check for Retry {
                 };
                 let key = Key::of_request(request.is_postponed, request, answer.responder());
                 if let Some(case) =
-                    self.requests.add(key, request.mad.frame, || Some(Exchange::of(answer)))
+                    self.requests.add(key, request.mad.at, || Some(Exchange::of(answer)))
                 {
                     case.grow(request.resends.into(), answer.time - request.first_sent);
                 }
@@ -61,12 +64,16 @@ impl Check for Retry {
             Ending::ResentLate(seen) => {
                 let target = Party::target(seen).map(PartyRef::owned);
                 let key = Key::new(false, Some(Operation::of(&seen.mad)), target);
-                if let Some(case) = self.requests.add(key, seen.frame.number, || None) {
+                if let Some(case) = self.requests.add(key, Moment::of(&seen.frame), || None) {
                     case.grow(1, 0);
                 }
             }
             _ => {}
         }
+    }
+
+    fn examined(&self, context: &Context) -> u64 {
+        context.statistics.settled_requests()
     }
 
     fn conclude(self, context: &Context) -> Vec<Finding> {

@@ -22,6 +22,7 @@ pub struct TransferFailed {
     /// Whether the filter matched a packet of each of the latest transfers, by its first frame.
     is_selected: LinkedHashMap<u64, bool>,
     last_time: Timestamp,
+    transfers: u64,
 }
 
 impl Check for TransferFailed {
@@ -29,6 +30,8 @@ impl Check for TransferFailed {
         name: "transfer_failed",
         severity: "error; warning if the capture is at fault; note if it ends mid-transfer",
         description: "An RMPP transfer was aborted, stopped, unacknowledged or unfinished.",
+        examines: "RMPP transfer",
+        needs: "RMPP traffic",
     };
 
     #[inline]
@@ -36,12 +39,18 @@ impl Check for TransferFailed {
         self.last_time = packet.frame.time;
         let Some(reassembly) = &packet.tracked.reassembly else { return };
         if let Some(progress) = reassembly.progress() {
-            *self.is_selected.entry(progress.first_frame).or_insert(false) |= packet.is_selected;
+            let is_selected = self.is_selected.entry(progress.first_frame).or_insert(false);
+            self.transfers += u64::from(packet.is_selected && !*is_selected);
+            *is_selected |= packet.is_selected;
             if self.is_selected.len() > MAX_OPEN {
                 self.is_selected.pop_front();
             }
         }
         reassembly.failures().iter().for_each(|failure| self.add(failure, false));
+    }
+
+    fn examined(&self, _: &Context) -> u64 {
+        self.transfers
     }
 
     fn conclude(mut self, context: &Context) -> Vec<Finding> {
@@ -72,7 +81,7 @@ impl TransferFailed {
             let receiver = failure.receiver.map(|address| PartyRef::from(address).owned());
             let cause = Cause { ending: failure.ending, is_cut_off };
             let key = Key::new(cause, Some(failure.operation), receiver);
-            self.cases.add(key, frame, || Box::new(failure.clone()));
+            self.cases.add(key, Moment { frame, time: failure.time }, || Box::new(failure.clone()));
         }
     }
 

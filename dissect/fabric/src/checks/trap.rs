@@ -15,6 +15,8 @@ impl Check for Trap {
         name: "trap",
         severity: "warning; note for traps 64, 66, 67, 69, 144 and 145",
         description: "A Trap or Report was sent.",
+        examines: "MAD",
+        needs: "any MAD",
     };
 
     #[inline]
@@ -26,8 +28,12 @@ impl Check for Trap {
         {
             let sender = Party::requester(&seen).map(PartyRef::owned);
             let key = Key::new(number(&seen.mad), Some(Operation::of(&seen.mad)), sender);
-            self.0.add(key, seen.frame.number, || Kept::of(&seen));
+            self.0.add(key, Moment::of(&seen.frame), || Kept::of(&seen));
         }
+    }
+
+    fn examined(&self, context: &Context) -> u64 {
+        context.statistics.selected
     }
 
     fn conclude(self, context: &Context) -> Vec<Finding> {

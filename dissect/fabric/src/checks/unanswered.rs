@@ -11,6 +11,8 @@ impl Check for Unanswered {
         name: "unanswered",
         severity: "error; warning if probably unsupported",
         description: "Requests got no answer.",
+        examines: "request",
+        needs: "requests",
     };
 
     fn ending(&mut self, ending: &Ending) {
@@ -19,6 +21,10 @@ impl Check for Unanswered {
         {
             self.0.add(request, *target);
         }
+    }
+
+    fn examined(&self, context: &Context) -> u64 {
+        context.statistics.settled_requests()
     }
 
     fn conclude(self, context: &Context) -> Vec<Finding> {

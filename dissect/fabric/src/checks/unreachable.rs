@@ -3,7 +3,7 @@
 use hashlink::LinkedHashMap;
 
 use super::*;
-use crate::model::{Frames, Outage};
+use crate::model::Outage;
 
 #[derive(Default)]
 pub struct Unreachable;
@@ -13,7 +13,13 @@ impl Check for Unreachable {
         name: "unreachable",
         severity: "error",
         description: "Nodes lost their link or their route. The same nodes with the same cause are one finding, however often.",
+        examines: "node",
+        needs: "a sweep or a discovery",
     };
+
+    fn examined(&self, context: &Context) -> u64 {
+        context.nodes()
+    }
 
     fn conclude(self, context: &Context) -> Vec<Finding> {
         let mut repeats = LinkedHashMap::<_, Vec<_>>::new();
@@ -33,7 +39,7 @@ fn finding(groups: &[Vec<&Outage>], context: &Context) -> Finding {
     let places = first.iter().enumerate().map(|(index, outage)| {
         let address = outage.lid.map(|lid| format!("LID {lid}"));
         let mut frames = Frames::default();
-        groups.iter().for_each(|group| frames.add(group[index].since.frame));
+        groups.iter().for_each(|group| frames.add(group[index].since));
         Place {
             who: Who { address, ..Who::node(context.fabric, outage.node) },
             port: None,

@@ -16,7 +16,7 @@ use serde::Serialize;
 use super::{Marks, picture};
 use crate::model::rows::Id;
 use crate::words::{Nanos, count};
-use crate::{Diagnosis, Finding, Who};
+use crate::{CheckResult, Diagnosis, Finding, Who};
 use statistics::Statistics;
 
 /// Findings and groups are worth this many times the rows of another list.
@@ -46,6 +46,11 @@ pub struct Report {
     duration: Nanos,
     healthy: bool,
     verdict: String,
+    #[serde(skip)]
+    summary: String,
+    #[serde(skip)]
+    coverage: Vec<String>,
+    checks: Vec<CheckResult>,
     findings: Vec<Finding>,
     findings_left_out: usize,
     unanswered: Vec<Unanswered>,
@@ -81,7 +86,7 @@ impl Report {
     /// Lays out a diagnosis.
     pub fn new(mut diagnosis: Diagnosis, options: Options) -> Self {
         let picture = marked_picture(&diagnosis);
-        let mut findings = std::mem::take(&mut diagnosis.findings);
+        let mut findings = std::mem::take(&mut diagnosis.verdict.findings);
         let findings_left_out = cap(&mut findings, options.limit.saturating_mul(LONG_LIST));
         findings
             .iter_mut()
@@ -106,7 +111,7 @@ impl Report {
             frames: counts.frames,
             mads: counts.mads,
             duration: Nanos(diagnosis.requests.clock.elapsed()),
-            healthy: diagnosis.is_healthy,
+            healthy: diagnosis.verdict.is_healthy,
             findings,
             findings_left_out,
             unanswered: unanswered.collect(),
@@ -116,7 +121,12 @@ impl Report {
             statistics: Statistics::new(&diagnosis, &options),
             notes: notes(&diagnosis),
             picture,
-            verdict: diagnosis.verdict,
+            verdict: [&[diagnosis.verdict.summary.clone()], &diagnosis.verdict.coverage[..]]
+                .concat()
+                .join(" "),
+            summary: diagnosis.verdict.summary,
+            coverage: diagnosis.verdict.coverage,
+            checks: diagnosis.verdict.checks,
             file: options.file,
             filter: options.filter,
         }
@@ -161,9 +171,9 @@ fn who(diagnosis: &Diagnosis, party: Option<Id>, frame: u64) -> Option<Who> {
 }
 
 /// The fabric, with the targets of errors and warnings marked.
-fn marked_picture(Diagnosis { fabric, findings, .. }: &Diagnosis) -> Option<Markup> {
+fn marked_picture(Diagnosis { fabric, verdict, .. }: &Diagnosis) -> Option<Markup> {
     let mut marks = Marks::trouble(fabric);
-    for finding in findings.iter().filter(|finding| finding.severity != Severity::Note) {
+    for finding in verdict.findings.iter().filter(|finding| finding.severity != Severity::Note) {
         for node in finding.targets.iter().filter_map(|place| place.who.node) {
             marks.node(node, &finding.title);
         }

@@ -75,6 +75,8 @@ pub(crate) struct Counters {
     readings: Rows<Option<Box<[u64]>>, MAX_READINGS>,
     values: Vec<(&'static Field, u64)>,
     outlines: Outlines,
+    /// How many readings had an earlier one.
+    pub compared: u64,
 }
 
 impl Counters {
@@ -107,6 +109,7 @@ impl Counters {
             // A mask selects the lanes that a reading has, so only readings of one size compare.
             let key = (target, view.table().name, port, self.values.len());
             if let Some(last) = self.readings.row(key, || None) {
+                self.compared += u64::from(last.is_some());
                 compare(last, &self.values, port, rose);
             }
         }

@@ -95,7 +95,7 @@ impl Fabric {
 
     #[inline]
     fn observe_mad(&mut self, seen: &Seen, tracked: &Tracked) {
-        self.survey.now = Moment { frame: seen.frame.number, time: seen.frame.time };
+        self.survey.now = Moment::of(&seen.frame);
         match seen.mad.protocol() {
             Protocol::Subn | Protocol::OpaSubn => {
                 self.saw_management = true;
@@ -233,7 +233,7 @@ impl Fabric {
         let now = self.survey.now;
         for change in self.survey.changes.drain(..) {
             self.events.iter_mut().for_each(|events| events.add(now, &change));
-            self.falls.iter_mut().for_each(|falls| falls.add(now.frame, &change, &self.window));
+            self.falls.iter_mut().for_each(|falls| falls.add(now, &change, &self.window));
             self.history.note(change);
         }
     }

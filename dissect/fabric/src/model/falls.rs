@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use mad_codec::ib::smp::PortState;
 
-use super::{Change, Frames, PortId, Window};
+use super::{Change, Frames, Moment, PortId, Window};
 
 /// The times that one port fell.
 #[derive(Debug)]
@@ -27,11 +27,11 @@ pub struct Falls {
 }
 
 impl Falls {
-    pub(super) fn add(&mut self, frame: u64, change: &Change, window: &Window) {
+    pub(super) fn add(&mut self, at: Moment, change: &Change, window: &Window) {
         let port = match *change {
             Change::PortState { port, new: to, .. } if change.is_fall() => {
-                let fall = Fall { to, frames: Frames::at(frame) };
-                if window.covers(frame) {
+                let fall = Fall { to, frames: Frames::at(at) };
+                if window.covers(at.frame) {
                     count(&mut self.by_port, port, fall);
                 } else if window.has_begun() {
                     count(&mut self.beyond, port, fall);

@@ -2,6 +2,8 @@
 
 use mad_dissect::track::Seen;
 
+use super::Moment;
+
 /// This holds the headers and the first block of any attribute.
 const MAX_LEN: usize = 448;
 
@@ -10,7 +12,7 @@ const ZEROS: [u8; 32] = [0; 32];
 
 #[derive(Debug, Clone)]
 pub(crate) struct Kept {
-    pub frame: u64,
+    pub at: Moment,
     len: usize,
     before_zeros: Box<[u8]>,
 }
@@ -23,7 +25,7 @@ impl Kept {
         while let Some(rest) = bytes.strip_suffix(&ZEROS) {
             bytes = rest;
         }
-        Self { frame: seen.frame.number, len, before_zeros: bytes.into() }
+        Self { at: Moment::of(&seen.frame), len, before_zeros: bytes.into() }
     }
 
     pub fn bytes(&self) -> Vec<u8> {

@@ -1,6 +1,6 @@
 //! A point in a capture.
 
-use mad_dissect::Timestamp;
+use mad_dissect::{Frame, Timestamp};
 
 /// A frame and its time.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -12,6 +12,12 @@ pub struct Moment {
 }
 
 impl Moment {
+    /// That of a frame.
+    #[inline]
+    pub fn of(frame: &Frame) -> Self {
+        Self { frame: frame.number, time: frame.time }
+    }
+
     /// Nanoseconds from `earlier` to this moment, or 0 if the clock went back.
     pub fn since(self, earlier: Self) -> i64 {
         self.time.0.saturating_sub(earlier.time.0).max(0)

@@ -239,7 +239,7 @@ impl Requests {
             return tell(&Ending::InFlight(request));
         }
         if let Some(row) = self.parties.get_mut(request.target).filter(|_| !request.is_postponed) {
-            row.conduct.ignore(request.operation, request.mad.frame);
+            row.conduct.ignore(request.operation, request.mad.at.frame);
         }
         tell(&Ending::Unanswered(request, self.parties.party(request.target)));
     }

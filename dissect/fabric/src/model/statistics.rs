@@ -1,6 +1,7 @@
 //! Counts of packets and requests, and where the time went.
 
-use mad_codec::Status;
+use mad_codec::ib::cm::{CmReq, CmSidrReq};
+use mad_codec::{Attribute, Protocol, Status};
 use mad_dissect::Packet;
 use mad_dissect::track::Operation;
 
@@ -71,7 +72,7 @@ impl Statistics {
             Ending::Answered(answer) if answer.is_selected => self.answer(answer),
             Ending::Answered(_) => {}
             Ending::Unanswered(request @ &Request { operation, target, resends, .. }, _) => {
-                let (frame, sends) = (request.mad.frame, resends.saturating_add(1));
+                let (frame, sends) = (request.mad.at.frame, resends.saturating_add(1));
                 self.unanswered.push(Unanswered { frame, sends, operation, target });
                 self.tally(request, Outcome::Unanswered);
             }
@@ -82,6 +83,20 @@ impl Statistics {
             Ending::Settled(request) => self.tally(request, Outcome::Open),
             Ending::ResentLate(_) => self.resends += 1,
         }
+    }
+
+    /// The requests of which the capture shows the outcome.
+    pub fn settled_requests(&self) -> u64 {
+        self.all.tally.requests - self.in_flight
+    }
+
+    /// The CM's REQs and SIDR_REQs.
+    pub fn connection_attempts(&self) -> u64 {
+        let is_attempt = |it: &Operation| {
+            it.protocol == Protocol::CommMgt && [CmReq::ID, CmSidrReq::ID].contains(&it.attr_id)
+        };
+        let attempts = self.operations.rows.iter().filter(|(operation, _)| is_attempt(operation));
+        attempts.map(|(_, spread)| spread.tally.requests).sum()
     }
 
     fn answer(&mut self, answer: &Answer) {
@@ -96,7 +111,7 @@ impl Statistics {
             self.unasked += u64::from(txn.first_frame() == frame);
             return;
         };
-        self.overlap.add((request.mad.frame, frame), (request.first_sent, answer.time));
+        self.overlap.add((request.mad.at.frame, frame), (request.first_sent, answer.time));
         let latency = txn.latency().and_then(|latency| latency.as_nanos().try_into().ok());
         self.tally(request, Outcome::Answered { latency, failed: answer.failure.is_some() });
     }

@@ -164,7 +164,15 @@ pub fn without_end_zeros(bytes: &[u8]) -> &[u8] {
 pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
     match number.try_into().unwrap_or(u64::MAX) {
         1 => format!("1 {noun}"),
-        number if noun.ends_with("ch") => format!("{number} {noun}es"),
-        number => format!("{number} {noun}s"),
+        number => format!("{number} {}", plural(noun)),
+    }
+}
+
+/// As in `links`, `switches` or `queries`.
+pub fn plural(noun: &str) -> String {
+    match noun.strip_suffix("ry") {
+        Some(stem) => format!("{stem}ries"),
+        None if noun.ends_with("ch") => format!("{noun}es"),
+        None => format!("{noun}s"),
     }
 }

@@ -8,10 +8,10 @@ use mad_dissect::track::Operation;
 
 use super::Context;
 use super::example::Exchange;
-use crate::model::Frames;
 use crate::model::parties::Party;
 use crate::model::requests::{Answer, Request};
 use crate::model::rows::Rows;
+use crate::model::{Frames, Moment};
 use crate::words::count;
 use crate::{Finding, Place, Who};
 
@@ -73,12 +73,12 @@ impl<C, E> Default for Cases<C, E> {
 }
 
 impl<C: Copy + Eq + Hash, E> Cases<C, E> {
-    /// Counts a failure at `frame`, and gives its case if there is room for one.
+    /// Counts a failure, and gives its case if there is room for one.
     #[cold]
     pub fn add(
         &mut self,
         mut key: Key<C>,
-        frame: u64,
+        at: Moment,
         evidence: impl FnOnce() -> E,
     ) -> Option<&mut Case<C, E>> {
         if self.cases.rows.len() >= MAX_CASES && !self.cases.contains(key) {
@@ -88,11 +88,11 @@ impl<C: Copy + Eq + Hash, E> Cases<C, E> {
         let new =
             || Case { key, frames, last_frame: 0, evidence: evidence(), amount: 0, longest: 0 };
         let Some(case) = self.cases.row(key, new) else {
-            self.others.add(frame);
+            self.others.add(at);
             return None;
         };
-        case.frames.add(frame);
-        case.last_frame = case.last_frame.max(frame);
+        case.frames.add(at);
+        case.last_frame = case.last_frame.max(at.frame);
         Some(case)
     }
 
@@ -132,7 +132,7 @@ impl<C: Copy + Eq + Hash> Cases<C, Exchange> {
         if answer.is_selected {
             let key = Key::new(cause, Some(answer.operation), answer.responder());
             let key = Key { service: answer.request.and_then(Request::service), ..key };
-            self.add(key, answer.seen.frame.number, || Exchange::of(answer));
+            self.add(key, Moment::of(&answer.seen.frame), || Exchange::of(answer));
         }
     }
 }

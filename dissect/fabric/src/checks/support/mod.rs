@@ -1,16 +1,19 @@
 //! What a check is, and what several of them share.
 
 pub mod cases;
+pub mod causes;
 pub mod example;
 pub mod silence;
 
 use mad_dissect::Packet;
 use mad_dissect::track::reassembly;
 
-use crate::model::counters::Rise;
+use crate::model::counters::{Counters, Rise};
 use crate::model::requests::{Answer, Ending, Requests};
-use crate::model::{Contradiction, Fabric, Frames};
+use crate::model::statistics::Statistics;
+use crate::model::{Contradiction, Fabric, Frames, Window};
 use crate::{Finding, Place, words};
+use causes::Causes;
 
 /// A kind of finding, as the manual lists it.
 #[derive(Debug, Clone, Copy)]
@@ -22,6 +25,10 @@ pub struct Kind {
     pub severity: &'static str,
     /// What happened.
     pub description: &'static str,
+    /// What the check looks at, in the singular. The verdict adds up the checks that share it.
+    pub examines: &'static str,
+    /// The traffic without which it can say nothing.
+    pub needs: &'static str,
 }
 
 /// Looks for one kind of finding, in the traffic as it passes or in the models at the end.
@@ -37,6 +44,9 @@ pub trait Check: Default {
     /// Takes an error counter that is higher in a selected answer than at its last reading.
     fn rise(&mut self, _: Rise, _: &Answer) {}
 
+    /// How many of what it [`examines`](Kind::examines) the input has shown. With none, it has no data.
+    fn examined(&self, context: &Context) -> u64;
+
     fn conclude(self, context: &Context) -> Vec<Finding>;
 }
 
@@ -44,14 +54,32 @@ pub trait Check: Default {
 pub struct Context<'a> {
     pub fabric: &'a Fabric,
     pub requests: &'a Requests,
+    pub counters: &'a Counters,
+    pub statistics: &'a Statistics,
     /// The RMPP transfers that had failed, or not ended, by then.
     pub transfers: &'a [reassembly::Failure],
     /// Why the input could not be read to its end.
     pub damage: Option<&'a str>,
     pub show_keys: bool,
+    /// What the checks before this one account for.
+    pub causes: Causes,
 }
 
 impl Context<'_> {
+    /// How many nodes are known, unless the filter leaves the fabric out.
+    pub fn nodes(&self) -> u64 {
+        self.if_asked_about(self.fabric.topology().nodes().len())
+    }
+
+    /// The same for links.
+    pub fn links(&self) -> u64 {
+        self.if_asked_about(self.fabric.topology().links().count())
+    }
+
+    fn if_asked_about(&self, count: usize) -> u64 {
+        if self.fabric.window() == Window::Empty { 0 } else { count as u64 }
+    }
+
     /// A sentence for findings that compare a fabric's state with an earlier one.
     pub fn doubt_of_joins(&self) -> Option<&'static str> {
         (self.requests.clock_jumps > 0).then_some(
@@ -65,7 +93,7 @@ impl Context<'_> {
         sightings
             .filter(|it| is_meant(&it.contradiction) && self.fabric.window().covers(it.at.frame))
             .map(|it| Place {
-                frames: Frames::at(it.at.frame),
+                frames: Frames::at(it.at),
                 note: Some(words::contradiction(self.fabric.topology(), &it.contradiction)),
                 ..Place::default()
             })

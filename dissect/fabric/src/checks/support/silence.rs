@@ -42,7 +42,7 @@ pub fn sets_up_connection(request: &Request) -> bool {
 impl Silences {
     pub fn add(&mut self, request: &Request, target: Option<&Party>) {
         let key = Key::of_request(request.is_postponed, request, target.copied());
-        if let Some(case) = self.0.add(key, request.mad.frame, || request.mad.clone()) {
+        if let Some(case) = self.0.add(key, request.mad.at, || request.mad.clone()) {
             case.grow(request.resends.into(), request.last_sent - request.first_sent);
         }
     }

@@ -37,7 +37,8 @@ impl Report {
             header {
                 h1 { (self.file) }
                 p.quiet { (self.extent()) }
-                p.verdict.healthy[self.healthy] { (self.verdict) }
+                p.verdict.healthy[self.healthy] { (self.summary) }
+                @for line in &self.coverage { p.quiet { (line) } }
             }
             @if !self.findings.is_empty() {
                 section #findings {

@@ -26,7 +26,8 @@ impl Report {
     pub fn text(&self, color: bool) -> String {
         let mut page = Page { out: String::new(), color };
         page.line(None, format_args!("{}: {}", self.file, self.extent()));
-        page.line(Some(if self.healthy { HEALTHY } else { HEADING }), &self.verdict);
+        page.line(Some(if self.healthy { HEALTHY } else { HEADING }), &self.summary);
+        self.coverage.iter().for_each(|line| page.line(None, line));
         self.findings.iter().for_each(|finding| page.finding(finding));
         page.paragraph(None, more(self.findings_left_out));
         if self.statistics.all.requests > 0 {
