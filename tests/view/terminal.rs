@@ -1,7 +1,7 @@
 //! The real program in a pseudo-terminal, whose screen vt100 keeps.
 
 use crate::support::{self, MADDUMP, corpus};
-use maddump::commands::view::Screen;
+use maddump::view::Screen;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal, kill_process};
 use rustix::pty::{self, OpenptFlags};

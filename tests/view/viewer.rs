@@ -2,7 +2,8 @@
 
 use crate::support::corpus;
 use clap::Parser;
-use maddump::commands::view::{Activity, App, Args};
+use maddump::commands::view::Args;
+use maddump::view::{Activity, App};
 use ratatui::Terminal;
 use ratatui::backend::TestBackend;
 use ratatui::buffer::{Buffer, Cell};
@@ -26,7 +27,7 @@ impl Viewer {
     pub fn open(capture: impl AsRef<Path>, options: &[&str]) -> Self {
         let path = corpus(capture.as_ref().to_str().unwrap());
         let words = ["view", path.to_str().unwrap()].into_iter().chain(options.iter().copied());
-        let app = App::open(Command::parse_from(words).args).unwrap();
+        let app = App::open(Command::parse_from(words).args.into()).unwrap();
         let mut viewer = Self { app, terminal: Terminal::new(TestBackend::new(80, 24)).unwrap() };
         viewer.finish_work().draw();
         viewer

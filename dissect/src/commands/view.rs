@@ -1,30 +1,9 @@
-//! `maddump view`: the packet list, the field tree and the bytes, in a terminal.
-//!
-//! One thread reads and tracks the capture into a spool file. All else runs on the main thread, which
-//! filters, searches and saves in slices short enough to answer keys in between.
-
-mod app;
-mod clause;
-mod completion;
-mod details;
-mod draw;
-mod folds;
-mod index;
-mod keys;
-mod list;
-mod prompt;
-mod scroll;
-mod spool;
-mod task;
-mod terminal;
-mod trouble;
-
-pub use app::{Activity, App};
-pub use terminal::Screen;
+//! `maddump view`.
 
 use super::Outcome;
 use super::console::{self, Usage};
 use super::listing::Display;
+use crate::view::{self, Options};
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -47,6 +26,13 @@ pub struct Args {
     display: Display,
 }
 
+impl From<Args> for Options {
+    fn from(Args { file, filter, all, display }: Args) -> Self {
+        let (line, tracker) = (display.line(), display.tracker());
+        Self { file, filter, all, line, tracker, has_color: display.color.is_on() }
+    }
+}
+
 pub fn run(args: Args) -> Outcome {
     if !io::stdout().is_terminal() || std::env::var_os("TERM").is_some_and(|term| term == "dumb") {
         let listing = "`maddump FILE` prints the plain listing, and -V adds the fields";
@@ -55,8 +41,7 @@ pub fn run(args: Args) -> Outcome {
     if args.file == Path::new("-") && io::stdin().is_terminal() {
         return Err(Usage::new("standard input is the terminal; pipe a capture into it").into());
     }
-    let app = terminal::run(App::open(args)?)?;
-    Ok(app.damage().map_or(ExitCode::SUCCESS, |damage| {
+    Ok(view::run(args.into())?.map_or(ExitCode::SUCCESS, |damage| {
         console::note(damage);
         console::damaged()
     }))

@@ -3,25 +3,36 @@
 mod actions;
 mod answers;
 
-use super::Args;
 use super::details::Details;
-use super::draw::Summaries;
 use super::index::{Index, State};
 use super::list::{List, Query};
 use super::prompt::Prompt;
 use super::spool::Kept;
+use super::summary::Summaries;
 use super::task::{Seek, Step, Target, Task};
 use anyhow::Context;
 use mad_dissect::fields::text::printable;
 use mad_dissect::output::line::Line;
+use mad_dissect::track::Tracker;
 use regex::Regex;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-/// The longest that work keeps a key waiting.
+/// How long [`App::work`] runs before the keyboard is looked at again.
 const SLICE: Duration = Duration::from_millis(4);
 
 pub(super) const SPOOL_FAILURE: &str = "cannot read back the temporary file";
+
+/// What to show, and how.
+pub struct Options {
+    pub file: PathBuf,
+    pub filter: Option<String>,
+    /// Whether frames that are not MADs are listed too.
+    pub all: bool,
+    pub line: Line,
+    pub tracker: Tracker,
+    pub has_color: bool,
+}
 
 pub struct App {
     pub(super) index: Index,
@@ -34,12 +45,12 @@ pub struct App {
     pub(super) is_zoomed: bool,
     /// Whether the list has its time column.
     pub(super) shows_time: bool,
-    /// Until then, the width of the terminal decides.
+    /// Whether the user has toggled the time column. If not, the terminal's width decides.
     pub(super) has_chosen_time: bool,
     pub(super) shows_help: bool,
     pub(super) prompt: Option<Prompt>,
     pub(super) task: Option<Task>,
-    /// It stays in the status line until the next key.
+    /// Stays in the status line until the next key.
     pub(super) message: Option<Message>,
     /// Whether the screen is out of date.
     pub(super) has_changed: bool,
@@ -63,11 +74,11 @@ pub(super) struct Message {
 /// What is left after a slice of work.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Activity {
-    /// More work.
+    /// More work is ready.
     Busy,
-    /// None until more of the capture has been read.
+    /// No work until more of the capture has been read.
     Waiting,
-    /// None until the next key.
+    /// No work until the next key.
     Idle,
 }
 
@@ -81,15 +92,16 @@ pub enum Request {
 
 impl App {
     /// Starts to read the capture.
-    pub fn open(args: Args) -> anyhow::Result<Self> {
-        let query = Query::new(args.filter.as_deref().unwrap_or_default())?;
+    pub fn open(options: Options) -> anyhow::Result<Self> {
+        let Options { file, filter, all, line, tracker, has_color } = options;
+        let query = Query::new(filter.as_deref().unwrap_or_default())?;
         Ok(Self {
-            index: Index::open(&args)?,
+            index: Index::open(&file, tracker, all)?,
             list: List::new(query),
             summaries: Summaries::default(),
-            details: Details::new(args.display.show_keys),
-            line: args.display.line(),
-            has_color: args.display.color.is_on(),
+            details: Details::new(line.show_keys),
+            line,
+            has_color,
             focus: Pane::List,
             is_zoomed: false,
             shows_time: false,
@@ -99,7 +111,7 @@ impl App {
             task: None,
             message: None,
             has_changed: true,
-            path: args.file,
+            path: file,
             earlier_queries: Vec::new(),
             search: None,
         })
@@ -202,6 +214,50 @@ impl App {
             Target::Text(..) => self.complain("no listed packet has this text"),
             Target::Response(_) => self.complain("the capture has no response to this request"),
         }
+    }
+
+    fn apply(&mut self, query: Query) {
+        if query.text != self.list.query.text {
+            self.task.take_if(|task| matches!(task, Task::Seek(_)));
+            self.earlier_queries.push(self.list.replace_query(query));
+        }
+    }
+
+    /// In the list a search goes from packet to packet, and elsewhere from field to field.
+    fn search(&mut self, is_forward: bool) {
+        let Some(text) = self.search.clone() else {
+            return self.complain("nothing has been searched for; / starts a search");
+        };
+        if self.focus == Pane::List {
+            self.seek(
+                Target::Text(text, self.line.clone(), self.details.tree().clone()),
+                is_forward,
+            );
+        } else if !self.details.reveal_next(is_forward, |row| text.is_match(row.text)) {
+            self.complain("no field of this packet has this text");
+        }
+    }
+
+    fn seek(&mut self, target: Target, is_forward: bool) {
+        let Some(cursor) = self.list.cursor() else {
+            return self.complain("no packet is selected");
+        };
+        let filter = self.list.query.filter.clone();
+        self.start(Task::Seek(Seek::new(target, filter, cursor, is_forward)));
+    }
+
+    fn start(&mut self, task: Task) {
+        if !self.refuses_while_saving() {
+            self.task = Some(task);
+        }
+    }
+
+    fn refuses_while_saving(&mut self) -> bool {
+        let is_saving = matches!(self.task, Some(Task::Save(_)));
+        if is_saving {
+            self.complain("still saving; Esc cancels");
+        }
+        is_saving
     }
 
     fn say(&mut self, text: impl ToString) {

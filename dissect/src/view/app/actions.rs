@@ -1,11 +1,11 @@
 //! Carries out what the keys ask for.
 
 use super::{App, Pane, Request};
-use crate::commands::view::clause;
-use crate::commands::view::keys::{self, Action};
-use crate::commands::view::list::Query;
-use crate::commands::view::prompt::{Prompt, Question};
-use crate::commands::view::task::{Seek, Target, Task};
+use crate::view::clause;
+use crate::view::keys::{self, Action};
+use crate::view::list::Query;
+use crate::view::prompt::{Prompt, Question};
+use crate::view::task::{Seek, Target, Task};
 use mad_dissect::track::transactions::Role;
 use ratatui::crossterm::event::Event;
 
@@ -121,13 +121,6 @@ impl App {
         }
     }
 
-    pub(super) fn apply(&mut self, query: Query) {
-        if query.text != self.list.query.text {
-            self.task.take_if(|task| matches!(task, Task::Seek(_)));
-            self.earlier_queries.push(self.list.replace_query(query));
-        }
-    }
-
     fn back(&mut self) {
         if self.task.take().is_some() {
             self.say("cancelled");
@@ -153,42 +146,5 @@ impl App {
             }
             (None, _) => self.complain("the capture has no request for this packet"),
         }
-    }
-
-    /// In the list a search goes from packet to packet, and elsewhere from field to field.
-    pub(super) fn search(&mut self, is_forward: bool) {
-        let Some(text) = self.search.clone() else {
-            return self.complain("nothing has been searched for; / starts a search");
-        };
-        if self.focus == Pane::List {
-            self.seek(
-                Target::Text(text, self.line.clone(), self.details.tree().clone()),
-                is_forward,
-            );
-        } else if !self.details.reveal_next(is_forward, |row| text.is_match(row.text)) {
-            self.complain("no field of this packet has this text");
-        }
-    }
-
-    fn seek(&mut self, target: Target, is_forward: bool) {
-        let Some(cursor) = self.list.cursor() else {
-            return self.complain("no packet is selected");
-        };
-        let filter = self.list.query.filter.clone();
-        self.start(Task::Seek(Seek::new(target, filter, cursor, is_forward)));
-    }
-
-    pub(super) fn start(&mut self, task: Task) {
-        if !self.refuses_while_saving() {
-            self.task = Some(task);
-        }
-    }
-
-    fn refuses_while_saving(&mut self) -> bool {
-        let is_saving = matches!(self.task, Some(Task::Save(_)));
-        if is_saving {
-            self.complain("still saving; Esc cancels");
-        }
-        is_saving
     }
 }

@@ -1,4 +1,4 @@
-//! Writes the filters that keys apply.
+//! Builds a filter from the selected field or packet, for the keys `=`, `&` and `c`.
 
 use mad_codec::layout::Format;
 use mad_dissect::fields::{Datum, OWN_PREFIX, Packet};
@@ -7,7 +7,7 @@ use std::fmt::Write;
 
 /// A filter for the packets that have this field of `packet` with the same value, or this layer.
 pub fn like(packet: &Packet, name: &str, value: Datum) -> String {
-    // A filter gives some names tshark's meaning, which may leave this packet out.
+    // In a filter some names have tshark's meaning, so use the first spelling that selects this packet.
     let selects = |text: &String| Filter::compile(text).is_ok_and(|filter| filter.matches(packet));
     let plain = equality(name, value);
     let ipv6 = plain.strip_prefix("ip").map(|rest| format!("ipv6{rest}"));
@@ -55,7 +55,6 @@ fn push_quoted(bytes: &[u8], out: &mut String) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use mad_dissect::filter::Filter;
     use mad_dissect::link;
     use mad_dissect::output::tree::Tree;
     use mad_dissect::source::capture::Reader;

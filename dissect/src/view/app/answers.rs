@@ -1,15 +1,15 @@
 //! Acts on what is typed at a prompt.
 
 use super::App;
-use crate::commands::view::list::Query;
-use crate::commands::view::prompt::{Prompt, Question};
-use crate::commands::view::task::{Save, Task};
+use crate::view::list::Query;
+use crate::view::prompt::{Prompt, Question};
+use crate::view::task::{Save, Task};
 use ratatui::crossterm::event::{Event, KeyCode};
 use regex::RegexBuilder;
 use std::path::{Path, PathBuf};
 
 impl App {
-    /// Puts the prompt back, unless the event ends it.
+    /// Passes an event to the prompt, which stays open unless the event is Enter or Esc.
     pub(super) fn answer(&mut self, mut prompt: Prompt, event: &Event) {
         match event.as_key_event().map(|key| key.code) {
             Some(KeyCode::Esc) => {}
@@ -62,7 +62,7 @@ impl App {
     }
 }
 
-/// No shell has seen the name.
+/// Expands a leading `~`, as a shell would have.
 fn expand_home(name: &str) -> PathBuf {
     let in_home = Path::new(name).strip_prefix("~").ok().zip(std::env::home_dir());
     in_home.map_or_else(|| name.into(), |(rest, home)| home.join(rest))

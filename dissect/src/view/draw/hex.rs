@@ -1,7 +1,7 @@
 //! The bytes of the frame or the reassembled message, with those of the selected field marked.
 
-use super::{ACCENT, QUIET, rule};
-use crate::commands::view::app::{App, Pane};
+use super::style::{ACCENT, QUIET, rule};
+use crate::view::app::{App, Pane};
 use mad_dissect::fields::Origin;
 use mad_dissect::output::hex::{self, LINE_LEN};
 use ratatui::Frame;
@@ -11,7 +11,7 @@ use ratatui::text::{Line, Span};
 use ratatui::widgets::Paragraph;
 use std::ops::Range;
 
-/// A line with an offset of up to six digits.
+/// The width of a line with an offset of up to six digits.
 pub const WIDTH: u16 = 76;
 
 /// The digits of the offset that [`hex::push_bytes`] starts a line with.
@@ -41,7 +41,7 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
     let wanted = marked.start / LINE_LEN..marked.end.div_ceil(LINE_LEN);
     let wanted = (!marked.is_empty() && !details.is_hex_detached).then_some(wanted);
     let window = scroll.window(area.height, bytes.len().div_ceil(LINE_LEN), wanted);
-    // A long table may have thousands, so those in view are picked out first.
+    // A long table may have thousands of keys, so those in view are picked out first.
     let (first, end) = (window.start * LINE_LEN, window.end * LINE_LEN);
     let secrets: Vec<_> = (details.secrets.iter())
         .filter(|(place, range)| *place == origin && range.start < end && first < range.end)

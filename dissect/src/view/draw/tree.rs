@@ -1,8 +1,8 @@
 //! The field tree.
 
-use super::{BOLD, failure_mark, failure_style, mark_row, rule};
-use crate::commands::view::app::{App, Pane};
-use crate::commands::view::details::Field;
+use super::style::{BOLD, failure_mark, failure_style, mark_row, rule};
+use crate::view::app::{App, Pane};
+use crate::view::details::Field;
 use mad_dissect::fields::summary;
 use ratatui::Frame;
 use ratatui::layout::Rect;
@@ -17,7 +17,7 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
         rule(frame, area, has_focus, "Fields", "");
         return;
     };
-    // The list may have had no room for the details.
+    // The title repeats the details of the summary line, which a narrow list cuts off.
     let mut title = format!("Frame {}", packet.frame.number);
     summary::part(&mut title, 0, ": ", |out| {
         summary::push_details(&packet, app.line.show_keys, out)

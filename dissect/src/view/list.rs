@@ -139,7 +139,7 @@ impl List {
         self.guest_row().is_some() && self.cursor < Some(self.scanned)
     }
 
-    /// The cursor's row, if that is not among the matches.
+    /// The extra row that the selected packet has when it does not match the filter.
     fn guest_row(&self) -> Option<usize> {
         let is_match = |row| row < self.match_count() && Some(self.nth_match(row)) == self.cursor;
         self.cursor_row().filter(|&row| !is_match(row))

@@ -1,12 +1,12 @@
 //! Reads and tracks the capture on a thread of its own.
 
-use super::Args;
 use super::spool::{self, Spool, Spooler, Written};
 use crate::commands::source::Census;
 use anyhow::Context;
 use mad_dissect::link::{self, Content};
 use mad_dissect::source::capture::Reader;
 use mad_dissect::track::Tracker;
+use std::path::Path;
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::thread;
 
@@ -38,14 +38,13 @@ enum Update {
 
 impl Index {
     /// Fails if the input is no capture at all.
-    pub fn open(args: &Args) -> anyhow::Result<Self> {
-        let reader = Reader::open(&args.file)?;
+    pub fn open(file: &Path, tracker: Tracker, all: bool) -> anyhow::Result<Self> {
+        let reader = Reader::open(file)?;
         let (spooler, spool) = spool::create().with_context(spool_failure)?;
         let (sender, updates) = mpsc::channel();
         let state = if reader.is_live() { State::Live } else { State::Reading(0.0) };
         let index = Self { spool, name: reader.name().into(), state, notes: Vec::new(), updates };
-        let tracker = args.display.tracker();
-        let mut indexer = Indexer { tracker, spooler, sender, all: args.all };
+        let mut indexer = Indexer { tracker, spooler, sender, all };
         thread::Builder::new().name("index".into()).spawn(move || {
             let ending = indexer.read(reader).map_err(|error| format!("{error:#}"));
             _ = indexer

@@ -1,13 +1,10 @@
 //! The packet list. It has the parts of the listing's line, in columns as narrow as they can be.
 
-use super::{QUIET, failure_mark, failure_style, mark_row, rule};
-use crate::commands::view::app::{App, Pane};
-use crate::commands::view::task::packets;
-use crate::commands::view::trouble::is_trouble;
-use foldhash::HashMap;
+use super::style::{QUIET, failure_mark, failure_style, mark_row, rule};
+use crate::view::app::{App, Pane};
+use crate::view::summary::Summary;
+use crate::view::task::packets;
 use mad_dissect::fields::text::printable;
-use mad_dissect::fields::{Packet, summary};
-use mad_dissect::output as render;
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
@@ -18,38 +15,16 @@ use std::path::Path;
 /// In a narrower list, the time would push out the details.
 const MIN_WIDTH_FOR_TIME: u16 = 100;
 
-/// The rows on the screen, by position. A row that completes a long message is slow to read again.
-pub type Summaries = HashMap<usize, Summary>;
-
-pub struct Summary {
-    /// The frame number, the time, the ends and the operation.
-    columns: [String; 4],
-    details: String,
-    has_problem: bool,
-}
-
-impl Summary {
-    fn new(line: &render::line::Line, packet: &Packet) -> Self {
-        let [mut time, mut ends, mut operation, mut details] = Default::default();
-        line.push_time(packet, &mut time);
-        summary::push_ends(packet, &mut ends);
-        summary::push_operation(packet, &mut operation);
-        summary::push_details(packet, line.show_keys, &mut details);
-        let columns = [packet.frame.number.to_string(), time, ends, operation];
-        Self { columns, details, has_problem: is_trouble(packet) }
-    }
-
-    fn line(&self, widths: [usize; 4], shows_time: bool) -> Line<'static> {
-        let Self { columns: [number, time, ends, operation], details, has_problem } = self;
-        let [number_width, time_width, ends_width, operation_width] = widths;
-        let time = if shows_time { format!("{time:>time_width$}  ") } else { String::new() };
-        let mark = failure_mark(*has_problem);
-        let text = format!(
-            "{mark} {number:>number_width$}  {time}{ends:ends_width$}  \
-             {operation:operation_width$}  {details}"
-        );
-        Line::styled(text, failure_style(*has_problem))
-    }
+fn line(summary: &Summary, widths: [usize; 4], shows_time: bool) -> Line<'static> {
+    let Summary { columns: [number, time, ends, operation], details, has_problem } = summary;
+    let [number_width, time_width, ends_width, operation_width] = widths;
+    let time = if shows_time { format!("{time:>time_width$}  ") } else { String::new() };
+    let mark = failure_mark(*has_problem);
+    let text = format!(
+        "{mark} {number:>number_width$}  {time}{ends:ends_width$}  \
+         {operation:operation_width$}  {details}"
+    );
+    Line::styled(text, failure_style(*has_problem))
 }
 
 pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) -> io::Result<()> {
@@ -78,7 +53,7 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) -> io::Result<()> {
     let widths = std::array::from_fn(|column| {
         summaries.clone().map(|it| it.columns[column].chars().count()).max().unwrap_or(0)
     });
-    let lines: Vec<_> = summaries.map(|summary| summary.line(widths, app.shows_time)).collect();
+    let lines: Vec<_> = summaries.map(|summary| line(summary, widths, app.shows_time)).collect();
     frame.render_widget(Paragraph::new(lines).scroll((0, app.list.scroll.shift)), area);
     if let Some(row) = cursor.and_then(|row| row.checked_sub(window.start)) {
         mark_row(frame, area, row, has_focus);

@@ -1,7 +1,7 @@
 //! The list of keys.
 
-use super::{ACCENT, BOLD, rule};
-use crate::commands::view::keys::SECTIONS;
+use super::style::{ACCENT, BOLD, rule};
+use crate::view::keys::SECTIONS;
 use ratatui::Frame;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::text::{Line, Span};

@@ -3,7 +3,7 @@
 #[cfg(unix)]
 mod signals;
 
-use super::app::{Activity, App, Request};
+use super::app::{Activity, App, Options, Request};
 use anyhow::Context;
 use ratatui::DefaultTerminal;
 use ratatui::backend::CrosstermBackend;
@@ -30,7 +30,7 @@ static IS_TAKEN: Mutex<bool> = Mutex::new(false);
 
 /// The terminal, in raw mode on its alternate screen until this is dropped or a thread panics.
 pub struct Screen {
-    /// Its own drop panics if the terminal has hung up.
+    /// Never dropped, because ratatui panics in its drop if the terminal has hung up.
     terminal: ManuallyDrop<DefaultTerminal>,
 }
 
@@ -65,7 +65,7 @@ impl Screen {
     }
 
     /// Makes the next draw write every cell.
-    fn forget(&mut self) -> io::Result<()> {
+    fn clear(&mut self) -> io::Result<()> {
         self.terminal.swap_buffers();
         execute!(stdout(), terminal::Clear(terminal::ClearType::All))
     }
@@ -81,7 +81,8 @@ fn is_taken() -> std::sync::MutexGuard<'static, bool> {
     IS_TAKEN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Does so only once: leaving the alternate screen again would move the cursor back over a message.
+/// Restores the terminal, unless that has been done: leaving the alternate screen a second time would
+/// move the cursor back over an error message.
 fn give_back() {
     if terminal::is_raw_mode_enabled().unwrap_or(true) {
         // If the terminal has gone, there is nothing to restore and nowhere to say so.
@@ -96,12 +97,13 @@ enum Input {
     Signal(i32),
 }
 
-/// Runs the viewer until it is told to quit.
-pub fn run(mut app: App) -> anyhow::Result<App> {
+/// Runs the viewer until it is told to quit. Returns the damage that cut the capture short, if any.
+pub fn run(options: Options) -> anyhow::Result<Option<String>> {
+    let mut app = App::open(options)?;
     let (sender, inputs) = mpsc::channel();
     #[cfg(unix)]
-    signals::forward(sender.clone())?;
-    // `--color` has already weighed NO_COLOR.
+    signals::forward(sender.clone(), Input::Signal)?;
+    // `--color` already takes account of NO_COLOR.
     style::force_color_output(true);
     let mut screen = Screen::take().context(TERMINAL_FAILURE)?;
     forward_events(sender)?;
@@ -121,8 +123,8 @@ pub fn run(mut app: App) -> anyhow::Result<App> {
         next_draw = Instant::now();
         match input {
             Input::Event(event) => match app.handle(&event.context(TERMINAL_FAILURE)?) {
-                Some(Request::Quit) => return Ok(app),
-                Some(Request::Redraw) => screen.forget().context(TERMINAL_FAILURE)?,
+                Some(Request::Quit) => return Ok(app.damage().map(Into::into)),
+                Some(Request::Redraw) => screen.clear().context(TERMINAL_FAILURE)?,
                 #[cfg(unix)]
                 Some(Request::Suspend) => signals::suspend_job()?,
                 _ => {}

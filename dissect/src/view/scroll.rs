@@ -38,7 +38,7 @@ impl Scroll {
     }
 
     pub fn shift_by(&mut self, steps: i16) {
-        // The widget adds the pane's width to it.
+        // Paragraph adds the pane's width to the shift, which must not overflow.
         self.shift = self.shift.saturating_add_signed(steps * SHIFT_STEP).min(u16::MAX / 2);
     }
 }

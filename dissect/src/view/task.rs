@@ -1,7 +1,8 @@
-//! Work that may take longer than a key may wait, and so is done a packet at a time.
+//! Long jobs: going to a frame, searching and saving. Each advances a packet at a time, so that the
+//! viewer can answer keys in between.
 
 use super::index::Index;
-use super::trouble::is_trouble;
+use super::summary::has_problem;
 use mad_dissect::fields::Packet;
 use mad_dissect::filter::Filter;
 use mad_dissect::output::line::Line;
@@ -56,16 +57,16 @@ impl Task {
 
 pub enum Target {
     Problem,
-    /// In the summary line or the tree.
+    /// This pattern, in the summary line or the tree.
     Text(Regex, Line, Tree),
-    /// In the transaction that starts at this frame.
+    /// The response in the transaction that starts at this frame.
     Response(u64),
 }
 
 impl Target {
     fn is(&self, packet: &Packet) -> bool {
         match self {
-            Self::Problem => is_trouble(packet),
+            Self::Problem => has_problem(packet),
             Self::Text(pattern, line, tree) => {
                 let mut text = String::new();
                 line.push(packet, false, &mut text);
@@ -82,7 +83,7 @@ impl Target {
     }
 }
 
-/// Looks for the nearest packet of a kind. Only a response is not looked for round the end.
+/// Looks for the nearest packet of a kind. It wraps around at the end, except for a response.
 pub struct Seek {
     pub target: Target,
     pub has_wrapped: bool,

@@ -55,7 +55,7 @@ pub fn is_name_character(character: char) -> bool {
     character.is_ascii_alphanumeric() || matches!(character, '_' | '.')
 }
 
-/// Asks the parser, which knows about quotes and sets.
+/// Whether a field name can follow this text. The parser is asked, since it knows of quotes and sets.
 fn expects_field(before: &str) -> bool {
     before.trim().is_empty()
         || before.trim_end().ends_with("count(")

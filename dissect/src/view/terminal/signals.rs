@@ -1,6 +1,5 @@
 //! Holds back the signals that end or stop the program until the terminal has been given back.
 
-use super::Input;
 use rustix::process::{self, Signal};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGTSTP};
 use signal_hook::iterator::Signals;
@@ -10,13 +9,13 @@ use std::{io, thread};
 
 pub const SUSPEND: i32 = SIGTSTP;
 
-pub fn forward(sender: Sender<Input>) -> io::Result<()> {
+pub fn forward<T: Send + 'static>(sender: Sender<T>, wrap: fn(i32) -> T) -> io::Result<()> {
     let mut signals = Signals::new([SIGHUP, SIGINT, SIGQUIT, SIGTERM, SUSPEND])?;
     let forward = move || {
         let mut is_ending = false;
         for signal in &mut signals {
-            // A second signal does not wait, in case the first is stuck behind a write.
-            if is_ending || sender.send(Input::Signal(signal)).is_err() {
+            // A second signal acts at once, in case the main thread is stuck in a write.
+            if is_ending || sender.send(wrap(signal)).is_err() {
                 _ = obey(signal);
             }
             is_ending |= signal != SUSPEND;

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 /// The most rows that are open at once. The largest message has tens of millions.
 const MAX_ROWS: usize = 1 << 20;
-/// The most characters that a row keeps. An opaque payload is in the hex pane anyway.
+/// The most characters that a row keeps. Only raw payloads are longer, and the hex pane has those.
 const MAX_ROW_LEN: usize = 4096;
 
 /// A row that is not folded away.

@@ -1,11 +1,11 @@
 //! The filter bar at the top, and the status line at the bottom.
 
-use super::{ACCENT, BOLD, FAILURE, QUIET, SELECTED, failure_style};
-use crate::commands::view::app::{App, Pane};
-use crate::commands::view::completion::{self, Completion};
-use crate::commands::view::index::State;
-use crate::commands::view::prompt::{Prompt, Question, one_line};
-use crate::commands::view::scroll::Scroll;
+use super::style::{ACCENT, BOLD, FAILURE, QUIET, SELECTED, failure_style};
+use crate::view::app::{App, Pane};
+use crate::view::completion::{self, Completion};
+use crate::view::index::State;
+use crate::view::prompt::{Prompt, Question, one_line};
+use crate::view::scroll::Scroll;
 use mad_dissect::fields::text::printable;
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
