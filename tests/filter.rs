@@ -1,5 +1,6 @@
 //! The display-filter language.
 
+use crate::SCHEMA;
 use crate::support::maddump;
 use mad_dissect::filter::Filter;
 
@@ -109,14 +110,18 @@ fn mistakes_have_a_caret_and_a_reason() {
 #[test]
 fn limits_are_refused_and_long_chains_are_not() {
     let nested = |depth| format!("{}mad{}", "(".repeat(depth), ")".repeat(depth));
-    assert!(Filter::compile(&nested(64)).is_ok());
+    assert!(Filter::compile(&SCHEMA, &nested(64)).is_ok());
     for filter in [nested(65), nested(100_000), "!".repeat(100_000)] {
-        assert!(Filter::compile(&filter).err().unwrap().message.contains("limit of 64"));
+        assert!(Filter::compile(&SCHEMA, &filter).err().unwrap().message.contains("limit of 64"));
     }
     assert!(
-        Filter::compile(&"a".repeat(2 << 20)).err().unwrap().message.contains("limit of 1 MiB")
+        Filter::compile(&SCHEMA, &"a".repeat(2 << 20))
+            .err()
+            .unwrap()
+            .message
+            .contains("limit of 1 MiB")
     );
-    assert!(Filter::compile(&["lrh.dlid == 1"; 2000].join(" || ")).is_ok());
+    assert!(Filter::compile(&SCHEMA, &["lrh.dlid == 1"; 2000].join(" || ")).is_ok());
 }
 
 /// Checks that `filter` selects what `plain` does, which is something.
@@ -218,12 +223,12 @@ fn what_tshark_would_read_otherwise_is_refused() {
         ("frame matches \"[a-z&&b]\"", "`&&`"),
         (r#"frame matches r"\<a""#, r"`\<`"),
     ] {
-        let message = Filter::compile(filter).err().expect(filter).message;
+        let message = Filter::compile(&SCHEMA, filter).err().expect(filter).message;
         assert!(message.contains(reason), "{filter}: {message}");
     }
     for filter in
         ["frame[0] == :ff", "frame[0:2] > 03:00", r#"frame matches r"\*+[[:alpha:]&]&&\\<""#]
     {
-        assert!(Filter::compile(filter).is_ok(), "{filter}");
+        assert!(Filter::compile(&SCHEMA, filter).is_ok(), "{filter}");
     }
 }

@@ -35,3 +35,5 @@ mod threads;
 mod transactions;
 mod tshark;
 mod view;
+
+static SCHEMA: mad_dissect::Schema = mad_dissect::Schema::new(mad_codec::Registry::STANDARD);

@@ -1,7 +1,8 @@
 //! Field names and their JSON types are a promise. `names.tsv` lists those that have been released.
 
+use crate::SCHEMA;
 use crate::support::{captures, maddump, root};
-use mad_dissect::fields::{Type, catalog};
+use mad_dissect::fields::Type;
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -38,7 +39,7 @@ fn no_released_name_is_lost_or_changes_type() {
 #[test]
 fn a_name_has_one_type_in_every_form_of_its_layer() {
     let mut types = BTreeMap::new();
-    for entry in catalog::entries() {
+    for entry in SCHEMA.entries() {
         let ty = (matches!(entry.ty, Type::Layer), entry.ty.is_json_number(), entry.is_list);
         assert_eq!(*types.entry(&entry.name).or_insert(ty), ty, "{}", entry.name);
     }

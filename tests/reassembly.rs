@@ -1,5 +1,6 @@
 //! RMPP transfers in the dissector.
 
+use crate::SCHEMA;
 use std::path::Path;
 
 use mad_codec::rmpp::{self, Receiver};
@@ -84,8 +85,10 @@ impl Watch {
 
     fn observe(&mut self, frame: Frame) {
         let link = link::parse(&frame);
-        self.steps
-            .extend(Seen::new(&frame, &link).and_then(|seen| self.reassembler.observe(&seen)));
+        self.steps.extend(
+            Seen::new(SCHEMA.registry(), &frame, &link)
+                .and_then(|seen| self.reassembler.observe(&seen)),
+        );
     }
 
     fn faults(&self) -> Vec<Fault> {

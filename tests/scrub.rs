@@ -4,6 +4,7 @@ mod corpus;
 mod frames;
 mod segments;
 
+use crate::SCHEMA;
 use crate::support::{capture_of, corpus, maddump, maddump_with_input};
 use mad_codec::ib::pm::{PortCounters, PortCountersExtended};
 use mad_codec::ib::sa::{McMemberRecord, PathRecord};
@@ -29,7 +30,7 @@ fn each_frame(capture: &[u8], mut visit: impl FnMut(Frame)) {
 }
 
 fn scrubber() -> Scrubber {
-    Scrubber::with_secret([1; 16])
+    Scrubber::with_secret(SCHEMA.registry(), [1; 16])
 }
 
 fn scrubbed_by(mut scrubber: Scrubber, capture: &[u8]) -> Vec<u8> {

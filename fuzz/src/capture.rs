@@ -1,5 +1,6 @@
 //! A whole capture goes through every stage and renderer.
 
+use super::SCHEMA;
 use std::io::Cursor;
 
 use mad_dissect::scrub::Scrubber;
@@ -11,7 +12,7 @@ use super::stages::{MAX_FRAMES, Stages};
 pub fn run(input: &[u8]) {
     let Ok(mut reader) = Reader::new("input", Cursor::new(input.to_vec())) else { return };
     let mut stages = Stages::default();
-    let mut scrubber = Scrubber::with_secret([0; 16]);
+    let mut scrubber = Scrubber::with_secret(SCHEMA.registry(), [0; 16]);
     for _ in 0..MAX_FRAMES {
         let Ok(Some(frame)) = reader.next_frame() else { break };
         stages.frame(&frame);

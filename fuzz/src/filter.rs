@@ -1,5 +1,6 @@
 //! Any text is a filter that runs, or is refused with a message that is safe for a terminal.
 
+use super::SCHEMA;
 use std::io::Cursor;
 use std::sync::LazyLock;
 
@@ -38,14 +39,14 @@ static PACKETS: LazyLock<Vec<(Frame, Link, Tracked)>> = LazyLock::new(|| {
 /// The input is the filter.
 pub fn run(input: &[u8]) {
     let text = String::from_utf8_lossy(input);
-    let filter = match Filter::compile(&text) {
+    let filter = match Filter::compile(&SCHEMA, &text) {
         Ok(filter) => filter,
         Err(error) => return assert_is_text(&error.to_string()),
     };
     // An empty filter has no negation, and one more level may be too deep.
-    let negation = Filter::compile(&format!("not ({text}\n)")).ok();
+    let negation = Filter::compile(&SCHEMA, &format!("not ({text}\n)")).ok();
     for (frame, link, tracked) in PACKETS.iter() {
-        let packet = Packet::new(*frame, link, tracked);
+        let packet = Packet::new(SCHEMA.registry(), *frame, link, tracked);
         let matches = filter.matches(&packet);
         assert!(negation.as_ref().is_none_or(|negation| negation.matches(&packet) != matches));
     }

@@ -32,3 +32,5 @@ pub const TARGETS: [(&str, Run); 9] = [
     ("structured", structured::run),
     ("values", values::run),
 ];
+
+static SCHEMA: mad_dissect::Schema = mad_dissect::Schema::new(mad_codec::Registry::STANDARD);

@@ -1,5 +1,6 @@
 //! A sender, a receiver and the dissector's reassembly, on a network that the input controls.
 
+use super::SCHEMA;
 use std::time::Duration;
 
 use mad_codec::rmpp::{Receiver, Sender};
@@ -122,7 +123,8 @@ impl Network {
             return;
         };
         let link = link::parse(&frame);
-        let step = Seen::new(&frame, &link).and_then(|seen| self.onlooker.observe(&seen));
+        let step = Seen::new(SCHEMA.registry(), &frame, &link)
+            .and_then(|seen| self.onlooker.observe(&seen));
         assert!(self.onlooker.held() <= LIMITS.held);
         if let Some(message) = step.as_ref().and_then(|step| step.message()) {
             self.check(message);

@@ -1,11 +1,12 @@
 //! Turns the corpus into inputs for each target.
 
+use super::SCHEMA;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use mad_codec::MadView;
-use mad_dissect::fields::{Packet, catalog};
+use mad_dissect::fields::Packet;
 use mad_dissect::link::{self, Content};
 use mad_dissect::output::json;
 use mad_dissect::source as input;
@@ -82,7 +83,7 @@ pub fn all(corpus: &Path) -> Seeds {
         add("rmpp", &setup);
     }
     FILTERS.iter().for_each(|filter| add("filter", filter.as_bytes()));
-    for field in catalog::distinct() {
+    for field in SCHEMA.distinct() {
         add("filter", format!("{} == 1", field.name).as_bytes());
     }
     seeds
@@ -113,7 +114,7 @@ fn from_capture(path: &Path, add: &mut impl FnMut(&'static str, &[u8])) {
         let kind = (mad.bytes()[..4].to_vec(), mad.attr_id(), mad.is_segment());
         if kinds.insert(kind) {
             let mut text = String::new();
-            json::push_packet(&Packet::new(frame, &link, &tracked), &mut text);
+            json::push_packet(&Packet::new(SCHEMA.registry(), frame, &link, &tracked), &mut text);
             add("json", text.as_bytes());
         }
         if frame.number == 1 {

@@ -1,5 +1,6 @@
 //! Takes frames through every stage and renderer, and checks what holds for any output.
 
+use super::SCHEMA;
 use std::sync::LazyLock;
 
 use mad_codec::{Mad, MadHeader};
@@ -22,7 +23,7 @@ pub const MAX_FRAMES: usize = 64;
 
 static TEXT: LazyLock<[Printer; 2]> = LazyLock::new(|| {
     let names = ["info", "node_description", "mad.tid", "path_record.dgid", "problems.reason"];
-    let fields = names.map(|name| (name.into(), Selector::new(name).unwrap())).into();
+    let fields = names.map(|name| (name.into(), Selector::new(&SCHEMA, name).unwrap())).into();
     [
         Form::Text { line: Line::default(), tree: Some(Tree::default()), hex: true },
         Form::Columns(Columns { fields, dialect: Dialect::csv() }),
@@ -40,7 +41,7 @@ impl Default for Stages {
     fn default() -> Self {
         use Model::*;
         Self {
-            tracker: Tracker::with_namer(Fabric::default()),
+            tracker: Tracker::default().with_namer(Fabric::default()),
             analysis: Analysis::new(Question::default()),
             fabric: Fabric::new(&[Settings, Refusals, Falls, Events, Sweeps, Sets]),
         }
@@ -51,7 +52,7 @@ impl Stages {
     pub fn frame(&mut self, frame: &Frame) {
         let link = link::parse(frame);
         let tracked = self.tracker.observe(frame, &link);
-        let packet = Packet::new(*frame, &link, &tracked);
+        let packet = Packet::new(SCHEMA.registry(), *frame, &link, &tracked);
         self.analysis.observe(&packet);
         self.fabric.observe(&packet);
         let printed = |printer: &Printer| {
@@ -137,7 +138,9 @@ fn assert_json_is_lossless(json: &str, mad: &[u8]) {
     {
         return;
     }
-    match input::json::read(json.as_bytes()).find(|event| !matches!(event, Event::Note(_))) {
+    match input::json::read(SCHEMA.registry(), json.as_bytes())
+        .find(|event| !matches!(event, Event::Note(_)))
+    {
         Some(Event::Packet(packet)) => {
             assert_eq!(link::parse(&packet.frame(1)).mad(&packet.data), Some(mad), "{json}");
         }

@@ -1,6 +1,7 @@
 //! Pastes that are damaged or ambiguous.
 
 use super::paste;
+use crate::SCHEMA;
 use crate::support::{maddump, maddump_with_input};
 
 /// A paste with one change in one line.
@@ -85,7 +86,9 @@ fn a_wrong_file_is_named() {
 fn a_line_over_the_limit_is_refused() {
     use mad_dissect::source::{Event, json, paste};
     let endless = || std::io::repeat(b'0');
-    for event in [paste::read(endless(), None).next(), json::read(endless()).next()] {
+    for event in
+        [paste::read(endless(), None).next(), json::read(SCHEMA.registry(), endless()).next()]
+    {
         let Some(Event::Fault(fault)) = event else { panic!("{event:?}") };
         assert_eq!(fault.to_string(), "line 1: over the limit of 256 MiB");
     }
@@ -119,7 +122,7 @@ fn damaged_text_gives_a_fault_or_frames_that_parse() {
             let piece: Vec<_> = text[from..].iter().take(copied).copied().collect();
             text.splice(to..text.len().min(to + replaced), piece);
         }
-        for event in json::read(&text[..]) {
+        for event in json::read(SCHEMA.registry(), &text[..]) {
             if let Event::Packet(packet) = event {
                 let link = mad_dissect::link::parse(&packet.frame(1));
                 prop_assert!(link.damage.is_none() && link.mad(&packet.data).is_some());

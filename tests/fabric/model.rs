@@ -1,5 +1,6 @@
 //! What the model answers with hindsight, and that no order of answers breaks it.
 
+use crate::SCHEMA;
 use std::io::Cursor;
 
 use mad_codec::Mad;
@@ -26,7 +27,12 @@ pub fn replay_in(models: &[Model], capture: Vec<u8>) -> Fabric {
     let (mut tracker, mut fabric) = (Tracker::default(), Fabric::new(models));
     while let Some(frame) = reader.next_frame().unwrap() {
         let link = link::parse(&frame);
-        fabric.observe(&Packet::new(frame, &link, &tracker.observe(&frame, &link)));
+        fabric.observe(&Packet::new(
+            SCHEMA.registry(),
+            frame,
+            &link,
+            &tracker.observe(&frame, &link),
+        ));
     }
     fabric.finish();
     fabric

@@ -2,6 +2,7 @@
 //! name, since the scrubber goes by its type.
 
 use super::{each_frame, mads_of, scrubbed_by, scrubber};
+use crate::SCHEMA;
 use crate::support::{captures, command, for_each_frame, maddump_with_input, run};
 use mad_dissect::link::{self, Content};
 use mad_dissect::scrub::Scrubber;
@@ -115,7 +116,11 @@ fn no_value_survives_and_each_has_one_stand_in_of_its_own() {
         let (old, new) = (secrets(before), secrets(after));
         sought += assert_gone(name, &old, after);
         // The simulator's GUIDs are mostly zeros, and their stand-ins are not.
-        sought += assert_gone(name, &new, &scrubbed_by(Scrubber::with_secret([2; 16]), after));
+        sought += assert_gone(
+            name,
+            &new,
+            &scrubbed_by(Scrubber::with_secret(SCHEMA.registry(), [2; 16]), after),
+        );
 
         let originals: BTreeSet<_> = old.values().collect();
         let (mut forth, mut back) = (BTreeMap::new(), BTreeMap::new());

@@ -4,9 +4,10 @@ mod generate;
 mod sample;
 
 use super::{canonical, tshark};
+use crate::SCHEMA;
 use crate::support::{self, command, run};
 use generate::{Field, Generator};
-use mad_dissect::fields::{Packet, Selector, catalog, tshark_names};
+use mad_dissect::fields::{Packet, Selector, tshark_names};
 use mad_dissect::filter::Filter;
 use mad_dissect::link;
 use mad_dissect::track::Tracker;
@@ -33,7 +34,7 @@ fn their_names() -> BTreeMap<String, String> {
 /// The names that both programs have, with the values that tshark finds in `capture`.
 fn shared_fields(capture: &Path) -> Vec<Field> {
     let theirs = their_names();
-    let ours = catalog::entries().iter().map(|entry| entry.name.as_str()).chain(tshark_names());
+    let ours = SCHEMA.entries().iter().map(|entry| entry.name.as_str()).chain(tshark_names());
     let mut shared: BTreeSet<_> = ours.filter(|&name| theirs.contains_key(name)).collect();
     shared.retain(|name| LEFT_OUT.iter().all(|(other, _why)| other != name));
     let mut args = vec!["-Tfields".to_owned()];
@@ -71,7 +72,7 @@ fn our_answers(capture: &Path, filters: &[Filter]) -> Vec<Vec<u64>> {
     support::for_each_frame(capture, |frame| {
         let link = link::parse(&frame);
         let tracked = tracker.observe(&frame, &link);
-        let packet = Packet::new(frame, &link, &tracked);
+        let packet = Packet::new(SCHEMA.registry(), frame, &link, &tracked);
         for (filter, answer) in filters.iter().zip(&mut answers) {
             answer.extend(filter.matches(&packet).then_some(frame.number));
         }
@@ -87,8 +88,10 @@ fn generated_filters_select_the_same_frames() {
     let mut generator = Generator::new(SEED, &fields, &frames);
     let mut texts: Vec<_> = fields.iter().map(|field| field.name.clone()).collect();
     texts.resize_with(FILTERS, || generator.filter());
-    let (texts, filters): (Vec<_>, Vec<_>) =
-        texts.iter().filter_map(|text| Some((text.as_str(), Filter::compile(text).ok()?))).unzip();
+    let (texts, filters): (Vec<_>, Vec<_>) = texts
+        .iter()
+        .filter_map(|text| Some((text.as_str(), Filter::compile(&SCHEMA, text).ok()?)))
+        .unzip();
     let theirs = their_answers(capture.path(), &texts);
     assert_eq!(theirs.len(), texts.len());
 
@@ -115,7 +118,10 @@ fn shared_names_have_the_same_values() {
     let (capture, _) = sample::capture();
     let mut fields = shared_fields(capture.path());
     for Field { name, cells, .. } in &fields {
-        assert!(Selector::new(name).unwrap().tshark.is_some(), "{name} is not among the aliases");
+        assert!(
+            Selector::new(&SCHEMA, name).unwrap().tshark.is_some(),
+            "{name} is not among the aliases"
+        );
         assert!(cells.iter().any(|cell| !cell.is_empty()), "the sample has no {name}");
     }
     fields.retain(|field| !field.is_layer());
@@ -140,6 +146,6 @@ fn no_name_of_tsharks_is_taken_for_bytes() {
     let names: Vec<_> = their_names().into_keys().filter(is_hex).collect();
     assert!(names.contains(&"ff".into()));
     for name in names {
-        assert!(Filter::compile(&format!("frame contains {name}")).is_err(), "{name}");
+        assert!(Filter::compile(&SCHEMA, &format!("frame contains {name}")).is_err(), "{name}");
     }
 }

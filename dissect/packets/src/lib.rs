@@ -11,6 +11,6 @@ mod severity;
 pub mod source;
 pub mod track;
 
-pub use fields::Packet;
+pub use fields::{Packet, Schema};
 pub use severity::Severity;
 pub use source::capture::{Frame, LinkType, Timestamp};

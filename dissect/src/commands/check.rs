@@ -3,6 +3,7 @@
 use super::Outcome;
 use super::console::{self, Color};
 use super::source::{self, Relay};
+use crate::commands::SCHEMA;
 use mad_codec::Mad;
 use mad_dissect::Severity;
 use mad_dissect::fields::Packet;
@@ -41,14 +42,19 @@ pub fn run(args: Args) -> Outcome {
         Format::Text => Form::Text { color: args.color.is_on() },
         Format::Json => Form::Json,
     };
-    let (mut tracker, mut totals) = (Tracker::default(), Totals::default());
+    let (mut tracker, mut totals) = (Tracker::new(SCHEMA.registry()), Totals::default());
     let mut printed = Ok(());
     let (tracking, printing) = (Relay::new(&mut tracker), Relay::new((&mut totals, &mut printed)));
     let read = source::scan(&args.file, |batch| {
         batch.track(&tracking);
         let (mut found, mut out) = (Totals::default(), String::new());
         for (frame, link, tracked) in batch.packets() {
-            check(&Packet::new(frame, link, tracked), &form, &mut found, &mut out);
+            check(
+                &Packet::new(SCHEMA.registry(), frame, link, tracked),
+                &form,
+                &mut found,
+                &mut out,
+            );
         }
         printing.in_turn(batch.turn, |(totals, printed)| {
             totals.merge(&found);

@@ -1,10 +1,10 @@
 //! `maddump decode`.
 
-use super::Outcome;
 use super::console::{self, Usage};
 use super::listing::{Listing, Options};
 use super::signals::{self, Interruptible};
 use super::source::Census;
+use super::{Outcome, SCHEMA};
 use mad_codec::{MAD_LEN, MadView};
 use mad_dissect::link;
 use mad_dissect::source::paste::{self, Start};
@@ -55,7 +55,7 @@ fn reading(text: &str) -> Result<Reading, String> {
     if text.eq_ignore_ascii_case("raw") {
         Ok(Reading::Raw)
     } else {
-        text.parse().map(Reading::From)
+        Start::named(SCHEMA.registry(), text).map(Reading::From)
     }
 }
 

@@ -4,6 +4,7 @@ use super::Outcome;
 use super::console::{self, Usage};
 use super::saving::{Format, Saving, Unfinished};
 use super::signals::Interruptible;
+use crate::commands::SCHEMA;
 use anyhow::{bail, ensure};
 use mad_dissect::source::{self as input, Event, json};
 use std::io::{self, IsTerminal, Read};
@@ -48,7 +49,7 @@ pub fn run(args: Args) -> Outcome {
 
 fn encode(name: &str, input: impl Read, saving: &Saving) -> anyhow::Result<()> {
     let mut has_packets = false;
-    for event in json::read(input) {
+    for event in json::read(SCHEMA.registry(), input) {
         match event {
             Event::Packet(packet) => {
                 saving.write(std::iter::once(packet.frame(0)))?;

@@ -2,6 +2,7 @@
 
 use super::Outcome;
 use super::console::{self, Usage};
+use crate::commands::SCHEMA;
 use mad_codec::Protocol;
 use mad_codec::layout::{Meaning, Number};
 use mad_dissect::fields::explain::{Context, Reading};
@@ -64,7 +65,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Outcome {
     let (field, context) = question(&args)?;
-    let Type::Number(number) = Selector::new(field)?.ty else {
+    let Type::Number(number) = Selector::new(&SCHEMA, field)?.ty else {
         return Err(
             Usage::new(format!("`{field}` is not a number; `maddump decode` reads bytes")).into()
         );
@@ -124,7 +125,7 @@ pub fn run(args: Args) -> Outcome {
 fn question(args: &Args) -> Result<(&str, Context), Usage> {
     let (mut class, mut attribute) = (args.class.as_deref(), args.attribute.as_deref());
     let field = match args.name.rsplit_once('.').unwrap_or(("", &args.name)) {
-        _ if Selector::new(&args.name).is_ok() => &args.name,
+        _ if Selector::new(&SCHEMA, &args.name).is_ok() => &args.name,
         ("", "status") => STATUS,
         (layer, "status") if protocol(layer).is_ok() => {
             class = Some(layer);
@@ -141,7 +142,8 @@ fn question(args: &Args) -> Result<(&str, Context), Usage> {
         Some(class) => vec![protocol(class)?],
         None => Protocol::known().collect(),
     };
-    let context = Context { protocols, attribute: attribute.map(String::from) };
+    let context =
+        Context { registry: SCHEMA.registry(), protocols, attribute: attribute.map(String::from) };
     if let (Some(name), None) = (attribute, context.candidates().next()) {
         return Err(Usage::new(format!("no attribute is named `{name}`")));
     }
@@ -160,7 +162,12 @@ fn protocol(name: &str) -> Result<Protocol, Usage> {
 }
 
 fn parse(number: &Number, text: &str, context: &Context) -> Result<u64, Usage> {
-    let attribute = || context.protocols.iter().find_map(|protocol| protocol.attribute_named(text));
+    let attribute = || {
+        context
+            .protocols
+            .iter()
+            .find_map(|protocol| context.registry.attribute_named(*protocol, text))
+    };
     number.parse(text.trim_start_matches('-')).or_else(|error| {
         match (number.meaning, attribute()) {
             (Meaning::Attribute, Some(attribute)) => Ok(attribute.id.into()),

@@ -1,7 +1,7 @@
 //! `maddump fields`
 
 use super::{Outcome, console};
-use mad_dissect::fields::catalog;
+use crate::commands::SCHEMA;
 use mad_dissect::output as render;
 use std::process::ExitCode;
 
@@ -36,7 +36,7 @@ pub fn run(args: Args) -> Outcome {
     };
     let matcher =
         regex::Regex::new(&anchored).map_err(|_| console::Usage::new("the pattern is too long"))?;
-    let mut entries = catalog::distinct();
+    let mut entries = SCHEMA.distinct();
     entries.retain(|entry| matcher.is_match(&entry.name));
     if entries.is_empty() {
         console::note(format_args!("no field's name matches `{pattern}`"));

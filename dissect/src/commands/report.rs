@@ -3,6 +3,7 @@
 use super::Outcome;
 use super::console::{self, Color};
 use super::source::{self, Relay};
+use crate::commands::SCHEMA;
 use mad_dissect::Packet;
 use mad_dissect::fields::Selector;
 use mad_dissect::filter::Filter;
@@ -52,20 +53,23 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let filter = args.filter.as_deref().map(Filter::compile).transpose()?;
-    let by = args.by.as_deref().map(Selector::new).transpose()?;
+    let filter = args.filter.as_deref().map(|text| Filter::compile(&SCHEMA, text)).transpose()?;
+    let by = args.by.as_deref().map(|text| Selector::new(&SCHEMA, text)).transpose()?;
     let reads_fields = filter.is_some() || by.is_some();
     let mut analysis =
         Analysis::new(Question { is_filtered: filter.is_some(), by, show_keys: args.show_keys });
-    let mut tracker =
-        if reads_fields { Tracker::with_namer(Fabric::default()) } else { Tracker::default() };
+    let mut tracker = if reads_fields {
+        Tracker::new(SCHEMA.registry()).with_namer(Fabric::default())
+    } else {
+        Tracker::new(SCHEMA.registry())
+    };
     let (tracking, analysing) = (Relay::new(&mut tracker), Relay::new(&mut analysis));
     let read = source::scan(&args.file, |batch| {
         batch.prepare_icrcs(|_| true);
         batch.track(&tracking);
         analysing.in_turn(batch.turn, |analysis| {
             for (frame, link, tracked) in batch.packets() {
-                let mut packet = Packet::new(frame, link, tracked);
+                let mut packet = Packet::new(SCHEMA.registry(), frame, link, tracked);
                 packet.is_selected = filter.as_ref().is_none_or(|filter| filter.matches(&packet));
                 analysis.observe(&packet);
             }

@@ -2,6 +2,7 @@
 
 use super::Outcome;
 use super::console::{self, Usage};
+use crate::commands::SCHEMA;
 use mad_dissect::scrub::{Scrubber, Totals};
 use mad_dissect::source::capture::{Output, Reader, Writer};
 use std::io::{self, IsTerminal};
@@ -33,7 +34,7 @@ pub fn run(args: Args) -> Outcome {
     }
     let mut reader = Reader::open(&args.file)?;
     let mut out = Output::create(&args.write, &[args.file])?;
-    let (mut writer, mut scrubber) = (Writer::new(&mut out), Scrubber::new()?);
+    let (mut writer, mut scrubber) = (Writer::new(&mut out), Scrubber::new(SCHEMA.registry())?);
     let damage = loop {
         match reader.next_frame() {
             Ok(Some(frame)) => scrubber.push(&frame, |frame| writer.write(frame))?,

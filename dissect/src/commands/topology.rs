@@ -1,5 +1,6 @@
 //! `maddump topology`, and the replay of a fabric that `changes` and `trace` share.
 
+use crate::commands::SCHEMA;
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -106,7 +107,8 @@ pub(super) struct Replay {
 impl Replay {
     pub fn of(path: &Path, At { at }: At, models: &[Model]) -> Result<Self, capture::Error> {
         let mut fabric = Fabric::new(models);
-        let (mut tracker, mut first_time, mut last_frame) = (Tracker::default(), Timestamp(0), 0);
+        let (mut tracker, mut first_time, mut last_frame) =
+            (Tracker::new(SCHEMA.registry()), Timestamp(0), 0);
         let (tracking, modelling) = (Relay::new(&mut tracker), Relay::new(&mut fabric));
         let span = Relay::new((&mut first_time, &mut last_frame));
         let scanned = source::scan(path, |batch| {
@@ -116,7 +118,7 @@ impl Replay {
             batch.track(&tracking);
             modelling.in_turn(batch.turn, |fabric| {
                 batch.packets().for_each(|(frame, link, tracked)| {
-                    fabric.observe(&Packet::new(frame, link, tracked))
+                    fabric.observe(&Packet::new(SCHEMA.registry(), frame, link, tracked))
                 })
             });
             span.in_turn(batch.turn, |(first_time, last_frame)| {

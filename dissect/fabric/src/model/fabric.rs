@@ -104,7 +104,10 @@ impl Fabric {
             Protocol::Congestion => self.observe_agent(seen, tracked.txn.as_ref()),
             Protocol::SubnAdm | Protocol::OpaSubnAdm if facts::has_records(&seen.mad) => {
                 let message = tracked.reassembly.as_ref().and_then(Reassembly::message);
-                self.observe_records(seen, message.map_or(seen.mad, MadView::lenient));
+                self.observe_records(
+                    seen,
+                    message.map_or(seen.mad, |it| seen.mad.registry().view(it)),
+                );
             }
             _ => {}
         }

@@ -1,8 +1,8 @@
 //! The names that tshark has too. Filters and columns give them tshark's meaning, even where JSON
 //! and the tree have the same name with another.
 
-use super::catalog::{Route, Source};
-use super::{Scope, Selector, tshark};
+use super::schema::{Route, Source};
+use super::{Schema, Scope, Selector, tshark};
 use mad_codec::{Layout, MadHeader};
 
 /// Each name, and the fields of ours that it stands for within its [`Scope`].
@@ -79,16 +79,17 @@ pub fn names() -> impl Iterator<Item = &'static str> {
     ALIASES.iter().map(|&(name, _)| name).chain(worked_out)
 }
 
-pub(super) fn resolve(name: &str) -> Option<Selector> {
+pub(super) fn resolve(schema: &Schema, name: &str) -> Option<Selector> {
     if let Some(spec) = tshark::FIELDS.fields.iter().find(|spec| spec.name == name) {
         return Some(Selector::worked_out(spec, Scope::of(name)));
     }
     let (_, targets) = ALIASES.iter().find(|&&(alias, _)| alias == name)?;
-    let mut selector =
-        targets.iter().filter_map(|target| Selector::own(target)).reduce(|mut all, next| {
+    let mut selector = targets.iter().filter_map(|target| Selector::own(schema, target)).reduce(
+        |mut all, next| {
             all.routes.extend(next.routes);
             all
-        })?;
+        },
+    )?;
     selector.tshark = Some(Scope::of(name));
     if selector.tshark == Some(Scope::InfiniBand) {
         selector.routes.retain_mut(|route| {
@@ -111,10 +112,11 @@ mod tests {
 
     #[test]
     fn every_alias_names_fields_that_exist() {
+        let schema = Schema::default();
         let missing: Vec<_> = ALIASES
             .iter()
             .flat_map(|(_, targets)| *targets)
-            .filter(|target| Selector::own(target).is_none())
+            .filter(|target| Selector::own(&schema, target).is_none())
             .collect();
         assert!(missing.is_empty(), "{missing:?}");
     }

@@ -2,10 +2,13 @@
 
 use super::Datum;
 use mad_codec::layout::{Meaning, Number, Scope, View};
-use mad_codec::{Definition, Protocol};
+use mad_codec::{Definition, Protocol, Registry};
 
 /// The MADs that the number may have come from.
 pub struct Context {
+    /// The attributes that the MADs are read with.
+    pub registry: &'static Registry,
+    /// The protocols that they may belong to.
     pub protocols: Vec<Protocol>,
     /// The name of the attribute, if it is known.
     pub attribute: Option<String>,
@@ -21,7 +24,7 @@ impl Context {
     /// Each protocol with its form of the attribute, or with none if no attribute was named.
     pub fn candidates(&self) -> impl Iterator<Item = (Protocol, Option<&'static Definition>)> {
         self.protocols.iter().filter_map(|&protocol| match &self.attribute {
-            Some(name) => Some((protocol, Some(protocol.attribute_named(name)?))),
+            Some(name) => Some((protocol, Some(self.registry.attribute_named(protocol, name)?))),
             None => Some((protocol, None)),
         })
     }
@@ -37,9 +40,11 @@ impl Context {
                 words
             }
         };
-        let general = words(&Scope::default());
+        let mut general_scope = Scope::default();
+        general_scope.registry = self.registry;
+        let general = words(&general_scope);
         let particular = self.readings(|protocol, attribute| {
-            let mut scope = Scope::default();
+            let mut scope = general_scope;
             (scope.protocol, scope.attribute) = (Some(protocol), attribute);
             Some(words(&scope)).filter(|words| *words != general)
         });

@@ -1,6 +1,6 @@
 //! Applies the rule of [`crate::track::keys`] to a whole packet: to its bytes, and to named fields.
 
-use super::catalog::{Route, Source};
+use super::schema::{Route, Source};
 use super::{Datum, Group, Packet, Selector, Spec, Type, problems};
 use crate::link::Content;
 use crate::track::keys::{self, Hiding};

@@ -2,7 +2,6 @@
 //! worked out only when it is asked for.
 
 mod aliases;
-pub mod catalog;
 mod datum;
 pub mod explain;
 mod frame;
@@ -12,6 +11,7 @@ mod mad;
 pub mod netlink;
 pub mod problems;
 pub mod reassembly;
+mod schema;
 mod selector;
 pub mod summary;
 pub mod text;
@@ -21,6 +21,7 @@ pub mod txn;
 pub use aliases::names as tshark_names;
 pub use datum::{Datum, Type};
 pub use group::{Fields, Group, Sink, Spec};
+pub use schema::{Entry, Schema};
 pub use selector::{OWN_PREFIX, Selector, UnknownField};
 pub use tshark::Scope;
 
@@ -28,7 +29,7 @@ use crate::link::{Link, Network};
 use crate::source::capture::Frame;
 use crate::track::{Seen, Tracked};
 use mad_codec::layout::{Item, Value, View};
-use mad_codec::{Body, Layout, MadHeader, MadView};
+use mad_codec::{Body, Layout, MadHeader, MadView, Registry};
 use problems::Checksum;
 use std::cell::OnceCell;
 
@@ -92,13 +93,19 @@ fn all_groups() -> impl Iterator<Item = &'static Group> {
 }
 
 impl<'a> Packet<'a> {
+    /// The packet in `frame`, whose MAD is read with the attributes of `registry`.
     #[inline]
-    pub fn new(frame: Frame<'a>, link: &'a Link, tracked: &'a Tracked) -> Self {
+    pub fn new(
+        registry: &'static Registry,
+        frame: Frame<'a>,
+        link: &'a Link,
+        tracked: &'a Tracked,
+    ) -> Self {
         Self {
             frame,
             link,
             tracked,
-            mad: link.mad(frame.data).map(MadView::lenient),
+            mad: link.mad(frame.data).map(|bytes| registry.view(bytes)),
             file: None,
             is_selected: true,
             checksums: OnceCell::new(),
@@ -121,7 +128,7 @@ impl<'a> Packet<'a> {
     #[inline]
     pub fn reassembled(&self) -> Option<MadView<'a>> {
         let message = self.tracked.reassembly.as_ref()?.message()?;
-        self.mad?.is_segment().then(|| MadView::lenient(message))
+        self.mad.filter(MadView::is_segment).map(|segment| segment.registry().view(message))
     }
 
     /// The message that this frame holds or completes.

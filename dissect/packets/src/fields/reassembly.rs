@@ -44,7 +44,8 @@ fn emit(packet: &Packet, out: &mut Fields) {
     if let Some(missing) = reassembly.missing() {
         out.written(&MISSING, |text| _ = write!(text, "{missing}"));
     }
-    if let Some(message) = reassembly.message().map(MadView::lenient) {
+    if let (Some(mad), Some(bytes)) = (packet.mad, reassembly.message()) {
+        let message = mad.registry().view(bytes);
         out.number(&LENGTH, message.data().len() as u64);
         if message.placed_attribute().is_none() {
             out.bytes(&DATA, message.data());

@@ -1,7 +1,7 @@
 //! Finds the values of one named field in a packet.
 
-use super::catalog::{self, Route, Source, Step};
-use super::{Datum, Packet, Scope, Sink, Spec, Type, aliases, tshark};
+use super::schema::{Route, Source, Step};
+use super::{Datum, Packet, Schema, Scope, Sink, Spec, Type, aliases, tshark};
 use mad_codec::layout::{Item, Table, Value, View};
 use mad_codec::{Layout, MadHeader};
 use std::fmt;
@@ -23,14 +23,14 @@ pub struct Selector {
 #[derive(Debug)]
 pub struct UnknownField {
     name: String,
-    nearest: Option<&'static str>,
+    nearest: Option<String>,
 }
 
 impl Selector {
     /// Looks up one of tshark's names, or else one of maddump's.
-    pub fn new(name: &str) -> Result<Self, UnknownField> {
-        let own = || Self::own(name.strip_prefix(OWN_PREFIX).unwrap_or(name));
-        aliases::resolve(name).or_else(own).ok_or_else(|| UnknownField::new(name))
+    pub fn new(schema: &Schema, name: &str) -> Result<Self, UnknownField> {
+        let own = || Self::own(schema, name.strip_prefix(OWN_PREFIX).unwrap_or(name));
+        aliases::resolve(schema, name).or_else(own).ok_or_else(|| UnknownField::new(schema, name))
     }
 
     /// What `frame` stands for where a filter needs bytes.
@@ -43,9 +43,8 @@ impl Selector {
         Self { ty: spec.ty, tshark: Some(scope), routes }
     }
 
-    pub(super) fn own(name: &str) -> Option<Self> {
-        let entries: Vec<_> =
-            catalog::entries().iter().filter(|entry| entry.name == name).collect();
+    pub(super) fn own(schema: &Schema, name: &str) -> Option<Self> {
+        let entries: Vec<_> = schema.entries().iter().filter(|entry| entry.name == name).collect();
         // Forms of a layer may differ in a field's width, and a value must fit only one of them.
         let width = |ty: &Type| if let Type::Number(number) = ty { number.bits } else { 0 };
         let ty = entries.iter().rev().map(|entry| entry.ty).max_by_key(width)?;
@@ -170,12 +169,15 @@ impl UnknownField {
     /// No field's name is near a text longer than this, and comparing it would be slow.
     const MAX_COMPARED: usize = 128;
 
-    fn new(name: &str) -> Self {
+    fn new(schema: &Schema, name: &str) -> Self {
         let name: String = name.chars().take(Self::MAX_COMPARED).collect();
         let wanted = name.to_lowercase();
         let suffix = format!(".{wanted}");
-        let names =
-            catalog::entries().iter().map(|entry| entry.name.as_str()).chain(aliases::names());
+        let names = schema
+            .entries()
+            .iter()
+            .map(|entry| entry.name.as_str())
+            .chain(aliases::names().map(|it| it));
         let (mut nearest, mut beyond) = (None, wanted.len() / 2 + 1);
         for known in names {
             let distance = match known.len().abs_diff(wanted.len()) {
@@ -188,14 +190,14 @@ impl UnknownField {
                 (nearest, beyond) = (Some(known), distance);
             }
         }
-        Self { name, nearest }
+        Self { name, nearest: nearest.map(String::from) }
     }
 }
 
 impl fmt::Display for UnknownField {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "no field is named `{}`; ", self.name)?;
-        match self.nearest {
+        match &self.nearest {
             Some(nearest) => write!(f, "did you mean `{nearest}`?"),
             None => f.write_str("`maddump fields` lists them"),
         }

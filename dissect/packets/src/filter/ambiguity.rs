@@ -3,7 +3,7 @@
 use super::error::Mistake;
 use super::syntax::{Comparison, Literal, Relation};
 use super::test::{Constant, Operand};
-use crate::fields::{Scope, Selector, Type};
+use crate::fields::{Schema, Scope, Selector, Type};
 use mad_codec::layout::Format;
 
 /// The names in `tshark -G protocols` and `tshark -G fields` that can also be read as bytes.
@@ -19,12 +19,13 @@ enum Usage {
 }
 
 pub(super) fn check<'a>(
+    schema: &Schema,
     operand: &Operand,
     ty: Type,
     relation: &Relation<'a>,
 ) -> Result<(), Mistake<'a>> {
     use Comparison::{Greater, GreaterOrEqual, Less, LessOrEqual};
-    let check = |value: Literal<'a>, usage| match reason(operand, ty, value, usage) {
+    let check = |value: Literal<'a>, usage| match reason(schema, operand, ty, value, usage) {
         Some(reason) => Err(value.mistake(reason)),
         None => Ok(()),
     };
@@ -42,11 +43,17 @@ pub(super) fn check<'a>(
     }
 }
 
-fn reason(operand: &Operand, ty: Type, value: Literal, usage: Usage) -> Option<String> {
+fn reason(
+    schema: &Schema,
+    operand: &Operand,
+    ty: Type,
+    value: Literal,
+    usage: Usage,
+) -> Option<String> {
     let text = value.0;
     if matches!(ty, Type::Ip) {
         let is_ipv6 = operand.selector.tshark == Some(Scope::Ipv6);
-        return (is_ipv6 != text.contains(':') && Selector::new(text).is_err())
+        return (is_ipv6 != text.contains(':') && Selector::new(schema, text).is_err())
             .then(|| "as in tshark, `ip` has IPv4 addresses and `ipv6` has IPv6 addresses".into());
     }
     let (Type::Bytes(Format::Hex) | Type::Mac, Ok(Constant::Bytes(bytes))) =

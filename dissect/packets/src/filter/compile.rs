@@ -6,23 +6,26 @@ use super::pattern::Pattern;
 use super::syntax::{self, Clause, Comparison, Literal, Relation};
 use super::test::{Condition, Constant, Member, Operand, Test};
 use super::{Logic, ambiguity};
-use crate::fields::{Selector, Type};
-use mad_codec::Protocol;
+use crate::fields::{Schema, Selector, Type};
 use mad_codec::layout::{Format, Meaning, Number};
 
-pub(super) fn logic(parsed: Logic<Clause<'_>>) -> Result<Logic<Test>, Mistake<'_>> {
-    let each = |parts: Vec<_>| parts.into_iter().map(logic).collect::<Result<_, _>>();
+pub(super) fn logic<'a>(
+    schema: &Schema,
+    parsed: Logic<Clause<'a>>,
+) -> Result<Logic<Test>, Mistake<'a>> {
+    let each =
+        |parts: Vec<_>| parts.into_iter().map(|part| logic(schema, part)).collect::<Result<_, _>>();
     Ok(match parsed {
         Logic::Any(parts) => Logic::Any(each(parts)?),
         Logic::Odd(parts) => Logic::Odd(each(parts)?),
         Logic::All(parts) => Logic::All(each(parts)?),
-        Logic::Not(part) => Logic::Not(Box::new(logic(*part)?)),
-        Logic::Test(clause) => test(clause)?,
+        Logic::Not(part) => Logic::Not(Box::new(logic(schema, *part)?)),
+        Logic::Test(clause) => test(schema, clause)?,
     })
 }
 
-fn test(clause: Clause<'_>) -> Result<Logic<Test>, Mistake<'_>> {
-    let (mut operand, ty) = operand(&clause.operand)?;
+fn test<'a>(schema: &Schema, clause: Clause<'a>) -> Result<Logic<Test>, Mistake<'a>> {
+    let (mut operand, ty) = operand(schema, &clause.operand)?;
     let Some((at, relation)) = clause.relation else {
         let is_number = operand.mask.is_some() || operand.counted;
         let condition = if is_number {
@@ -34,16 +37,16 @@ fn test(clause: Clause<'_>) -> Result<Logic<Test>, Mistake<'_>> {
     };
     let is_tshark = operand.selector.tshark.is_some();
     if is_tshark {
-        ambiguity::check(&operand, ty, &relation)?;
+        ambiguity::check(schema, &operand, ty, &relation)?;
         operand.overrun_is_empty = !matches!(relation, Relation::Matches(_));
     }
     let is_string = matches!(ty, Type::Text | Type::Bytes(_) | Type::Mac);
-    let member = |low, high| member(ty, low, high);
+    let member = |low, high| member(schema, ty, low, high);
     let (every, condition) = match relation {
         Relation::Compare(comparison, value) => {
             let every = matches!(comparison, Comparison::AllEqual | Comparison::AllUnequal);
             let negated = matches!(comparison, Comparison::AnyUnequal | Comparison::AllUnequal);
-            let condition = match other_field(value, ty)? {
+            let condition = match other_field(schema, value, ty)? {
                 Some(other) => Condition::CompareField(comparison, other),
                 None if every || negated || comparison == Comparison::AnyEqual => {
                     Condition::In { negated, members: vec![member(value, None)?] }
@@ -88,11 +91,14 @@ fn test(clause: Clause<'_>) -> Result<Logic<Test>, Mistake<'_>> {
 }
 
 /// The operand, and the type of what it gives.
-fn operand<'a>(parsed: &syntax::Operand<'a>) -> Result<(Operand, Type), Mistake<'a>> {
+fn operand<'a>(
+    schema: &Schema,
+    parsed: &syntax::Operand<'a>,
+) -> Result<(Operand, Type), Mistake<'a>> {
     let syntax::Operand { field, counted, slice, mask } = *parsed;
     let selector = match field {
         "frame" if !counted => Selector::frame_bytes(),
-        _ => Selector::new(field).map_err(|error| Mistake::new(field, error))?,
+        _ => Selector::new(schema, field).map_err(|error| Mistake::new(field, error))?,
     };
     let ty = match (selector.ty, slice) {
         (_, None) if counted => Type::Number(&const { Number::decimal(64) }),
@@ -108,11 +114,15 @@ fn operand<'a>(parsed: &syntax::Operand<'a>) -> Result<(Operand, Type), Mistake<
 }
 
 /// The field that a bare value names, as in `lrh.slid == lrh.dlid`.
-fn other_field(value: Literal<'_>, ty: Type) -> Result<Option<Selector>, Mistake<'_>> {
+fn other_field<'a>(
+    schema: &Schema,
+    value: Literal<'a>,
+    ty: Type,
+) -> Result<Option<Selector>, Mistake<'a>> {
     let looks_like_one = !value.is_quoted()
         && value.0.contains('.')
         && value.0.starts_with(|first: char| first.is_ascii_lowercase());
-    let Some(other) = looks_like_one.then(|| Selector::new(value.0).ok()).flatten() else {
+    let Some(other) = looks_like_one.then(|| Selector::new(schema, value.0).ok()).flatten() else {
         return Ok(None);
     };
     let family = |ty: Type| match ty.name() {
@@ -130,23 +140,24 @@ fn other_field(value: Literal<'_>, ty: Type) -> Result<Option<Selector>, Mistake
 }
 
 fn member<'a>(
+    schema: &Schema,
     ty: Type,
     low: Literal<'a>,
     high: Option<Literal<'a>>,
 ) -> Result<Member, Mistake<'a>> {
     let is_name = high.is_none() && !low.0.starts_with(|first: char| first.is_ascii_digit());
     if is_name && matches!(ty, Type::Number(Number { meaning: Meaning::Attribute, .. })) {
-        return attribute(low);
+        return attribute(schema, low);
     }
     let (first, last) = low.bounds(ty)?;
     Ok(Member::Range(first, high.map_or(Ok(last), |high| high.bounds(ty).map(|(_, last)| last))?))
 }
 
 /// An ID means something else in each class, so a name stands for the attribute, not its number.
-fn attribute(value: Literal<'_>) -> Result<Member, Mistake<'_>> {
-    let names = || Protocol::known().flat_map(Protocol::attributes).map(|attribute| attribute.name);
-    let text = value.text();
-    match Protocol::known().find_map(|protocol| protocol.attribute_named(&text)) {
+fn attribute<'a>(schema: &Schema, value: Literal<'a>) -> Result<Member, Mistake<'a>> {
+    let names = || schema.attributes().map(|attribute| attribute.name);
+    let (text, registry) = (value.text(), schema.registry());
+    match registry.protocols().into_iter().find_map(|it| registry.attribute_named(it, &text)) {
         Some(attribute) => Ok(Member::Attribute(attribute.name)),
         None => Err(value.mistake(format!(
             "expected a number or the name of an attribute{}",

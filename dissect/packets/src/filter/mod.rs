@@ -11,7 +11,7 @@ mod test;
 
 pub use error::Error;
 
-use crate::fields::Packet;
+use crate::fields::{Packet, Schema};
 use test::Test;
 
 /// The longest filter, in bytes.
@@ -34,9 +34,9 @@ enum Logic<T> {
 pub struct Filter(Logic<Test>);
 
 impl Filter {
-    /// An empty filter selects everything.
-    pub fn compile(text: &str) -> Result<Self, Error> {
-        let compiled = syntax::parse(text).and_then(compile::logic);
+    /// Compiles `text`, which may name any field of `schema`. An empty filter selects everything.
+    pub fn compile(schema: &Schema, text: &str) -> Result<Self, Error> {
+        let compiled = syntax::parse(text).and_then(|parsed| compile::logic(schema, parsed));
         compiled.map(Self).map_err(|mistake| Error::new(text, mistake))
     }
 

@@ -1,7 +1,7 @@
 //! The field reference.
 
+use crate::fields::Entry;
 use crate::fields::Type;
-use crate::fields::catalog::Entry;
 use mad_codec::layout::Meaning;
 use serde_json::{Value, json};
 

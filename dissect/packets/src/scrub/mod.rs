@@ -13,6 +13,8 @@ mod stand_ins;
 
 use std::io;
 
+use mad_codec::Registry;
+
 use crate::link::{self, Content};
 use crate::source::capture::Frame;
 use mad::Sets;
@@ -34,7 +36,10 @@ pub struct Totals {
 }
 
 /// Scrubs one capture. It must see every frame, in order.
+///
+/// It keeps the fields of the attributes in its registry, and erases the data of all others.
 pub struct Scrubber {
+    registry: &'static Registry,
     stand_ins: StandIns,
     sets: Sets,
     segments: Segments,
@@ -43,18 +48,19 @@ pub struct Scrubber {
 
 impl Scrubber {
     /// One whose stand-ins come from a random secret, which is never written anywhere.
-    pub fn new() -> io::Result<Self> {
+    pub fn new(registry: &'static Registry) -> io::Result<Self> {
         let mut secret = [0; 16];
         getrandom::fill(&mut secret).map_err(io::Error::other)?;
-        Ok(Self::with_secret(secret))
+        Ok(Self::with_secret(registry, secret))
     }
 
     /// One whose stand-ins can be repeated, and reversed, by whoever knows `secret`.
-    pub fn with_secret(secret: [u8; 16]) -> Self {
+    pub fn with_secret(registry: &'static Registry, secret: [u8; 16]) -> Self {
         Self {
+            registry,
             stand_ins: StandIns::new(secret),
             sets: Sets::default(),
-            segments: Segments::new(MAX_WAITING),
+            segments: Segments::new(registry, MAX_WAITING),
             totals: Totals::default(),
         }
     }
@@ -62,7 +68,7 @@ impl Scrubber {
     /// The same, with another limit on the bytes that wait for the rest of an RMPP message.
     #[must_use]
     pub fn waiting_at_most(self, bytes: usize) -> Self {
-        Self { segments: Segments::new(bytes), ..self }
+        Self { segments: Segments::new(self.registry, bytes), ..self }
     }
 
     /// Takes the next frame, and gives `write` those that are ready, in their order.
@@ -77,7 +83,8 @@ impl Scrubber {
             return Ok(());
         }
         self.totals.scrubbed += 1;
-        let packet = packet::Packet::new(frame, &link, &mut self.sets, &self.stand_ins);
+        let packet =
+            packet::Packet::new(self.registry, frame, &link, &mut self.sets, &self.stand_ins);
         self.segments.push(frame, &link, packet, &self.stand_ins);
         self.write_ready(write)
     }

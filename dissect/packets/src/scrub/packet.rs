@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use mad_codec::link::Erf;
-use mad_codec::{Layout, MadHeader, MadView};
+use mad_codec::{Layout, MadHeader, MadView, Registry};
 
 use super::fields::Copier;
 use super::mad::{self, Sets};
@@ -29,7 +29,13 @@ pub(super) struct Packet {
 }
 
 impl Packet {
-    pub fn new(frame: &Frame, link: &Link, sets: &mut Sets, stand_ins: &StandIns) -> Self {
+    pub fn new(
+        registry: &'static Registry,
+        frame: &Frame,
+        link: &Link,
+        sets: &mut Sets,
+        stand_ins: &StandIns,
+    ) -> Self {
         let (data, mut bytes) = (frame.data, vec![0; frame.data.len()]);
         let mut copier = Copier { stand_ins, out: &mut bytes };
         link.layers(data).for_each(|header| copier.layout(&header));
@@ -43,7 +49,7 @@ impl Packet {
         network::copy_link_header(frame, &network, routed_start, stand_ins, &mut bytes);
         datagram.iter().for_each(|datagram| datagram.copy(data, stand_ins, &mut bytes));
 
-        let mad = MadView::lenient(trusted_mad(link, data));
+        let mad = registry.view(trusted_mad(link, data));
         let out = &mut bytes[link.mad_offset()..][..mad.bytes().len()];
         mad::scrub(&mad, sets.observe(&mad), stand_ins, out);
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use hashlink::LinkedHashMap;
-use mad_codec::{Layout, MadHeader, MadView, RmppHeader};
+use mad_codec::{Layout, MadHeader, MadView, Registry, RmppHeader};
 
 use super::mad;
 use super::packet::Packet;
@@ -41,6 +41,7 @@ struct Segment {
 }
 
 pub(super) struct Segments {
+    registry: &'static Registry,
     reassembler: Reassembler,
     queue: VecDeque<Waiting>,
     /// The place of the first in the queue.
@@ -54,8 +55,9 @@ pub(super) struct Segments {
 }
 
 impl Segments {
-    pub fn new(max_size: usize) -> Self {
+    pub fn new(registry: &'static Registry, max_size: usize) -> Self {
         Self {
+            registry,
             reassembler: Reassembler::default(),
             queue: VecDeque::new(),
             written: 0,
@@ -76,7 +78,7 @@ impl Segments {
         let place = self.written + self.queue.len() as u64;
         let mut waiting = Waiting { size: packet.size(), packet, transfer: None };
         // The numbers that the frames came with may repeat.
-        let seen = Seen::new(&Frame { number: place, ..*frame }, link);
+        let seen = Seen::new(self.registry, &Frame { number: place, ..*frame }, link);
         let step = seen.and_then(|seen| self.reassembler.observe(&seen)).unwrap_or_default();
         let mut is_late_copy = false;
         if let Some(Seen { mad, .. }) = seen.filter(|seen| seen.mad.is_segment())
@@ -126,7 +128,7 @@ impl Segments {
     fn settle(&mut self, transfer: TransferId, whole: Option<&[u8]>, stand_ins: &StandIns) {
         let Some(segments) = self.unsettled.remove(&transfer) else { return };
         let start = if whole.is_none() { unbroken_start(&segments) } else { Vec::new() };
-        let message = MadView::lenient(whole.unwrap_or(&start));
+        let message = self.registry.view(whole.unwrap_or(&start));
         let mut scrubbed = vec![0; message.bytes().len()];
         mad::scrub(&message, false, stand_ins, &mut scrubbed);
 

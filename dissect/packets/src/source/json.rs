@@ -16,15 +16,18 @@ use std::collections::{HashSet, VecDeque};
 use std::fmt;
 use std::io::Read;
 
+use mad_codec::Registry;
+
 use super::{Event, Remark, quoted};
-use layers::Layers;
+use layers::{Layers, Roles};
 use node::Node;
 use objects::Objects;
 
-/// Reads packets from `input`, up to and including the first fault.
-pub fn read(input: impl Read) -> impl Iterator<Item = Event> {
+/// Reads packets from `input`, up to and including the first fault. They may have any attribute of
+/// `registry`.
+pub fn read(registry: &'static Registry, input: impl Read) -> impl Iterator<Item = Event> {
     let mut objects = Some(Objects::new(input));
-    let mut encoder = Encoder::default();
+    let mut encoder = Encoder { roles: Roles::new(registry), ..Encoder::default() };
     std::iter::from_fn(move || {
         while encoder.events.is_empty() {
             let last = match objects.as_mut()?.next() {
@@ -44,6 +47,7 @@ pub fn read(input: impl Read) -> impl Iterator<Item = Event> {
 
 #[derive(Default)]
 struct Encoder {
+    roles: Roles,
     events: VecDeque<Event>,
     tids: mad::Tids,
     framer: frame::Framer,
@@ -56,7 +60,7 @@ struct Encoder {
 impl Encoder {
     fn encode(&mut self, line: u64, node: &Node) -> Result<(), Problem> {
         self.objects += 1;
-        let layers = Layers::sort(node.object()?)?;
+        let layers = Layers::sort(&self.roles, node.object()?)?;
         if !layers.has_mad() {
             self.without_mad += 1;
             return Ok(());

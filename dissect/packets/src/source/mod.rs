@@ -2,9 +2,9 @@
 //! `-T json` writes or a person types.
 
 pub mod capture;
-mod catalog;
 pub mod json;
 mod lines;
+mod names;
 pub mod paste;
 
 use std::fmt;

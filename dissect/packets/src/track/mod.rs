@@ -8,7 +8,7 @@ pub mod transactions;
 
 use crate::link::Link;
 use crate::source::capture::{Frame, Timestamp};
-use mad_codec::{Layout, MadHeader, MadView};
+use mad_codec::{Layout, MadHeader, MadView, Registry};
 use reassembly::{Failure, Reassembler, Reassembly};
 use std::sync::Arc;
 use transactions::Transactions;
@@ -25,20 +25,22 @@ pub struct Seen<'a> {
 }
 
 impl<'a> Seen<'a> {
+    /// The frame's MAD, read with the attributes of `registry`.
     #[inline]
-    pub fn new(frame: &Frame<'a>, link: &'a Link) -> Option<Self> {
-        Self::with(frame, link, |seen| *seen)
+    pub fn new(registry: &'static Registry, frame: &Frame<'a>, link: &'a Link) -> Option<Self> {
+        Self::with(registry, frame, link, |seen| *seen)
     }
 
     /// Lends the frame's MAD, if it has one, to `visit`. To move it out of an `Option` is slower.
     #[inline(always)]
     pub(crate) fn with<R>(
+        registry: &'static Registry,
         frame: &Frame<'a>,
         link: &'a Link,
         visit: impl FnOnce(&Self) -> R,
     ) -> Option<R> {
         let bytes = link.mad(frame.data).filter(|bytes| bytes.len() >= MadHeader::LEN)?;
-        Some(visit(&Self { frame: *frame, link, mad: MadView::lenient(bytes) }))
+        Some(visit(&Self { frame: *frame, link, mad: registry.view(bytes) }))
     }
 }
 
@@ -69,9 +71,10 @@ pub struct Tracked {
     pub names: Names,
 }
 
-/// Follows one capture. It must see every frame, in order.
+/// Follows one capture. It must see every frame, in order. The default knows the standard attributes.
 #[derive(Default)]
 pub struct Tracker {
+    registry: &'static Registry,
     pub reassembler: Reassembler,
     pub transactions: Transactions,
     namer: Option<Box<dyn Namer>>,
@@ -79,9 +82,15 @@ pub struct Tracker {
 }
 
 impl Tracker {
-    /// One that also fills in [`Tracked::names`].
-    pub fn with_namer(namer: impl Namer + 'static) -> Self {
-        Self { namer: Some(Box::new(namer)), ..Self::default() }
+    /// A tracker that reads MADs with the attributes of `registry`.
+    pub fn new(registry: &'static Registry) -> Self {
+        Self { registry, ..Self::default() }
+    }
+
+    /// The same tracker, which also fills in [`Tracked::names`].
+    #[must_use]
+    pub fn with_namer(self, namer: impl Namer + 'static) -> Self {
+        Self { namer: Some(Box::new(namer)), ..self }
     }
 
     #[inline]
@@ -97,7 +106,7 @@ impl Tracker {
             self.first_and_previous_time.unwrap_or((frame.time, frame.time));
         self.first_and_previous_time = Some((first_time, frame.time));
         (tracked.first_time, tracked.previous_time) = (first_time, previous_time);
-        Seen::with(frame, link, |seen| {
+        Seen::with(self.registry, frame, link, |seen| {
             tracked.reassembly = self.reassembler.observe(seen);
             tracked.txn = self.transactions.observe(seen, tracked.reassembly.as_ref());
             if let Some(namer) = &mut self.namer {

@@ -1,6 +1,7 @@
 //! What a listing does to each packet, on whichever thread has it.
 
 use super::outlet::Outlet;
+use crate::commands::SCHEMA;
 use crate::commands::source::Batch;
 use mad_dissect::fields::Packet;
 use mad_dissect::filter::Filter;
@@ -26,7 +27,7 @@ impl Job {
         if !(self.all || matches!(link.content, Content::Mad | Content::Damaged)) {
             return false;
         }
-        let mut packet = Packet::new(frame, link, tracked);
+        let mut packet = Packet::new(SCHEMA.registry(), frame, link, tracked);
         packet.file = self.file.as_deref();
         let selected = self.filter.as_ref().is_none_or(|filter| filter.matches(&packet));
         if selected {

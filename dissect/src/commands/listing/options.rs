@@ -1,5 +1,6 @@
 //! The options that say which packets are listed, and how.
 
+use crate::commands::SCHEMA;
 use crate::commands::console::{Color, Usage};
 use clap::ValueEnum;
 use jiff::tz::TimeZone;
@@ -104,7 +105,11 @@ impl Display {
     }
 
     pub fn tracker(self) -> Tracker {
-        if self.names { Tracker::with_namer(Fabric::default()) } else { Tracker::default() }
+        if self.names {
+            Tracker::new(SCHEMA.registry()).with_namer(Fabric::default())
+        } else {
+            Tracker::new(SCHEMA.registry())
+        }
     }
 }
 
@@ -141,7 +146,7 @@ enum Time {
 
 impl Options {
     pub(super) fn filter(&self) -> anyhow::Result<Option<Filter>> {
-        Ok(self.filter.as_deref().map(Filter::compile).transpose()?)
+        Ok(self.filter.as_deref().map(|text| Filter::compile(&SCHEMA, text)).transpose()?)
     }
 
     pub(super) fn tracker(&self) -> Tracker {
@@ -184,7 +189,7 @@ impl Options {
 
     fn tree(&self) -> anyhow::Result<Tree> {
         for name in &self.layers {
-            if !matches!(Selector::new(name)?.ty, Type::Layer) || name.contains('.') {
+            if !matches!(Selector::new(&SCHEMA, name)?.ty, Type::Layer) || name.contains('.') {
                 return Err(Usage::new(format!(
                     "-O takes a layer, such as port_info, and `{name}` is not one"
                 ))
@@ -209,8 +214,9 @@ impl Options {
         } else {
             self.fields.clone()
         };
-        let fields =
-            names.into_iter().map(|name| Selector::new(&name).map(|selector| (name, selector)));
+        let fields = names
+            .into_iter()
+            .map(|name| Selector::new(&SCHEMA, &name).map(|selector| (name, selector)));
         Ok(Columns { fields: fields.collect::<Result<_, _>>()?, dialect })
     }
 }

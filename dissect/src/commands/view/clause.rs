@@ -1,5 +1,6 @@
 //! Writes the filters that keys apply.
 
+use crate::commands::SCHEMA;
 use mad_codec::layout::Format;
 use mad_dissect::fields::{Datum, OWN_PREFIX, Packet};
 use mad_dissect::filter::Filter;
@@ -8,7 +9,8 @@ use std::fmt::Write;
 /// A filter for the packets that have this field of `packet` with the same value, or this layer.
 pub fn like(packet: &Packet, name: &str, value: Datum) -> String {
     // A filter gives some names tshark's meaning, which may leave this packet out.
-    let selects = |text: &String| Filter::compile(text).is_ok_and(|filter| filter.matches(packet));
+    let selects =
+        |text: &String| Filter::compile(&SCHEMA, text).is_ok_and(|filter| filter.matches(packet));
     let plain = equality(name, value);
     let ipv6 = plain.strip_prefix("ip").map(|rest| format!("ipv6{rest}"));
     let own = format!("{OWN_PREFIX}{plain}");
@@ -75,15 +77,16 @@ mod tests {
             "kernel/nl-dev.pcap",
         ] {
             let mut reader = Reader::open(&corpus.join(capture)).unwrap();
-            let mut tracker = Tracker::default();
+            let mut tracker = Tracker::new(SCHEMA.registry());
             while let Some(frame) = reader.next_frame().unwrap() {
                 let link = link::parse(&frame);
                 let tracked = tracker.observe(&frame, &link);
-                let packet = Packet::new(frame, &link, &tracked);
+                let packet = Packet::new(SCHEMA.registry(), frame, &link, &tracked);
                 Tree::default().for_each_row(&packet, &mut |row| {
                     if tried.insert((capture, row.name.to_owned())) {
                         let text = like(&packet, row.name, row.value);
-                        let filter = Filter::compile(&text).unwrap_or_else(|it| panic!("{it}"));
+                        let filter =
+                            Filter::compile(&SCHEMA, &text).unwrap_or_else(|it| panic!("{it}"));
                         assert!(filter.matches(&packet), "{text}");
                     }
                 });

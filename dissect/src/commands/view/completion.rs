@@ -1,10 +1,11 @@
 //! The field names that could finish the word before the cursor.
 
-use mad_dissect::fields::catalog::{self, Entry};
+use crate::commands::SCHEMA;
+use mad_dissect::fields::Entry;
 use mad_dissect::filter::Filter;
 use std::sync::LazyLock;
 
-static FIELDS: LazyLock<Vec<&Entry>> = LazyLock::new(catalog::distinct);
+static FIELDS: LazyLock<Vec<&Entry>> = LazyLock::new(|| SCHEMA.distinct());
 
 #[derive(Default)]
 pub struct Completion {
@@ -48,7 +49,7 @@ impl Completion {
 
 /// What the field reference says of a name.
 pub fn describe(name: &str) -> Option<&'static str> {
-    catalog::entries().iter().find(|entry| entry.name == name).map(|entry| entry.doc)
+    SCHEMA.entries().iter().find(|entry| entry.name == name).map(|entry| entry.doc)
 }
 
 pub fn is_name_character(character: char) -> bool {
@@ -59,5 +60,6 @@ pub fn is_name_character(character: char) -> bool {
 fn expects_field(before: &str) -> bool {
     before.trim().is_empty()
         || before.trim_end().ends_with("count(")
-        || Filter::compile(before).is_err_and(|error| error.message == "expected a field name")
+        || Filter::compile(&SCHEMA, before)
+            .is_err_and(|error| error.message == "expected a field name")
 }

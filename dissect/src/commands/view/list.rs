@@ -2,6 +2,7 @@
 
 use super::scroll::{self, Scroll};
 use super::spool::Spool;
+use crate::commands::SCHEMA;
 use mad_dissect::filter::{self, Filter};
 use std::io;
 use std::rc::Rc;
@@ -16,7 +17,8 @@ pub struct Query {
 
 impl Query {
     pub fn new(text: &str) -> Result<Self, filter::Error> {
-        let filter = (!text.trim().is_empty()).then(|| Filter::compile(text)).transpose()?;
+        let filter =
+            (!text.trim().is_empty()).then(|| Filter::compile(&SCHEMA, text)).transpose()?;
         Ok(Self { text: text.trim().into(), filter: filter.map(Rc::new) })
     }
 }

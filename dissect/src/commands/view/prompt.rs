@@ -1,6 +1,7 @@
 //! A line that is being typed.
 
 use super::completion::{Completion, is_name_character};
+use crate::commands::SCHEMA;
 use mad_dissect::fields::Type;
 use mad_dissect::fields::text::is_control;
 use mad_dissect::filter::{self, Filter};
@@ -75,7 +76,8 @@ impl Prompt {
         if std::mem::take(&mut self.needs_review) {
             self.completion = Completion::new(self.split().0);
             let is_settled = self.completion.candidates.is_empty();
-            self.mistake = is_settled.then(|| Filter::compile(self.input.value()).err()).flatten();
+            self.mistake =
+                is_settled.then(|| Filter::compile(&SCHEMA, self.input.value()).err()).flatten();
         }
         &mut self.completion
     }

@@ -2,6 +2,7 @@
 //!
 //! A record is a [`Header`] and then the frame's bytes. Memory holds an [`Entry`] for each.
 
+use crate::commands::SCHEMA;
 use foldhash::HashMap;
 use mad_dissect::fields::Packet;
 use mad_dissect::link::{self, Link};
@@ -161,7 +162,7 @@ impl Spool {
                 destination: header.destination.map(Into::into),
             },
         };
-        Ok(visit(&Packet::new(frame, &link::parse(&frame), &tracked)))
+        Ok(visit(&Packet::new(SCHEMA.registry(), frame, &link::parse(&frame), &tracked)))
     }
 
     /// Gets these bytes of the file into the cache, and says where they are in it.
@@ -200,6 +201,11 @@ impl Kept {
     }
 
     pub fn packet(&self) -> Packet<'_> {
-        Packet::new(Frame { data: &self.data, ..self.frame }, &self.link, &self.tracked)
+        Packet::new(
+            SCHEMA.registry(),
+            Frame { data: &self.data, ..self.frame },
+            &self.link,
+            &self.tracked,
+        )
     }
 }

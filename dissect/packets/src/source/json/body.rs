@@ -2,15 +2,15 @@
 
 use mad_codec::layout::{Count, Field, Format, Scope, Table, Value};
 use mad_codec::{
-    MadHeader, MadView, OPA_MAD_LEN, ParseError, Protocol, RmppHeader, RmppType, SaHeader,
+    Definition, MadHeader, MadView, OPA_MAD_LEN, ParseError, Protocol, RmppHeader, RmppType,
+    SaHeader,
 };
 
 use super::fields::{self, ALIGNMENT, Place, Writer};
 use super::layers::Layers;
-use super::mad::header;
 use super::node::{Node, Object};
 use super::{Problem, value};
-use crate::source::{MAX_MESSAGE_LEN, catalog};
+use crate::source::{MAX_MESSAGE_LEN, names};
 
 /// The most bytes that `sa.attr_offset` can give a record.
 const MAX_RECORD_LEN: usize = ALIGNMENT * u16::MAX as usize;
@@ -58,7 +58,7 @@ impl<'a> Body<'a> {
     pub fn mad_len(&self, headers: MadView) -> Result<usize, Problem> {
         let max = MadHeader::max_mad_len(headers.base_version());
         let needed = headers.data_offset() + self.extent(headers)?.len;
-        if needed > max && header(headers.bytes(), "rmpp").is_some() {
+        if needed > max && headers.headers().any(|header| header.table().name == "rmpp") {
             return Ok(needed);
         }
         if headers.base_version() != MadHeader::OPA_VERSION {
@@ -97,11 +97,11 @@ impl<'a> Body<'a> {
     pub fn write(&self, writer: &mut Writer) -> Result<(), Problem> {
         self.lengths(writer)?;
         if let Some((layer, node)) = self.layers.attribute {
-            let table = layout(MadView::lenient(writer.bytes), layer)?;
+            let table = layout(writer.mad(), layer)?;
             return self.attribute(writer, table, node).map_err(|problem| problem.under(layer));
         }
         let Some((layer, data)) = &self.data else { return Ok(()) };
-        let mad = MadView::lenient(writer.bytes);
+        let mad = writer.mad();
         let mut room = mad.data_range();
         if mad.rmpp().is_some() {
             room.end = mad.bytes().len();
@@ -117,7 +117,7 @@ impl<'a> Body<'a> {
     /// Fills in `sa.attr_offset` and `rmpp.payload_length`.
     fn lengths(&self, writer: &mut Writer) -> Result<(), Problem> {
         let (rmpp, sa) = (self.layers.get("rmpp"), self.layers.get("sa"));
-        let mad = MadView::lenient(writer.bytes);
+        let mad = writer.mad();
         let needs_stride =
             mad.protocol().has_records() && mad.is_response() && !sa.has("attr_offset");
         let needs_length = mad.rmpp().is_some_and(|own| own.r#type == RmppType::Data && own.last)
@@ -127,10 +127,10 @@ impl<'a> Body<'a> {
         }
         let Extent { len, stride } = self.extent(mad)?;
         let payload_length = mad.data_offset() + len - RmppHeader::PAYLOAD_OFFSET;
-        if let Some(place) = header(writer.bytes, "sa").filter(|_| needs_stride) {
+        if let Some(place) = writer.header("sa").filter(|_| needs_stride) {
             writer.put(place, "attr_offset", (stride / ALIGNMENT) as u64);
         }
-        if let Some(place) = header(writer.bytes, "rmpp").filter(|_| needs_length) {
+        if let Some(place) = writer.header("rmpp").filter(|_| needs_length) {
             writer.put(place, "payload_length", payload_length as u64);
         }
         Ok(())
@@ -142,7 +142,7 @@ impl<'a> Body<'a> {
         table: &'static Table,
         node: &Node,
     ) -> Result<(), Problem> {
-        let mad = MadView::lenient(writer.bytes);
+        let mad = writer.mad();
         let placed = match mad.placed_attribute() {
             Some(placed) if placed.name == table.name => placed,
             Some(placed) => {
@@ -187,17 +187,17 @@ impl<'a> Body<'a> {
             count_blocks(writer, modifier, self.layers.get("modifier"), count);
         }
 
-        let scope = MadView::lenient(writer.bytes).scope();
+        let scope = writer.mad().scope();
         writer.written.clear();
         writer.attributes(
             Place { table, start: data.start, end: data.end, scope },
             stride,
             node,
         )?;
-        if is_blocks && blocks(writer.bytes) < count {
+        if is_blocks && blocks(writer.mad()) < count {
             return Err(Problem::new(format!(
                 "has {count} blocks, and the modifier counts {}",
-                blocks(writer.bytes)
+                blocks(writer.mad())
             )));
         }
         if spare > 0 {
@@ -214,11 +214,10 @@ impl<'a> Body<'a> {
 
     /// A query selects the fields that it gives.
     fn component_mask(&self, writer: &mut Writer, record: &'static Table, start: usize) {
-        let mad = MadView::lenient(writer.bytes);
+        let mad = writer.mad();
         let is_query = !mad.is_response() && mad.protocol() != Protocol::OpaPerfAdm;
         let given = self.layers.get("sa");
-        let Some(place) =
-            header(writer.bytes, "sa").filter(|_| is_query && !given.has("component_mask"))
+        let Some(place) = writer.header("sa").filter(|_| is_query && !given.has("component_mask"))
         else {
             return;
         };
@@ -236,17 +235,17 @@ impl<'a> Body<'a> {
     }
 }
 
-fn blocks(mad: &[u8]) -> usize {
-    MadView::lenient(mad).placed_attribute().map_or(0, |item| item.views().count())
+fn blocks(mad: MadView) -> usize {
+    mad.placed_attribute().map_or(0, |item| item.views().count())
 }
 
 /// Sets the field of the modifier that counts blocks, if it is left out. It is the one that can
 /// make two of them: a count of 0 also brings one block, but senders say 1.
 fn count_blocks(writer: &mut Writer, modifier: Place, given: Object, count: usize) {
-    let mut trial = writer.bytes.to_vec();
+    let (registry, mut trial) = (writer.mad().registry(), writer.bytes.to_vec());
     trial.resize(2 * OPA_MAD_LEN, 0);
-    if let Some(field) =
-        Writer::new(&mut trial).solve(modifier, given, &[2], |mad| blocks(mad) >= 2)
+    if let Some(field) = Writer::new(registry, &mut trial)
+        .solve(modifier, given, &[2], |mad| blocks(registry.view(mad)) >= 2)
     {
         writer.put(modifier, field.name, count as u64);
     }
@@ -259,8 +258,9 @@ fn layout(mad: MadView, layer: &str) -> Result<&'static Table, Problem> {
         return Ok(table);
     }
     if mad.is_response() && mad.status().is_redirect() {
-        let mut tables =
-            catalog::shown_as(mad.protocol(), layer).into_iter().flat_map(catalog::layouts);
+        let mut tables = names::shown_as(mad.registry(), mad.protocol(), layer)
+            .into_iter()
+            .flat_map(Definition::layouts);
         if let Some(table) = tables.find(|table| table.name == layer) {
             return Ok(table);
         }
@@ -285,7 +285,7 @@ fn needed(table: &'static Table, scope: Scope, entry: &Node, scratch: &mut Vec<u
     let place = Place { table, start: 0, end: MAX_RECORD_LEN, scope };
     // Such a table has no count, and takes whatever room there is.
     let is_elastic = place.view(scratch).needed() > MAX_RECORD_LEN / 2;
-    let mut writer = Writer::new(scratch);
+    let mut writer = Writer::new(scope.registry, scratch);
     _ = writer.layout(place, object, &[Field::PADDING.name]);
     let written =
         writer.written.iter().map(|bits| bits.end.div_ceil(8)).fold(table.len, usize::max);

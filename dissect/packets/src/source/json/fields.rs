@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use mad_codec::layout::{Count, Field, Format, Item, Kind, Scope, Table, Value, View};
+use mad_codec::{MadView, Registry};
 
 use super::node::{Node, Object};
 use super::{Problem, value};
-use crate::source::catalog;
+use crate::source::names;
 
 /// Blocks, and records with no stated distance, start at multiples of this many bytes.
 pub(super) const ALIGNMENT: usize = 8;
@@ -33,6 +34,7 @@ impl Place {
 }
 
 pub(super) struct Writer<'a> {
+    registry: &'static Registry,
     pub bytes: &'a mut [u8],
     /// The bits of each value written.
     pub written: Vec<Range<usize>>,
@@ -41,18 +43,28 @@ pub(super) struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(bytes: &'a mut [u8]) -> Self {
-        Self { bytes, written: Vec::new(), warnings: Vec::new() }
+    pub fn new(registry: &'static Registry, bytes: &'a mut [u8]) -> Self {
+        Self { registry, bytes, written: Vec::new(), warnings: Vec::new() }
+    }
+
+    /// The MAD as far as it is written.
+    pub fn mad(&self) -> MadView<'_> {
+        self.registry.view(self.bytes)
+    }
+
+    /// Where the header with this name lies, going by the bytes written so far.
+    pub fn header(&self, name: &str) -> Option<Place> {
+        self.mad().headers().find(|header| header.table().name == name).map(Place::of)
     }
 
     /// Writes the fields that `object` gives. The keys in `others` are the caller's.
     pub fn layout(&mut self, place: Place, object: Object, others: &[&str]) -> Result<(), Problem> {
         let table = place.table;
         object.check_keys(|key| {
-            (!others.contains(&key) && !has_key(table, key)).then(|| {
+            (!others.contains(&key) && !has_key(self.registry, table, key)).then(|| {
                 let names =
                     table.fields.iter().map(|field| field.name).chain(others.iter().copied());
-                format!("no such field{}", catalog::suggestion(key, names))
+                format!("no such field{}", names::suggestion(key, names))
             })
         })?;
         // Which layout a field holds can depend on any of the others.
@@ -287,8 +299,8 @@ impl<'a> Writer<'a> {
         field: &'static Field,
         object: Object,
     ) -> Result<(), Problem> {
-        let mut given =
-            held_layouts(place.table, field).filter(|(table, _)| object.has(table.name));
+        let mut given = held_layouts(self.registry, place.table, field)
+            .filter(|(table, _)| object.has(table.name));
         let Some((table, repeats)) = given.next() else { return self.field(place, field, object) };
         if let Some((other, _)) = given.find(|(other, _)| other.name != table.name) {
             return Err(Problem::new(format!("{} cannot also hold {}", field.name, table.name))
@@ -324,24 +336,21 @@ impl<'a> Writer<'a> {
 }
 
 /// Whether an object with this layout can have `key`.
-pub(super) fn has_key(table: &'static Table, key: &str) -> bool {
+pub(super) fn has_key(registry: &Registry, table: &'static Table, key: &str) -> bool {
     table.fields.iter().any(|field| field.name == key || field.bytes_name() == Some(key))
         || table
             .fields
             .iter()
-            .flat_map(|field| held_layouts(table, field))
+            .flat_map(|field| held_layouts(registry, table, field))
             .any(|(held, _)| held.name == key)
 }
 
 fn held_layouts(
+    registry: &Registry,
     owner: &'static Table,
     field: &Field,
 ) -> impl Iterator<Item = (&'static Table, bool)> + use<> {
-    field
-        .choice
-        .map(|choice| choice.candidates(mad_codec::Registry::STANDARD, owner))
-        .into_iter()
-        .flatten()
+    field.choice.map(|choice| choice.candidates(registry, owner)).into_iter().flatten()
 }
 
 /// Whether `node` is still the readable form of these bytes.

@@ -148,7 +148,7 @@ fn write_headers(layers: &Layers, packet: &mut Packet, framing: Framing) -> Resu
     if let Some(stray) = layers.names(Role::Frame).find(is_stray) {
         return Err(Problem::new(format!("this {framing} frame has no such header")).under(stray));
     }
-    let mut writer = Writer::new(&mut packet.data);
+    let mut writer = Writer::new(layers.registry, &mut packet.data);
     places.into_iter().try_for_each(|place| {
         let name = place.table.name;
         writer

@@ -1,15 +1,15 @@
 //! Works out which kind of MAD an object describes, from whatever it says.
 
-use mad_codec::layout::{Kind, Layout, Scope, Table};
+use mad_codec::layout::{Kind, Layout, Table, is_spelled};
 use mad_codec::{
-    DirectedSmpHeader, MAD_LEN, MadHeader, MadView, Method, MgmtClass, Oui, Protocol, SmpHeader,
+    DirectedSmpHeader, MAD_LEN, MadHeader, Method, MgmtClass, Oui, Protocol, SmpHeader,
     VendorHeader,
 };
 
 use super::layers::{Layers, Role};
 use super::node::Node;
 use super::{Problem, fields, value};
-use crate::source::catalog;
+use crate::source::names;
 
 /// The fields that decide which headers and which layout the rest of a MAD has.
 #[derive(Debug, Clone, Copy)]
@@ -51,16 +51,15 @@ impl Identity {
             {
                 Method::GetTableResp
             }
-            None => catalog::only_method(protocol).unwrap_or(Method::Get),
+            None => names::only_method(protocol).unwrap_or(Method::Get),
         };
         let attr_id = match (
             number(layers, MadHeader::TABLE, "attr_id", Some(protocol))?,
             layers.attribute,
         ) {
             (Some(id), _) => id as u16,
-            (None, Some((layer, _))) => {
-                attribute_shown_as(protocol, layer).map_err(|problem| problem.under(layer))?
-            }
+            (None, Some((layer, _))) => attribute_shown_as(layers, protocol, layer)
+                .map_err(|problem| problem.under(layer))?,
             (None, None) => 0,
         };
         let base_version = base_version.unwrap_or(protocol.base_version());
@@ -78,14 +77,12 @@ pub(super) fn number(
     let Some(Kind::Number(number)) = table.field(name).map(|field| field.kind) else {
         return Ok(None);
     };
-    let mut scope = Scope::default();
-    scope.protocol = protocol;
-    layers.read(table.name, name, |node| value::number(node, &number, &scope))
+    layers.read(table.name, name, |node| value::number(node, &number, &layers.scope(protocol)))
 }
 
 fn protocol_named(layers: &Layers) -> Option<Protocol> {
     let name = layers.get("mad").get("mgmt_class")?.text().ok()?;
-    Protocol::known().find(|protocol| catalog::same_name(protocol.name(), name))
+    names::protocols(layers.registry).find(|protocol| is_spelled(protocol.name(), name))
 }
 
 fn protocol(
@@ -108,7 +105,8 @@ fn protocol(
             Ok(Protocol::of(versions[0], code, oui.unwrap_or_default()))
         }
         Some(Class::Code(code)) => {
-            let ouis = oui.map_or(vec![Oui(0), Oui::OPENIB], |given| vec![given]);
+            let registered = names::protocols(layers.registry).filter_map(Protocol::oui);
+            let ouis = oui.map_or([Oui(0)].into_iter().chain(registered).collect(), |it| vec![it]);
             let mut candidates = versions
                 .iter()
                 .flat_map(|&version| ouis.iter().map(move |&oui| Protocol::of(version, code, oui)));
@@ -120,7 +118,10 @@ fn protocol(
         }
         None => {
             let of = |version| {
-                Protocol::known()
+                layers
+                    .registry
+                    .protocols()
+                    .into_iter()
                     .filter(move |known| known.base_version() == version)
                     .filter(fits)
                     .collect()
@@ -141,12 +142,11 @@ fn protocol(
 fn no_class(layers: &Layers, found: &[Protocol]) -> Problem {
     let named = layers.get("mad").get("attr_id").and_then(|id| id.text().ok());
     if let (Some(name), []) = (named, found)
-        && Protocol::known().all(|protocol| protocol.attribute_named(name).is_none())
+        && names::protocols(layers.registry)
+            .all(|it| layers.registry.attribute_named(it, name).is_none())
     {
-        let hint = catalog::suggestion(
-            name,
-            catalog::protocols().flat_map(Protocol::attributes).map(|known| known.name),
-        );
+        let hint =
+            names::suggestion(name, names::attributes(layers.registry).map(|known| known.name));
         return Problem::new(format!("no class has this attribute{hint}"))
             .under("attr_id")
             .under("mad");
@@ -167,16 +167,19 @@ fn fits(protocol: Protocol, layers: &Layers) -> bool {
     _ = MadHeader::BASE_VERSION.write(&mut blank, &protocol.base_version());
     _ = MadHeader::MGMT_CLASS.write(&mut blank, &protocol.class());
     let has_header =
-        |name| MadView::lenient(&blank).headers().any(|header| header.table().name == name);
+        |name| layers.registry.view(&blank).headers().any(|header| header.table().name == name);
     let attribute = match number(layers, MadHeader::TABLE, "attr_id", Some(protocol)) {
         Ok(id) => id.is_none_or(|id| {
-            layers.get("mad").has("mgmt_class") || protocol.attribute(id as u16).is_some()
+            layers.get("mad").has("mgmt_class")
+                || layers.registry.attribute(protocol, id as u16).is_some()
         }),
         Err(_) => false,
     };
     attribute
         && layers.names(Role::Header).all(has_header)
-        && layers.attribute.is_none_or(|(layer, _)| !catalog::shown_as(protocol, layer).is_empty())
+        && layers
+            .attribute
+            .is_none_or(|(layer, _)| !names::shown_as(layers.registry, protocol, layer).is_empty())
 }
 
 /// Whether a field is given that only a directed-route SMP has.
@@ -184,13 +187,13 @@ fn is_directed(layers: &Layers) -> bool {
     let mut route = ["smp", "opa_smp"].into_iter().flat_map(|layer| layers.get(layer).iter());
     ["direction", "hop_pointer", "hop_count"].iter().any(|name| layers.get("mad").has(name))
         || route.any(|(key, _)| {
-            fields::has_key(DirectedSmpHeader::TABLE, key)
-                && !fields::has_key(SmpHeader::TABLE, key)
+            fields::has_key(layers.registry, DirectedSmpHeader::TABLE, key)
+                && !fields::has_key(layers.registry, SmpHeader::TABLE, key)
         })
 }
 
-fn attribute_shown_as(protocol: Protocol, layer: &str) -> Result<u16, Problem> {
-    match catalog::shown_as(protocol, layer)[..] {
+fn attribute_shown_as(layers: &Layers, protocol: Protocol, layer: &str) -> Result<u16, Problem> {
+    match names::shown_as(layers.registry, protocol, layer)[..] {
         [only] => Ok(only.id),
         [] => Err(Problem::new(format!("{protocol} has no such attribute"))),
         [first, second, ..] => Err(Problem::new(format!(

@@ -1,14 +1,14 @@
 //! Sorts the members of a packet's object by what becomes of them.
 
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
 
-use mad_codec::header_tables;
+use mad_codec::layout::Scope;
+use mad_codec::{Protocol, Registry, header_tables};
 
 use super::Problem;
 use super::node::{Node, Object};
 use crate::link;
-use crate::source::catalog;
+use crate::source::names;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
@@ -21,32 +21,43 @@ pub(super) enum Role {
     Attribute,
 }
 
-static ROLES: LazyLock<BTreeMap<&str, Role>> = LazyLock::new(|| {
-    let derived =
-        ["crc", "info", "txn", "reassembly", "problems"].map(|name| (name, Role::Derived));
-    let frame = ["frame", "eth", "vlan", "ip", "udp"]
-        .into_iter()
-        .chain(link::TABLES.iter().map(|table| table.name));
-    (catalog::layer_names().map(|name| (name, Role::Attribute)))
-        .chain(header_tables().map(|table| (table.name, Role::Header)))
-        .chain(frame.map(|name| (name, Role::Frame)))
-        .chain(derived)
-        .chain([("modifier", Role::Modifier)])
-        .collect()
-});
+/// The role of every layer that a packet can have.
+#[derive(Default)]
+pub(super) struct Roles {
+    registry: &'static Registry,
+    by_name: BTreeMap<&'static str, Role>,
+}
 
-fn role(name: &str) -> Option<Role> {
-    ROLES.get(name).copied().or(name.starts_with("netlink").then_some(Role::Derived))
+impl Roles {
+    pub fn new(registry: &'static Registry) -> Self {
+        let derived =
+            ["crc", "info", "txn", "reassembly", "problems"].map(|name| (name, Role::Derived));
+        let frame = ["frame", "eth", "vlan", "ip", "udp"]
+            .into_iter()
+            .chain(link::TABLES.iter().map(|table| table.name));
+        let by_name = (names::layers(registry).map(|name| (name, Role::Attribute)))
+            .chain(header_tables().map(|table| (table.name, Role::Header)))
+            .chain(frame.map(|name| (name, Role::Frame)))
+            .chain(derived)
+            .chain([("modifier", Role::Modifier)])
+            .collect();
+        Self { registry, by_name }
+    }
+
+    fn of(&self, name: &str) -> Option<Role> {
+        self.by_name.get(name).copied().or(name.starts_with("netlink").then_some(Role::Derived))
+    }
 }
 
 pub(super) struct Layers<'a> {
+    pub registry: &'static Registry,
     objects: Vec<(&'a str, Role, Object<'a>)>,
     /// An object, or a list of records or blocks.
     pub attribute: Option<(&'a str, &'a Node<'a>)>,
 }
 
 impl<'a> Layers<'a> {
-    pub fn sort(packet: Object<'a>) -> Result<Self, Problem> {
+    pub fn sort(roles: &Roles, packet: Object<'a>) -> Result<Self, Problem> {
         const MAX_LAYERS: usize = 64;
         if packet.iter().count() > MAX_LAYERS {
             return Err(Problem::new(format!(
@@ -54,14 +65,15 @@ impl<'a> Layers<'a> {
             )));
         }
         packet.check_keys(|name| {
-            let unknown =
-                || format!("no such layer{}", catalog::suggestion(name, ROLES.keys().copied()));
-            role(name).is_none().then(unknown)
+            let unknown = || {
+                format!("no such layer{}", names::suggestion(name, roles.by_name.keys().copied()))
+            };
+            roles.of(name).is_none().then(unknown)
         })?;
-        let mut layers = Self { objects: Vec::new(), attribute: None };
+        let mut layers = Self { registry: roles.registry, objects: Vec::new(), attribute: None };
         // jq's `{mad, smp}` gives null for a layer that a packet lacks.
         for (name, node) in packet.iter().filter(|(_, node)| !matches!(node, Node::Null)) {
-            match (role(name), layers.attribute) {
+            match (roles.of(name), layers.attribute) {
                 (Some(Role::Derived) | None, _) => {}
                 (Some(Role::Attribute), None) => layers.attribute = Some((name, node)),
                 (Some(Role::Attribute), Some((first, _))) => {
@@ -88,6 +100,13 @@ impl<'a> Layers<'a> {
         self.attribute.is_some()
             || self.names(Role::Header).next().is_some()
             || !self.get("frame").has("number")
+    }
+
+    /// What is known of the fields of a MAD before any of it is written.
+    pub fn scope(&self, protocol: Option<Protocol>) -> Scope {
+        let mut scope = Scope::default();
+        (scope.registry, scope.protocol) = (self.registry, protocol);
+        scope
     }
 
     pub fn has(&self, name: &str) -> bool {

@@ -1,6 +1,6 @@
 //! Builds the bytes of a MAD: its length, then its headers, with a default for what is left out.
 
-use mad_codec::layout::{Format, Layout, Scope, Table};
+use mad_codec::layout::{Format, Layout, Table};
 use mad_codec::{
     Lid, MAD_LEN, MadHeader, MadView, MgmtClass, OpaLid, RmppHeader, RmppType, header_tables, rmpp,
 };
@@ -47,19 +47,19 @@ pub(super) fn build(layers: &Layers, tids: &mut Tids) -> Result<Built, Problem> 
         Some(len) => len,
         None => {
             let mut probe = [0; MAD_LEN];
-            headers.write(&mut Writer::new(&mut probe))?;
-            body.mad_len(MadView::lenient(&probe))?
+            headers.write(&mut Writer::new(layers.registry, &mut probe))?;
+            body.mad_len(layers.registry.view(&probe))?
         }
     };
 
     let mut bytes = vec![0; len];
     layers.read("mad", "trailing", |hex| value::put_at_end(&mut bytes, hex))?;
-    let mut writer = Writer::new(&mut bytes);
+    let mut writer = Writer::new(layers.registry, &mut bytes);
     headers.write(&mut writer)?;
     body.write(&mut writer)?;
     let warnings = writer.warnings;
 
-    let mad = MadView::lenient(&bytes);
+    let mad = layers.registry.view(&bytes);
     if !mad.is_response() {
         tids.last_request = mad.tid();
     }
@@ -74,11 +74,6 @@ fn length(node: &Node) -> Result<usize, Problem> {
     usize::try_from(len).ok().filter(|&len| len <= MAX_FRAME_LEN).ok_or_else(over)
 }
 
-/// Where the header with this name lies, going by the bytes written so far.
-pub(super) fn header(bytes: &[u8], name: &str) -> Option<Place> {
-    MadView::lenient(bytes).headers().find(|header| header.table().name == name).map(Place::of)
-}
-
 struct Headers<'a> {
     layers: &'a Layers<'a>,
     identity: Identity,
@@ -89,12 +84,12 @@ impl Headers<'_> {
     fn write(&self, writer: &mut Writer) -> Result<(), Problem> {
         self.base(writer)?;
         self.rmpp(writer)?;
-        if let Some(place) = MadView::lenient(writer.bytes).class_header().map(Place::of) {
+        if let Some(place) = writer.mad().class_header().map(Place::of) {
             self.class(writer, place)?;
         }
-        let mad = MadView::lenient(writer.bytes);
+        let mad = writer.mad();
         if let Some(stray) =
-            self.layers.names(Role::Header).find(|name| header(mad.bytes(), name).is_none())
+            self.layers.names(Role::Header).find(|name| writer.header(name).is_none())
         {
             let why = format!(
                 "a MAD of {} with {} bytes has no such header",
@@ -111,7 +106,9 @@ impl Headers<'_> {
         let name = place.table.name;
         let object = self.layers.get(name);
         let is_elsewhere = |key: &str| {
-            let has_key = |table: &'static Table| table.name == name && fields::has_key(table, key);
+            let has_key = |table: &'static Table| {
+                table.name == name && fields::has_key(self.layers.registry, table, key)
+            };
             !has_key(place.table) && header_tables().any(has_key)
         };
         let result = writer.layout(place, object, others).map_err(|problem| {
@@ -128,15 +125,14 @@ impl Headers<'_> {
 
     fn base(&self, writer: &mut Writer) -> Result<(), Problem> {
         let Identity { protocol, base_version, class, method, attr_id } = self.identity;
-        let mut scope = Scope::default();
-        scope.protocol = Some(protocol);
+        let scope = self.layers.scope(Some(protocol));
         let plain = Place { table: MadHeader::TABLE, start: 0, end: writer.bytes.len(), scope };
         writer.put(plain, "base_version", base_version);
         writer.put(plain, "mgmt_class", u8::from(class));
         writer.put(plain, "method", u8::from(method));
         writer.put(plain, "attr_id", attr_id);
 
-        let place = Place { scope, ..header(writer.bytes, "mad").unwrap_or(plain) };
+        let place = Place { scope, ..writer.header("mad").unwrap_or(plain) };
         let given = self.layers.get("mad");
         writer.default(place, given, "class_version", protocol.class_version());
         writer.default(place, given, "tid", self.tid);
@@ -161,7 +157,7 @@ impl Headers<'_> {
             return Err(at_path("a route starts with 0, as in 0,1,5"));
         }
         writer.default(base, given, "hop_count", route.len() as u64 - 1);
-        if MadView::lenient(writer.bytes).route().is_some_and(|used| used.len() != route.len()) {
+        if writer.mad().route().is_some_and(|used| used.len() != route.len()) {
             writer
                 .warnings
                 .push(at_path("mad.hop_count gives another length: delete it to have it counted"));
@@ -170,10 +166,10 @@ impl Headers<'_> {
     }
 
     fn rmpp(&self, writer: &mut Writer) -> Result<(), Problem> {
-        let Some(place) = header(writer.bytes, "rmpp") else { return Ok(()) };
+        let Some(place) = writer.header("rmpp") else { return Ok(()) };
         let given = self.layers.get("rmpp");
         let number = |name| identity::number(self.layers, RmppHeader::TABLE, name, None);
-        let mad = MadView::lenient(writer.bytes);
+        let mad = writer.mad();
         let is_needed = (mad.is_table() && mad.status().is_success())
             || mad.bytes().len() > MadHeader::max_mad_len(mad.base_version());
         if number("active")?.map_or(is_needed || self.layers.has("rmpp"), |active| active != 0) {
@@ -193,7 +189,7 @@ impl Headers<'_> {
             );
             writer.default(place, given, "last", is_data && !is_part);
         }
-        self.layer(writer, header(writer.bytes, "rmpp").unwrap_or(place), &["data"])
+        self.layer(writer, writer.header("rmpp").unwrap_or(place), &["data"])
     }
 
     fn class(&self, writer: &mut Writer, place: Place) -> Result<(), Problem> {
@@ -210,13 +206,13 @@ impl Headers<'_> {
         if !self.layers.has("modifier") {
             return Ok(());
         }
-        let mad = MadView::lenient(writer.bytes);
+        let mad = writer.mad();
         let place = mad.modifier().map(Place::of);
         let write = |bytes: &mut [u8]| {
             let place = place.ok_or(Problem::new(
                 "this attribute's modifier has no fields: give mad.attr_mod",
             ))?;
-            Writer::new(bytes).layout(place, self.layers.get("modifier"), &[])
+            Writer::new(self.layers.registry, bytes).layout(place, self.layers.get("modifier"), &[])
         };
         if !self.layers.get("mad").has("attr_mod") {
             return write(writer.bytes).map_err(|problem| problem.under("modifier"));

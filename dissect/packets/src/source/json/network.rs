@@ -10,7 +10,7 @@ use super::node::Node;
 use super::{Problem, value};
 use crate::link::{self, Address, Located};
 use crate::source::capture::LinkType;
-use crate::source::{Packet, catalog};
+use crate::source::{Packet, names};
 
 const LAYERS: [(&str, &[&str]); 4] = [
     ("eth", &["src", "dst", "type"]),
@@ -24,7 +24,7 @@ const VLAN_ID_BITS: usize = 12;
 pub(super) fn check_keys(layers: &Layers, layer: &str, known: &[&str]) -> Result<(), Problem> {
     let unknown = |key: &str| {
         (!known.contains(&key))
-            .then(|| format!("no such field{}", catalog::suggestion(key, known.iter().copied())))
+            .then(|| format!("no such field{}", names::suggestion(key, known.iter().copied())))
     };
     layers.get(layer).check_keys(unknown).map_err(|problem| problem.under(layer))
 }

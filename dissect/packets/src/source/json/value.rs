@@ -1,11 +1,11 @@
 //! Reads one JSON value as a number or as bytes.
 
 use mad_codec::ParseError;
-use mad_codec::layout::{Format, Meaning, Number, Scope};
+use mad_codec::layout::{Format, Meaning, Number, Scope, is_spelled};
 
 use super::Problem;
 use super::node::Node;
-use crate::source::{catalog, quoted};
+use crate::source::{names, quoted};
 
 /// A number, `true` or `false` for one bit, or a string with digits or names.
 pub(super) fn number(node: &Node, number: &Number, scope: &Scope) -> Result<u64, Problem> {
@@ -33,11 +33,13 @@ pub(super) fn plain(node: &Node, bits: usize) -> Result<u64, Problem> {
 /// The names that depend on the MAD: an attribute, or the components of a record.
 fn named(text: &str, number: &Number, scope: &Scope) -> Option<u64> {
     match number.meaning {
-        Meaning::Attribute => Some(scope.protocol?.attribute_named(text)?.id.into()),
+        Meaning::Attribute => {
+            Some(scope.registry.attribute_named(scope.protocol?, text)?.id.into())
+        }
         Meaning::Components => text.split('|').try_fold(0, |mask, name| {
             let mut found = None;
             scope.attribute?.request_layout()?.for_each_component(&mut |component| {
-                if catalog::same_name(&component.to_string(), name) {
+                if is_spelled(&component.to_string(), name) {
                     found = Some(mask | component.mask);
                 }
             });
@@ -50,11 +52,13 @@ fn named(text: &str, number: &Number, scope: &Scope) -> Option<u64> {
 fn unnamed(text: &str, number: &Number, scope: &Scope, error: ParseError) -> Problem {
     let hint = match (number.meaning, scope.protocol) {
         (Meaning::Names(names) | Meaning::Flags(names), _) => {
-            catalog::suggestion(text, names.iter().map(|name| name.text))
+            names::suggestion(text, names.iter().map(|name| name.text))
         }
         (Meaning::Attribute, Some(protocol)) => {
-            let hint =
-                catalog::suggestion(text, protocol.attributes().map(|attribute| attribute.name));
+            let hint = names::suggestion(
+                text,
+                scope.registry.attributes(protocol).map(|attribute| attribute.name),
+            );
             return Problem::new(format!("{protocol} has no attribute {}{hint}", quoted(text)));
         }
         _ => String::new(),

@@ -11,7 +11,7 @@ use super::heading::{Heading, Label};
 use super::start::{self, LoneAttribute, Start};
 use crate::link::Address;
 use crate::link::build::{self, Envelope};
-use crate::source::{Event, Remark, catalog};
+use crate::source::{Event, Remark, names};
 
 /// No port has this LID, so it stands for one that the paste does not give.
 const UNKNOWN_LID: u16 = 0;
@@ -218,7 +218,7 @@ fn could_be_smp_data(bytes: &[u8]) -> bool {
 /// A MAD that carries the attribute. If that is cut short then so is the MAD, and no field is made up.
 fn around(lone: LoneAttribute, data: &[u8]) -> Result<Vec<u8>, String> {
     let LoneAttribute { protocol, definition, is_response } = lone;
-    let method = catalog::only_method(protocol).unwrap_or(if is_response {
+    let method = names::only_method(protocol).unwrap_or(if is_response {
         Method::GetResp
     } else {
         Method::Get

@@ -1,18 +1,18 @@
 //! The headers with which pasted bytes can start, and how to recognise each.
 
 use std::fmt;
-use std::str::FromStr;
 
 use etherparse::{EtherType, Ethernet2HeaderSlice, IpSlice};
+use mad_codec::layout::is_spelled;
 use mad_codec::link::{Erf, ErfType, Lrh, VCRC_LEN};
 use mad_codec::linux::{UmadHeader, UmadHeaderSize};
-use mad_codec::{Definition, Layout, MadHeader, MadView, Protocol};
+use mad_codec::{Definition, Layout, MadHeader, MadView, Protocol, Registry};
 
 use crate::link::{self, Content, Link};
 use crate::source::capture::{
     Frame, LinkType, MAX_FRAME_LEN, Timestamp, erf_time, push_erf_header,
 };
-use crate::source::{Packet, catalog};
+use crate::source::{Packet, names};
 
 /// What the first of some bytes are.
 #[derive(Debug, Clone, Copy)]
@@ -68,6 +68,38 @@ const NAMED: [(Start, &str, &str); 10] = [
 ];
 
 impl Start {
+    /// Reads the name of a start, a layer or an attribute. `CLASS.ATTRIBUTE` settles the class.
+    pub fn named(registry: &Registry, text: &str) -> Result<Self, String> {
+        if let Some(&(start, ..)) = NAMED.iter().find(|(_, name, _)| is_spelled(name, text)) {
+            return Ok(start);
+        }
+        let (class, name) =
+            text.split_once('.').map_or((None, text), |(class, name)| (Some(class), name));
+        let protocols = || {
+            names::protocols(registry)
+                .filter(|known| class.is_none_or(|class| is_spelled(known.name(), class)))
+        };
+        let by_name = |protocol| {
+            Some(LoneAttribute {
+                protocol,
+                definition: registry.attribute_named(protocol, name)?,
+                is_response: true,
+            })
+        };
+        let by_layer = |protocol| {
+            let layer = names::layers(registry).find(|layer| is_spelled(layer, name))?;
+            let definition = *names::shown_as(registry, protocol, layer).first()?;
+            let is_response = definition.response_layout().is_some_and(|table| table.name == layer);
+            Some(LoneAttribute { protocol, definition, is_response })
+        };
+        let found = protocols().find_map(by_layer).or_else(|| protocols().find_map(by_name));
+        found.map(Self::Attribute).ok_or_else(|| {
+            let starts = NAMED.map(|(_, name, _)| name);
+            let hint = names::suggestion(name, names::layers(registry).chain(starts));
+            format!("expected raw, {} or an attribute such as port_info{hint}", starts.join(", "))
+        })
+    }
+
     /// The starts that `bytes` could have. One that leads to a MAD rules out those that do not.
     pub(super) fn candidates(bytes: &[u8]) -> Vec<Self> {
         let all = || NAMED.iter().map(|&(start, ..)| start);
@@ -229,42 +261,5 @@ pub(super) fn umad_size(bytes: &[u8]) -> Option<UmadHeaderSize> {
 impl fmt::Display for Start {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.words().1)
-    }
-}
-
-impl FromStr for Start {
-    type Err = String;
-
-    /// Reads the name of a start, a layer or an attribute. `CLASS.ATTRIBUTE` settles the class.
-    fn from_str(text: &str) -> Result<Self, String> {
-        if let Some(&(start, ..)) = NAMED.iter().find(|(_, name, _)| catalog::same_name(name, text))
-        {
-            return Ok(start);
-        }
-        let (class, name) =
-            text.split_once('.').map_or((None, text), |(class, name)| (Some(class), name));
-        let protocols = || {
-            catalog::protocols()
-                .filter(|known| class.is_none_or(|class| catalog::same_name(known.name(), class)))
-        };
-        let by_name = |protocol| {
-            Some(LoneAttribute {
-                protocol,
-                definition: Protocol::attribute_named(protocol, name)?,
-                is_response: true,
-            })
-        };
-        let by_layer = |protocol| {
-            let layer = catalog::layer_names().find(|layer| catalog::same_name(layer, name))?;
-            let definition = *catalog::shown_as(protocol, layer).first()?;
-            let is_response = definition.response_layout().is_some_and(|table| table.name == layer);
-            Some(LoneAttribute { protocol, definition, is_response })
-        };
-        let found = protocols().find_map(by_layer).or_else(|| protocols().find_map(by_name));
-        found.map(Self::Attribute).ok_or_else(|| {
-            let starts = NAMED.map(|(_, name, _)| name);
-            let hint = catalog::suggestion(name, catalog::layer_names().chain(starts));
-            format!("expected raw, {} or an attribute such as port_info{hint}", starts.join(", "))
-        })
     }
 }

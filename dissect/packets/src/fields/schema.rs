@@ -1,10 +1,21 @@
-//! Every field that a packet can have, gathered from the tables and the groups.
+//! The layouts that packets are read with, and the catalogue of every field that they give.
 
 use super::{Group, Spec, Type, all_groups};
 use crate::link;
-use mad_codec::Protocol;
 use mad_codec::layout::{Count, Field, Format, Kind, Table};
-use std::sync::LazyLock;
+use mad_codec::{Definition, Registry};
+use std::sync::OnceLock;
+
+/// The attributes that packets are read with, and every field that those packets can have.
+///
+/// The default has the standard attributes. A program adds layouts of its own through a
+/// [`Registry`], and can then print, filter and encode them like any other.
+#[derive(Default)]
+pub struct Schema {
+    registry: &'static Registry,
+    /// Gathered on first use, since a plain listing needs no field by name.
+    entries: OnceLock<Vec<Entry>>,
+}
 
 /// One way in which a packet can have a field. Forms of a layer that share a field each give one.
 pub struct Entry {
@@ -47,30 +58,46 @@ pub(super) struct Step {
     pub name: &'static str,
 }
 
-/// All entries, a layer before its fields.
-pub fn entries() -> &'static [Entry] {
-    static ENTRIES: LazyLock<Vec<Entry>> = LazyLock::new(gather);
-    &ENTRIES
+impl Schema {
+    /// The schema of the attributes in `registry`.
+    pub const fn new(registry: &'static Registry) -> Self {
+        Self { registry, entries: OnceLock::new() }
+    }
+
+    /// Its attributes.
+    pub fn registry(&self) -> &'static Registry {
+        self.registry
+    }
+
+    /// The attributes of every protocol. One that several protocols have comes once for each.
+    pub(crate) fn attributes(&self) -> impl Iterator<Item = &'static Definition> {
+        self.registry.protocols().into_iter().flat_map(|it| self.registry.attributes(it))
+    }
+
+    /// Every layer, followed by its fields. A name comes once for each form of its layer.
+    pub fn entries(&self) -> &[Entry] {
+        self.entries.get_or_init(|| gather(self))
+    }
+
+    /// The first entry of each name, with the fields of a layer together.
+    pub fn distinct(&self) -> Vec<&Entry> {
+        let mut seen = foldhash::HashSet::default();
+        let mut entries: Vec<_> =
+            self.entries().iter().filter(|entry| seen.insert(entry.name.as_str())).collect();
+        let mut layers = foldhash::HashMap::default();
+        entries.sort_by_cached_key(|&entry| {
+            let next = layers.len();
+            *layers.entry(entry.name.split('.').next()).or_insert(next)
+        });
+        entries
+    }
 }
 
-/// The first entry of each name, with the fields of a layer together.
-pub fn distinct() -> Vec<&'static Entry> {
-    let mut seen = foldhash::HashSet::default();
-    let mut entries: Vec<_> =
-        entries().iter().filter(|entry| seen.insert(entry.name.as_str())).collect();
-    let mut layers = foldhash::HashMap::default();
-    entries.sort_by_cached_key(|&entry| {
-        let next = layers.len();
-        *layers.entry(entry.name.split('.').next()).or_insert(next)
-    });
-    entries
-}
-
-fn gather() -> Vec<Entry> {
+fn gather(schema: &Schema) -> Vec<Entry> {
     let mut layers: Vec<(Source, &Table, bool)> = Vec::new();
     layers.extend(link::TABLES.iter().map(|&table| (Source::Link, table, false)));
     layers.extend(mad_codec::header_tables().map(|table| (Source::Header, table, false)));
-    for attribute in Protocol::known().flat_map(Protocol::attributes) {
+    for attribute in schema.attributes() {
         let bodies = [attribute.response_layout(), attribute.request_layout()]
             .map(|table| table.map(|table| (Source::Attribute, table, attribute.repeats())));
         for layer in bodies
@@ -83,9 +110,10 @@ fn gather() -> Vec<Entry> {
             }
         }
     }
-    let mut entries = Vec::new();
+    let (registry, mut entries) = (schema.registry, Vec::new());
     for (source, table, is_list) in layers {
-        let mut walk = Walk { source, root: table, steps: Vec::new(), entries: &mut entries };
+        let mut walk =
+            Walk { registry, source, root: table, steps: Vec::new(), entries: &mut entries };
         walk.layout(
             table.name.into(),
             table,
@@ -124,6 +152,7 @@ fn path(parent: &str, name: &str) -> String {
 }
 
 struct Walk<'a> {
+    registry: &'static Registry,
     source: Source,
     root: &'static Table,
     steps: Vec<Step>,
@@ -205,7 +234,7 @@ impl Walk<'_> {
             });
         }
         let Some(choice) = field.choice else { return };
-        for (held, is_list) in choice.candidates(mad_codec::Registry::STANDARD, table) {
+        for (held, is_list) in choice.candidates(self.registry, table) {
             let name = path(parent, held.name);
             self.under(step(held.name), |walk| {
                 walk.layout(name, held, held.doc, offset, is_list, choice.holds_attributes())
