@@ -9,8 +9,10 @@ pub mod output;
 pub mod scrub;
 mod severity;
 pub mod source;
+mod spelling;
 pub mod track;
 
 pub use fields::{Packet, Schema};
 pub use severity::Severity;
 pub use source::capture::{Frame, LinkType, Timestamp};
+pub use spelling::nearest_name;

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use mad_codec::layout::{Count, Field, Item, Kind, Meaning, Scope, Value, View};
 
-use mad_dissect::track::keys::Hiding;
+use mad_dissect::fields::keys::Hiding;
 
 const HIDDEN: &str = "(hidden)";
 

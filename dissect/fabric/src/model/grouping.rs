@@ -2,8 +2,8 @@
 
 use mad_codec::layout::Meaning;
 use mad_dissect::Packet;
+use mad_dissect::fields::keys::HIDDEN;
 use mad_dissect::fields::{Datum, Selector, summary};
-use mad_dissect::track::keys::HIDDEN;
 
 use super::rows::{Id, Rows};
 

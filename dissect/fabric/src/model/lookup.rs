@@ -5,7 +5,6 @@ use mad_codec::{Guid, Route};
 use super::{Lids, NodeId, PortId, Target, Topology};
 
 const MAX_LISTED: usize = 4;
-const LEAST_SIMILARITY: f64 = 0.8;
 
 /// Why some text stands for no one port.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -90,9 +89,7 @@ impl Topology {
 
     fn nearest_name(&self, text: &str) -> Option<String> {
         let names = self.nodes().filter_map(|(_, node)| node.description.as_deref());
-        let scored = names.rev().map(|name| (strsim::jaro_winkler(name, text), name));
-        let (score, name) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
-        (score >= LEAST_SIMILARITY).then(|| name.to_owned())
+        mad_dissect::nearest_name(text, names).map(String::from)
     }
 
     /// The first port of a node that is in use.

@@ -75,13 +75,13 @@ const ALIASES: &[(&str, &[&str])] = &[
 
 /// The names of tshark's that maddump takes.
 pub fn names() -> impl Iterator<Item = &'static str> {
-    let worked_out = tshark::FIELDS.fields.iter().map(|spec| spec.name);
-    ALIASES.iter().map(|&(name, _)| name).chain(worked_out)
+    let computed = tshark::FIELDS.fields.iter().map(|spec| spec.name);
+    ALIASES.iter().map(|&(name, _)| name).chain(computed)
 }
 
 pub(super) fn resolve(schema: &Schema, name: &str) -> Option<Selector> {
     if let Some(spec) = tshark::FIELDS.fields.iter().find(|spec| spec.name == name) {
-        return Some(Selector::worked_out(spec, Scope::of(name)));
+        return Some(Selector::computed(spec, Scope::of(name)));
     }
     let (_, targets) = ALIASES.iter().find(|&&(alias, _)| alias == name)?;
     let mut selector = targets.iter().filter_map(|target| Selector::own(schema, target)).reduce(

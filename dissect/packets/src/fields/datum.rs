@@ -1,5 +1,6 @@
-//! The value of a field, whether a table read it or it was worked out.
+//! The value of a field, whether it was read from the packet or computed.
 
+use super::summary::part;
 use super::text::{self, Seconds};
 use mad_codec::layout::{Format, Number, Value};
 use std::fmt::Write;
@@ -8,36 +9,50 @@ use std::net::IpAddr;
 /// JSON numbers are doubles, which hold this many bits.
 const EXACT_JSON_BITS: usize = 53;
 
+/// What kind of value a field has.
 #[derive(Debug, Clone, Copy)]
 pub enum Type {
     /// A layer or an embedded layout, which is only present or absent.
     Layer,
+    /// An unsigned number, with its width and meaning.
     Number(&'static Number),
+    /// Bytes of the packet, and how they are shown.
     Bytes(Format),
+    /// Computed text.
     Text,
     /// A length of time.
     Seconds,
     /// A point in time, which has too many digits for a JSON number.
     Time,
+    /// An address from an IP header.
     Ip,
+    /// An Ethernet address.
     Mac,
 }
 
+/// One value of a field. Each variant belongs to the [`Type`] of the same name.
 #[derive(Debug, Clone, Copy)]
 pub enum Datum<'a> {
+    /// The layer or layout is present.
     Layer,
+    /// A number's description, and its value.
     Number(&'static Number, u64),
+    /// How the bytes are shown, and the bytes.
     Bytes(Format, &'a [u8]),
+    /// Computed text.
     Text(&'a str),
     /// Nanoseconds.
     Seconds(i64),
     /// Nanoseconds since the epoch.
     Time(i64),
+    /// An address from an IP header.
     Ip(IpAddr),
+    /// An Ethernet address.
     Mac([u8; 6]),
 }
 
 impl Type {
+    /// Its name in the field reference.
     pub fn name(self) -> &'static str {
         match self {
             Self::Layer => "layer",
@@ -79,7 +94,7 @@ impl<'a> From<Value<'a>> for Datum<'a> {
 impl Datum<'_> {
     /// Whether its text comes from the wire or a user, and so may hold anything.
     #[inline]
-    pub fn is_free_text(&self) -> bool {
+    pub(crate) fn is_free_text(&self) -> bool {
         matches!(self, Self::Text(_) | Self::Bytes(Format::Text, _))
     }
 
@@ -149,18 +164,14 @@ fn push_opaque(bytes: &[u8], out: &mut String) {
 
 /// The ports of a mask, such as `1-4,7`.
 fn push_ports(mask: &[u8], out: &mut String) {
-    let has = |port: usize| {
-        mask.iter().nth_back(port / 8).is_some_and(|byte| byte >> (port % 8) & 1 != 0)
-    };
-    let start = out.len();
-    for port in (0..8 * mask.len()).filter(|&port| has(port)) {
-        match (port > 0 && has(port - 1), has(port + 1)) {
-            (true, true) => continue,
-            (true, false) => out.push('-'),
-            (false, _) if out.len() > start => out.push(','),
-            (false, _) => {}
+    let (start, mut previous) = (out.len(), None);
+    let mut ports = mad_codec::ports_of_mask(mask).peekable();
+    while let Some(port) = ports.next() {
+        let is_in_run = previous.replace(port).is_some_and(|previous| previous + 1 == port);
+        if !(is_in_run && ports.peek() == Some(&(port + 1))) {
+            let separator = if is_in_run { "-" } else { "," };
+            part(out, start, separator, |out| text::push_decimal(out, port as u64));
         }
-        text::push_decimal(out, port as u64);
     }
     if out.len() == start {
         out.push_str("none");

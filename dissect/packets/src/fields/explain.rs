@@ -16,7 +16,9 @@ pub struct Context {
 
 /// One meaning, and the protocols in which the number has it. There are none if it always does.
 pub struct Reading {
+    /// The protocols in which the number means this.
     pub protocols: Vec<Protocol>,
+    /// The meaning.
     pub words: String,
 }
 

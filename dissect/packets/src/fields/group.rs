@@ -1,11 +1,10 @@
-//! Layers whose fields are worked out, rather than read through a table.
+//! Layers such as `frame` and `txn`, whose fields are computed rather than read through a layout.
 
 use super::{Datum, Packet, Type};
 use mad_codec::layout::{Format, Number};
-use std::net::IpAddr;
 use std::ops::Range;
 
-/// A worked-out layer. The tree, JSON, filters and the field reference all follow from it.
+/// A layer of computed fields. The tree, JSON, filters and the field reference all follow from it.
 pub struct Group {
     pub name: &'static str,
     pub doc: &'static str,
@@ -15,6 +14,26 @@ pub struct Group {
     /// Gives the fields that the packet has, each at most once an entry.
     pub emit: fn(&Packet, &mut Fields),
 }
+
+/// Declares a [`Group`] by its name, its `emit` function and its description, and then a [`Spec`]
+/// for each of its fields. `as list` after the name makes it a list. A field is written as a
+/// call of one of the constructors of `Spec`.
+macro_rules! group {
+    (
+        $group:ident = $name:literal $(as $list:ident)?, $emit:expr, $doc:literal;
+        $($spec:ident = $constructor:ident $arguments:tt;)*
+    ) => {
+        pub(super) static $group: $crate::fields::Group = $crate::fields::Group {
+            name: $name,
+            doc: $doc,
+            repeats: !stringify!($($list)?).is_empty(),
+            fields: &[$(&$spec),*],
+            emit: $emit,
+        };
+        $(static $spec: $crate::fields::Spec = $crate::fields::Spec::$constructor $arguments;)*
+    };
+}
+pub(super) use group;
 
 /// One field of a [`Group`]. It must be a `static`, since its address identifies it.
 pub struct Spec {
@@ -37,6 +56,10 @@ impl Spec {
     /// 0 or 1.
     pub const fn flag(name: &'static str, doc: &'static str) -> Self {
         Self::new(name, Type::Number(&const { Number::decimal(1) }), doc)
+    }
+
+    pub const fn text(name: &'static str, doc: &'static str) -> Self {
+        Self::new(name, Type::Text, doc)
     }
 
     pub const fn bytes(name: &'static str, doc: &'static str) -> Self {
@@ -116,13 +139,5 @@ impl Fields<'_> {
             self.text(spec, &text);
             SCRATCH.set(text);
         }
-    }
-
-    pub fn seconds(&mut self, spec: &'static Spec, nanos: i64) {
-        self.put(spec, Datum::Seconds(nanos));
-    }
-
-    pub fn ip(&mut self, spec: &'static Spec, address: IpAddr) {
-        self.put(spec, Datum::Ip(address));
     }
 }

@@ -1,16 +1,16 @@
-//! Applies the rule of [`crate::track::keys`] to a whole packet: to its bytes, and to named fields.
+//! Applies the rule of [`keys`] to a whole packet: to its bytes, and to named fields.
 
+use super::keys::{self, Hiding};
 use super::schema::{Route, Source};
 use super::{Datum, Group, Packet, Selector, Spec, Type, problems};
 use crate::link::Content;
-use crate::track::keys::{self, Hiding};
 use mad_codec::layout::{Format, Item, Value, View};
 use mad_codec::{Body, MadView};
 use std::ops::Range;
 
-/// Whether a worked-out field is hidden without `-K`.
+/// Whether a computed field is hidden without `-K`.
 #[inline]
-pub fn is_hidden(packet: &Packet, group: &Group, spec: &Spec, value: &Datum) -> bool {
+pub(crate) fn is_hidden(packet: &Packet, group: &Group, spec: &Spec, value: &Datum) -> bool {
     let is_suspect = match spec.ty {
         Type::Bytes(Format::Hex) => true,
         // With the rest of the packet in view, its checksums give away up to 48 bits of a key.
@@ -29,7 +29,7 @@ impl Selector {
             }
             Route::Table(Source::Link, ..) => false,
             Route::Table(source, _, steps) => {
-                // In a container, only the longer names lead into a member.
+                // A container's own fields are shown. A route of several steps leads into a member.
                 let is_ignored = |mad: MadView| {
                     Hiding::Keys.in_data_of(&mad) == Hiding::Attributes
                         && (steps.len() > 1 || !keys::is_container(&mad))

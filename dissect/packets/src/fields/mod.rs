@@ -1,5 +1,5 @@
-//! The describe stage: a frame and what is tracked of it into fields, a summary and problems, each
-//! worked out only when it is asked for.
+//! What a packet says: its named fields, its summary and its problems. Each is worked out only
+//! when it is asked for.
 
 mod aliases;
 mod datum;
@@ -7,20 +7,21 @@ pub mod explain;
 mod frame;
 mod group;
 pub mod hidden;
+pub mod keys;
 mod mad;
-pub mod netlink;
+mod netlink;
 pub mod problems;
-pub mod reassembly;
+mod reassembly;
 mod schema;
 mod selector;
 pub mod summary;
 pub mod text;
 mod tshark;
-pub mod txn;
+mod txn;
 
 pub use aliases::names as tshark_names;
 pub use datum::{Datum, Type};
-pub use group::{Fields, Group, Sink, Spec};
+pub(crate) use group::{Fields, Group, Sink, Spec};
 pub use schema::{Entry, Schema};
 pub use selector::{OWN_PREFIX, Selector, UnknownField};
 pub use tshark::Scope;
@@ -33,11 +34,14 @@ use mad_codec::{Body, Layout, MadHeader, MadView, Registry};
 use problems::Checksum;
 use std::cell::OnceCell;
 
-/// A frame, with all that the earlier stages know of it.
+/// A frame, with its link headers and what the frames before it say about it.
 #[derive(Clone)]
 pub struct Packet<'a> {
+    /// The frame as it was captured.
     pub frame: Frame<'a>,
+    /// What its link headers say.
     pub link: &'a Link,
+    /// What the frames before it say about it.
     pub tracked: &'a Tracked,
     /// The MAD as far as it was captured, which may be less than its base header.
     pub mad: Option<MadView<'a>>,
@@ -50,11 +54,11 @@ pub struct Packet<'a> {
 
 /// One top-level part of a packet, such as `lrh`, `port_info` or `txn`.
 #[derive(Clone, Copy)]
-pub struct Layer<'a> {
+pub(crate) struct Layer<'a> {
     pub name: &'static str,
     /// What a field table reads: a struct, or a list of them.
     pub value: Option<Value<'a>>,
-    /// The fields that are worked out. They follow the table's.
+    /// The computed fields, which follow the table's.
     pub group: Option<&'static Group>,
     pub origin: Origin,
     pub part: Part,
@@ -62,7 +66,7 @@ pub struct Layer<'a> {
 
 /// The part of a packet that a layer's table reads.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Part {
+pub(crate) enum Part {
     /// A header before the MAD.
     Link,
     /// A header of the MAD, or its modifier.
@@ -80,16 +84,20 @@ pub enum Origin {
     Message,
 }
 
-/// The worked-out layers, by where they stand among those that are read.
+/// The computed layers that are shown before the link headers, and those shown after the MAD.
 const NETWORK_GROUPS: &[&Group] = &[&frame::ETH, &frame::VLAN, &frame::IP, &frame::UDP];
-const CLOSING_GROUPS: &[&[&Group]] =
-    &[netlink::GROUPS, reassembly::GROUPS, txn::GROUPS, problems::GROUPS, &[&summary::INFO]];
+const CLOSING_GROUPS: &[&Group] = &[
+    &netlink::NETLINK,
+    &netlink::ATTRIBUTES,
+    &reassembly::REASSEMBLY,
+    &txn::TXN,
+    &problems::CRC,
+    &problems::PROBLEMS,
+    &summary::INFO,
+];
 
 fn all_groups() -> impl Iterator<Item = &'static Group> {
-    let closing = CLOSING_GROUPS.iter().flat_map(|groups| *groups);
-    [&frame::FRAME, &mad::MAD, &mad::RMPP]
-        .into_iter()
-        .chain(NETWORK_GROUPS.iter().chain(closing).copied())
+    [&[&frame::FRAME, &mad::MAD, &mad::RMPP], NETWORK_GROUPS, CLOSING_GROUPS].concat().into_iter()
 }
 
 impl<'a> Packet<'a> {
@@ -148,8 +156,8 @@ impl<'a> Packet<'a> {
 
     /// Visits the layers in the order in which they are shown. A layer may turn out to have no
     /// fields, and is then left out.
-    pub fn for_each_layer(&self, mut visit: impl FnMut(&Layer<'a>)) {
-        let worked_out = |group: &'static Group| Layer {
+    pub(crate) fn for_each_layer(&self, mut visit: impl FnMut(&Layer<'a>)) {
+        let computed = |group: &'static Group| Layer {
             name: group.name,
             value: None,
             group: Some(group),
@@ -163,14 +171,14 @@ impl<'a> Packet<'a> {
             origin: Origin::Frame(start),
             part: Part::Link,
         };
-        visit(&worked_out(&frame::FRAME));
+        visit(&computed(&frame::FRAME));
         let mut link = self.link.layers(self.frame.data).peekable();
         // Only a capture header can come before Ethernet, and it starts the frame.
         link.next_if(|view| view.range().start == 0)
             .into_iter()
             .for_each(|view| visit(&read(view, 0)));
         if self.link.network(self.frame.data) != Network::default() {
-            NETWORK_GROUPS.iter().for_each(|group| visit(&worked_out(group)));
+            NETWORK_GROUPS.iter().for_each(|group| visit(&computed(group)));
         }
         link.for_each(|view| visit(&read(view, 0)));
         if let Some(mad) = self.mad {
@@ -187,9 +195,6 @@ impl<'a> Packet<'a> {
                 visit(&Layer { name, value, group: None, origin, part: Part::Data });
             }
         }
-        CLOSING_GROUPS
-            .iter()
-            .flat_map(|groups| *groups)
-            .for_each(|group| visit(&worked_out(group)));
+        CLOSING_GROUPS.iter().for_each(|group| visit(&computed(group)));
     }
 }

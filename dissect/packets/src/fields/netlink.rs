@@ -6,50 +6,36 @@ use std::ops::Range;
 use mad_codec::layout::Number;
 use mad_codec::linux::netlink::{Attribute, AttributeId, Error, Flags, Message, Value};
 
+use super::group::group;
 use super::summary::part;
-use super::{Fields, Group, Packet, Spec, Type, text};
+use super::{Fields, Packet, Type, text};
 use crate::link::Content;
 
 /// The most messages of a frame, and attributes of a message, that a summary gives.
 const MAX_SUMMARISED: usize = 12;
 
-pub const GROUPS: &[&Group] = &[&NETLINK, &ATTRIBUTES];
+group! {
+    NETLINK = "netlink" as list, emit_messages, "A message of RDMA netlink.";
+    TYPE = new("type", Type::Number(&Number::hex(16)), "The client and command.");
+    COMMAND = text("command", "The type's name, such as PORT_GET or DONE.");
+    FLAGS = new("flags", Type::Number(&Number::hex(16)), "The NLM_F flags.");
+    SEQUENCE = count("sequence", "A number that the answers repeat.");
+    PORT_ID = count("port_id", "The socket of the program.");
+    ERRNO = count("errno", "In ERROR and DONE, the error, or 0 for success.");
+    DAMAGE = text("damage", "Why the message cannot be read.");
+}
 
-static NETLINK: Group = Group {
-    name: "netlink",
-    doc: "A message of RDMA netlink.",
-    repeats: true,
-    fields: &[&TYPE, &COMMAND, &FLAGS, &SEQUENCE, &PORT_ID, &ERRNO, &DAMAGE],
-    emit: emit_messages,
-};
-static TYPE: Spec = Spec::new("type", Type::Number(&Number::hex(16)), "The client and command.");
-static COMMAND: Spec =
-    Spec::new("command", Type::Text, "The type's name, such as PORT_GET or DONE.");
-static FLAGS: Spec = Spec::new("flags", Type::Number(&Number::hex(16)), "The NLM_F flags.");
-static SEQUENCE: Spec = Spec::count("sequence", "A number that the answers repeat.");
-static PORT_ID: Spec = Spec::count("port_id", "The socket of the program.");
-static ERRNO: Spec = Spec::count("errno", "In ERROR and DONE, the error, or 0 for success.");
-static DAMAGE: Spec = Spec::new("damage", Type::Text, "Why the message cannot be read.");
-
-static ATTRIBUTES: Group = Group {
-    name: "netlink_attribute",
-    doc: "An attribute of an RDMA netlink message, or a driver's key and value.",
-    repeats: true,
-    fields: &[&MESSAGE, &DEPTH, &DRIVER, &NAME, &VALUE, &NUMBER],
-    emit: emit_attributes,
-};
-static MESSAGE: Spec = Spec::count("message", "Which message it is in, from 0, if not the first.");
-static DEPTH: Spec =
-    Spec::count("depth", "How deep it is nested, if at all. Those in a nest follow the nest.");
-static DRIVER: Spec =
-    Spec::new("driver", Type::Text, "For a driver's key, the driver, if the message names it.");
-static NAME: Spec = Spec::new("name", Type::Text, "The attribute's name, or the driver's key.");
-static VALUE: Spec = Spec::new("value", Type::Text, "The value, in words where it has any.");
-static NUMBER: Spec = Spec::new(
-    "number",
-    Type::Number(&Number::decimal(64)),
-    "The value of an unsigned number that is shown in words.",
-);
+group! {
+    ATTRIBUTES = "netlink_attribute" as list, emit_attributes,
+        "An attribute of an RDMA netlink message, or a driver's key and value.";
+    MESSAGE = count("message", "Which message it is in, from 0, if not the first.");
+    DEPTH = count("depth", "How deep it is nested, if at all. Those in a nest follow the nest.");
+    DRIVER = text("driver", "For a driver's key, the driver, if the message names it.");
+    NAME = text("name", "The attribute's name, or the driver's key.");
+    VALUE = text("value", "The value, in words where it has any.");
+    NUMBER = new("number", Type::Number(&Number::decimal(64)),
+        "The value of an unsigned number that is shown in words.");
+}
 
 /// Each message with the bytes that it lies in, up to the first that is damaged.
 fn messages<'a>(

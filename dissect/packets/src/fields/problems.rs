@@ -6,28 +6,26 @@ mod rules;
 pub(super) use checksums::CRC;
 pub use checksums::Checksum;
 
-use super::{Fields, Group, Packet, Spec, Type};
+use super::group::group;
+use super::{Fields, Packet};
 use crate::Severity;
 use std::fmt::{self, Write};
 
-pub const GROUPS: &[&Group] = &[&CRC, &PROBLEMS];
+group! {
+    PROBLEMS = "problems" as list, emit, "What is wrong with the packet.";
+    SEVERITY = text("severity", "fault, warning or note.");
+    RULE = text("rule", "The name of the rule that the packet breaks.");
+    REASON = text("reason", "The problem, in words.");
+}
 
-static PROBLEMS: Group = Group {
-    name: "problems",
-    doc: "What is wrong with the packet.",
-    repeats: true,
-    fields: &[&SEVERITY, &RULE, &REASON],
-    emit,
-};
-static SEVERITY: Spec = Spec::new("severity", Type::Text, "fault, warning or note.");
-static RULE: Spec = Spec::new("rule", Type::Text, "The name of the rule that the packet breaks.");
-static REASON: Spec = Spec::new("reason", Type::Text, "The problem, in words.");
-
+/// One thing that is wrong with a packet.
 #[derive(Debug, Clone, Copy)]
 pub struct Problem<'a> {
+    /// How much it matters.
     pub severity: Severity,
     /// A name for scripts, from the table in `docs/report.md`.
     pub rule: &'static str,
+    /// The problem, in words.
     pub reason: fmt::Arguments<'a>,
 }
 
@@ -94,6 +92,6 @@ fn damage(packet: &Packet, found: &mut Found) {
 
 /// Appends the damage to the summary line.
 #[inline]
-pub fn summarise(packet: &Packet, out: &mut String) {
+pub(super) fn summarise(packet: &Packet, out: &mut String) {
     damage(packet, &mut Found(&mut |problem| _ = write!(out, "[DAMAGED: {}]", problem.reason)));
 }

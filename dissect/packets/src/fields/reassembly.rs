@@ -4,32 +4,23 @@ use std::fmt::Write;
 
 use mad_codec::{MadView, RmppHeader, RmppType};
 
+use super::group::group;
 use super::summary::part;
-use super::{Fields, Group, Packet, Spec, Type};
+use super::{Fields, Packet};
 use crate::track::reassembly::{Reason, Reassembly};
 
-pub const GROUPS: &[&Group] = &[&REASSEMBLY];
-
-static REASSEMBLY: Group = Group {
-    name: "reassembly",
-    doc: "The RMPP transfer that the packet is part of, as far as it has come.",
-    repeats: false,
-    fields: &[&FIRST_FRAME, &SEGMENTS, &RECEIVED, &RESENT, &MISSING, &LENGTH, &DATA],
-    emit,
-};
-static FIRST_FRAME: Spec = Spec::count("first_frame", "The transfer's first frame in the capture.");
-static SEGMENTS: Spec = Spec::count("segments", "How many segments the message has, if known.");
-static RECEIVED: Spec = Spec::count("received", "How many different segments have been seen.");
-static RESENT: Spec = Spec::flag("resent", "1 if this segment was seen before.");
-static MISSING: Spec = Spec::new(
-    "missing",
-    Type::Text,
-    "At the last segment, the final ACK, a STOP or an ABORT: the segments not seen.",
-);
-static LENGTH: Spec =
-    Spec::count("length", "At the frame that completes the message: its bytes of data.");
-static DATA: Spec =
-    Spec::bytes("data", "At the frame that completes the message: its data, if it has no layout.");
+group! {
+    REASSEMBLY = "reassembly", emit,
+        "The RMPP transfer that the packet is part of, as far as it has come.";
+    FIRST_FRAME = count("first_frame", "The transfer's first frame in the capture.");
+    SEGMENTS = count("segments", "How many segments the message has, if known.");
+    RECEIVED = count("received", "How many different segments have been seen.");
+    RESENT = flag("resent", "1 if this segment was seen before.");
+    MISSING = text("missing",
+        "At the last segment, the final ACK, a STOP or an ABORT: the segments not seen.");
+    LENGTH = count("length", "At the frame that completes the message: its bytes of data.");
+    DATA = bytes("data", "At the frame that completes the message: its data, if it has no layout.");
+}
 
 fn emit(packet: &Packet, out: &mut Fields) {
     let Some(reassembly) = &packet.tracked.reassembly else { return };

@@ -19,8 +19,11 @@ pub struct Schema {
 
 /// One way in which a packet can have a field. Forms of a layer that share a field each give one.
 pub struct Entry {
+    /// The name in a filter, such as `port_info.lid`.
     pub name: String,
+    /// What the field holds, in words.
     pub doc: &'static str,
+    /// The kind of its values.
     pub ty: Type,
     /// Whether JSON has a list here.
     pub is_list: bool,

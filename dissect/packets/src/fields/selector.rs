@@ -2,9 +2,9 @@
 
 use super::schema::{Route, Source, Step};
 use super::{Datum, Packet, Schema, Scope, Sink, Spec, Type, aliases, tshark};
+use crate::nearest_name;
 use mad_codec::layout::{Item, Table, Value, View};
 use mad_codec::{Layout, MadHeader};
-use std::fmt;
 use std::ops::Range;
 
 /// Before a name, asks for the field as JSON and the tree have it, whatever tshark means by the name.
@@ -13,6 +13,7 @@ pub const OWN_PREFIX: &str = "maddump.";
 /// A field or layer, looked up once.
 #[derive(Clone)]
 pub struct Selector {
+    /// The kind of its values.
     pub ty: Type,
     /// For a name of tshark's, the packets in which tshark has it.
     pub tshark: Option<Scope>,
@@ -20,10 +21,11 @@ pub struct Selector {
 }
 
 /// A name that no field has.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("no field is named `{name}`; {hint}")]
 pub struct UnknownField {
     name: String,
-    nearest: Option<String>,
+    hint: String,
 }
 
 impl Selector {
@@ -34,11 +36,11 @@ impl Selector {
     }
 
     /// What `frame` stands for where a filter needs bytes.
-    pub fn frame_bytes() -> Self {
-        Self::worked_out(&tshark::FRAME_BYTES, Scope::Any)
+    pub(crate) fn frame_bytes() -> Self {
+        Self::computed(&tshark::FRAME_BYTES, Scope::Any)
     }
 
-    pub(super) fn worked_out(spec: &'static Spec, scope: Scope) -> Self {
+    pub(super) fn computed(spec: &'static Spec, scope: Scope) -> Self {
         let routes = vec![Route::Group(&tshark::FIELDS, Some(spec))];
         Self { ty: spec.ty, tshark: Some(scope), routes }
     }
@@ -99,7 +101,7 @@ fn from_source(
         }
         (Source::Modifier, Some(mad)) => mad.modifier().into_iter().for_each(enter),
         (Source::Attribute, Some(mad)) => {
-            // Most packets hold another attribute, and that is quicker to see than to place.
+            // Most packets hold another attribute, so rule those out before locating the data.
             let own = mad.layout();
             if own == Some(table) || mad.status().is_redirect() {
                 packet.attribute().into_iter().flat_map(|item| item.views()).for_each(enter);
@@ -166,42 +168,14 @@ impl Sink for Pick<'_> {
 }
 
 impl UnknownField {
-    /// No field's name is near a text longer than this, and comparing it would be slow.
-    const MAX_COMPARED: usize = 128;
-
     fn new(schema: &Schema, name: &str) -> Self {
-        let name: String = name.chars().take(Self::MAX_COMPARED).collect();
-        let wanted = name.to_lowercase();
-        let suffix = format!(".{wanted}");
-        let names = schema
-            .entries()
-            .iter()
-            .map(|entry| entry.name.as_str())
-            .chain(aliases::names().map(|it| it));
-        let (mut nearest, mut beyond) = (None, wanted.len() / 2 + 1);
-        for known in names {
-            let distance = match known.len().abs_diff(wanted.len()) {
-                // A bare `dlid` is nearer to `lrh.dlid` than its spelling says.
-                _ if known.ends_with(&suffix) => 1,
-                at_least if at_least >= beyond => continue,
-                _ => strsim::osa_distance(known, &wanted),
-            };
-            if distance < beyond {
-                (nearest, beyond) = (Some(known), distance);
-            }
-        }
-        Self { name, nearest: nearest.map(String::from) }
+        const MAX_QUOTED: usize = 128;
+        let mut names: Vec<&str> = schema.entries().iter().map(|entry| &*entry.name).collect();
+        aliases::names().for_each(|alias| names.push(alias));
+        let hint = match nearest_name(name, names) {
+            Some(nearest) => format!("did you mean `{nearest}`?"),
+            None => "`maddump fields` lists them".into(),
+        };
+        Self { name: name.chars().take(MAX_QUOTED).collect(), hint }
     }
 }
-
-impl fmt::Display for UnknownField {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "no field is named `{}`; ", self.name)?;
-        match &self.nearest {
-            Some(nearest) => write!(f, "did you mean `{nearest}`?"),
-            None => f.write_str("`maddump fields` lists them"),
-        }
-    }
-}
-
-impl std::error::Error for UnknownField {}

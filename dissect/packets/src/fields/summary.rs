@@ -2,30 +2,29 @@
 
 mod body;
 
-pub use body::{push_layout, query_mask};
+pub(crate) use body::{push_layout, query_mask};
 
+use super::group::group;
 use super::text::{self, push_decimal};
-use super::{Group, Packet, Spec, Type, netlink, problems, reassembly, txn};
+use super::{Fields, Packet, netlink, problems, reassembly, txn};
+use crate::fields::keys::Hiding;
 use crate::link::Address;
 use crate::track::Operation;
-use crate::track::keys::Hiding;
 use mad_codec::ib::cm::CmRej;
 use mad_codec::{Attribute, Layout, MadHeader, MadView, Protocol, RmppType};
 use std::fmt::Write;
 
-pub static INFO: Group = Group {
-    name: "info",
-    doc: "",
-    repeats: false,
-    fields: &[&TEXT],
-    emit: |packet, out| {
-        out.written(&TEXT, |text| {
-            push_operation(packet, text);
-            part(text, 0, "  ", |text| push_details(packet, false, text));
-        });
-    },
-};
-static TEXT: Spec = Spec::new("", Type::Text, "The summary: the operation and its details.");
+group! {
+    INFO = "info", emit, "";
+    TEXT = text("", "The summary: the operation and its details.");
+}
+
+fn emit(packet: &Packet, out: &mut Fields) {
+    out.written(&TEXT, |text| {
+        push_operation(packet, text);
+        part(text, 0, "  ", |text| push_details(packet, false, text));
+    });
+}
 
 /// Lets `write` append a part, with `separator` before it if there is text on both sides. `start` is
 /// where that text may begin.

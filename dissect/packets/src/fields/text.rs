@@ -32,8 +32,9 @@ fn push_start(out: &mut String, cell: &str, len: usize) {
     out.truncate(end);
 }
 
+/// Most fields are below 100,000, where the table of digits is up to twice as fast as itoa.
 #[inline(always)]
-pub fn push_decimal(out: &mut String, value: u64) {
+pub(crate) fn push_decimal(out: &mut String, value: u64) {
     match value {
         0..10 => out.push(char::from(b'0' + value as u8)),
         10..1000 => push_group(out, value),
@@ -42,6 +43,9 @@ pub fn push_decimal(out: &mut String, value: u64) {
 }
 
 fn push_long_decimal(out: &mut String, value: u64) {
+    if value >= 100_000 {
+        return out.push_str(itoa::Buffer::new().format(value));
+    }
     push_decimal(out, value / 1000);
     out.push_str(group(value % 1000));
 }
@@ -74,28 +78,24 @@ const GROUPS: &str = {
 
 /// Appends a value in its field's base.
 #[inline(always)]
-pub fn push_number(out: &mut String, number: &Number, value: u64) {
+pub(crate) fn push_number(out: &mut String, number: &Number, value: u64) {
     match number.radix {
         Radix::Decimal => push_decimal(out, value),
-        Radix::Hex => push_hex_number(out, value, number.bits),
+        Radix::Hex => {
+            out.push_str("0x");
+            push_hex_digits(out, value, number.bits.div_ceil(4));
+        }
     }
 }
 
-/// Appends `0x` and a digit for every four of `bits`.
 #[inline]
-pub fn push_hex_number(out: &mut String, value: u64, bits: usize) {
-    out.push_str("0x");
-    push_hex_digits(out, value, bits.div_ceil(4));
-}
-
-#[inline]
-pub fn push_hex_digits(out: &mut String, value: u64, count: usize) {
+pub(crate) fn push_hex_digits(out: &mut String, value: u64, count: usize) {
     for nibble in (0..count).rev() {
         out.push(char::from(b"0123456789abcdef"[(value >> (4 * nibble)) as usize & 0xf]));
     }
 }
 
-pub fn push_hex(out: &mut String, bytes: &[u8]) {
+pub(crate) fn push_hex(out: &mut String, bytes: &[u8]) {
     let mut digits = [0; 256];
     for chunk in bytes.chunks(digits.len() / 2) {
         out.extend(
@@ -105,7 +105,7 @@ pub fn push_hex(out: &mut String, bytes: &[u8]) {
 }
 
 #[inline]
-pub fn push_route(out: &mut String, ports: &[u8]) {
+pub(crate) fn push_route(out: &mut String, ports: &[u8]) {
     for (hop, &port) in ports.iter().enumerate() {
         if hop > 0 {
             out.push(',');
@@ -115,7 +115,7 @@ pub fn push_route(out: &mut String, ports: &[u8]) {
 }
 
 #[inline]
-pub fn push_spaces(out: &mut String, count: usize) {
+pub(crate) fn push_spaces(out: &mut String, count: usize) {
     const SPACES: &str = "                                                                ";
     push_start(out, SPACES, count.min(SPACES.len()));
 }
@@ -129,7 +129,7 @@ pub fn is_control(character: char) -> bool {
 
 /// Whether text is all printable ASCII. Without an early exit this compiles to vector code.
 #[inline]
-pub fn is_plain(text: &str) -> bool {
+pub(crate) fn is_plain(text: &str) -> bool {
     text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'))
 }
 
@@ -139,13 +139,20 @@ pub fn escaped(out: &mut String, write: impl FnOnce(&mut String)) {
     let start = out.len();
     write(out);
     if !is_plain(&out[start..]) {
-        for character in out.split_off(start).chars() {
-            if is_control(character) {
-                out.extend(character.escape_default());
-            } else {
-                out.push(character);
-            }
-        }
+        spell_out(out, start, is_control, |character, out| out.extend(character.escape_default()));
+    }
+}
+
+/// Lets `spell` rewrite each character from byte `start` on that `needs_it`.
+pub(crate) fn spell_out(
+    out: &mut String,
+    start: usize,
+    needs_it: impl Fn(char) -> bool,
+    spell: fn(char, &mut String),
+) {
+    let Some(first) = out[start..].find(&needs_it) else { return };
+    for character in out.split_off(start + first).chars() {
+        if needs_it(character) { spell(character, out) } else { out.push(character) }
     }
 }
 
@@ -156,6 +163,7 @@ pub fn printable(text: &str) -> String {
     out
 }
 
+/// The bytes up to the last that is not zero.
 pub fn without_end_zeros(bytes: &[u8]) -> &[u8] {
     &bytes[..bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]
 }

@@ -1,6 +1,7 @@
 //! Where tshark's fields differ from ours: the packets that have them, and those that we lack.
 
-use super::{Datum, Fields, Group, Packet, Spec, Type};
+use super::group::group;
+use super::{Datum, Fields, Packet, Spec, Type};
 use crate::link::Content;
 use etherparse::EtherType;
 use mad_codec::layout::Number;
@@ -8,10 +9,13 @@ use mad_codec::layout::Number;
 /// The packets in which tshark has a field.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Scope {
+    /// Every packet.
     Any,
     /// Not those with a Linux cooked header in place of Ethernet's.
     Ethernet,
+    /// Those with an IPv4 header.
     Ipv4,
+    /// Those with an IPv6 header.
     Ipv6,
     /// InfiniBand, RoCE, and InfiniBand's MADs on Omni-Path.
     InfiniBand,
@@ -41,23 +45,19 @@ impl Scope {
     }
 }
 
-/// The fields that none of ours can stand for, by their whole names. No output lists them.
-pub(super) static FIELDS: Group = Group {
-    name: "",
-    doc: "",
-    repeats: true,
-    fields: &[&FRAME_LEN, &FRAME_CAP_LEN, &ETH_TYPE, &VLAN, &VLAN_ID, &NETLINK, &INFINIBAND],
-    emit,
-};
+// The fields that none of ours can stand for, by their whole names. No output lists them.
+group! {
+    FIELDS = "" as list, emit, "";
+    FRAME_LEN = count("frame.len", "The packet's length before any snap length.");
+    FRAME_CAP_LEN = count("frame.cap_len", "The packet's length in the file.");
+    ETH_TYPE = new("eth.type", Type::Number(&Number::hex(16)),
+        "The EtherType before any VLAN tags.");
+    VLAN = new("vlan", Type::Layer, "Each VLAN tag, other than 802.1ad's.");
+    VLAN_ID = count("vlan.id", "The VLAN of each tag, other than 802.1ad's.");
+    NETLINK = new("netlink", Type::Layer, "Netlink messages of any family.");
+    INFINIBAND = new("infiniband", Type::Layer, "InfiniBand or RoCE.");
+}
 pub(super) static FRAME_BYTES: Spec = Spec::bytes("frame", "The packet, without ERF's headers.");
-static FRAME_LEN: Spec = Spec::count("frame.len", "The packet's length before any snap length.");
-static FRAME_CAP_LEN: Spec = Spec::count("frame.cap_len", "The packet's length in the file.");
-static ETH_TYPE: Spec =
-    Spec::new("eth.type", Type::Number(&Number::hex(16)), "The EtherType before any VLAN tags.");
-static VLAN: Spec = Spec::new("vlan", Type::Layer, "Each VLAN tag, other than 802.1ad's.");
-static VLAN_ID: Spec = Spec::count("vlan.id", "The VLAN of each tag, other than 802.1ad's.");
-static NETLINK: Spec = Spec::new("netlink", Type::Layer, "Netlink messages of any family.");
-static INFINIBAND: Spec = Spec::new("infiniband", Type::Layer, "InfiniBand or RoCE.");
 
 fn emit(packet: &Packet, out: &mut Fields) {
     let Packet { frame, link, .. } = packet;

@@ -1,50 +1,26 @@
 //! The `txn` layer: where a MAD stands in its transaction and its connection.
 
+use super::group::group;
 use super::text::push_decimal;
-use super::{Fields, Group, Packet, Spec, Type};
+use super::{Datum, Fields, Packet, Type};
 use crate::track::connections::ConnectionState;
 use mad_codec::write_duration;
 
-pub const GROUPS: &[&Group] = &[&TXN];
-
-static TXN: Group = Group {
-    name: "txn",
-    doc: "The transaction that the MAD is part of.",
-    repeats: false,
-    fields: &[
-        &ROLE,
-        &FIRST_FRAME,
-        &REQUEST_FRAME,
-        &LATENCY,
-        &RETRY,
-        &DUPLICATE_OF,
-        &CONNECTION,
-        &CONNECTION_STATE,
-    ],
-    emit,
-};
-static ROLE: Spec = Spec::new(
-    "role",
-    Type::Text,
-    "request, response, message (it needs no response), wait (a CM MRA) or control (an RMPP ACK, STOP or ABORT).",
-);
-static FIRST_FRAME: Spec = Spec::count(
-    "first_frame",
-    "The transaction's first frame, which its resends, responses, segments and ACKs share.",
-);
-static REQUEST_FRAME: Spec =
-    Spec::count("request_frame", "In a response, the first send of its request.");
-static LATENCY: Spec =
-    Spec::new("latency", Type::Seconds, "Seconds since that frame, unless the clock went back.");
-static RETRY: Spec = Spec::count("retry", "In a resend, how often the MAD was sent before.");
-static DUPLICATE_OF: Spec =
-    Spec::count("duplicate_of", "In a packet that was captured twice, its first frame.");
-static CONNECTION: Spec = Spec::count("connection", "The first frame of the CM connection.");
-static CONNECTION_STATE: Spec = Spec::new(
-    "connection_state",
-    Type::Text,
-    "After this message: requested, accepted, established, rejected, timed out, closing or closed.",
-);
+group! {
+    TXN = "txn", emit, "The transaction that the MAD is part of.";
+    ROLE = text("role",
+        "request, response, message (it needs no response), wait (a CM MRA) or control (an RMPP ACK, STOP or ABORT).");
+    FIRST_FRAME = count("first_frame",
+        "The transaction's first frame, which its resends, responses, segments and ACKs share.");
+    REQUEST_FRAME = count("request_frame", "In a response, the first send of its request.");
+    LATENCY = new("latency", Type::Seconds,
+        "Seconds since that frame, unless the clock went back.");
+    RETRY = count("retry", "In a resend, how often the MAD was sent before.");
+    DUPLICATE_OF = count("duplicate_of", "In a packet that was captured twice, its first frame.");
+    CONNECTION = count("connection", "The first frame of the CM connection.");
+    CONNECTION_STATE = text("connection_state",
+        "After this message: requested, accepted, established, rejected, timed out, closing or closed.");
+}
 
 fn emit(packet: &Packet, out: &mut Fields) {
     let Some(txn) = &packet.tracked.txn else { return };
@@ -54,7 +30,7 @@ fn emit(packet: &Packet, out: &mut Fields) {
         out.number(&REQUEST_FRAME, frame);
     }
     if let Some(nanos) = txn.latency().and_then(|latency| latency.as_nanos().try_into().ok()) {
-        out.seconds(&LATENCY, nanos);
+        out.put(&LATENCY, Datum::Seconds(nanos));
     }
     if txn.retry() > 0 {
         out.number(&RETRY, txn.retry());

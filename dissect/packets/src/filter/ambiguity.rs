@@ -1,8 +1,8 @@
 //! Refuses the values that would make one of tshark's names select other frames than it does there.
 
 use super::error::Mistake;
+use super::predicate::{Constant, Operand};
 use super::syntax::{Comparison, Literal, Relation};
-use super::test::{Constant, Operand};
 use crate::fields::{Schema, Scope, Selector, Type};
 use mad_codec::layout::Format;
 

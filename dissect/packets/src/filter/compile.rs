@@ -3,8 +3,8 @@
 use super::error::Mistake;
 use super::literal::suggestion;
 use super::pattern::Pattern;
+use super::predicate::{COUNT, Condition, Constant, Member, Operand, Predicate};
 use super::syntax::{self, Clause, Comparison, Literal, Relation};
-use super::test::{Condition, Constant, Member, Operand, Test};
 use super::{Logic, ambiguity};
 use crate::fields::{Schema, Selector, Type};
 use mad_codec::layout::{Format, Meaning, Number};
@@ -12,7 +12,7 @@ use mad_codec::layout::{Format, Meaning, Number};
 pub(super) fn logic<'a>(
     schema: &Schema,
     parsed: Logic<Clause<'a>>,
-) -> Result<Logic<Test>, Mistake<'a>> {
+) -> Result<Logic<Predicate>, Mistake<'a>> {
     let each =
         |parts: Vec<_>| parts.into_iter().map(|part| logic(schema, part)).collect::<Result<_, _>>();
     Ok(match parsed {
@@ -20,11 +20,11 @@ pub(super) fn logic<'a>(
         Logic::Odd(parts) => Logic::Odd(each(parts)?),
         Logic::All(parts) => Logic::All(each(parts)?),
         Logic::Not(part) => Logic::Not(Box::new(logic(schema, *part)?)),
-        Logic::Test(clause) => test(schema, clause)?,
+        Logic::Test(clause) => predicate(schema, clause)?,
     })
 }
 
-fn test<'a>(schema: &Schema, clause: Clause<'a>) -> Result<Logic<Test>, Mistake<'a>> {
+fn predicate<'a>(schema: &Schema, clause: Clause<'a>) -> Result<Logic<Predicate>, Mistake<'a>> {
     let (mut operand, ty) = operand(schema, &clause.operand)?;
     let Some((at, relation)) = clause.relation else {
         let is_number = operand.mask.is_some() || operand.counted;
@@ -33,7 +33,7 @@ fn test<'a>(schema: &Schema, clause: Clause<'a>) -> Result<Logic<Test>, Mistake<
         } else {
             Condition::Present
         };
-        return Ok(Logic::Test(Test { operand, every: false, condition }));
+        return Ok(Logic::Test(Predicate { operand, every: false, condition }));
     };
     let is_tshark = operand.selector.tshark.is_some();
     if is_tshark {
@@ -63,7 +63,7 @@ fn test<'a>(schema: &Schema, clause: Clause<'a>) -> Result<Logic<Test>, Mistake<
             if negated && is_tshark {
                 // tshark negates the whole test, which so holds for a frame without the field.
                 let condition = Condition::In { negated: false, members };
-                let inside = Logic::Test(Test { operand, every: false, condition });
+                let inside = Logic::Test(Predicate { operand, every: false, condition });
                 return Ok(Logic::Not(Box::new(inside)));
             }
             (negated, Condition::In { negated, members })
@@ -87,7 +87,7 @@ fn test<'a>(schema: &Schema, clause: Clause<'a>) -> Result<Logic<Test>, Mistake<
             ));
         }
     };
-    Ok(Logic::Test(Test { operand, every, condition }))
+    Ok(Logic::Test(Predicate { operand, every, condition }))
 }
 
 /// The operand, and the type of what it gives.
@@ -101,7 +101,7 @@ fn operand<'a>(
         _ => Selector::new(schema, field).map_err(|error| Mistake::new(field, error))?,
     };
     let ty = match (selector.ty, slice) {
-        (_, None) if counted => Type::Number(&const { Number::decimal(64) }),
+        (_, None) if counted => Type::Number(COUNT),
         (ty, None) => ty,
         (Type::Bytes(_) | Type::Text | Type::Mac, Some(_)) if !counted => Type::Bytes(Format::Hex),
         _ => return Err(Mistake::new(field, "only text and bytes can be sliced")),

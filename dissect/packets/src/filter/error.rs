@@ -1,3 +1,5 @@
+//! Why a filter was refused, and where in its text.
+
 use crate::fields::text::{is_control, printable};
 use nom::Offset;
 use std::fmt;
@@ -21,6 +23,7 @@ impl<'a> Mistake<'a> {
 /// Why a filter was refused. It is shown as the reason, the filter, and a caret under the mistake.
 #[derive(Debug)]
 pub struct Error {
+    /// The reason alone, which is safe for a terminal.
     pub message: String,
     /// The bytes of the filter that are at fault.
     pub span: Range<usize>,

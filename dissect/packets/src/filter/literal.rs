@@ -1,9 +1,10 @@
 //! Reads a value as the type of the field that it is compared with.
 
 use super::error::Mistake;
+use super::predicate::Constant;
 use super::syntax::Literal;
-use super::test::Constant;
 use crate::fields::Type;
+use crate::nearest_name;
 use mad_codec::layout::{Format, Meaning, Number};
 use std::net::IpAddr;
 
@@ -73,7 +74,7 @@ impl<'a> Literal<'a> {
             }
             Type::Bytes(format) => {
                 let bytes = format.parse(&text).map_err(|error| self.mistake(error))?;
-                Ok(Constant::Bytes(super::test::significant(format, &bytes).into()))
+                Ok(Constant::Bytes(super::predicate::significant(format, &bytes).into()))
             }
         }
     }
@@ -130,11 +131,9 @@ impl<'a> Literal<'a> {
     }
 }
 
-/// Ends a message with the name that is nearest to `text`.
+/// Ends a message with the name that is nearest to `text`, if one is near.
 pub(super) fn suggestion<'a>(text: &str, names: impl Iterator<Item = &'a str>) -> String {
-    let text: String = text.chars().take(64).flat_map(char::to_lowercase).collect();
-    let nearest = names.min_by_key(|name| strsim::osa_distance(&name.to_lowercase(), &text));
-    nearest.map(|name| format!("; the nearest is `{name}`")).unwrap_or_default()
+    nearest_name(text, names).map(|name| format!("; the nearest is `{name}`")).unwrap_or_default()
 }
 
 /// What the text after a backslash stands for, and how much of it does so. The escapes are C's.

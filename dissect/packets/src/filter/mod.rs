@@ -1,24 +1,24 @@
-//! The filter stage: an expression in Wireshark's display-filter language into a predicate on
-//! packets. `docs/filters.md` describes the language.
+//! Selects packets with an expression in Wireshark's display-filter language, which
+//! `docs/filters.md` describes.
 
 mod ambiguity;
 mod compile;
 mod error;
 mod literal;
 mod pattern;
+mod predicate;
 mod syntax;
-mod test;
 
 pub use error::Error;
 
 use crate::fields::{Packet, Schema};
-use test::Test;
+use predicate::Predicate;
 
 /// The longest filter, in bytes.
-pub const MAX_LEN: usize = 1 << 20;
+const MAX_LEN: usize = 1 << 20;
 
 /// The deepest nesting of parentheses and negations.
-pub const MAX_DEPTH: usize = 64;
+const MAX_DEPTH: usize = 64;
 
 /// A logical expression over tests of type `T`.
 enum Logic<T> {
@@ -31,7 +31,7 @@ enum Logic<T> {
 }
 
 /// A compiled filter.
-pub struct Filter(Logic<Test>);
+pub struct Filter(Logic<Predicate>);
 
 impl Filter {
     /// Compiles `text`, which may name any field of `schema`. An empty filter selects everything.
@@ -40,13 +40,14 @@ impl Filter {
         compiled.map(Self).map_err(|mistake| Error::new(text, mistake))
     }
 
+    /// Whether the filter selects `packet`.
     #[inline]
     pub fn matches(&self, packet: &Packet) -> bool {
         self.0.holds(packet)
     }
 }
 
-impl Logic<Test> {
+impl Logic<Predicate> {
     fn holds(&self, packet: &Packet) -> bool {
         match self {
             Self::Any(parts) => parts.iter().any(|part| part.holds(packet)),

@@ -14,7 +14,12 @@ pub struct Crc {
 }
 
 impl Crc {
-    /// The one rule for when a checksum is wrong.
+    /// Puts `value` in the checksum's place in `frame`.
+    pub(crate) fn store(&self, value: u32, frame: &mut [u8]) {
+        frame[self.range.clone()].copy_from_slice(&value.to_be_bytes()[4 - self.range.len()..]);
+    }
+
+    /// Whether it is right, wrong, or was never filled in.
     #[inline]
     pub fn verdict(&self) -> Verdict {
         match self.found {

@@ -1,19 +1,21 @@
-//! The link stage: a frame into its addresses and the bytes of its MAD, and a MAD back into a frame.
+//! Finds the addresses and the MAD in a frame, and [builds](build) a frame around a MAD.
 //!
-//! Parsing is lax: a [`Link`] has the layers that parsed, and says what stopped the rest.
+//! Parsing never fails: a [`Link`] has the layers that parsed, and says what stopped the rest.
 
 mod address;
 pub mod build;
 mod content;
 mod crc;
 mod ethernet;
-mod fabric;
+mod header_chains;
 mod walk;
 
 pub use address::Address;
 pub use content::{Content, Damage};
 pub use crc::{Crc, Verdict};
-pub use ethernet::{Located, Network};
+pub(crate) use ethernet::{Located, Network};
+pub(crate) use header_chains::{GSI_QP, MANAGEMENT_VL, SMI_QP};
+pub(crate) use walk::ERF_ETHERNET_PAD_LEN;
 
 use mad_codec::MadHeader;
 use mad_codec::layout::{Layout, Table, View};
@@ -22,10 +24,13 @@ use mad_codec::link::{self as codec, Encapsulation, ICRC_LEN, VCRC_LEN};
 use crate::source::capture::Frame;
 
 /// Declares the headers once, for [`TABLES`] and for the index into it that a [`Link`] keeps.
+/// They stand in the order in which a frame can have them.
 macro_rules! headers {
     ($($name:ident),*) => {
         #[derive(Debug, Clone, Copy, PartialEq, Eq)]
         enum Header { $($name),* }
+
+        const HEADERS: &[Header] = &[$(Header::$name),*];
 
         /// The layout of each header that [`Link::layers`] can yield. Three are named `bth`.
         pub const TABLES: &[&Table] = &[$(codec::$name::TABLE),*];
@@ -36,14 +41,15 @@ headers!(
     Erf, OpaSnoop, OpaPbc, OpaRhf, Lrh, Opa9b, Opa16b, OpaFm, Grh, Bth, Opa9bBth, Opa16bBth, Deth
 );
 
+/// A set of headers, with a bit for each.
+type Headers = u32;
+const _: () = assert!(HEADERS.len() <= Headers::BITS as usize);
+
 impl Header {
-    const fn table(self) -> &'static Table {
-        TABLES[self as usize]
+    const fn bit(self) -> Headers {
+        1 << self as usize
     }
 }
-
-/// ERF, snoop, PBC, 9B, GRH, BTH and DETH.
-const MAX_LAYERS: usize = 7;
 
 /// What the link headers of a frame say. It holds offsets, so its methods take the frame's bytes again.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -60,9 +66,9 @@ pub struct Link {
     pub content: Content,
     /// What stopped the parse, or cut the MAD.
     pub damage: Option<Damage>,
-    layer_count: u8,
-    headers: [Header; MAX_LAYERS],
-    header_offsets: [u32; MAX_LAYERS],
+    headers: Headers,
+    /// Where each of the `headers` starts. Every kind has its own place, so any chain fits.
+    header_offsets: [u32; HEADERS.len()],
     network: Option<(ethernet::Entry, u32)>,
     /// Where the CRCs start to cover the packet, and where its ICRC ends.
     covered: Option<(Encapsulation, u32, u32)>,
@@ -101,9 +107,8 @@ impl Link {
         dest_qp: None,
         content: Content::Damaged,
         damage: None,
-        layer_count: 0,
-        headers: [Header::Erf; MAX_LAYERS],
-        header_offsets: [0; MAX_LAYERS],
+        headers: 0,
+        header_offsets: [0; HEADERS.len()],
         network: None,
         covered: None,
         known_icrc: None,
@@ -120,7 +125,7 @@ impl Link {
     }
 
     /// The length that [`packet`](Self::packet) had before any snap length.
-    pub fn packet_len(&self, frame: &Frame) -> u32 {
+    pub(crate) fn packet_len(&self, frame: &Frame) -> u32 {
         let in_erf = self.has(&[Header::Erf]).then(|| codec::Erf::WIRE_LENGTH.read(frame.data));
         in_erf.flatten().map_or(frame.original_len, u32::from)
     }
@@ -142,16 +147,30 @@ impl Link {
         &self,
         data: &'a [u8],
     ) -> impl Iterator<Item = View<'a>> + use<'a> {
-        let headers = self.headers.map(|header| match header {
+        self.read_headers(data, |header| match header {
             Header::Opa9b => Header::Lrh,
             Header::Opa9bBth => Header::Bth,
             other => other,
-        });
-        Self { headers, ..*self }.layers(data)
+        })
+    }
+
+    /// Each header that the frame has, read as the one that `form` gives for it.
+    #[inline]
+    fn read_headers<'a, F: Fn(Header) -> Header>(
+        &self,
+        data: &'a [u8],
+        form: F,
+    ) -> impl Iterator<Item = View<'a>> + use<'a, F> {
+        let (mut left, offsets) = (self.headers, self.header_offsets);
+        std::iter::from_fn(move || {
+            let header = *HEADERS.get(left.trailing_zeros() as usize)?;
+            left ^= header.bit();
+            Some(View::at(TABLES[form(header) as usize], data, offsets[header as usize] as usize))
+        })
     }
 
     fn has(&self, any: &[Header]) -> bool {
-        self.headers[..self.layer_count.into()].iter().any(|header| any.contains(header))
+        any.iter().any(|header| self.headers & header.bit() != 0)
     }
 
     /// The bytes of the MAD that were captured, which may be fewer than [`mad_len`](Self::mad_len), or none.
@@ -175,13 +194,11 @@ impl Link {
 
     /// Each whole header that has a layout in the codec, in wire order.
     pub fn layers<'a>(&self, data: &'a [u8]) -> impl Iterator<Item = View<'a>> + use<'a> {
-        (self.headers.into_iter().zip(self.header_offsets))
-            .take(self.layer_count.into())
-            .map(move |(header, offset)| View::at(header.table(), data, offset as usize))
+        self.read_headers(data, std::convert::identity)
     }
 
     /// The Ethernet, IP and UDP fields, of which an InfiniBand or Omni-Path frame has none.
-    pub fn network(&self, data: &[u8]) -> Network {
+    pub(crate) fn network(&self, data: &[u8]) -> Network {
         let mut network = Network::default();
         if let (Some((entry, offset)), Some(packet)) = (self.network, data.get(..self.end as usize))
         {

@@ -11,7 +11,8 @@ use crate::source::capture::{Frame, LinkType};
 
 const ERF_EXTENSION_LEN: usize = 8;
 const ERF_MORE_EXTENSIONS: u8 = 0x80;
-const ERF_ETHERNET_PAD_LEN: usize = 2;
+/// The bytes between an ERF header and an Ethernet frame.
+pub(crate) const ERF_ETHERNET_PAD_LEN: usize = 2;
 /// The multichannel and AAL2 record types, which have one more header before the packet.
 const ERF_CHANNEL_TYPES: [u8; 8] = [5, 6, 7, 8, 9, 12, 17, 18];
 const ERF_CHANNEL_HEADER_LEN: usize = 4;
@@ -26,7 +27,7 @@ pub(super) struct Walk<'a> {
     pub link: &'a mut Link,
 }
 
-/// One field of a header that [`Walk::header`] has found whole. To decode them all costs far more.
+/// Reads one field of a header that is known to be whole. Decoding all of it would cost far more.
 macro_rules! field {
     ($header:expr, $field:expr) => {
         $field.read($header).unwrap_or_default()
@@ -66,10 +67,8 @@ impl<'a> Walk<'a> {
     pub fn header<L: Layout>(&mut self, header: Header) -> Walked<&'a [u8]> {
         let offset = self.offset;
         let bytes = self.take(Part::Header(header), L::LEN)?;
-        let index = usize::from(self.link.layer_count);
-        self.link.headers[index] = header;
-        self.link.header_offsets[index] = offset as u32;
-        self.link.layer_count += 1;
+        self.link.headers |= header.bit();
+        self.link.header_offsets[header as usize] = offset as u32;
         Ok(bytes)
     }
 

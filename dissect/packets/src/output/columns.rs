@@ -5,24 +5,33 @@ use crate::fields::{Datum, Packet, Selector, text};
 /// Which values of a repeated field are shown.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Occurrence {
+    /// Only the first.
     First,
+    /// Only the last.
     Last,
+    /// All of them, with the aggregator between.
     All,
 }
 
 /// tshark's `-E` options.
 #[derive(Debug, Clone)]
 pub struct Dialect {
+    /// Whether a line of field names comes first.
     pub header: bool,
+    /// What stands between columns.
     pub separator: String,
+    /// The quote around every value, if any.
     pub quote: Option<char>,
+    /// Which values of a repeated field are shown.
     pub occurrence: Occurrence,
+    /// What stands between those values.
     pub aggregator: String,
     /// Quotes what needs it, and keeps a spreadsheet from running text as a formula.
     pub spreadsheet: bool,
 }
 
 impl Dialect {
+    /// The defaults of `-T fields`.
     pub fn fields() -> Self {
         let (separator, aggregator) = ("\t".into(), ",".into());
         Self {
@@ -35,6 +44,7 @@ impl Dialect {
         }
     }
 
+    /// The defaults of `-T csv`.
     pub fn csv() -> Self {
         // A spreadsheet would read `1,2` as one number.
         Self {
@@ -47,12 +57,16 @@ impl Dialect {
     }
 }
 
+/// A row of chosen fields for each packet.
 pub struct Columns {
+    /// Each column's name and field.
     pub fields: Vec<(String, Selector)>,
+    /// How the columns are written.
     pub dialect: Dialect,
 }
 
 impl Columns {
+    /// Appends the line of names, if the dialect has one.
     pub fn push_header(&self, out: &mut String) {
         if self.dialect.header {
             let names: Vec<_> = self.fields.iter().map(|(name, _)| name.as_str()).collect();
@@ -60,6 +74,7 @@ impl Columns {
         }
     }
 
+    /// Appends the line of one packet.
     #[inline]
     pub fn push_row(&self, packet: &Packet, out: &mut String) {
         for (index, (name, selector)) in self.fields.iter().enumerate() {

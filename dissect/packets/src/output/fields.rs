@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 /// A longer name pushes its own line over, and not all the others.
 const MAX_NAME_WIDTH: usize = 48;
 
+/// A line for each entry, in aligned columns.
 pub fn text(entries: &[&Entry]) -> String {
     let width = entries.iter().map(|entry| entry.name.len()).max().unwrap_or(0).min(MAX_NAME_WIDTH);
     let line = |entry: &&Entry| {
@@ -24,6 +25,7 @@ pub fn text(entries: &[&Entry]) -> String {
     entries.iter().map(line).collect()
 }
 
+/// A line of JSON for each entry.
 pub fn json(entries: &[&Entry]) -> String {
     entries.iter().map(|entry| format!("{}\n", object(entry))).collect()
 }

@@ -1,34 +1,46 @@
 //! Bytes in hex, through hexyl.
 
 use crate::fields::Packet;
-use crate::fields::text::push_hex_digits;
-use hexyl::{BorderStyle, CharacterTable, Printer, PrinterBuilder};
-use std::cell::RefCell;
-use std::fmt::Write as _;
-use std::io::{self, BufWriter, Write};
+use crate::fields::text::{push_hex_digits, push_spaces};
+use hexyl::{BorderStyle, COLOR_OFFSET, COLOR_RESET, CharacterTable, PrinterBuilder};
+use std::fmt::Write;
+use std::sync::LazyLock;
 
+/// The bytes on each line.
 pub const LINE_LEN: usize = 16;
 
-type KeptPrinter = Printer<'static, BufWriter<Collector>>;
-
-thread_local! {
-    /// A printer takes far longer to build than to run, so they are kept. After a partial line one
-    /// reads lines of only that length, so there is one for each length and each choice of colour.
-    static PRINTERS: RefCell<[[Option<KeptPrinter>; LINE_LEN]; 2]> = RefCell::default();
-    static PRINTED: RefCell<Vec<u8>> = RefCell::default();
+/// How hexyl shows one byte.
+struct Look {
+    color: String,
+    digits: String,
+    character: String,
 }
 
-/// A printer borrows its writer for good, so what it writes is collected elsewhere.
-struct Collector;
+/// The look of each byte value. A hexyl printer takes far longer to build than a packet takes to
+/// print, and cannot start again, so it runs once, on a line of each value.
+static LOOKS: LazyLock<Vec<Look>> = LazyLock::new(|| {
+    let lines: Vec<u8> = (0..=u8::MAX).flat_map(|byte| [byte; LINE_LEN]).collect();
+    let look = |line: &str| {
+        let first = line.split_whitespace().nth(1)?;
+        let (color, digits) = first.split_at(first.len() - 2);
+        let character = line.trim_end().strip_suffix(COLOR_RESET)?.chars().last()?;
+        Some(Look { color: color.into(), digits: digits.into(), character: character.into() })
+    };
+    hexyl(&lines, true).lines().map(|line| look(line).expect("hexyl prints 16 bytes")).collect()
+});
 
-impl Write for Collector {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        PRINTED.with_borrow_mut(|printed| printed.write(bytes))
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
+fn hexyl(bytes: &[u8], color: bool) -> String {
+    let mut printed = Vec::new();
+    PrinterBuilder::new(&mut printed)
+        .show_color(color)
+        .show_position_panel(false)
+        .with_border_style(BorderStyle::None)
+        .character_table(CharacterTable::Ascii)
+        .enable_squeezing(false)
+        .build()
+        .print_all(bytes)
+        .expect("neither a slice nor a vector fails");
+    String::from_utf8_lossy(&printed).into()
 }
 
 /// Appends the frame, and the message that it completes.
@@ -40,36 +52,38 @@ pub fn push_packet(packet: &Packet, color: bool, out: &mut String) {
     }
 }
 
-/// Appends a line for every 16 bytes. A kept printer cannot count from 0 again, so the offsets are
-/// written here.
+/// Appends a line for every 16 bytes: the offset, then two panels of digits and two of characters.
 pub fn push_bytes(bytes: &[u8], color: bool, out: &mut String) {
-    let (whole, partial) = bytes.split_at(bytes.len() - bytes.len() % LINE_LEN);
-    PRINTERS.with_borrow_mut(|printers| {
-        for part in [whole, partial].into_iter().filter(|part| !part.is_empty()) {
-            let printer = printers[usize::from(color)][part.len() % LINE_LEN]
-                .get_or_insert_with(|| printer(color));
-            // Neither a slice nor the collector fails.
-            _ = printer.print_all(part);
+    for (index, line) in bytes.chunks(LINE_LEN).enumerate() {
+        let offset = (index * LINE_LEN) as u64;
+        push_hex_digits(out, offset, (offset.max(0xffff).ilog2() / 4 + 1) as usize);
+        out.extend([" ", if color { &COLOR_OFFSET } else { "" }]);
+        let (left, right) = line.split_at(line.len().min(LINE_LEN / 2));
+        for half in [left, right] {
+            push_panel(half, " ", |look| &look.digits, color, out);
+            out.push(' ');
         }
-    });
-    PRINTED.with_borrow_mut(|printed| {
-        for (index, line) in str::from_utf8(printed).unwrap_or_default().lines().enumerate() {
-            let offset = (index * LINE_LEN) as u64;
-            push_hex_digits(out, offset, (offset.max(0xffff).ilog2() / 4 + 1) as usize);
-            out.extend([line.trim_ascii_end(), "\n"]);
+        for half in [left, right] {
+            push_panel(half, "", |look| &look.character, color, out);
         }
-        printed.clear();
-    });
+        out.truncate(out.trim_ascii_end().len());
+        out.push('\n');
+    }
 }
 
-fn printer(color: bool) -> KeptPrinter {
-    PrinterBuilder::new(Box::leak(Box::new(BufWriter::new(Collector))))
-        .show_color(color)
-        .show_position_panel(false)
-        .with_border_style(BorderStyle::None)
-        .character_table(CharacterTable::Ascii)
-        .enable_squeezing(false)
-        .build()
+/// Appends the `text` of up to eight bytes, each after `gap`, and fills the rest with spaces.
+#[inline(always)]
+fn push_panel(bytes: &[u8], gap: &str, text: fn(&Look) -> &str, color: bool, out: &mut String) {
+    let (looks, mut current) = (&*LOOKS, "");
+    for look in bytes.iter().map(|&byte| &looks[usize::from(byte)]) {
+        out.push_str(gap);
+        if color && std::mem::replace(&mut current, &look.color) != look.color {
+            out.push_str(current);
+        }
+        out.push_str(text(look));
+    }
+    push_spaces(out, (LINE_LEN / 2 - bytes.len()) * (gap.len() + text(&looks[0]).len()));
+    out.extend([if color { COLOR_RESET } else { "" }, " "]);
 }
 
 #[cfg(test)]
@@ -77,16 +91,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn kept_printers_show_every_byte_of_every_length() {
-        for len in (0..70).chain((0..70).rev()) {
-            let bytes: Vec<u8> = (0x80..0x80 + len).collect();
-            let mut out = String::new();
-            push_bytes(&bytes, false, &mut out);
-            let words = out.split_whitespace().filter(|word| word.len() == 2);
-            let shown: Vec<_> =
-                words.filter_map(|word| u8::from_str_radix(word, 16).ok()).collect();
-            assert_eq!(shown, bytes);
-            assert_eq!(out.lines().count(), bytes.len().div_ceil(LINE_LEN));
+    fn lines_are_those_of_hexyl_for_every_byte_and_length() {
+        let all: Vec<u8> =
+            (0..=u8::MAX).chain((0..=u8::MAX).map(|it| it.wrapping_mul(77))).collect();
+        for (len, color) in (1..=40).chain([all.len()]).flat_map(|it| [(it, false), (it, true)]) {
+            let (bytes, mut ours) = (&all[all.len() - len..], String::new());
+            push_bytes(bytes, color, &mut ours);
+            let theirs = hexyl(bytes, color);
+            let ours: Vec<_> = ours.lines().map(|line| &line["0000".len()..]).collect();
+            assert_eq!(ours, Vec::from_iter(theirs.lines().map(str::trim_end)));
         }
     }
 }

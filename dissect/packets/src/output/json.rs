@@ -1,13 +1,14 @@
 //! A packet as one line of JSON. `docs/json.md` describes the format.
 
-use crate::fields::text::{is_control, is_plain, push_decimal};
+use crate::fields::text::{is_control, is_plain, push_decimal, spell_out};
 use crate::fields::{Datum, Layer, Packet, Sink, Spec, Type};
 use mad_codec::layout::{Number, Value, View};
 use std::fmt::Write;
 use std::ops::Range;
 
-// Every value is followed by a comma, which closing its object or list takes back.
+// Every value is written with a comma after it. `close` removes the last one of an object or list.
 
+/// Appends the packet's object, and a newline.
 pub fn push_packet(packet: &Packet, out: &mut String) {
     out.push('{');
     packet.for_each_layer(|layer| push_layer(packet, layer, out));
@@ -16,23 +17,16 @@ pub fn push_packet(packet: &Packet, out: &mut String) {
 
 /// Escapes the control characters that JSON allows, and so serde_json leaves, in finished JSON.
 /// They can stand only in its strings.
-pub fn printable(json: String) -> String {
-    let is_left = |character: char| character >= ' ' && is_control(character);
-    if !json.contains(is_left) {
-        return json;
-    }
-    json.chars().fold(String::new(), |mut out, character| {
-        if is_left(character) {
-            push_escape(character, &mut out)
-        } else {
-            out.push(character)
-        }
-        out
-    })
+pub fn printable(mut json: String) -> String {
+    spell_out(&mut json, 0, |character| character >= ' ' && is_control(character), push_escape);
+    json
 }
 
 fn push_escape(character: char, out: &mut String) {
-    _ = write!(out, "\\u{:04x}", u32::from(character));
+    match character {
+        '"' | '\\' => out.extend(['\\', character]),
+        _ => _ = write!(out, "\\u{:04x}", u32::from(character)),
+    }
 }
 
 #[inline]
@@ -157,14 +151,8 @@ fn push_string(value: Datum, out: &mut String) {
     let text = &out[start..];
     let may_need_escape =
         || !is_plain(text) || memchr::memchr2(b'"', b'\\', text.as_bytes()).is_some();
-    if value.is_free_text() && may_need_escape() && text.contains(needs_escape) {
-        for character in out.split_off(start).chars() {
-            match character {
-                '"' | '\\' => out.extend(['\\', character]),
-                _ if is_control(character) => push_escape(character, out),
-                _ => out.push(character),
-            }
-        }
+    if value.is_free_text() && may_need_escape() {
+        spell_out(out, start, needs_escape, push_escape);
     }
     out.push('"');
 }

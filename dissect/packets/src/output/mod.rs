@@ -1,7 +1,8 @@
 //! The render stage: a description into a line, a tree, hex, JSON or columns, and a command's
 //! result into text.
 //!
-//! What is rendered for each packet is appended to a buffer, with no allocation.
+//! Each packet's text is appended to a buffer that the caller keeps. Only the tree allocates
+//! for every packet, to hold the name of the current field.
 
 pub mod columns;
 pub mod fields;

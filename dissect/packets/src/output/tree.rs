@@ -7,8 +7,10 @@ mod walk;
 use crate::fields::{Datum, Origin, Packet};
 use std::ops::Range;
 
+/// The options of the tree.
 #[derive(Clone, Default)]
 pub struct Tree {
+    /// Shows keys, which are otherwise hidden.
     pub show_keys: bool,
     /// The layers whose fields are shown, or all if this is empty. The others keep their headings.
     pub layers: Vec<String>,
@@ -24,9 +26,11 @@ pub struct Row<'a> {
     pub text: &'a str,
     /// The name of the field or layer in a filter.
     pub name: &'a str,
+    /// The field's value, even if it is hidden.
     pub value: Datum<'a>,
     /// Where the field lies in the frame or the reassembled message.
     pub bytes: Option<(Origin, Range<usize>)>,
+    /// Whether the row reports a failure or a problem.
     pub is_failure: bool,
     /// Whether `text` leaves out the value, because it may be a key.
     pub is_hidden: bool,
@@ -38,6 +42,7 @@ impl Tree {
         walk::packet(self, packet, rows::Visited::new(visit));
     }
 
+    /// Appends the rows as indented lines.
     pub fn push(&self, packet: &Packet, color: bool, out: &mut String) {
         walk::packet(self, packet, rows::Printed::new(color, out));
     }

@@ -10,7 +10,7 @@ use super::stand_ins::{StandIns, replace};
 /// All ones is left out, since a counter stops there.
 const STALE_COUNTS: Range<u64> = 1 << 56..u64::MAX;
 
-/// `out` has the same offsets as the bytes that the views read.
+/// Copies fields into `out`, which has the same offsets as the bytes that the views read.
 pub(super) struct Copier<'a> {
     pub stand_ins: &'a StandIns,
     pub out: &'a mut [u8],
@@ -24,7 +24,8 @@ impl Copier<'_> {
     pub fn item(&mut self, item: &Item) {
         let (sensitivity, kind) = (item.field.sensitivity, item.field.kind);
         match item.value {
-            // A layout may be marked as a whole. Bytes that hold one are opaque only around it.
+            // An embedded layout that is marked as sensitive is erased. A layout that opaque
+            // bytes hold is still copied, and only the bytes around it are erased.
             Value::Struct(_) if matches!(kind, Kind::Struct(_)) && sensitivity.is_some() => {}
             Value::Struct(view) => self.layout(&view),
             Value::List(list) => list.for_each(|entry| self.item(entry)),
@@ -34,7 +35,7 @@ impl Copier<'_> {
                 let value = self.number(sensitivity, number.bits, value);
                 _ = number.write(self.out, item.offset, value);
             }
-            // This is the raw form of a text or a route, which has what their ends leave over.
+            // The raw bytes of a text or a route include stale ones after its end.
             Value::Bytes(Format::Hex, _) if item.field.bytes_name().is_some() => {}
             Value::Bytes(format, bytes) => self.bytes(sensitivity, format, bytes, item.offset / 8),
         }

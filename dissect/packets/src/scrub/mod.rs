@@ -1,7 +1,7 @@
-//! The scrub stage: frames into frames that are safe to share. `docs/scrub.md` says what changes.
+//! Rewrites frames so that they are safe to share. `docs/scrub.md` says what changes.
 //!
-//! Each frame is rebuilt in zeros, and only what is understood is copied in. So whatever this code
-//! does not know of goes.
+//! Each frame is rebuilt in zeros, and only what is understood is copied in. So anything that this
+//! code does not know is erased.
 
 mod fields;
 mod mad;
@@ -47,14 +47,14 @@ pub struct Scrubber {
 }
 
 impl Scrubber {
-    /// One whose stand-ins come from a random secret, which is never written anywhere.
+    /// A scrubber whose stand-ins come from a random secret, which is never written anywhere.
     pub fn new(registry: &'static Registry) -> io::Result<Self> {
         let mut secret = [0; 16];
         getrandom::fill(&mut secret).map_err(io::Error::other)?;
         Ok(Self::with_secret(registry, secret))
     }
 
-    /// One whose stand-ins can be repeated, and reversed, by whoever knows `secret`.
+    /// A scrubber whose stand-ins can be repeated, and reversed, by whoever knows `secret`.
     pub fn with_secret(registry: &'static Registry, secret: [u8; 16]) -> Self {
         Self {
             registry,

@@ -9,23 +9,20 @@ use super::fields::Copier;
 use super::mad::{self, Sets};
 use super::network::{self, Datagram};
 use super::stand_ins::StandIns;
-use crate::link::{Crc, Link};
+use crate::link::{Crc, ERF_ETHERNET_PAD_LEN, Link, Verdict};
 use crate::source::capture::{Frame, LinkType};
-
-/// The bytes between an ERF header and an Ethernet frame.
-const ERF_ETHERNET_PAD_LEN: usize = 2;
 
 /// A scrubbed frame that has no checksums yet, so that a segment's data can still be filled in.
 pub(super) struct Packet {
-    /// Without its data.
+    /// The frame, apart from its data, which is in `bytes`.
     frame: Frame<'static>,
     bytes: Vec<u8>,
     link: Link,
     datagram: Option<Datagram>,
     /// Where the packet starts, after any ERF headers.
     start: usize,
-    /// Whether the ICRC and the VCRC were right, if they were there.
-    verdicts: [Option<bool>; 2],
+    /// What the original ICRC and VCRC were, which the new ones must be too.
+    verdicts: [Verdict; 2],
 }
 
 impl Packet {
@@ -54,10 +51,9 @@ impl Packet {
         mad::scrub(&mad, sets.observe(&mad), stand_ins, out);
 
         // A wrong length can put a CRC among the headers, which it must not overwrite.
-        let verdict = |crc: Option<Crc>| {
-            let Crc { found, computed, range } = crc?;
-            let is_there = range.start >= link.mad_offset() && (found != 0 || computed == 0);
-            is_there.then_some(found == computed)
+        let verdict = |crc: Option<Crc>| match crc {
+            Some(crc) if crc.range.start >= link.mad_offset() => crc.verdict(),
+            _ => Verdict::Absent,
         };
         Self {
             frame: Frame { data: &[], ..*frame },
@@ -74,7 +70,7 @@ impl Packet {
         size_of::<Self>() + self.bytes.len()
     }
 
-    /// These bytes of the MAD.
+    /// The bytes at `range` within the MAD.
     pub fn mad_mut(&mut self, range: Range<usize>) -> &mut [u8] {
         &mut self.bytes[self.link.mad_offset()..][range]
     }
@@ -82,13 +78,13 @@ impl Packet {
     /// The finished frame. Each checksum covers those before it.
     pub fn seal(&mut self) -> Frame<'_> {
         for (find, verdict) in [Link::icrc, Link::vcrc].into_iter().zip(self.verdicts) {
-            if let Some(is_right) = verdict
-                && let Some(Crc { computed, range, .. }) = find(&self.link, &self.bytes)
+            if verdict != Verdict::Absent
+                && let Some(crc) = find(&self.link, &self.bytes)
             {
                 // A wrong CRC is made from the new bytes alone, and is not zero, which means absent.
-                let wrong = if computed == 1 { 2 } else { computed ^ 1 };
-                let crc = if is_right { computed } else { wrong }.to_be_bytes();
-                self.bytes[range.clone()].copy_from_slice(&crc[crc.len() - range.len()..]);
+                let wrong = if crc.computed == 1 { 2 } else { crc.computed ^ 1 };
+                let value = if verdict == Verdict::Correct { crc.computed } else { wrong };
+                crc.store(value, &mut self.bytes);
             }
         }
         let end = self.erf().map_or(usize::MAX, |erf| self.start + usize::from(erf.wire_length));
@@ -107,7 +103,7 @@ impl Packet {
 
     /// Takes out the extension headers, and gives the record its new length.
     fn shorten_erf_record(&mut self, erf: Erf) {
-        // Extension headers come in eights, so any rest is Ethernet's padding.
+        // Each extension header has eight bytes, so any remainder is Ethernet's padding.
         let pad = if self.start.is_multiple_of(8) { 0 } else { ERF_ETHERNET_PAD_LEN };
         self.bytes.drain(Erf::LEN + pad..self.start);
         self.frame.original_len = (Erf::LEN + pad) as u32 + u32::from(erf.wire_length);

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
-use hashlink::LinkedHashMap;
+use hashlink::LruCache;
 use mad_codec::{Layout, MadHeader, MadView, Registry, RmppHeader};
 
 use super::mad;
@@ -50,7 +50,7 @@ pub(super) struct Segments {
     max_size: usize,
     unsettled: HashMap<TransferId, Vec<Segment>>,
     /// Scrubbed data, by a digest of the original segment.
-    remembered: LinkedHashMap<u64, Vec<u8>, RandomState>,
+    remembered: LruCache<u64, Vec<u8>, RandomState>,
     emptied: u64,
 }
 
@@ -64,7 +64,7 @@ impl Segments {
             size: 0,
             max_size,
             unsettled: HashMap::default(),
-            remembered: LinkedHashMap::default(),
+            remembered: LruCache::with_hasher(MAX_REMEMBERED, RandomState::default()),
             emptied: 0,
         }
     }
@@ -77,7 +77,7 @@ impl Segments {
     pub fn push(&mut self, frame: &Frame, link: &Link, packet: Packet, stand_ins: &StandIns) {
         let place = self.written + self.queue.len() as u64;
         let mut waiting = Waiting { size: packet.size(), packet, transfer: None };
-        // The numbers that the frames came with may repeat.
+        // Frame numbers may repeat in a capture, so the reassembler gets the place instead.
         let seen = Seen::new(self.registry, &Frame { number: place, ..*frame }, link);
         let step = seen.and_then(|seen| self.reassembler.observe(&seen)).unwrap_or_default();
         let mut is_late_copy = false;
@@ -137,21 +137,18 @@ impl Segments {
             let waiting = &mut self.queue[(place - self.written) as usize];
             waiting.transfer = None;
             let out = waiting.packet.mad_mut(segment.data_range());
-            let earlier = self.remembered.get(&digest).filter(|_| whole.is_none());
+            let earlier = self.remembered.peek(&digest).filter(|_| whole.is_none());
             let data = match earlier {
                 Some(data) => data,
                 None => part(&segment, number).and_then(|at| at_most(&scrubbed, at)).unwrap_or(&[]),
             };
             self.emptied += u64::from(data.is_empty() && !out.is_empty());
             out.iter_mut().zip(data).for_each(|(to, from)| *to = *from);
-            // It has the other's data now, and must still differ from it.
+            // A conflicting segment now has the same data as its rival, so make it differ again.
             if let Some(first) = out.first_mut().filter(|_| conflicts && earlier.is_none()) {
                 *first ^= 1;
             }
             self.remembered.insert(digest, out.into());
-            if self.remembered.len() > MAX_REMEMBERED {
-                self.remembered.pop_front();
-            }
         }
     }
 }

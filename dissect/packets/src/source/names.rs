@@ -3,6 +3,8 @@
 use mad_codec::layout::is_spelled;
 use mad_codec::{Definition, Method, Protocol, Registry};
 
+use crate::nearest_name;
+
 /// The registry's protocols, with InfiniBand's first.
 pub(super) fn protocols(registry: &Registry) -> impl Iterator<Item = Protocol> {
     let mut protocols = registry.protocols();
@@ -39,11 +41,5 @@ pub(super) fn only_method(protocol: Protocol) -> Option<Method> {
 
 /// A clause that offers the nearest of `names`, if one is near.
 pub(super) fn suggestion<'a>(wrong: &str, names: impl Iterator<Item = &'a str>) -> String {
-    const NEAR: f64 = 0.8;
-    let wrong: String = wrong.chars().take(64).flat_map(char::to_lowercase).collect();
-    let scored = names.map(|name| (strsim::jaro_winkler(&wrong, &name.to_lowercase()), name));
-    match scored.max_by(|a, b| a.0.total_cmp(&b.0)) {
-        Some((score, name)) if score >= NEAR => format!("; did you mean {name}?"),
-        _ => String::new(),
-    }
+    nearest_name(wrong, names).map(|name| format!("; did you mean {name}?")).unwrap_or_default()
 }

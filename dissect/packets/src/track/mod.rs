@@ -1,7 +1,7 @@
-//! The track stage: MADs into transactions, RMPP messages and connections.
+//! Follows the MADs of a capture in order: pairs requests with responses, joins RMPP segments and
+//! keeps the state of CM connections.
 
 pub mod connections;
-pub mod keys;
 mod operation;
 pub mod reassembly;
 pub mod transactions;
@@ -19,8 +19,11 @@ pub use transactions::Txn;
 /// One MAD that has at least its base header.
 #[derive(Debug, Clone, Copy)]
 pub struct Seen<'a> {
+    /// The frame that holds it.
     pub frame: Frame<'a>,
+    /// What the frame's link headers say.
     pub link: &'a Link,
+    /// The MAD.
     pub mad: MadView<'a>,
 }
 
@@ -31,7 +34,7 @@ impl<'a> Seen<'a> {
         Self::with(registry, frame, link, |seen| *seen)
     }
 
-    /// Lends the frame's MAD, if it has one, to `visit`. To move it out of an `Option` is slower.
+    /// Lends the frame's MAD, if it has one, to `visit`. That is faster than returning it.
     #[inline(always)]
     pub(crate) fn with<R>(
         registry: &'static Registry,
@@ -66,8 +69,11 @@ pub struct Tracked {
     pub first_time: Timestamp,
     /// The time of the frame before, or its own for the first.
     pub previous_time: Timestamp,
+    /// Its place in an RMPP transfer, if it has an active RMPP header.
     pub reassembly: Option<Reassembly>,
+    /// Its place in a transaction, if it has a MAD.
     pub txn: Option<Txn>,
+    /// Its two ends, if the tracker has a [`Namer`].
     pub names: Names,
 }
 
@@ -75,8 +81,9 @@ pub struct Tracked {
 #[derive(Default)]
 pub struct Tracker {
     registry: &'static Registry,
+    /// The RMPP transfers so far.
     pub reassembler: Reassembler,
-    pub transactions: Transactions,
+    transactions: Transactions,
     namer: Option<Box<dyn Namer>>,
     first_and_previous_time: Option<(Timestamp, Timestamp)>,
 }
@@ -93,6 +100,7 @@ impl Tracker {
         Self { namer: Some(Box::new(namer)), ..self }
     }
 
+    /// Takes the next frame, and says what the earlier ones mean for it.
     #[inline]
     pub fn observe(&mut self, frame: &Frame, link: &Link) -> Tracked {
         let mut tracked = Tracked::default();
@@ -108,7 +116,7 @@ impl Tracker {
         (tracked.first_time, tracked.previous_time) = (first_time, previous_time);
         Seen::with(self.registry, frame, link, |seen| {
             tracked.reassembly = self.reassembler.observe(seen);
-            tracked.txn = self.transactions.observe(seen, tracked.reassembly.as_ref());
+            tracked.txn = Some(self.transactions.observe(seen, tracked.reassembly.as_ref()));
             if let Some(namer) = &mut self.namer {
                 tracked.names = namer.name(seen, tracked);
             }

@@ -11,11 +11,10 @@ use mad_codec::{MadHeader, RmppHeader, RmppType, rmpp};
 use serde::{Deserialize, Serialize};
 
 use super::Seen;
-pub use findings::{End, Ending, Failure, Fault, Missing, Progress, Reason};
+use crate::source::MAX_MESSAGE_LEN;
+pub(crate) use findings::Reason;
+pub use findings::{End, Ending, Failure, Fault, Missing, Progress};
 use transfer::{Key, Transfer};
-
-/// The most data that one message may have.
-pub const MAX_MESSAGE_LEN: usize = 64 << 20;
 
 /// How much is remembered. When there is more, the transfers that have been quiet longest go.
 #[derive(Debug, Clone, Copy)]
@@ -66,7 +65,7 @@ impl From<Routine<'_>> for Reassembly {
 }
 
 impl Reassembly {
-    /// All of it, unless something is missing, at fault or has failed.
+    /// The form that can be stored, unless a segment is missing, at fault or has failed.
     pub fn routine(&self) -> Option<Routine<'_>> {
         let Step { progress, is_resent, message: _, ref missing, fault, ref failures } = *self.0;
         (missing.is_none() && fault.is_none() && failures.is_empty()).then(|| Routine {
@@ -125,7 +124,7 @@ pub struct Reassembler {
 }
 
 impl Reassembler {
-    /// One with other limits than the usual.
+    /// A reassembler with other limits than the default.
     pub fn with_limits(limits: Limits) -> Self {
         Self { limits, ..Self::default() }
     }
@@ -160,7 +159,7 @@ impl Reassembler {
         let mut step = Box::<Step>::default();
         let bytes = seen.mad.bytes();
         if bytes.len() > MadHeader::max_mad_len(seen.mad.base_version()) {
-            // The kernel has joined this one already, and its header is no packet's.
+            // The kernel has joined this message already, so its RMPP header describes no segment.
             step.message = (!seen.mad.is_rmpp_control()).then(|| Arc::new(bytes.into()));
             return Reassembly(step);
         }
@@ -172,7 +171,7 @@ impl Reassembler {
         };
         if let Some(mut transfer) = transfer {
             transfer.touch(&seen.frame);
-            step.progress = Some(transfer.progress());
+            step.progress = Some(transfer.progress);
             self.store(transfer, &mut step.failures);
         }
         step.fault = rmpp::violation(header).map(Fault::Header).or(step.fault);
@@ -196,7 +195,7 @@ impl Reassembler {
     fn ack(&mut self, seen: &Seen, header: &RmppHeader, step: &mut Step) -> Option<Box<Transfer>> {
         self.has_acks = true;
         if header.segment_number == 0 {
-            // In a two-way transfer this is how the requester hands over.
+            // In a two-way transfer, an ACK of segment 0 says that the requester awaits the response.
             return self.take(&Key::sent_by(seen));
         }
         let mut transfer = self.take(&Key::answered_by(seen))?;

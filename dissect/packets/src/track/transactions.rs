@@ -141,7 +141,7 @@ impl Txn {
 
 /// The transactions and connections of a capture.
 #[derive(Debug, Default)]
-pub struct Transactions {
+pub(super) struct Transactions {
     clock: Clock,
     copies: Copies,
     exchanges: Exchanges,
@@ -151,22 +151,22 @@ pub struct Transactions {
 impl Transactions {
     /// Takes the next MAD.
     #[inline(always)]
-    pub fn observe(&mut self, seen: &Seen, reassembly: Option<&Reassembly>) -> Option<Txn> {
+    pub fn observe(&mut self, seen: &Seen, reassembly: Option<&Reassembly>) -> Txn {
         if self.clock.advance(seen.frame.time) {
             self.copies.forget();
             self.exchanges.start_part();
         }
         let digest = Copies::digest(seen);
         if let Some((frame, original)) = self.copies.original(digest, seen) {
-            return Some(Txn { duplicate_of: NonZeroU64::new(frame), retry: 0, ..original });
+            return Txn { duplicate_of: NonZeroU64::new(frame), retry: 0, ..original };
         }
-        // The two ways do not join, so that the common one keeps its result in registers.
+        // Each branch returns by itself, which lets the common one keep its result in registers.
         if let Some(message) = CmMessage::of(&seen.mad) {
             let txn = self.cm(seen, message);
-            return Some(self.copies.remember(digest, seen, txn));
+            return self.copies.remember(digest, seen, txn);
         }
         let txn = self.by_tid(seen, reassembly);
-        Some(self.copies.remember(digest, seen, txn))
+        self.copies.remember(digest, seen, txn)
     }
 
     /// How many waiting requests and live connections were forgotten to keep memory bounded.

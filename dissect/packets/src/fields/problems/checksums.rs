@@ -62,6 +62,7 @@ impl Checksum {
         [(&ICRC, icrc), (&VCRC, link.vcrc(data))].map(|(kind, crc)| Some(Self { kind, crc: crc? }))
     }
 
+    /// Whether it is right, wrong, or was never filled in.
     pub fn verdict(&self) -> Verdict {
         self.crc.verdict()
     }

@@ -3,19 +3,15 @@
 use super::Found;
 use crate::Severity;
 use crate::fields::Packet;
+use crate::link::{GSI_QP, MANAGEMENT_VL, SMI_QP};
+use crate::track::Seen;
 use crate::track::reassembly::Fault;
 use mad_codec::layout::{Layout, View};
 use mad_codec::link::{Bth, Deth, Grh, Lrh};
 use mad_codec::{DirectedSmpHeader, MAD_LEN, MadHeader, MadView, Method, Protocol, QKey};
 
-const SMI_QP: u32 = 0;
-const GSI_QP: u32 = 1;
-const MANAGEMENT_VL: u8 = 15;
-
 pub(super) fn check(packet: &Packet, found: &mut Found) {
-    let Some(mad) = packet.mad.as_ref().filter(|mad| mad.bytes().len() >= MadHeader::LEN) else {
-        return;
-    };
+    let Some(Seen { mad, .. }) = &packet.seen() else { return };
     lengths(packet, mad, found);
     versions(packet, mad, found);
     delivery(packet, mad, found);

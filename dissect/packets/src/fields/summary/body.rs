@@ -2,8 +2,8 @@
 
 use super::part;
 use crate::fields::Datum;
+use crate::fields::keys::{HIDDEN, Hiding, is_container};
 use crate::fields::text::{self, push_decimal};
-use crate::track::keys::{HIDDEN, Hiding, is_container};
 use mad_codec::layout::{Field, Format, Item, List, Meaning, Number, Scope, Summary, Value, View};
 use mad_codec::{Body, MadView, Method};
 

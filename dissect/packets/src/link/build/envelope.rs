@@ -4,11 +4,7 @@ use std::fmt;
 
 use mad_codec::{Gid, Lid, MadHeader, MadView, MgmtClass, PKey, QKey};
 
-use crate::link::Address;
-use crate::link::fabric::{GSI_QP, SMI_QP};
-
-/// The lane that SMPs have to themselves.
-const MANAGEMENT_VL: u8 = 15;
+use crate::link::{Address, GSI_QP, MANAGEMENT_VL, SMI_QP};
 
 /// The form of a frame.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -40,10 +36,15 @@ impl fmt::Display for Framing {
 /// The fields of a GRH that its sender chooses.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct GlobalRoute {
+    /// The sender's GID.
     pub sgid: Gid,
+    /// The receiver's GID.
     pub dgid: Gid,
+    /// The class of service between subnets.
     pub traffic_class: u8,
+    /// Marks packets that must stay in order.
     pub flow_label: u32,
+    /// How many routers the packet may pass.
     pub hop_limit: u8,
 }
 
@@ -57,18 +58,27 @@ impl GlobalRoute {
 /// How a MAD travels. Start from [`Envelope::for_mad`], and change what is known.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Envelope {
+    /// Which link headers the frame has.
     pub framing: Framing,
+    /// The sender.
     pub source: Address,
+    /// The receiver.
     pub destination: Address,
     /// Adds a GRH on InfiniBand and Omni-Path. RoCEv1 takes all but the GIDs from it.
     pub route: Option<GlobalRoute>,
+    /// The service level.
     pub sl: u8,
     /// The virtual lane, which on Omni-Path is also the service channel.
     pub vl: u8,
+    /// The partition key.
     pub p_key: u16,
+    /// The sender's queue pair.
     pub source_qp: u32,
+    /// The receiver's queue pair.
     pub dest_qp: u32,
+    /// The key that the receiving queue pair checks.
     pub q_key: u32,
+    /// The packet sequence number.
     pub psn: u32,
     /// Whether the capturing port received the packet. Only Omni-Path's frames say so.
     pub received: bool,

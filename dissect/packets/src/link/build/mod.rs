@@ -13,11 +13,12 @@ use mad_codec::link::{
 use mad_codec::{EncodeError, Layout, Lid, PKey, QKey, Qpn};
 
 use super::Address;
-use super::fabric::{GSI_QP, SMI_QP, WORD};
+use super::header_chains::{GSI_QP, SMI_QP, WORD};
 use crate::source::capture::{Frame, LinkType, Timestamp, push_erf_header};
 
 /// Why a frame cannot be built.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[expect(missing_docs, reason = "each variant has its message")]
 pub enum Error {
     #[error("a MAD of {1} bytes does not fit in one {0} packet")]
     TooLong(Framing, usize),

@@ -7,7 +7,9 @@ use mad_codec::link::{
 use mad_codec::{Layout, PKey, Qpn};
 
 use super::{Builder, Error, Framing};
-use crate::link::fabric::{FLIT, OPA_16B_TRAILER_LEN, OPA_FM_PAD_LEN, OPA_LOW_LID_BITS, WORD};
+use crate::link::header_chains::{
+    FLIT, OPA_16B_TRAILER_LEN, OPA_FM_PAD_LEN, OPA_LOW_LID_BITS, WORD,
+};
 
 const LID_BITS_16B: u32 = 24;
 

@@ -2,10 +2,10 @@
 
 use super::rows::Rows;
 use super::{Row, Tree, diagram};
+use crate::fields::keys::{HIDDEN, Hiding};
 use crate::fields::summary::{self, part};
 use crate::fields::text::{push_decimal, push_number};
 use crate::fields::{Datum, Group, Layer, Origin, Packet, Part, Sink, Spec, hidden};
-use crate::track::keys::{HIDDEN, Hiding};
 
 use mad_codec::layout::{Item, List, Meaning, Number, Scope, Value, View};
 use std::ops::Range;
@@ -13,10 +13,13 @@ use std::ops::Range;
 /// A set of flags this wide gets a row for each flag.
 const MIN_LISTED_FLAG_BITS: usize = 16;
 
+/// The bytes that a field lies in, if it was read from the packet.
+type Bytes = Option<Range<usize>>;
+
 struct Walk<'a, R> {
     tree: &'a Tree,
     rows: R,
-    /// The start of the current field's full name, with a dot at its end, and the rest.
+    /// The current field's full name is `parent`, which ends with a dot, and then `name`.
     parent: String,
     name: &'static str,
     depth: usize,
@@ -193,7 +196,7 @@ impl<R: Rows> Walk<'_, R> {
             diagram::push_field(number, item.offset, raw, self.rows.text());
         }
         self.label(entry);
-        self.number(number, raw, scope, Some(item.range()), false);
+        self.number(number, raw, scope, Some(item.range()));
     }
 
     #[inline(never)]
@@ -248,7 +251,7 @@ impl<R: Rows> Walk<'_, R> {
     }
 
     /// Ends a row with its value.
-    fn leaf(&mut self, value: Datum, bytes: Option<Range<usize>>, is_failure: bool) {
+    fn leaf(&mut self, value: Datum, bytes: Bytes, is_failure: bool) {
         self.rows.text().push_str(": ");
         value.push_for_people(self.rows.text());
         self.emit(value, bytes, is_failure);
@@ -256,41 +259,27 @@ impl<R: Rows> Walk<'_, R> {
 
     /// Ends a row without its value.
     #[inline(never)]
-    fn hidden(&mut self, value: Datum, bytes: Option<Range<usize>>) {
+    fn hidden(&mut self, value: Datum, bytes: Bytes) {
         self.rows.text().extend([": ", HIDDEN]);
         self.rows.end(&self.parent, Row { is_hidden: true, ..self.row(value, bytes) });
     }
 
     /// Ends a row with a number and what it means.
     #[inline(always)]
-    fn number(
-        &mut self,
-        number: &'static Number,
-        raw: u64,
-        scope: &Scope,
-        bytes: Option<Range<usize>>,
-        is_failure: bool,
-    ) {
+    fn number(&mut self, number: &'static Number, raw: u64, scope: &Scope, bytes: Bytes) {
         let value = Datum::Number(number, raw);
         self.rows.text().push_str(": ");
         push_number(self.rows.text(), number, raw);
         if matches!(number.meaning, Meaning::None) {
-            return self.emit(value, bytes, is_failure);
+            return self.emit(value, bytes, false);
         }
-        self.meaning(number, raw, scope, bytes, is_failure);
+        self.meaning(number, raw, scope, bytes);
     }
 
-    fn meaning(
-        &mut self,
-        number: &'static Number,
-        raw: u64,
-        scope: &Scope,
-        bytes: Option<Range<usize>>,
-        is_failure: bool,
-    ) {
+    fn meaning(&mut self, number: &'static Number, raw: u64, scope: &Scope, bytes: Bytes) {
         let value = Datum::Number(number, raw);
         if matches!(number.meaning, Meaning::Flags(_)) && number.bits >= MIN_LISTED_FLAG_BITS {
-            self.emit(value, bytes.clone(), is_failure);
+            self.emit(value, bytes.clone(), false);
             return self.flags(number, raw, bytes);
         }
         let bare = self.rows.text().len();
@@ -298,14 +287,10 @@ impl<R: Rows> Walk<'_, R> {
         if self.rows.text().len() > bare {
             self.rows.text().push(')');
         }
-        self.emit(
-            value,
-            bytes,
-            is_failure || (self.failed && matches!(number.meaning, Meaning::Status)),
-        );
+        self.emit(value, bytes, self.failed && matches!(number.meaning, Meaning::Status));
     }
 
-    fn flags(&mut self, number: &'static Number, raw: u64, bytes: Option<Range<usize>>) {
+    fn flags(&mut self, number: &'static Number, raw: u64, bytes: Bytes) {
         let Meaning::Flags(names) = number.meaning else { return };
         self.depth += 1;
         for flag in names.iter().filter(|flag| raw & flag.value != 0) {
@@ -318,12 +303,12 @@ impl<R: Rows> Walk<'_, R> {
     }
 
     #[inline(always)]
-    fn emit(&mut self, value: Datum, bytes: Option<Range<usize>>, is_failure: bool) {
+    fn emit(&mut self, value: Datum, bytes: Bytes, is_failure: bool) {
         self.rows.end(&self.parent, Row { is_failure, ..self.row(value, bytes) });
     }
 
     #[inline(always)]
-    fn row<'v>(&self, value: Datum<'v>, bytes: Option<Range<usize>>) -> Row<'v> {
+    fn row<'v>(&self, value: Datum<'v>, bytes: Bytes) -> Row<'v> {
         let bytes = bytes.map(|range| match self.origin {
             Origin::Frame(start) => (Origin::Frame(0), start + range.start..start + range.end),
             Origin::Message => (Origin::Message, range),
@@ -359,12 +344,12 @@ impl<R: Rows> Sink for GroupRows<'_, '_, R> {
         self.heading = Some(self.group.doc);
     }
 
-    /// The summary is the line above the tree.
+    /// Leaves out `info`, the one field with no name, since it is the line above the tree.
     fn wants(&self, spec: &'static Spec) -> bool {
         !spec.name.is_empty()
     }
 
-    fn field(&mut self, spec: &'static Spec, value: Datum<'_>, bytes: Option<Range<usize>>) {
+    fn field(&mut self, spec: &'static Spec, value: Datum<'_>, bytes: Bytes) {
         let walk = &mut *self.walk;
         let is_failure = walk.name == "problems";
         if let Some(doc) = self.heading.take() {
@@ -382,7 +367,7 @@ impl<R: Rows> Sink for GroupRows<'_, '_, R> {
                 match value {
                     _ if is_hidden => walk.hidden(value, bytes),
                     Datum::Number(number, raw) => {
-                        walk.number(number, raw, &Scope::default(), bytes, is_failure)
+                        walk.number(number, raw, &Scope::default(), bytes)
                     }
                     _ => walk.leaf(value, bytes, is_failure),
                 }

@@ -161,8 +161,7 @@ fn write_headers(layers: &Layers, packet: &mut Packet, framing: Framing) -> Resu
 fn store_crcs(link: &Link, data: &mut [u8]) {
     for checksum in [Link::icrc, Link::vcrc] {
         if let Some(crc) = checksum(link, data) {
-            let word = crc.computed.to_be_bytes();
-            data[crc.range.clone()].copy_from_slice(&word[word.len() - crc.range.len()..]);
+            crc.store(crc.computed, data);
         }
     }
 }

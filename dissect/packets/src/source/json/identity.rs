@@ -30,9 +30,9 @@ enum Class {
 
 impl Identity {
     pub fn of(layers: &Layers) -> Result<Self, Problem> {
-        let base_version =
-            number(layers, MadHeader::TABLE, "base_version", None)?.map(|version| version as u8);
-        let class = match number(layers, MadHeader::TABLE, "mgmt_class", None) {
+        let given = |name, protocol| number(layers, MadHeader::TABLE, name, protocol);
+        let base_version = given("base_version", None)?.map(|version| version as u8);
+        let class = match given("mgmt_class", None) {
             Ok(code) => code.map(|code| Class::Code((code as u8).into())),
             Err(problem) => Some(Class::Of(protocol_named(layers).ok_or(problem)?)),
         };
@@ -44,7 +44,7 @@ impl Identity {
             }
             _ => protocol.class(),
         };
-        let method = match number(layers, MadHeader::TABLE, "method", None)? {
+        let method = match given("method", None)? {
             Some(method) => (method as u8).into(),
             None if protocol.has_records()
                 && layers.attribute.is_some_and(|(_, node)| node.one_or_more().len() != 1) =>
@@ -53,10 +53,7 @@ impl Identity {
             }
             None => names::only_method(protocol).unwrap_or(Method::Get),
         };
-        let attr_id = match (
-            number(layers, MadHeader::TABLE, "attr_id", Some(protocol))?,
-            layers.attribute,
-        ) {
+        let attr_id = match (given("attr_id", Some(protocol))?, layers.attribute) {
             (Some(id), _) => id as u16,
             (None, Some((layer, _))) => attribute_shown_as(layers, protocol, layer)
                 .map_err(|problem| problem.under(layer))?,

@@ -26,6 +26,7 @@ struct Peer {
     is_sender: bool,
 }
 
+#[derive(Default)]
 pub(super) struct Framer {
     pub events: VecDeque<Event>,
     forced: Option<Start>,
@@ -38,13 +39,7 @@ pub(super) struct Framer {
 
 impl Framer {
     pub fn new(forced: Option<Start>) -> Self {
-        Self {
-            events: VecDeque::new(),
-            forced,
-            stated: HashSet::new(),
-            asked: None,
-            smpdump_request: None,
-        }
+        Self { forced, ..Self::default() }
     }
 
     pub fn take(&mut self, dump: Result<Dump, Remark>) {

@@ -18,20 +18,27 @@ use crate::source::{Packet, names};
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 pub enum Start {
+    /// The base header of a MAD.
     Mad,
     /// The header of Linux's umad device, and then a MAD.
     Umad,
     /// An LRH, or Omni-Path's 9B header, which looks the same.
     Lrh,
+    /// An IPv4 or IPv6 header.
     Ip,
+    /// An Ethernet header.
     Ethernet,
     /// The header that `tcpdump -i any` has in place of Ethernet's.
     Sll,
+    /// The second version of that header.
     Sll2,
+    /// The header of an ERF record.
     Erf,
+    /// The header that opapacketcapture puts before a packet.
     OpaSnoop,
     /// An RDMA netlink message.
     Netlink,
+    /// An attribute with no MAD around it.
     Attribute(LoneAttribute),
 }
 

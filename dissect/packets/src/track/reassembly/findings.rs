@@ -1,4 +1,4 @@
-//! What is said of a transfer.
+//! How far a transfer came, what it lacks and why it failed.
 
 use std::fmt;
 use std::ops::RangeInclusive;
@@ -69,48 +69,35 @@ impl fmt::Display for Missing {
 }
 
 /// What is wrong with one RMPP packet.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Fault {
     /// Its header is one that a peer answers with an ABORT of this status.
+    #[error("the RMPP header is invalid: {0}")]
     Header(RmppStatus),
     /// It cannot be part of its message.
+    #[error("{0}")]
     Segment(SegmentError),
     /// It was seen before with other data.
+    #[error("the segment was sent before with other data")]
     Conflict,
     /// It shows that a PayloadLength of its transfer is wrong.
+    #[error("the RMPP payload length disagrees with the segments")]
     WrongLength,
     /// It acknowledges a segment after the last.
+    #[error("the ACK is for a segment after the last, which is {segments}")]
     AckPastLast {
         /// How many segments the message has.
         segments: u32,
     },
     /// Its message is, or claims to be, too long to be joined. That breaks no rule of RMPP.
+    #[error("an RMPP message of {len} bytes is over the limit of {} MiB", max_len >> 20)]
     TooLong {
         /// Bytes of data.
         len: usize,
         /// The limit.
         max_len: usize,
     },
-}
-
-impl fmt::Display for Fault {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Header(status) => write!(f, "the RMPP header is invalid: {status}"),
-            Self::Segment(error) => error.fmt(f),
-            Self::Conflict => f.write_str("the segment was sent before with other data"),
-            Self::WrongLength => f.write_str("the RMPP payload length disagrees with the segments"),
-            Self::AckPastLast { segments } => {
-                write!(f, "the ACK is for a segment after the last, which is {segments}")
-            }
-            Self::TooLong { len, max_len } => write!(
-                f,
-                "an RMPP message of {len} bytes is over the limit of {} MiB",
-                max_len >> 20
-            ),
-        }
-    }
 }
 
 /// One end of a transfer.

@@ -1,4 +1,4 @@
-//! One transfer.
+//! The state of one RMPP transfer, and what each segment or ACK does to it.
 
 use std::hash::BuildHasher;
 use std::sync::Arc;
@@ -65,7 +65,7 @@ pub(super) struct Transfer {
     pub key: Key,
     operation: Operation,
     state: State,
-    progress: Progress,
+    pub progress: Progress,
     started: Timestamp,
     latest_time: Timestamp,
     latest_frame: u64,
@@ -197,10 +197,6 @@ impl Transfer {
             progress: self.progress,
             missing: self.missing(),
         }
-    }
-
-    pub fn progress(&self) -> Progress {
-        self.progress
     }
 
     pub fn is_over(&self) -> bool {

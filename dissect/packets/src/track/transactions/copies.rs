@@ -16,9 +16,9 @@ use crate::source::capture::Timestamp;
 
 /// A copy follows within this many MADs.
 const WINDOW: usize = 64;
-/// And within this time.
+/// A copy also follows within this time.
 const WINDOW_NANOS: u64 = 1_000_000;
-/// Or, where nothing counts the packets, sooner than any client resends.
+/// Where packets have no sequence numbers, a copy must follow sooner than any client resends.
 const UNCOUNTED_WINDOW_NANOS: u64 = 10_000;
 
 #[derive(Debug, Clone, Copy)]
@@ -71,7 +71,7 @@ impl Copies {
             .map(|original| (original.frame, original.txn))
     }
 
-    /// Passes `txn` on.
+    /// Remembers a MAD that is no copy, and returns its `txn`.
     #[inline(always)]
     pub fn remember(&mut self, digest: u64, seen: &Seen, txn: Txn) -> Txn {
         self.originals[self.next] =

@@ -15,14 +15,14 @@ use crate::track::connections::Step;
 
 /// The most exchanges under way. Past this the oldest is forgotten.
 pub const MAX_OPEN: usize = 65_536;
-/// The most of them that share a [`Key`].
+/// The most exchanges that share a [`Key`].
 const MAX_SHARING: usize = 256;
 /// Places for ended exchanges, which last ACKs and repeated responses refer to.
 const ENDED_SLOTS: u32 = 1024;
 /// After this long, the same request is a new one. Only the CM's timeouts can be longer.
 const RESEND_NANOS: u64 = 60_000_000_000;
 
-/// No LID yet, and the permissive LID, of which a 16B header has 24 bits.
+/// The LIDs that name no single port: 0, and the permissive LID in 16 bits and in 24.
 const NO_ONE_PORT: [u32; 3] = [0, Lid::PERMISSIVE.0 as u32, OpaLid::PERMISSIVE.0 >> 8];
 
 /// What a request and its response have in common wherever they were captured.
@@ -55,7 +55,7 @@ impl Key {
         self.kind >= CM_STEPS
     }
 
-    /// Consecutive IDs never take each other's place.
+    /// Its place in the table of ended exchanges. Consecutive IDs get different places.
     #[inline]
     fn slot(&self) -> usize {
         let start = FixedState::default().hash_one(Self { id: 0, ..*self }) as u32;
@@ -140,19 +140,12 @@ pub(super) struct Exchange {
 struct Likeness(u8);
 
 impl Likeness {
-    const SAME_TID: Self = Self::of([true, false, false, false, false, false]);
-    const PERFECT: Self = Self::of([true; 6]);
+    const SAME_TID: Self = Self(0b10_0000);
+    const PERFECT: Self = Self(0b11_1111);
 
     #[inline]
-    const fn of([a, b, c, d, e, f]: [bool; 6]) -> Self {
-        Self(
-            (a as u8) << 5
-                | (b as u8) << 4
-                | (c as u8) << 3
-                | (d as u8) << 2
-                | (e as u8) << 1
-                | f as u8,
-        )
+    fn of(agreements: [bool; 6]) -> Self {
+        Self(agreements.iter().fold(0, |bits, &agrees| bits << 1 | u8::from(agrees)))
     }
 }
 
@@ -219,7 +212,7 @@ impl Exchanges {
         self.evicted
     }
 
-    /// Nothing that follows is a resend of what went before.
+    /// Notes that the clock jumped back. Nothing that follows is a resend of what went before.
     pub fn start_part(&mut self) {
         self.part = self.part.wrapping_add(1);
         self.whole_tids = false;

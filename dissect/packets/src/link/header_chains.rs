@@ -21,8 +21,12 @@ pub(super) const OPA_FM_PAD_LEN: usize = 3;
 /// A 16B header keeps this many bits of a LID apart from the rest.
 pub(super) const OPA_LOW_LID_BITS: u32 = 20;
 
-pub(super) const SMI_QP: u32 = 0;
-pub(super) const GSI_QP: u32 = 1;
+/// The queue pair of subnet management.
+pub(crate) const SMI_QP: u32 = 0;
+/// The queue pair of all other classes.
+pub(crate) const GSI_QP: u32 = 1;
+/// The virtual lane that SMPs have to themselves.
+pub(crate) const MANAGEMENT_VL: u8 = 15;
 
 /// How far a packet extends, and the header that says so. No field of a MAD gives its length.
 #[derive(Clone, Copy)]
@@ -147,7 +151,7 @@ impl Walk<'_> {
         }
         let is_send = opcode == Opcode::UdSendOnly;
         if is_send && matches!(dest_qp, SMI_QP | GSI_QP) {
-            // Even if the frame ends in the DETH.
+            // It counts as a MAD even if the frame is cut off within the DETH.
             self.link.content = Content::Mad;
             self.link.mad_offset = self.data.len() as u32;
         }

@@ -1,13 +1,16 @@
-//! One compiled test of a field.
+//! A compiled clause, such as `lrh.dlid == 3`, and how it is applied to a packet.
 
 use super::pattern::Pattern;
 use super::syntax::Comparison;
 use crate::fields::{Datum, Packet, Selector};
-use mad_codec::layout::Format;
+use mad_codec::layout::{Format, Number};
 use std::cmp::Ordering;
 use std::net::IpAddr;
 
-pub(super) struct Test {
+/// The type of `count(field)`.
+pub(super) const COUNT: &Number = &Number::decimal(64);
+
+pub(super) struct Predicate {
     pub operand: Operand,
     /// Whether every occurrence must pass, rather than any. A field that is absent passes neither.
     pub every: bool,
@@ -60,7 +63,7 @@ impl Constant {
     }
 }
 
-/// The bytes of a string that say something.
+/// The bytes that a comparison looks at: text up to its NUL, and a mask without its leading zeros.
 pub(super) fn significant(format: Format, bytes: &[u8]) -> &[u8] {
     match format {
         Format::Text => bytes.split(|&byte| byte == 0).next().unwrap_or_default(),
@@ -83,14 +86,15 @@ fn with_key<T>(value: Datum, take: impl FnOnce(Key) -> T) -> T {
     }
 }
 
-impl Test {
+impl Predicate {
     #[inline]
     pub fn holds(&self, packet: &Packet) -> bool {
-        let (mut passed, mut failed) = (false, false);
+        let (mut any, mut all) = (false, true);
         self.operand.for_each(packet, |value| {
-            *if self.passes(packet, value) { &mut passed } else { &mut failed } = true;
+            let passes = self.passes(packet, value);
+            (any, all) = (any | passes, all & passes);
         });
-        passed && !(self.every && failed)
+        any && (all || !self.every)
     }
 
     #[inline]
@@ -101,15 +105,12 @@ impl Test {
                 comparison.accepts(key.cmp(&constant.key()))
             }
             (Condition::CompareField(comparison, other), _) => {
-                let (mut passed, mut failed) = (false, false);
+                let (mut any, mut all) = (false, true);
                 other.for_each(packet, &mut |other| {
-                    *if with_key(other, |other| comparison.accepts(key.cmp(&other))) {
-                        &mut passed
-                    } else {
-                        &mut failed
-                    } = true;
+                    let passes = with_key(other, |other| comparison.accepts(key.cmp(&other)));
+                    (any, all) = (any | passes, all & passes);
                 });
-                passed && !(self.every && failed)
+                any && (all || !self.every)
             }
             (Condition::In { negated, members }, _) => {
                 *negated != members.iter().any(|member| member.has(packet, key))
@@ -144,10 +145,7 @@ impl Operand {
             if count == 0 && self.selector.tshark.is_some() {
                 return;
             }
-            return visit(Datum::Number(
-                &const { mad_codec::layout::Number::decimal(64) },
-                count & mask,
-            ));
+            return visit(Datum::Number(COUNT, count & mask));
         }
         self.selector.for_each(packet, &mut |value| match (value, self.slice) {
             (Datum::Number(number, value), _) => visit(Datum::Number(number, value & mask)),

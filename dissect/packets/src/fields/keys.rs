@@ -1,4 +1,4 @@
-//! What views for people hide without `-K`: keys, and the bytes in which one may lie unmarked.
+//! Without `-K`, output for people hides keys, and any bytes in which a key may lie unmarked.
 //!
 //! Senders reuse buffers, so any bytes that no layout reads may be left over from a MAD with a key.
 //! A value that is all zeros is never hidden.
@@ -12,8 +12,9 @@ pub const HIDDEN: &str = "(hidden; -K shows it)";
 /// How much of a layout is hidden.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Hiding {
+    /// Everything is shown.
     Nothing,
-    /// The fields that [`may_hold_key`].
+    /// The fields that may hold a key.
     Keys,
     /// Those, and whole attributes. An agent ignores the data of an SMP Get, which is often stale,
     /// and may send it back with a failure.
@@ -21,6 +22,7 @@ pub enum Hiding {
 }
 
 impl Hiding {
+    /// Hides keys, unless `show_keys` is set.
     #[inline]
     pub fn new(show_keys: bool) -> Self {
         if show_keys { Self::Nothing } else { Self::Keys }
@@ -28,7 +30,7 @@ impl Hiding {
 
     /// What is hidden of the data of `mad`, where `self` holds for its headers.
     #[inline]
-    pub fn in_data_of(self, mad: &MadView) -> Self {
+    pub(crate) fn in_data_of(self, mad: &MadView) -> Self {
         let is_ignored = mad.class().is_subnet_management()
             && (mad.method() == Method::Get || (mad.is_response() && !mad.status().is_success()));
         if self == Self::Keys && is_ignored { Self::Attributes } else { self }
@@ -36,10 +38,11 @@ impl Hiding {
 
     /// Whether the attribute of `mad` is hidden as a whole. A container says which members it wants.
     #[inline]
-    pub fn hides_attribute_of(self, mad: &MadView) -> bool {
+    pub(crate) fn hides_attribute_of(self, mad: &MadView) -> bool {
         self.in_data_of(mad) == Self::Attributes && !is_container(mad)
     }
 
+    /// Whether the value of `item` is hidden.
     #[inline(always)]
     pub fn hides(self, item: &Item) -> bool {
         let is_suspect = match (self, &item.value) {
@@ -54,7 +57,7 @@ impl Hiding {
 
 /// Whether the item `name` that `field` gives is a key, or bytes that no layout reads.
 #[inline(always)]
-pub fn may_hold_key(field: &Field, name: &str) -> bool {
+pub(crate) fn may_hold_key(field: &Field, name: &str) -> bool {
     if field.reserved {
         // A few reserved bits share their byte with fields that the sender wrote.
         return !(1..8).contains(&field.bits);
@@ -67,7 +70,7 @@ pub fn may_hold_key(field: &Field, name: &str) -> bool {
 
 /// Whether the attribute is a list of others, each of which starts with its ID.
 #[inline]
-pub fn is_container(mad: &MadView) -> bool {
+pub(crate) fn is_container(mad: &MadView) -> bool {
     let first = mad.definition().and_then(|attribute| attribute.response_layout()?.fields.first());
     first.is_some_and(|field| {
         matches!(field.kind, Kind::Number(Number { meaning: Meaning::Attribute, .. }))
