@@ -1,7 +1,7 @@
 //! What can go wrong in decoding, encoding and parsing, and at the peer.
 
 use crate::{Protocol, Status};
-use core::fmt;
+use thiserror::Error;
 
 /// Why bytes could not be decoded.
 ///
@@ -9,10 +9,11 @@ use core::fmt;
 /// let error = mad_codec::Mad::decode(&[1, 1, 1, 1]).unwrap_err();
 /// assert_eq!(error.to_string(), "mad at byte 0 needs 24 bytes, and has 4");
 /// ```
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Error)]
 #[non_exhaustive]
 pub enum DecodeError {
     /// The bytes end within a layout.
+    #[error("{layer} at byte {offset} needs {needed} bytes, and has {available}")]
     Short {
         /// The layout's layer.
         layer: &'static str,
@@ -24,6 +25,7 @@ pub enum DecodeError {
         available: usize,
     },
     /// The bytes hold something other than the layout that was asked for.
+    #[error("expected {wanted}, found {found}")]
     OtherLayout {
         /// The type that was asked for.
         wanted: &'static str,
@@ -31,16 +33,19 @@ pub enum DecodeError {
         found: &'static str,
     },
     /// A [`Mad`](crate::Mad) was read whose fields have no wire form.
+    #[error("the MAD does not encode: {0}")]
     Unencodable(EncodeError),
     /// deku refused a header that is whole.
+    #[error(transparent)]
     Mismatch(Mismatch),
 }
 
 /// Why a value could not be encoded.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Error)]
 #[non_exhaustive]
 pub enum EncodeError {
     /// A value has more bits than its field.
+    #[error("{layer}.{field}: {}", ParseError::TooWide { value: *value, bits: *bits })]
     TooWide {
         /// The layout's layer.
         layer: &'static str,
@@ -52,6 +57,7 @@ pub enum EncodeError {
         bits: usize,
     },
     /// The caller's buffer is too short.
+    #[error("the buffer has {available} bytes, and {needed} are needed")]
     BufferTooSmall {
         /// Bytes to write.
         needed: usize,
@@ -59,6 +65,7 @@ pub enum EncodeError {
         available: usize,
     },
     /// The data does not fit a MAD of this class.
+    #[error("data: {len} bytes do not fit in {max}")]
     DataTooLong {
         /// Size of the data.
         len: usize,
@@ -66,12 +73,14 @@ pub enum EncodeError {
         max: usize,
     },
     /// deku refused a header whose values all fit.
+    #[error(transparent)]
     Mismatch(Mismatch),
 }
 
 /// A fault in this crate: two ways of reading or writing the same bytes disagree.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Error)]
 #[non_exhaustive]
+#[error("{layer}: {what}")]
 pub struct Mismatch {
     /// The layout that was being read or written.
     pub layer: &'static str,
@@ -80,12 +89,14 @@ pub struct Mismatch {
 }
 
 /// Why text is not a value of a field.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Error)]
 #[non_exhaustive]
 pub enum ParseError {
     /// The text does not have the form that this describes.
+    #[error("expected {0}")]
     Expected(&'static str),
     /// A number has more bits than its field.
+    #[error("{value} does not fit in {bits} {}", if *bits == 1 { "bit" } else { "bits" })]
     TooWide {
         /// The number.
         value: u64,
@@ -93,6 +104,7 @@ pub enum ParseError {
         bits: usize,
     },
     /// A string has more bytes than its field.
+    #[error("{len} bytes do not fit in {max}")]
     TooLong {
         /// Size of the string.
         len: usize,
@@ -111,8 +123,9 @@ pub enum ParseError {
 /// let error = response.check_status().unwrap_err();
 /// assert_eq!(error.to_string(), "SubnAdm request failed: no records (0x0300)");
 /// ```
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Error)]
 #[non_exhaustive]
+#[error("{protocol} request failed: {} ({status})", status.in_words(Some(*protocol)))]
 pub struct StatusError {
     /// The response's status.
     pub status: Status,
@@ -125,63 +138,3 @@ impl StatusError {
         if status.is_success() { Ok(()) } else { Err(Self { status, protocol }) }
     }
 }
-
-impl fmt::Display for StatusError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { status, protocol } = *self;
-        write!(f, "{protocol} request failed: {} ({status})", status.in_words(Some(protocol)))
-    }
-}
-
-impl fmt::Display for DecodeError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Short { layer, offset, needed, available } => {
-                write!(f, "{layer} at byte {offset} needs {needed} bytes, and has {available}")
-            }
-            Self::OtherLayout { wanted, found } => write!(f, "expected {wanted}, found {found}"),
-            Self::Unencodable(error) => write!(f, "the MAD does not encode: {error}"),
-            Self::Mismatch(mismatch) => mismatch.fmt(f),
-        }
-    }
-}
-
-impl fmt::Display for EncodeError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::TooWide { layer, field, value, bits } => {
-                write!(f, "{layer}.{field}: {}", ParseError::TooWide { value, bits })
-            }
-            Self::BufferTooSmall { needed, available } => {
-                write!(f, "the buffer has {available} bytes, and {needed} are needed")
-            }
-            Self::DataTooLong { len, max } => {
-                write!(f, "data: {}", ParseError::TooLong { len, max })
-            }
-            Self::Mismatch(mismatch) => mismatch.fmt(f),
-        }
-    }
-}
-
-impl fmt::Display for Mismatch {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}", self.layer, self.what)
-    }
-}
-
-impl fmt::Display for ParseError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Expected(form) => write!(f, "expected {form}"),
-            Self::TooWide { value, bits: 1 } => write!(f, "{value} does not fit in 1 bit"),
-            Self::TooWide { value, bits } => write!(f, "{value} does not fit in {bits} bits"),
-            Self::TooLong { len, max } => write!(f, "{len} bytes do not fit in {max}"),
-        }
-    }
-}
-
-impl core::error::Error for DecodeError {}
-impl core::error::Error for EncodeError {}
-impl core::error::Error for Mismatch {}
-impl core::error::Error for ParseError {}
-impl core::error::Error for StatusError {}

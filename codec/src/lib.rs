@@ -107,6 +107,6 @@ pub use registry::Registry;
 pub use types::*;
 
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/library.md")]
-#[doc = include_str!("../derive/README.md")]
+#[doc = include_str!("../manual/library.md")]
+#[doc = include_str!("../manual/derive.md")]
 struct ManualExamples;

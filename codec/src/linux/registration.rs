@@ -3,7 +3,8 @@
 use super::host;
 use super::umad::queue_pair;
 use crate::declare::*;
-use crate::{DecodeError, MadHeader, MadView, Method, MgmtClass, Oui, VendorHeader};
+use crate::ib::common::ClassPortInfo;
+use crate::{Attribute, DecodeError, MadHeader, MadView, Method, MgmtClass, Oui, VendorHeader};
 
 /// The ioctl that takes [`Registration::encode_request`], and writes the agent's number back.
 pub const REGISTER_AGENT2: u32 = ioctl(READ | WRITE, 4, REQUEST_LEN);
@@ -33,7 +34,6 @@ const fn ioctl(direction: u32, number: u32, size: usize) -> u32 {
 
 const REQUEST_LEN: usize = 40;
 const ATTR_LEN: usize = 32;
-const CLASS_PORT_INFO: u16 = 0x0001;
 
 flags! {
     /// Options of a registration.
@@ -194,7 +194,7 @@ impl Registration {
         let is_valid = matches!(mad.base_version(), MadHeader::IB_VERSION | MadHeader::OPA_VERSION)
             && (class != MgmtClass::CommMgt
                 || method == Method::Send
-                || mad.attr_id() == CLASS_PORT_INFO);
+                || mad.attr_id() == ClassPortInfo::ID);
         if !is_valid || (self.has_kernel_rmpp() && mad.is_rmpp_control()) {
             return Delivery::NotDelivered;
         }

@@ -2,13 +2,11 @@
 
 use super::MadView;
 use crate::header::*;
+use crate::ib::common::ClassPortInfo;
 use crate::layout::{Item, Layout, Table, View, is_zero};
-use crate::{DecodeError, Definition};
+use crate::{Attribute, DecodeError, Definition};
 use alloc::vec::Vec;
 use core::ops::Range;
-
-/// The attribute that a redirect carries, whatever was asked for.
-const CLASS_PORT_INFO: u16 = 0x0001;
 
 /// What follows the headers of a MAD.
 #[derive(Debug, Clone)]
@@ -97,8 +95,9 @@ impl<'a> MadView<'a> {
     /// Lays the attribute that the headers call for over `bytes`, from `start` on.
     #[inline]
     fn place<'d>(&self, bytes: &'d [u8], start: usize) -> Option<Item<'d>> {
+        // A redirect carries a ClassPortInfo, whatever was asked for.
         let definition = if self.is_response() && self.status().is_redirect() {
-            self.registry().attribute(self.protocol(), CLASS_PORT_INFO)?
+            self.registry().attribute(self.protocol(), ClassPortInfo::ID)?
         } else {
             self.definition()?
         };

@@ -1,11 +1,9 @@
 //! Which headers follow the base header, and where the data lies.
 
 use crate::header::*;
+use crate::ib::cc::CongestionLog;
 use crate::layout::{Declared, Layout, Mismatch, Table, View};
-use crate::{DecodeError, EncodeError, Protocol};
-
-/// CongestionLog, whose data starts earlier than that of the other attributes of its class.
-const CONGESTION_LOG: u16 = 0x0013;
+use crate::{Attribute, DecodeError, EncodeError, Protocol};
 
 /// An InfiniBand SMP has its data between these bytes.
 const SMP_DATA: (usize, usize) = (64, 128);
@@ -127,7 +125,9 @@ impl Framing {
             Baseboard => &const { Self::plain(BmHeader::TABLE) },
             DevMgt | DevAdm | Bis => &const { Self::rmpp(DmHeader::TABLE) },
             Snmp => &const { Self::plain(SnmpHeader::TABLE) },
-            Congestion if attr_id == CONGESTION_LOG => &const { Self::plain(CcLogHeader::TABLE) },
+            Congestion if attr_id == CongestionLog::ID => {
+                &const { Self::plain(CcLogHeader::TABLE) }
+            }
             Congestion => &const { Self::plain(CcHeader::TABLE) },
             Mellanox => &const { Self::plain(MellanoxHeader::TABLE) },
             OpenIbPing | OpenIbSysstat | Vendor(..) => &const { Self::rmpp(VendorHeader::TABLE) },

@@ -73,7 +73,7 @@ impl Plan {
         if !mad.headers().any(|header| header.table().name == RmppHeader::TABLE.name) {
             return Err(SplitError::NoRmpp);
         }
-        mad.headers().try_for_each(|header| header.check_len()).map_err(SplitError::Short)?;
+        mad.check_headers().map_err(SplitError::Short)?;
         if mad.is_rmpp_control() {
             return Err(SplitError::Control);
         }
