@@ -242,8 +242,7 @@ impl App {
         let Some(cursor) = self.list.cursor() else {
             return self.complain("no packet is selected");
         };
-        let filter = self.list.query.filter.clone();
-        self.start(Task::Seek(Seek::new(target, filter, cursor, is_forward)));
+        self.start(Task::Seek(Seek::new(target, self.list.query.clone(), cursor, is_forward)));
     }
 
     fn start(&mut self, task: Task) {

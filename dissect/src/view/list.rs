@@ -2,6 +2,7 @@
 
 use super::scroll::{self, Scroll};
 use super::spool::Spool;
+use mad_dissect::fields::Packet;
 use mad_dissect::filter::{self, Filter};
 use std::io;
 use std::rc::Rc;
@@ -18,6 +19,10 @@ impl Query {
     pub fn new(text: &str) -> Result<Self, filter::Error> {
         let filter = (!text.trim().is_empty()).then(|| Filter::compile(text)).transpose()?;
         Ok(Self { text: text.trim().into(), filter: filter.map(Rc::new) })
+    }
+
+    pub fn matches(&self, packet: &Packet) -> bool {
+        self.filter.as_ref().is_none_or(|filter| filter.matches(packet))
     }
 }
 

@@ -2,9 +2,10 @@
 //! viewer can answer keys in between.
 
 use super::index::Index;
+use super::list::Query;
 use super::summary::has_problem;
 use mad_dissect::fields::Packet;
-use mad_dissect::filter::Filter;
+use mad_dissect::fields::text::count;
 use mad_dissect::output::line::Line;
 use mad_dissect::output::tree::Tree;
 use mad_dissect::source::capture::{Output, Writer};
@@ -12,7 +13,6 @@ use mad_dissect::track::transactions::Role;
 use regex::Regex;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
 
 pub enum Task {
     /// Waits until this frame has been read.
@@ -88,15 +88,15 @@ pub struct Seek {
     pub target: Target,
     pub has_wrapped: bool,
     pub is_forward: bool,
-    filter: Option<Rc<Filter>>,
+    query: Query,
     start: usize,
     at: usize,
     tried: usize,
 }
 
 impl Seek {
-    pub fn new(target: Target, filter: Option<Rc<Filter>>, start: usize, is_forward: bool) -> Self {
-        Self { target, has_wrapped: false, is_forward, filter, start, at: start, tried: 0 }
+    pub fn new(target: Target, query: Query, start: usize, is_forward: bool) -> Self {
+        Self { target, has_wrapped: false, is_forward, query, start, at: start, tried: 0 }
     }
 
     fn step(&mut self, index: &mut Index) -> io::Result<Step> {
@@ -113,9 +113,8 @@ impl Seek {
             }
         };
         self.tried += 1;
-        let is_found = (index.spool).with_packet(self.at, |packet| {
-            passes(&self.filter, packet) && self.target.is(packet)
-        })?;
+        let is_found = (index.spool)
+            .with_packet(self.at, |packet| self.query.matches(packet) && self.target.is(packet))?;
         Ok(if is_found { Step::Found(self.at) } else { Step::Worked })
     }
 }
@@ -124,25 +123,25 @@ impl Seek {
 pub struct Save {
     writer: Writer<Output>,
     path: PathBuf,
-    filter: Option<Rc<Filter>>,
+    query: Query,
     tried: usize,
     saved: usize,
 }
 
 impl Save {
-    pub fn new(path: PathBuf, input: &Path, filter: Option<Rc<Filter>>) -> io::Result<Self> {
+    pub fn new(path: PathBuf, input: &Path, query: Query) -> io::Result<Self> {
         // Standard output is the screen, and a FIFO would keep keys waiting.
         if path == Path::new("-") || (path.exists() && !path.is_file()) {
             return Err(io::Error::other(format!("{}: is not a regular file", path.display())));
         }
         let writer = Writer::new(Output::create(&path, &[input.into()])?);
-        Ok(Self { writer, path, filter, tried: 0, saved: 0 })
+        Ok(Self { writer, path, query, tried: 0, saved: 0 })
     }
 
     /// Makes the file appear, and says what it holds.
     pub fn finish(self) -> io::Result<String> {
         self.writer.finish()?.commit()?;
-        Ok(format!("saved {} to {}", packets(self.saved), self.path.display()))
+        Ok(format!("saved {} to {}", count(self.saved, "packet"), self.path.display()))
     }
 
     fn step(&mut self, index: &mut Index) -> io::Result<Step> {
@@ -150,18 +149,10 @@ impl Save {
             return Ok(Step::Exhausted);
         }
         let written = index.spool.with_packet(self.tried, |packet| {
-            passes(&self.filter, packet).then(|| self.writer.write(&packet.frame)).transpose()
+            self.query.matches(packet).then(|| self.writer.write(&packet.frame)).transpose()
         })??;
         self.saved += usize::from(written.is_some());
         self.tried += 1;
         Ok(Step::Worked)
     }
-}
-
-fn passes(filter: &Option<Rc<Filter>>, packet: &Packet) -> bool {
-    filter.as_ref().is_none_or(|filter| filter.matches(packet))
-}
-
-pub fn packets(count: usize) -> String {
-    format!("{count} packet{}", if count == 1 { "" } else { "s" })
 }

@@ -138,7 +138,7 @@ impl App {
             (Some(request), _) => self.start(Task::GoTo(request)),
             (None, Role::Request) => {
                 let target = Target::Response(txn.first_frame());
-                self.start(Task::Seek(Seek::new(target, None, first, true)));
+                self.start(Task::Seek(Seek::new(target, Query::default(), first, true)));
             }
             (None, Role::Message) => self.say("this message needs no response"),
             (None, Role::Control) if Some(first) != self.list.cursor() => {

@@ -49,7 +49,7 @@ impl App {
             Question::Save | Question::Replace => {
                 let path = expand_home(text.trim());
                 let asks = prompt.question == Question::Save && path.exists();
-                match Save::new(path, &self.path, self.list.query.filter.clone()) {
+                match Save::new(path, &self.path, self.list.query.clone()) {
                     Ok(_) if asks => {
                         prompt.question = Question::Replace;
                         self.prompt = Some(prompt);

@@ -3,8 +3,7 @@
 use super::style::{QUIET, failure_mark, failure_style, mark_row, rule};
 use crate::view::app::{App, Pane};
 use crate::view::summary::Summary;
-use crate::view::task::packets;
-use mad_dissect::fields::text::printable;
+use mad_dissect::fields::text::{count, printable};
 use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::text::Line;
@@ -34,12 +33,12 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) -> io::Result<()> {
     if !app.has_chosen_time {
         app.shows_time = area.width >= MIN_WIDTH_FOR_TIME;
     }
-    let (count, cursor) = (app.list.row_count(), app.list.cursor_row());
-    if count == 0 {
+    let (rows, cursor) = (app.list.row_count(), app.list.cursor_row());
+    if rows == 0 {
         frame.render_widget(Line::styled(why_empty(app), QUIET), area);
         return Ok(());
     }
-    let window = app.list.scroll.window(area.height, count, cursor.map(|row| row..row + 1));
+    let window = app.list.scroll.window(area.height, rows, cursor.map(|row| row..row + 1));
     let positions: Vec<_> = window.clone().map(|row| app.list.position_of(row)).collect();
     app.summaries.retain(|position, _| positions.contains(position));
     for &position in &positions {
@@ -62,7 +61,7 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) -> io::Result<()> {
 }
 
 fn place(app: &App) -> String {
-    let (matches, total) = (app.list.match_count(), packets(app.index.spool.len()));
+    let (matches, total) = (app.list.match_count(), count(app.index.spool.len(), "packet"));
     match app.list.query.filter {
         None => total,
         Some(_) if app.list.is_outside_filter() => format!("{matches} of {total}, not this one"),
