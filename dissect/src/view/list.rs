@@ -3,6 +3,7 @@
 use super::scroll::{self, Scroll};
 use super::spool::Spool;
 use crate::commands::SCHEMA;
+use mad_dissect::fields::Packet;
 use mad_dissect::filter::{self, Filter};
 use std::io;
 use std::rc::Rc;
@@ -20,6 +21,10 @@ impl Query {
         let filter =
             (!text.trim().is_empty()).then(|| Filter::compile(&SCHEMA, text)).transpose()?;
         Ok(Self { text: text.trim().into(), filter: filter.map(Rc::new) })
+    }
+
+    pub fn matches(&self, packet: &Packet) -> bool {
+        self.filter.as_ref().is_none_or(|filter| filter.matches(packet))
     }
 }
 
