@@ -7,7 +7,7 @@ use mad_dissect::link::build::{Envelope, Framing, GlobalRoute};
 use mad_dissect::link::{self, Address};
 use mad_dissect::source::capture::Frame;
 use serde_json::Value;
-use std::path::PathBuf;
+use std::path::Path;
 
 fn check(capture: Vec<u8>) -> Run {
     maddump_with_input(["check", "-T", "json", "-"], capture)
@@ -42,9 +42,12 @@ fn directed_get() -> Vec<u8> {
 
 #[test]
 fn honest_captures_pass() {
-    let mut args = ["--all", "-Y", "problems.severity == \"fault\""].map(PathBuf::from).to_vec();
-    args.extend(captures().into_iter().filter(|path| !path.ends_with("rmpp-abort-badack.pcap")));
-    assert_eq!(maddump(args).ok(), "");
+    let faults = |path: &Path| {
+        maddump(["--all", "-Y", "problems.severity == \"fault\"", path.to_str().unwrap()]).ok()
+    };
+    let mut faulty = captures();
+    faulty.retain(|path| !faults(path).is_empty());
+    assert_eq!(faulty, [corpus("kernel/rmpp-abort-badack.pcap")]);
     // The round trip is slow in a debug build, so `check` itself gets one capture of each family.
     for capture in ["opensm/discover", "kernel/rmpp-vendor-double-sided", "omni-path/tools"] {
         assert!(

@@ -9,6 +9,8 @@ use mad_codec::ib::smp::NodeDescription;
 use mad_codec::{Attribute, Mad};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
+use std::cell::RefCell;
+use std::collections::HashSet;
 use std::path::Path;
 
 /// The commands that read a capture. `@` stands for it.
@@ -66,6 +68,7 @@ fn survive(originals: Vec<Vec<u8>>, lines: &[&str]) {
         ..Config::default()
     };
     let file = tempfile::NamedTempFile::new().unwrap();
+    let productive = RefCell::new(HashSet::new());
     let verdict =
         TestRunner::new(config).run(&mutations(originals).prop_map(hex::encode), |bytes| {
             std::fs::write(&file, hex::decode(bytes)?)?;
@@ -85,10 +88,17 @@ fn survive(originals: Vec<Vec<u8>>, lines: &[&str]) {
                     !run.stdout.contains(&0x1b) || line.contains("-w -"),
                     "{line} printed an escape"
                 );
+                if run.status == Some(0) || !run.stdout.is_empty() {
+                    productive.borrow_mut().insert(line);
+                }
             }
             Ok(())
         });
     verdict.unwrap();
+    // A command that refuses every input proves nothing. Few captures have the ports of `trace`.
+    for line in lines.iter().filter(|line| !line.starts_with("trace")) {
+        assert!(productive.borrow().contains(line), "{line} refused every input");
+    }
 }
 
 #[test]
@@ -212,10 +222,11 @@ fn no_command_lets_a_node_description_steer_a_terminal_or_a_page() {
         let run = maddump(arguments(line, file.path()));
         assert!(run.status == Some(0) || line.starts_with("check"), "{line}: {}", run.stderr);
         assert!(!run.text().contains(['\u{9b}', '\u{202e}', '\u{ffff}', '\x1b']), "{line}");
-        assert!(
-            !(run.text().contains("<b>\\") && (line.contains("html") || line.contains("svg"))),
-            "{line}"
-        );
+        if line.contains("html") || line.contains("svg") {
+            assert!(run.text().contains("&lt;b&gt;") && !run.text().contains("<b>\\"), "{line}");
+        } else if line.starts_with("topology") || line.contains("--names") {
+            assert!(run.text().contains("<b>"), "{line} does not show the name at all");
+        }
     }
 }
 

@@ -186,8 +186,9 @@ fn an_unlabelled_umad_header_of_either_size_gives_the_peer() {
 }
 
 fn corpus_mads(path: &str) -> Vec<String> {
-    let json = maddump(["-T", "json", path]).ok();
-    maddump_with_input(["encode", "-T", "hex"], json).ok().lines().map(String::from).collect()
+    let mads = support::mads_in(path.strip_prefix("corpus/").unwrap());
+    assert!(!mads.is_empty(), "{path}");
+    mads.iter().map(hex::encode).collect()
 }
 
 const CAPTURES: [&str; 4] = [
