@@ -87,3 +87,27 @@ fn the_round_trip_fails_for_a_byte_that_no_field_keeps() {
     assert_eq!(verdict(OpaAggregate::ID, &member(0)), Ok(()));
     assert_eq!(verdict(OpaAggregate::ID, &member(1)), Err("opa_aggregate"));
 }
+
+#[test]
+fn the_cross_check_notices_when_deku_writes_other_bytes() {
+    use deku::no_std_io::{Seek, Write};
+    use deku::{DekuContainerWrite, DekuError, DekuWriter, writer::Writer};
+
+    #[derive(Debug, Clone, PartialEq, DekuRead, Layout)]
+    #[deku(endian = "big")]
+    #[layout(bytes = 2)]
+    struct Swapped {
+        word: u16,
+    }
+
+    impl DekuContainerWrite for Swapped {}
+    impl DekuWriter for Swapped {
+        fn to_writer<W: Write + Seek>(&self, out: &mut Writer<W>, (): ()) -> Result<(), DekuError> {
+            out.write_bytes(&self.word.to_le_bytes())
+        }
+    }
+
+    assert_eq!(Swapped::view(&[7, 7]).cross_check(), Ok(()));
+    assert_eq!(Swapped::view(&[1, 2]).cross_check().unwrap_err().layer, "swapped");
+    assert!(Swapped::TABLE.cross_check_value(&mut || 0x0102).is_err());
+}
