@@ -6,3 +6,6 @@
 
 pub mod commands;
 pub mod view;
+
+/// The layouts and fields that every command works with.
+static SCHEMA: mad_dissect::Schema = mad_dissect::Schema::new(mad_codec::Registry::STANDARD);

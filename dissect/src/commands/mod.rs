@@ -22,11 +22,9 @@ mod topology;
 mod trace;
 pub mod view;
 
+use crate::SCHEMA;
 use clap::{ArgAction, CommandFactory, Parser, Subcommand};
 use std::process::ExitCode;
-
-/// The layouts and fields that every command works with.
-static SCHEMA: mad_dissect::Schema = mad_dissect::Schema::new(mad_codec::Registry::STANDARD);
 
 /// What a command ends with. An error is exit status 3, or 2 if it is a [`console::Usage`].
 pub type Outcome = anyhow::Result<ExitCode>;

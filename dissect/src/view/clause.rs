@@ -1,6 +1,6 @@
 //! Builds a filter from the selected field or packet, for the keys `=`, `&` and `c`.
 
-use crate::commands::SCHEMA;
+use crate::SCHEMA;
 use mad_codec::layout::Format;
 use mad_dissect::fields::{Datum, OWN_PREFIX, Packet};
 use mad_dissect::filter::Filter;

@@ -2,7 +2,7 @@
 //!
 //! A record is a [`Header`] and then the frame's bytes. Memory holds an [`Entry`] for each.
 
-use crate::commands::SCHEMA;
+use crate::SCHEMA;
 use foldhash::HashMap;
 use mad_dissect::fields::Packet;
 use mad_dissect::link::{self, Link};
