@@ -13,7 +13,7 @@ mod walk;
 pub use address::Address;
 pub use content::{Content, Damage};
 pub use crc::{Crc, Verdict};
-pub(crate) use ethernet::{Located, Network};
+pub use ethernet::{Located, Network};
 pub(crate) use header_chains::{GSI_QP, MANAGEMENT_VL, SMI_QP};
 pub(crate) use walk::ERF_ETHERNET_PAD_LEN;
 
@@ -198,7 +198,7 @@ impl Link {
     }
 
     /// The Ethernet, IP and UDP fields, of which an InfiniBand or Omni-Path frame has none.
-    pub(crate) fn network(&self, data: &[u8]) -> Network {
+    pub fn network(&self, data: &[u8]) -> Network {
         let mut network = Network::default();
         if let (Some((entry, offset)), Some(packet)) = (self.network, data.get(..self.end as usize))
         {
