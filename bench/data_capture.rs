@@ -6,7 +6,9 @@
 use anyhow::Context;
 use mad_codec::link::{Bth, Erf, ErfType, ICRC_LEN, LinkNextHeader, Lrh, VCRC_LEN};
 use mad_codec::{Layout, Lid, Qpn};
-use mad_dissect::source::capture::{Frame, LinkType, Output, Reader, Writer};
+use mad_dissect::output::{OutputFile, Writer};
+use mad_dissect::source::Frames;
+use mad_dissect::{Frame, LinkType};
 use std::path::Path;
 
 const WRITE_MIDDLE: u8 = 0x07;
@@ -41,7 +43,7 @@ fn main() -> anyhow::Result<()> {
     let stream =
         [packet(WRITE_MIDDLE, 2048)?, packet(WRITE_MIDDLE, 2048)?, packet(ACKNOWLEDGE, 4)?];
     let (mut reader, mut writer) =
-        (Reader::open(Path::new(mads))?, Writer::new(Output::create(Path::new(out), &[])?));
+        (Reader::open(Path::new(mads))?, Writer::new(OutputFile::create(Path::new(out), &[])?));
     for _ in 0..count.parse()? {
         let mad = reader.next_frame()?.context("too few MADs")?;
         writer.write(&mad)?;

@@ -3,9 +3,9 @@
 use crate::support::{Run, captures, corpus, for_each_frame, maddump, maddump_with_input};
 use crate::transactions::{Capture, get_counters};
 use mad_codec::{Gid, Mad, MadHeader, Method, MgmtClass, Protocol};
+use mad_dissect::Frame;
 use mad_dissect::link::build::{Envelope, Framing, GlobalRoute};
 use mad_dissect::link::{self, Address};
-use mad_dissect::source::capture::Frame;
 use serde_json::Value;
 use std::path::PathBuf;
 

@@ -9,9 +9,9 @@ use std::io::{self, Cursor, Read, Write};
 use std::path::Path;
 use std::process::Command;
 
-use mad_dissect::source::capture::{
-    Cause, Error, Frame, LinkType, MAX_FRAME_LEN, Output, Reader, Timestamp, Writer,
-};
+use mad_dissect::output::{OutputFile, Writer};
+use mad_dissect::source::{Cause, Error, Frames};
+use mad_dissect::{Frame, LinkType, MAX_FRAME_LEN, Timestamp};
 use proptest::prelude::*;
 
 use crate::support::corpus;
@@ -353,7 +353,7 @@ fn an_output_appears_whole_or_not_at_all() {
     let path = directory.path().join("out");
     fs::write(&path, "old").unwrap();
     let start = || {
-        let mut output = Output::create(&path, &[]).unwrap();
+        let mut output = OutputFile::create(&path, &[]).unwrap();
         output.write_all(b"new").and_then(|()| output.flush()).unwrap();
         output
     };
@@ -364,7 +364,7 @@ fn an_output_appears_whole_or_not_at_all() {
     assert_eq!(fs::read(&path).unwrap(), b"new");
 
     let error =
-        Output::create(&directory.path().join("absent/out"), &[]).err().unwrap().to_string();
+        OutputFile::create(&directory.path().join("absent/out"), &[]).err().unwrap().to_string();
     assert!(error.contains("absent/out: No such file") && !error.contains(".maddump-"), "{error}");
 }
 
@@ -381,11 +381,11 @@ fn an_output_respects_inputs_links_permissions_and_fifos() {
     symlink(&file, &soft).unwrap();
     fs::hard_link(&file, &hard).unwrap();
     for name in [&file, &soft, &hard] {
-        let error = Output::create(name, std::slice::from_ref(&file)).err().unwrap();
+        let error = OutputFile::create(name, std::slice::from_ref(&file)).err().unwrap();
         assert!(error.to_string().contains("is also an input"));
     }
     let write = |path: &Path| {
-        let mut output = Output::create(path, &[]).unwrap();
+        let mut output = OutputFile::create(path, &[]).unwrap();
         output.write_all(b"new").unwrap();
         output.commit().unwrap();
     };

@@ -9,7 +9,8 @@ use mad_codec::layout::{Layout, View};
 use mad_codec::link::{Opa9b, Opa9bBth, Opa16b, Opa16bBth, OpaPbc, OpaRhf, Opcode};
 use mad_dissect::link::build::{self, Envelope, Framing, GlobalRoute};
 use mad_dissect::link::{self, Address, Content, Link};
-use mad_dissect::source::capture::{Frame, LinkType, Timestamp, Writer};
+use mad_dissect::output::Writer;
+use mad_dissect::{Frame, LinkType, Timestamp};
 use proptest::prelude::*;
 
 use crate::support::{corpus, for_each_frame};

@@ -6,9 +6,10 @@ use std::path::Path;
 use mad_codec::rmpp::{self, Receiver};
 use mad_codec::{Layout, Mad, MadHeader, MadView, Method, Oui, Protocol, RmppHeader};
 use mad_dissect::link::{self, build};
-use mad_dissect::source::capture::{Frame, Timestamp, Writer};
+use mad_dissect::output::Writer;
 use mad_dissect::track::Seen;
 use mad_dissect::track::reassembly::{Ending, Failure, Fault, Limits, Reassembler, Reassembly};
+use mad_dissect::{Frame, Timestamp};
 use serde_json::{Value, json};
 
 use crate::rmpp::{packets, vendor_payload};

@@ -10,9 +10,11 @@ use mad_codec::ib::pm::{PortCounters, PortCountersExtended};
 use mad_codec::ib::sa::{McMemberRecord, PathRecord};
 use mad_codec::ib::smp::{NodeDescription, PortInfo};
 use mad_codec::{Gid, Layout, Lid, Mad, MadView, Method, Query, StatusCode};
+use mad_dissect::Frame;
 use mad_dissect::link;
+use mad_dissect::output::Writer;
 use mad_dissect::scrub::Scrubber;
-use mad_dissect::source::capture::{Frame, Reader, Writer};
+use mad_dissect::source::Frames;
 use std::io::Cursor;
 
 /// Marks the bytes that must go.

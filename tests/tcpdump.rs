@@ -3,7 +3,8 @@
 use mad_codec::Gid;
 use mad_dissect::link::Address;
 use mad_dissect::link::build::{self, Envelope, Framing};
-use mad_dissect::source::capture::{Frame, LinkType, Timestamp, Writer};
+use mad_dissect::output::Writer;
+use mad_dissect::{Frame, LinkType, Timestamp};
 
 use crate::support::{captures, command, corpus, for_each_frame, mads_in, root, run};
 

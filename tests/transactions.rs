@@ -5,7 +5,8 @@ use mad_codec::ib::cm::{CmDreq, CmRej, CmRep, CmReq, CmRtu, RejectReason};
 use mad_codec::{Attribute, Mad, Method, Protocol};
 use mad_dissect::link::Address;
 use mad_dissect::link::build::{self, Envelope};
-use mad_dissect::source::capture::{Frame, Timestamp, Writer};
+use mad_dissect::output::Writer;
+use mad_dissect::{Frame, Timestamp};
 
 /// A capture in the making, with a packet every 100 µs.
 pub struct Capture {

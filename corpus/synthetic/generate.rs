@@ -16,7 +16,9 @@ use mad_codec::rmpp::{Receiver, Sender};
 use mad_codec::{Gid, Guid, Lid, Mad, Method, Protocol};
 use mad_dissect::link::Address;
 use mad_dissect::link::build::{self, Envelope, Framing, GlobalRoute};
-use mad_dissect::source::capture::{Frame, LinkType, Reader, Timestamp, Writer};
+use mad_dissect::output::Writer;
+use mad_dissect::source::Frames;
+use mad_dissect::{Frame, LinkType, Timestamp};
 
 /// A frame's link type and bytes.
 type Record = (LinkType, Vec<u8>);

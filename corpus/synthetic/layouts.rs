@@ -3,8 +3,8 @@
 use anyhow::Result;
 use mad_codec::layout::{Format, Item, Meaning, Number, Table, Value, View};
 use mad_codec::{Definition, Mad, MadView, Method, Protocol, Registry};
+use mad_dissect::Frame;
 use mad_dissect::link;
-use mad_dissect::source::capture::Frame;
 
 use crate::tables;
 

@@ -4,5 +4,18 @@
 #![doc(hidden)]
 #![allow(missing_docs)]
 
+mod arguments;
 pub mod commands;
+mod console;
+mod input;
+mod listing;
+#[cfg(recorder)]
+mod live;
+mod options;
+mod replay;
+mod saving;
+mod signals;
 pub mod view;
+
+/// The layouts and fields that every command works with.
+static SCHEMA: mad_dissect::Schema = mad_dissect::Schema::new(mad_codec::Registry::STANDARD);

@@ -4,7 +4,7 @@ use super::SCHEMA;
 use std::io::Cursor;
 
 use mad_dissect::scrub::Scrubber;
-use mad_dissect::source::capture::Reader;
+use mad_dissect::source::Frames;
 
 use super::stages::{MAX_FRAMES, Stages};
 

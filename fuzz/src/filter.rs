@@ -4,10 +4,11 @@ use super::SCHEMA;
 use std::io::Cursor;
 use std::sync::LazyLock;
 
+use mad_dissect::Frame;
 use mad_dissect::fields::Packet;
 use mad_dissect::filter::Filter;
 use mad_dissect::link::{self, Link};
-use mad_dissect::source::capture::{Frame, Reader};
+use mad_dissect::source::Frames;
 use mad_dissect::track::{Tracked, Tracker};
 
 use super::stages::assert_is_text;

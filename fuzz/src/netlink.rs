@@ -1,7 +1,7 @@
 //! RDMA netlink messages survive encoding, and their attributes can be shown.
 
 use mad_codec::linux::netlink::{Error, Message};
-use mad_dissect::source::capture::{Frame, LinkType, Timestamp};
+use mad_dissect::{Frame, LinkType, Timestamp};
 
 use super::stages::Stages;
 

@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use mad_codec::rmpp::{Receiver, Sender};
 use mad_codec::{MAD_LEN, Mad, MadView, Method, Protocol};
+use mad_dissect::Timestamp;
 use mad_dissect::link::{self, build};
-use mad_dissect::source::capture::Timestamp;
 use mad_dissect::track::Seen;
 use mad_dissect::track::reassembly::{Limits, Reassembler};
 

@@ -6,11 +6,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use mad_codec::MadView;
+use mad_dissect::LinkType;
 use mad_dissect::fields::Packet;
 use mad_dissect::link::{self, Content};
+use mad_dissect::output::Writer;
 use mad_dissect::output::json;
 use mad_dissect::source as input;
-use mad_dissect::source::capture::{LinkType, Reader, Writer};
+use mad_dissect::source::Frames;
 use mad_dissect::track::Tracker;
 
 use super::{rmpp, structured};

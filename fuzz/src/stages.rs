@@ -4,6 +4,7 @@ use super::SCHEMA;
 use std::sync::LazyLock;
 
 use mad_codec::{Mad, MadHeader};
+use mad_dissect::Frame;
 use mad_dissect::fields::text::is_control;
 use mad_dissect::fields::{Packet, Selector};
 use mad_dissect::link;
@@ -11,7 +12,6 @@ use mad_dissect::output::columns::{Columns, Dialect};
 use mad_dissect::output::line::Line;
 use mad_dissect::output::tree::Tree;
 use mad_dissect::output::{Form, Printer};
-use mad_dissect::source::capture::Frame;
 use mad_dissect::source::{self as input, Event};
 use mad_dissect::track::Tracker;
 use mad_fabric::documents::{self as render, changes, comparison, report, trace};

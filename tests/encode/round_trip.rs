@@ -3,8 +3,10 @@
 use super::mads;
 use crate::support::{captures, for_each_frame, maddump, maddump_with_input};
 use mad_codec::{Layout, Mad, MadHeader, MadView, Method, Protocol, Route};
+use mad_dissect::Timestamp;
 use mad_dissect::link::{self, build};
-use mad_dissect::source::capture::{Reader, Timestamp, Writer};
+use mad_dissect::output::Writer;
+use mad_dissect::source::Frames;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};

@@ -5,7 +5,7 @@ use std::io::Cursor;
 
 use mad_codec::Mad;
 use mad_codec::ib::smp::{NodeInfo, PortInfo, PortState};
-use mad_dissect::source::capture::Reader;
+use mad_dissect::source::Frames;
 use mad_dissect::track::Tracker;
 use mad_dissect::{Packet, link};
 use mad_fabric::documents::{self as render, Marks, changes};

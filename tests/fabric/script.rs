@@ -5,9 +5,10 @@ use mad_codec::ib::smp::{
     PortState,
 };
 use mad_codec::{Attribute, Guid, Layout, Lid, Mad, Method, Text};
+use mad_dissect::Timestamp;
 use mad_dissect::link::Address;
 use mad_dissect::link::build::{self, Envelope};
-use mad_dissect::source::capture::{Timestamp, Writer};
+use mad_dissect::output::Writer;
 use serde_json::Value;
 
 use crate::support::{Run, maddump_with_input};

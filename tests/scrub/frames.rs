@@ -7,7 +7,7 @@ use mad_codec::ib::smp::PortInfo;
 use mad_codec::link::Erf;
 use mad_codec::{Key, Layout, Mad};
 use mad_dissect::link::{self, Content};
-use mad_dissect::source::capture::{Frame, LinkType, Timestamp};
+use mad_dissect::{Frame, LinkType, Timestamp};
 
 fn frame(link_type: LinkType, data: &[u8]) -> Frame<'_> {
     Frame { number: 1, time: Timestamp(0), link_type, original_len: data.len() as u32, data }

@@ -86,7 +86,7 @@ fn frames_wait_only_up_to_the_limit() {
     let (mut scrubber, mut written) = (scrubber().waiting_at_most(4096), 0);
     let segments = segments();
     super::each_frame(&capture_of(&segments[..20]), |frame| {
-        let count = |frame: &mad_dissect::source::capture::Frame| {
+        let count = |frame: &mad_dissect::Frame| {
             assert!(!has_dye(frame.data));
             written += 1;
             Ok(())

@@ -3,7 +3,9 @@
 pub mod ibsim;
 
 use mad_dissect::link::{self, build, build::Envelope};
-use mad_dissect::source::capture::{Frame, Reader, Timestamp, Writer};
+use mad_dissect::output::Writer;
+use mad_dissect::source::Frames;
+use mad_dissect::{Frame, Timestamp};
 use std::ffi::OsStr;
 use std::io::Write;
 use std::path::{Path, PathBuf};

@@ -1,5 +1,7 @@
 //! Runs the models and the checks over a capture.
 
+mod outputs;
+
 use mad_dissect::fields::Selector;
 use mad_dissect::track::reassembly::Failure;
 use mad_dissect::{Packet, Severity};

@@ -1,16 +1,58 @@
-//! One packet at a time.
+//! Reads, filters and prints the Management Datagrams (MADs) in InfiniBand, RoCE and Omni-Path
+//! captures. This is the library behind `maddump`.
+//!
+//! Three types do the work:
+//!
+//! - A [`Source`] gives [`Frame`]s. [`source::open`] returns one for a file of any known kind.
+//! - An [`Output`] takes [`Packet`]s, which are frames with their headers read and their place in a
+//!   transaction known. A [`Printer`](output::Printer) writes them as text, JSON or columns, and a
+//!   [`Writer`](output::Writer) as a capture.
+//! - The [`Pipeline`] takes the one to the other. It tracks requests and responses, applies a
+//!   [`Filter`], and shares the work among threads.
+//!
+//! A [`Schema`] says which attributes and fields they know.
+//!
+//! ```
+//! use mad_dissect::output::{Printer, Text};
+//! use mad_dissect::{Filter, Pipeline, Schema, source};
+//! # use mad_codec::{Mad, ib::smp::{NodeInfo, PortInfo}};
+//! # use mad_dissect::link::build::{Envelope, frame};
+//! # let folder = tempfile::tempdir()?;
+//! # let path = folder.path().join("sm.pcapng");
+//! # let mut writer = mad_dissect::output::Writer::new(std::fs::File::create(&path)?);
+//! # for mad in [Mad::get::<NodeInfo>().encode()?, Mad::get::<PortInfo>().encode()?] {
+//! #     writer.write(&frame(&Envelope::for_mad(&mad), Default::default(), &mad, &mut Vec::new())?)?;
+//! # }
+//! # writer.finish()?;
+//!
+//! let schema = Schema::default();
+//! let mut capture = source::open(&schema, path)?;
+//! let mut printer = Printer::new(Text::default(), Vec::new());
+//! let mut pipeline = Pipeline::new(&schema);
+//! pipeline.filter = Some(Filter::compile(&schema, "mad.attr_id == PortInfo")?);
+//! pipeline.run(&mut *capture, &mut [&mut printer])?.intact()?;
+//! let listing = String::from_utf8(printer.finish()?)?;
+//! assert!(listing.contains("SubnGet(PortInfo)") && !listing.contains("NodeInfo"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 #![allow(missing_docs)]
 
 pub mod fields;
 pub mod filter;
+mod frame;
 pub mod link;
 pub mod output;
+pub mod pipeline;
 pub mod scrub;
 mod severity;
 pub mod source;
 pub mod track;
 
 pub use fields::{Packet, Schema};
+pub use filter::Filter;
+pub use frame::{Frame, LinkType, MAX_FRAME_LEN, Timestamp};
+pub use output::Output;
+pub use pipeline::Pipeline;
 pub use severity::Severity;
-pub use source::capture::{Frame, LinkType, Timestamp};
+pub use source::Source;

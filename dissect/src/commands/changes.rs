@@ -1,13 +1,10 @@
 //! `maddump changes`
 
-use std::io::{self, BufWriter};
+use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
-
-use super::Outcome;
-use super::console::{self, Color, Usage};
-use super::topology::{At, Replay};
+use crate::console::{self, Color, Outcome, Stdout, Usage};
+use crate::replay::{At, Replay};
 use mad_fabric::documents::changes::{self, Options};
 use mad_fabric::documents::comparison;
 use mad_fabric::model::{Comparison, Keys, Model};
@@ -71,10 +68,7 @@ fn list(file: &Path, format: Format, options: Options) -> Outcome {
     replay.has_management();
     match format {
         Format::Text => console::print(changes::text(&replay.fabric, &options))?,
-        Format::Json => {
-            changes::json(&replay.fabric, &options, &mut BufWriter::new(io::stdout().lock()))
-                .context("cannot write to standard output")?
-        }
+        Format::Json => changes::json(&replay.fabric, &options, &mut BufWriter::new(Stdout))?,
     }
     replay.conclude()
 }

@@ -1,13 +1,12 @@
 //! `maddump encode`.
 
-use super::Outcome;
-use super::console::{self, Usage};
-use super::saving::{Format, Saving, Unfinished};
-use super::signals::Interruptible;
-use crate::commands::SCHEMA;
-use anyhow::{bail, ensure};
-use mad_dissect::source::{self as input, Event, json};
-use std::io::{self, IsTerminal, Read};
+use crate::console::{self, Outcome, Usage};
+use crate::saving::{Format, Saving, Unfinished};
+use crate::signals::Interruptible;
+use crate::{SCHEMA, input};
+use mad_dissect::Pipeline;
+use mad_dissect::source::{Input, json};
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -35,30 +34,17 @@ pub fn run(args: Args) -> Outcome {
     if args.write.is_none() && args.format != Format::Hex && io::stdout().is_terminal() {
         return Err(Usage::new("the output is binary: give -w OUT, or -T hex").into());
     }
-    let (name, file) = input::open(&args.file)?;
+    let text = Input::open(&args.file)?;
     let out = args.write.as_deref().unwrap_or(Path::new("-"));
     // The JSON often comes from the very capture that it will replace, so a part of it must not.
-    let saving = Saving::start(out, &[args.file], args.format, Unfinished::KeepBoth)?;
-    let encoded = encode(&name, Interruptible::new(file)?, &saving);
-    match encoded {
-        Ok(()) => saving.finish()?,
-        Err(_) => saving.cut_short(Unfinished::Discard)?,
-    }
-    encoded.map(|()| ExitCode::SUCCESS)
-}
-
-fn encode(name: &str, input: impl Read, saving: &Saving) -> anyhow::Result<()> {
-    let mut has_packets = false;
-    for event in json::read(SCHEMA.registry(), input) {
-        match event {
-            Event::Packet(packet) => {
-                saving.write(std::iter::once(packet.frame(0)))?;
-                has_packets = true;
-            }
-            Event::Note(remark) => console::note(format_args!("{name}: {remark}")),
-            Event::Fault(remark) => bail!("{name}: {remark}"),
-        }
-    }
-    ensure!(has_packets, "{name}: gives no packet, so nothing is written");
-    Ok(())
+    let mut saving = Saving::start(out, &[args.file], args.format, Unfinished::KeepBoth)?;
+    let mut source = json::open(&SCHEMA, text.through(Interruptible::new)?);
+    let mut pipeline = Pipeline::new(&SCHEMA);
+    pipeline.all_frames = true;
+    let Some(damage) = input::run(&mut *source, &mut pipeline, vec![&mut saving])?.damage else {
+        return saving.finish().map(|()| ExitCode::SUCCESS);
+    };
+    saving.cut_short(Unfinished::Discard)?;
+    anyhow::ensure!(input::is_noted(&damage), "{damage}, so nothing is written");
+    Ok(console::damaged())
 }

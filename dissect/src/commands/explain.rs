@@ -1,8 +1,7 @@
 //! `maddump explain`
 
-use super::Outcome;
-use super::console::{self, Usage};
-use crate::commands::SCHEMA;
+use crate::SCHEMA;
+use crate::console::{self, Outcome, Usage};
 use mad_codec::Protocol;
 use mad_codec::layout::{Meaning, Number};
 use mad_dissect::fields::explain::{Context, Reading};

@@ -1,7 +1,7 @@
 //! `maddump fields`
 
-use super::{Outcome, console};
-use crate::commands::SCHEMA;
+use crate::SCHEMA;
+use crate::console::{self, Outcome};
 use mad_dissect::output as render;
 use std::process::ExitCode;
 

@@ -1,11 +1,10 @@
 //! `maddump FILE...`
 
-use super::Outcome;
-use super::console::{self, Usage};
-use super::listing::{Listing, Options};
-use mad_dissect::source::capture::{self, Reader};
-use std::path::{Path, PathBuf};
-use std::process::ExitCode;
+use crate::console::{Outcome, Usage};
+use crate::input;
+use crate::listing::Listing;
+use crate::options::Options;
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 #[group(id = "list")]
@@ -31,34 +30,6 @@ pub fn run(args: Args) -> Outcome {
     if paths.is_empty() {
         return Err(Usage::new("no capture to read; give a file, or - for standard input").into());
     }
-    let mut listing = Listing::new(&args.options)?;
-    if let Some(out) = &args.write {
-        listing.save_to(out, &paths)?;
-    }
-    let mut is_sound = true;
-    for path in &paths {
-        if listing.is_full() {
-            break;
-        }
-        if let Err(damage) = list(path, paths.len() > 1, &mut listing)? {
-            console::note(damage);
-            is_sound = false;
-        }
-    }
-    listing.end(is_sound)?;
-    Ok(if is_sound { ExitCode::SUCCESS } else { console::damaged() })
-}
-
-/// The outer error is the output's, and ends the run. The inner one is this capture's.
-fn list(
-    path: &Path,
-    one_of_several: bool,
-    listing: &mut Listing,
-) -> anyhow::Result<Result<(), capture::Error>> {
-    let mut reader = match Reader::open(path) {
-        Ok(reader) => reader,
-        Err(error) => return Ok(Err(error)),
-    };
-    listing.start_capture(one_of_several.then(|| reader.name()))?;
-    listing.read(&mut reader)
+    let listing = Listing::new(&args.options, args.write.as_deref(), &paths)?;
+    listing.run(paths.iter().map(|path| input::open(path)))
 }

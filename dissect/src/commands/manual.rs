@@ -1,8 +1,7 @@
 //! `maddump completions` and `maddump man`, which clap makes from the arguments.
 
-use super::console::{self, Usage};
-use super::{Cli, Outcome};
-use clap::CommandFactory;
+use crate::console::{self, Outcome, Usage};
+use clap::Command;
 use clap_complete::Shell;
 use std::process::ExitCode;
 
@@ -22,15 +21,14 @@ pub struct Man {
     command: Option<String>,
 }
 
-pub fn completions(args: Completions) -> Outcome {
+pub fn completions(args: Completions, mut program: Command) -> Outcome {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), env!("CARGO_PKG_NAME"), &mut script);
+    clap_complete::generate(args.shell, &mut program, env!("CARGO_PKG_NAME"), &mut script);
     console::print(script)?;
     Ok(ExitCode::SUCCESS)
 }
 
-pub fn man(args: Man) -> Outcome {
-    let mut program = Cli::command();
+pub fn man(args: Man, mut program: Command) -> Outcome {
     program.build();
     let command = match &args.command {
         Some(name) => program

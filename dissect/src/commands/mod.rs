@@ -1,35 +1,24 @@
-//! The commands stage: arguments into one run of the other stages.
+//! The command line. Each command is a file, with its arguments and the call that carries it out.
 
-mod arguments;
 mod changes;
 mod check;
-pub mod console;
 mod decode;
 mod encode;
 mod explain;
 mod fields;
 mod list;
-pub mod listing;
 mod manual;
 #[cfg(target_os = "linux")]
 mod record;
 mod report;
-mod saving;
 mod scrub;
-mod signals;
-pub mod source;
 mod topology;
 mod trace;
 pub mod view;
 
+use crate::{arguments, console};
 use clap::{ArgAction, CommandFactory, Parser, Subcommand};
 use std::process::ExitCode;
-
-/// The layouts and fields that every command works with.
-static SCHEMA: mad_dissect::Schema = mad_dissect::Schema::new(mad_codec::Registry::STANDARD);
-
-/// What a command ends with. An error is exit status 3, or 2 if it is a [`console::Usage`].
-pub type Outcome = anyhow::Result<ExitCode>;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -117,7 +106,7 @@ pub fn main() -> ExitCode {
         Some(Command::Fields(args)) => fields::run(args),
         #[cfg(target_os = "linux")]
         Some(Command::Record(args)) => record::run(args),
-        Some(Command::Completions(args)) => manual::completions(args),
-        Some(Command::Man(args)) => manual::man(args),
+        Some(Command::Completions(args)) => manual::completions(args, Cli::command()),
+        Some(Command::Man(args)) => manual::man(args, Cli::command()),
     })
 }

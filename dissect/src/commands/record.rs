@@ -1,27 +1,10 @@
 //! `maddump record [-w OUT] -- COMMAND...`
 
-#[cfg(recorder)]
-mod library;
-#[cfg(recorder)]
-mod outlets;
-#[cfg(recorder)]
-mod packets;
-#[cfg(recorder)]
-mod program;
-#[cfg(recorder)]
-#[path = "../../preload/ring.rs"]
-mod ring;
-#[cfg(recorder)]
-mod session;
-#[cfg(recorder)]
-mod tap;
-
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use super::listing::Options;
-#[cfg(recorder)]
-pub use session::run;
+use crate::console::{Outcome, Usage};
+use crate::options::Options;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -49,9 +32,20 @@ pub struct Args {
     options: Options,
 }
 
+#[cfg(recorder)]
+pub fn run(args: Args) -> Outcome {
+    let out = args.write.as_deref();
+    let lists = out.is_none() || args.options.asks_for_output();
+    if lists && out == Some("-".as_ref()) {
+        return Err(Usage::new("-w - leaves no room on standard output for a listing").into());
+    }
+    let listing = lists.then(|| crate::listing::Listing::new(&args.options, None, &[]));
+    crate::live::record(&args.command, out, listing.transpose()?)
+}
+
 #[cfg(not(recorder))]
-pub fn run(_: Args) -> super::Outcome {
+pub fn run(_: Args) -> Outcome {
     let message =
         "this static build cannot record: the program that it would run uses another C library";
-    Err(super::console::Usage::new(message).into())
+    Err(Usage::new(message).into())
 }

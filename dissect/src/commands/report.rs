@@ -1,17 +1,12 @@
 //! `maddump report`.
 
-use super::Outcome;
-use super::console::{self, Color};
-use super::source::{self, Relay};
-use crate::commands::SCHEMA;
-use mad_dissect::Packet;
+use crate::console::{self, Color, Outcome};
+use crate::{SCHEMA, input};
 use mad_dissect::fields::Selector;
-use mad_dissect::filter::Filter;
-use mad_dissect::track::Tracker;
+use mad_dissect::{Filter, Pipeline};
 use mad_fabric::documents::report::{Options, Report};
 use mad_fabric::model::Fabric;
 use mad_fabric::{Analysis, Question};
-use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
@@ -55,29 +50,16 @@ enum Format {
 pub fn run(args: Args) -> Outcome {
     let filter = args.filter.as_deref().map(|text| Filter::compile(&SCHEMA, text)).transpose()?;
     let by = args.by.as_deref().map(|text| Selector::new(&SCHEMA, text)).transpose()?;
-    let reads_fields = filter.is_some() || by.is_some();
+    let mut pipeline = Pipeline::new(&SCHEMA);
+    if filter.iter().any(Filter::reads_names) || by.iter().any(Selector::reads_names) {
+        pipeline.name_nodes::<Fabric>();
+    }
     let mut analysis =
         Analysis::new(Question { is_filtered: filter.is_some(), by, show_keys: args.show_keys });
-    let mut tracker = if reads_fields {
-        Tracker::new(SCHEMA.registry()).with_namer(Fabric::default())
-    } else {
-        Tracker::new(SCHEMA.registry())
-    };
-    let (tracking, analysing) = (Relay::new(&mut tracker), Relay::new(&mut analysis));
-    let read = source::scan(&args.file, |batch| {
-        batch.prepare_icrcs(|_| true);
-        batch.track(&tracking);
-        analysing.in_turn(batch.turn, |analysis| {
-            for (frame, link, tracked) in batch.packets() {
-                let mut packet = Packet::new(SCHEMA.registry(), frame, link, tracked);
-                packet.is_selected = filter.as_ref().is_none_or(|filter| filter.matches(&packet));
-                analysis.observe(&packet);
-            }
-        });
-        ControlFlow::Continue(())
-    })?;
-    let damage = read.as_ref().err().map(ToString::to_string);
-    let diagnosis = analysis.conclude(&tracker.reassembler.finish(), damage.as_deref());
+    (pipeline.filter, pipeline.all_frames) = (filter, true);
+    let mut summary = input::scan(&args.file, &mut pipeline, analysis.outputs().into())?;
+    let damage = summary.damage.as_ref().map(ToString::to_string);
+    let diagnosis = analysis.conclude(&summary.tracker.reassembler.finish(), damage.as_deref());
     let options = Options {
         file: args.file.display().to_string(),
         filter: args.filter,
@@ -94,6 +76,6 @@ pub fn run(args: Args) -> Outcome {
         Format::Json => document.json(),
         Format::Html => document.html(),
     })?;
-    read?;
+    summary.intact()?;
     Ok(std::process::ExitCode::SUCCESS)
 }

@@ -1,10 +1,12 @@
 //! `maddump scrub`.
 
-use super::Outcome;
-use super::console::{self, Usage};
-use crate::commands::SCHEMA;
+use crate::console::{self, Outcome, Usage};
+use crate::saving::{Format, Saving, Unfinished};
+use crate::{SCHEMA, input};
+use mad_dissect::Pipeline;
+use mad_dissect::fields::text::count;
+use mad_dissect::output::Scrubbed;
 use mad_dissect::scrub::{Scrubber, Totals};
-use mad_dissect::source::capture::{Output, Reader, Writer};
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -32,46 +34,39 @@ pub fn run(args: Args) -> Outcome {
     if args.write == Path::new("-") && io::stdout().is_terminal() {
         return Err(Usage::new("the output is binary: give -w a file").into());
     }
-    let mut reader = Reader::open(&args.file)?;
-    let mut out = Output::create(&args.write, &[args.file])?;
-    let (mut writer, mut scrubber) = (Writer::new(&mut out), Scrubber::new(SCHEMA.registry())?);
-    let damage = loop {
-        match reader.next_frame() {
-            Ok(Some(frame)) => scrubber.push(&frame, |frame| writer.write(frame))?,
-            Ok(None) => break None,
-            Err(error) => break Some(error),
-        }
-    };
-    let totals = scrubber.finish(|frame| writer.write(frame))?;
-    writer.finish()?;
-    // A damaged capture is worth sharing up to the damage, but nothing must not replace a file.
+    let inputs = [args.file];
+    let saving = Saving::start(&args.write, &inputs, Format::Capture, Unfinished::Replace)?;
+    let mut source = input::open(&inputs[0])?;
+    let scrubber = Scrubber::new(SCHEMA.registry())?;
+    let mut scrubbed = Scrubbed::new(scrubber, |block| saving.write(block.frames()));
+    let summary = input::run(&mut *source, &mut Pipeline::new(&SCHEMA), vec![&mut scrubbed])?;
+    let totals = scrubbed.finish()?;
     if totals.scrubbed == 0 {
-        return Err(damage.map_or_else(
-            || anyhow::anyhow!("{}: has no MADs, so there is nothing to scrub", reader.name()),
-            Into::into,
-        ));
+        summary.intact()?;
+        anyhow::bail!("{}: has no MADs, so there is nothing to scrub", source.name());
     }
-    out.commit()?;
+    match summary.damage {
+        // A damaged capture is worth sharing up to the damage.
+        Some(_) => saving.cut_short(Unfinished::KeepBoth)?,
+        None => saving.finish()?,
+    }
     say(totals);
-    Ok(damage.map_or(ExitCode::SUCCESS, |error| {
-        console::note(error);
-        console::damaged()
-    }))
+    summary.intact()?;
+    Ok(ExitCode::SUCCESS)
 }
 
 fn say(Totals { scrubbed, left_out, emptied }: Totals) {
-    let counted = |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     console::note(format_args!(
         "scrubbed {}: keys, GUIDs, names and addresses have stand-ins, and private, stale and \
          opaque bytes are zero",
-        counted(scrubbed, "MAD")
+        count(scrubbed, "MAD")
     ));
     if left_out > 0 {
-        let frames = counted(left_out, "frame");
+        let frames = count(left_out, "frame");
         console::note(format_args!("left out {frames} with no MAD, so frame numbers have shifted"));
     }
     if emptied > 0 {
-        let segments = counted(emptied, "RMPP segment");
+        let segments = count(emptied, "RMPP segment");
         console::note(format_args!("emptied {segments} of messages that were not whole"));
     }
 }

@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::topology::{At, Replay};
-use super::{Outcome, console};
+use crate::console::{self, Outcome};
+use crate::replay::{At, Replay};
 use mad_fabric::documents::trace;
 use mad_fabric::model::{LookupError, Topology};
 

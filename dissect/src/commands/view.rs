@@ -1,8 +1,7 @@
 //! `maddump view`.
 
-use super::Outcome;
-use super::console::{self, Usage};
-use super::listing::Display;
+use crate::console::{self, Outcome, Usage};
+use crate::options::Display;
 use crate::view::{self, Options};
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -28,8 +27,8 @@ pub struct Args {
 
 impl From<Args> for Options {
     fn from(Args { file, filter, all, display }: Args) -> Self {
-        let (line, tracker) = (display.line(), display.tracker());
-        Self { file, filter, all, line, tracker, has_color: display.color.is_on() }
+        let (line, pipeline) = (display.line(), display.pipeline(all));
+        Self { file, filter, pipeline, line, has_color: display.color.is_on() }
     }
 }
 

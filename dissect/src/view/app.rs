@@ -11,9 +11,9 @@ use super::spool::Kept;
 use super::summary::Summaries;
 use super::task::{Seek, Step, Target, Task};
 use anyhow::Context;
+use mad_dissect::Pipeline;
 use mad_dissect::fields::text::printable;
 use mad_dissect::output::line::Line;
-use mad_dissect::track::Tracker;
 use regex::Regex;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -27,10 +27,9 @@ pub(super) const SPOOL_FAILURE: &str = "cannot read back the temporary file";
 pub struct Options {
     pub file: PathBuf,
     pub filter: Option<String>,
-    /// Whether frames that are not MADs are listed too.
-    pub all: bool,
+    /// Says which frames are listed, and names their ends.
+    pub pipeline: Pipeline,
     pub line: Line,
-    pub tracker: Tracker,
     pub has_color: bool,
 }
 
@@ -93,10 +92,10 @@ pub enum Request {
 impl App {
     /// Starts to read the capture.
     pub fn open(options: Options) -> anyhow::Result<Self> {
-        let Options { file, filter, all, line, tracker, has_color } = options;
+        let Options { file, filter, pipeline, line, has_color } = options;
         let query = Query::new(filter.as_deref().unwrap_or_default())?;
         Ok(Self {
-            index: Index::open(&file, tracker, all)?,
+            index: Index::open(&file, pipeline)?,
             list: List::new(query),
             summaries: Summaries::default(),
             details: Details::new(line.show_keys),

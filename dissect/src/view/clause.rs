@@ -1,6 +1,6 @@
 //! Builds a filter from the selected field or packet, for the keys `=`, `&` and `c`.
 
-use crate::commands::SCHEMA;
+use crate::SCHEMA;
 use mad_codec::layout::Format;
 use mad_dissect::fields::{Datum, OWN_PREFIX, Packet};
 use mad_dissect::filter::Filter;
@@ -59,7 +59,7 @@ mod tests {
     use super::*;
     use mad_dissect::link;
     use mad_dissect::output::tree::Tree;
-    use mad_dissect::source::capture::Reader;
+    use mad_dissect::source::Frames;
     use mad_dissect::track::Tracker;
     use std::collections::HashSet;
     use std::path::Path;

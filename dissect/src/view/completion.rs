@@ -1,6 +1,6 @@
 //! The field names that could finish the word before the cursor.
 
-use crate::commands::SCHEMA;
+use crate::SCHEMA;
 use mad_dissect::fields::Entry;
 use mad_dissect::filter::Filter;
 use std::sync::LazyLock;

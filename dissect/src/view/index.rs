@@ -1,14 +1,18 @@
 //! Reads and tracks the capture on a thread of its own.
 
 use super::spool::{self, Spool, Spooler, Written};
-use crate::commands::source::Census;
-use anyhow::Context;
-use mad_dissect::link::{self, Content};
-use mad_dissect::source::capture::Reader;
-use mad_dissect::track::Tracker;
+use crate::input;
+use mad_dissect::output::Batch;
+use mad_dissect::source::Progress;
+use mad_dissect::{Output, Pipeline, Source};
+use std::io;
+use std::num::NonZero;
 use std::path::Path;
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::thread;
+
+/// More remarks than this would not be read in a status line.
+const MAX_REMARKS: usize = 10;
 
 /// The capture, as far as it has been read.
 pub struct Index {
@@ -38,15 +42,15 @@ enum Update {
 
 impl Index {
     /// Fails if the input is no capture at all.
-    pub fn open(file: &Path, tracker: Tracker, all: bool) -> anyhow::Result<Self> {
-        let reader = Reader::open(file)?;
-        let (spooler, spool) = spool::create().with_context(spool_failure)?;
+    pub fn open(file: &Path, pipeline: Pipeline) -> anyhow::Result<Self> {
+        let mut source = input::open(file)?;
+        let (spooler, spool) = spool::create().map_err(spool_failure)?;
         let (sender, updates) = mpsc::channel();
-        let state = if reader.is_live() { State::Live } else { State::Reading(0.0) };
-        let index = Self { spool, name: reader.name().into(), state, notes: Vec::new(), updates };
-        let mut indexer = Indexer { tracker, spooler, sender, all };
+        let state = if source.progress().is_live() { State::Live } else { State::Reading(0.0) };
+        let index = Self { spool, name: source.name().into(), state, notes: Vec::new(), updates };
+        let mut indexer = Indexer { spooler, sender, remarks: Vec::new() };
         thread::Builder::new().name("index".into()).spawn(move || {
-            let ending = indexer.read(reader).map_err(|error| format!("{error:#}"));
+            let ending = indexer.read(&mut *source, pipeline).map_err(|error| format!("{error:#}"));
             _ = indexer
                 .sender
                 .send(Update::State(ending.map_or_else(State::Damaged, |()| State::Whole)));
@@ -81,53 +85,46 @@ impl Index {
 }
 
 struct Indexer {
-    tracker: Tracker,
     spooler: Spooler,
     sender: Sender<Update>,
-    all: bool,
+    remarks: Vec<String>,
 }
 
 impl Indexer {
-    fn read(&mut self, mut reader: Reader) -> anyhow::Result<()> {
-        let mut census = Census::default();
-        loop {
-            let (progress, mut flushed) = (reader.progress(), Ok(()));
-            let next = reader.next_frame_with(|| {
-                if flushed.is_ok() {
-                    flushed = self.flush(progress);
-                }
-            });
-            flushed?;
-            let Ok(Some(frame)) = next else {
-                self.flush(progress)?;
-                next?;
-                break;
-            };
-            let link = link::parse(&frame);
-            census.count(link.content);
-            let tracked = self.tracker.observe(&frame, &link);
-            if self.all || matches!(link.content, Content::Mad | Content::Damaged) {
-                self.spooler.push(&frame, tracked)?;
-            }
+    fn read(&mut self, source: &mut dyn Source, mut pipeline: Pipeline) -> anyhow::Result<()> {
+        // The main thread needs a core too.
+        pipeline.threads = Some(NonZero::<usize>::MIN);
+        let mut summary = pipeline.run(source, &mut [self])?;
+        let mut notes = std::mem::take(&mut self.remarks);
+        if summary.damage.is_none() {
+            notes.extend(summary.tracker.closing_notes());
+            notes.extend(summary.without_mads().filter(|_| !pipeline.all_frames));
         }
-        let mut notes = self.tracker.closing_notes();
-        notes.extend(census.without_mads().filter(|_| !self.all));
-        self.send(Update::Notes(notes))
+        self.send(Update::Notes(notes))?;
+        Ok(summary.intact()?)
     }
 
-    fn flush(&mut self, (read, total): (u64, Option<u64>)) -> anyhow::Result<()> {
-        let written = self.spooler.flush().with_context(spool_failure)?;
-        self.send(Update::Packets(written))?;
-        let Some(total) = total else { return Ok(()) };
-        self.send(Update::State(State::Reading(read as f64 / total.max(1) as f64)))
-    }
-
-    fn send(&self, update: Update) -> anyhow::Result<()> {
-        self.sender.send(update).ok().context("the viewer has closed")
+    fn send(&self, update: Update) -> io::Result<()> {
+        self.sender.send(update).map_err(|_| io::Error::other("the viewer has closed"))
     }
 }
 
-fn spool_failure() -> String {
+impl Output for Indexer {
+    fn take(&mut self, batch: &Batch, _: &str) -> io::Result<()> {
+        let remarks = batch.block.notes.iter().chain(&batch.block.faults);
+        self.remarks
+            .extend(remarks.take(MAX_REMARKS - self.remarks.len()).map(|it| it.to_string()));
+        let written = self.spooler.write(batch.selected()).map_err(spool_failure)?;
+        self.send(Update::Packets(written))?;
+        let Progress { read, total: Some(total) } = batch.progress else { return Ok(()) };
+        self.send(Update::State(State::Reading(read as f64 / total.max(1) as f64)))
+    }
+}
+
+fn spool_failure(error: io::Error) -> io::Error {
     let folder = tempfile::env::temp_dir();
-    format!("cannot keep the packets in {} (TMPDIR chooses the folder)", folder.display())
+    let folder = folder.display();
+    io::Error::other(format!(
+        "cannot keep the packets in {folder} (TMPDIR chooses the folder): {error}"
+    ))
 }

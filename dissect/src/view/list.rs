@@ -2,7 +2,7 @@
 
 use super::scroll::{self, Scroll};
 use super::spool::Spool;
-use crate::commands::SCHEMA;
+use crate::SCHEMA;
 use mad_dissect::fields::Packet;
 use mad_dissect::filter::{self, Filter};
 use std::io;

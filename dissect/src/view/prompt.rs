@@ -1,7 +1,7 @@
 //! A line that is being typed.
 
 use super::completion::{Completion, is_name_character};
-use crate::commands::SCHEMA;
+use crate::SCHEMA;
 use mad_dissect::fields::Type;
 use mad_dissect::fields::text::is_control;
 use mad_dissect::filter::{self, Filter};

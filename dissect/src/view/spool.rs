@@ -2,15 +2,15 @@
 //!
 //! A record is a [`Header`] and then the frame's bytes. Memory holds an [`Entry`] for each.
 
-use crate::commands::SCHEMA;
+use crate::SCHEMA;
 use foldhash::HashMap;
 use mad_dissect::fields::Packet;
 use mad_dissect::link::{self, Link};
-use mad_dissect::source::capture::{Frame, LinkType, Timestamp};
 use mad_dissect::track::Names;
 use mad_dissect::track::Tracked;
 use mad_dissect::track::reassembly::{Reassembly, Routine};
 use mad_dissect::track::transactions::Txn;
+use mad_dissect::{Frame, LinkType, Timestamp};
 use serde::{Deserialize, Serialize};
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom, Write};
@@ -59,9 +59,7 @@ pub fn create() -> io::Result<(Spooler, Spool)> {
         cached: 0..0,
         cache: Vec::new(),
     };
-    let spooler =
-        Spooler { file: named.into_file(), len: 0, buffer: Vec::new(), next: Written::default() };
-    Ok((spooler, spool))
+    Ok((Spooler { file: named.into_file(), len: 0, buffer: Vec::new() }, spool))
 }
 
 /// The writing end.
@@ -69,19 +67,30 @@ pub struct Spooler {
     file: File,
     len: u64,
     buffer: Vec<u8>,
-    next: Written,
 }
 
 impl Spooler {
-    pub fn push(&mut self, frame: &Frame, tracked: Tracked) -> io::Result<()> {
-        let Tracked { first_time, previous_time, reassembly, txn, names } = tracked;
+    pub fn write<'a>(&mut self, packets: impl Iterator<Item = Packet<'a>>) -> io::Result<Written> {
+        let mut written = Written::default();
+        self.buffer.clear();
+        for packet in packets {
+            self.push(&packet, &mut written)?;
+        }
+        self.file.write_all(&self.buffer)?;
+        self.len += self.buffer.len() as u64;
+        Ok(written)
+    }
+
+    fn push(&mut self, packet: &Packet, written: &mut Written) -> io::Result<()> {
+        let (frame, Tracked { first_time, previous_time, reassembly, txn, names }) =
+            (packet.frame, packet.tracked);
         let header = Header {
             time: frame.time.0,
             first_time: first_time.0,
             previous_time: previous_time.0,
             link_type: frame.link_type.0,
             original_len: frame.original_len,
-            txn,
+            txn: *txn,
             reassembly: reassembly.as_ref().and_then(Reassembly::routine),
             source: names.source.as_deref(),
             destination: names.destination.as_deref(),
@@ -90,18 +99,11 @@ impl Spooler {
             postcard::to_extend(&header, mem::take(&mut self.buffer)).map_err(io::Error::other)?;
         self.buffer.extend_from_slice(frame.data);
         if header.reassembly.is_none() {
-            self.next.findings.extend(reassembly.map(|findings| (frame.number, findings)));
+            written.findings.extend(reassembly.clone().map(|findings| (frame.number, findings)));
         }
         let end = self.len + self.buffer.len() as u64;
-        self.next.entries.push(Entry { frame_number: frame.number, end });
+        written.entries.push(Entry { frame_number: frame.number, end });
         Ok(())
-    }
-
-    pub fn flush(&mut self) -> io::Result<Written> {
-        self.file.write_all(&self.buffer)?;
-        self.len += self.buffer.len() as u64;
-        self.buffer.clear();
-        Ok(mem::take(&mut self.next))
     }
 }
 

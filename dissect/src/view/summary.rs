@@ -1,6 +1,6 @@
 //! What the packet list says of one packet.
 
-use crate::commands::SCHEMA;
+use crate::SCHEMA;
 use foldhash::HashMap;
 use mad_dissect::fields::{Packet, summary};
 use mad_dissect::filter::Filter;
@@ -36,7 +36,8 @@ const SIGNS: &str = "problems.severity in {fault, warning} || txn.retry \
 
 /// Whether the list marks the packet with `!`, and the key `p` stops at it.
 pub fn has_problem(packet: &Packet) -> bool {
-    static FILTER: LazyLock<Filter> =
-        LazyLock::new(|| Filter::compile(&SCHEMA, SIGNS).expect("the signs name fields that exist"));
+    static FILTER: LazyLock<Filter> = LazyLock::new(|| {
+        Filter::compile(&SCHEMA, SIGNS).expect("the signs name fields that exist")
+    });
     summary::is_failure(packet) || FILTER.matches(packet)
 }

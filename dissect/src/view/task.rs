@@ -8,7 +8,7 @@ use mad_dissect::fields::Packet;
 use mad_dissect::fields::text::count;
 use mad_dissect::output::line::Line;
 use mad_dissect::output::tree::Tree;
-use mad_dissect::source::capture::{Output, Writer};
+use mad_dissect::output::{OutputFile, Writer};
 use mad_dissect::track::transactions::Role;
 use regex::Regex;
 use std::io;
@@ -121,7 +121,7 @@ impl Seek {
 
 /// Writes the packets that match a filter to a capture, which appears only if it is finished.
 pub struct Save {
-    writer: Writer<Output>,
+    writer: Writer<OutputFile>,
     path: PathBuf,
     query: Query,
     tried: usize,
@@ -134,7 +134,7 @@ impl Save {
         if path == Path::new("-") || (path.exists() && !path.is_file()) {
             return Err(io::Error::other(format!("{}: is not a regular file", path.display())));
         }
-        let writer = Writer::new(Output::create(&path, &[input.into()])?);
+        let writer = Writer::new(OutputFile::create(&path, &[input.into()])?);
         Ok(Self { writer, path, query, tried: 0, saved: 0 })
     }
 

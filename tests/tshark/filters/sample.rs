@@ -4,7 +4,8 @@
 
 use crate::support::{captures, corpus, for_each_frame};
 use mad_dissect::link;
-use mad_dissect::source::capture::{Frame, LinkType, Timestamp, Writer};
+use mad_dissect::output::Writer;
+use mad_dissect::{Frame, LinkType, Timestamp};
 use std::collections::HashSet;
 use tempfile::NamedTempFile;
 

@@ -35,6 +35,9 @@ static SOURCE_NAME: Spec =
 static DESTINATION_NAME: Spec =
     Spec::new("destination_name", Type::Text, "With --names, the receiving node's description.");
 
+/// The fields that only a namer fills in.
+pub(super) static NAMES: [&Spec; 2] = [&SOURCE_NAME, &DESTINATION_NAME];
+
 fn frame(packet: &Packet, out: &mut Fields) {
     let Packet { frame, tracked, .. } = packet;
     out.number(&NUMBER, frame.number);

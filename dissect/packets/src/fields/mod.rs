@@ -25,8 +25,8 @@ pub use schema::{Entry, Schema};
 pub use selector::{OWN_PREFIX, Selector, UnknownField};
 pub use tshark::Scope;
 
+use crate::Frame;
 use crate::link::{Link, Network};
-use crate::source::capture::Frame;
 use crate::track::{Seen, Tracked};
 use mad_codec::layout::{Item, Value, View};
 use mad_codec::{Body, Layout, MadHeader, MadView, Registry};

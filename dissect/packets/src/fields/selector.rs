@@ -1,7 +1,7 @@
 //! Finds the values of one named field in a packet.
 
 use super::schema::{Route, Source, Step};
-use super::{Datum, Packet, Schema, Scope, Sink, Spec, Type, aliases, tshark};
+use super::{Datum, Packet, Schema, Scope, Sink, Spec, Type, aliases, frame, tshark};
 use mad_codec::layout::{Item, Table, Value, View};
 use mad_codec::{Layout, MadHeader};
 use std::fmt;
@@ -53,6 +53,14 @@ impl Selector {
             tshark: None,
             routes: entries.iter().map(|entry| entry.route.clone()).collect(),
         })
+    }
+
+    /// Whether it reads the name of a node, which a packet has only if a [`Namer`](crate::track::Namer) ran.
+    pub fn reads_names(&self) -> bool {
+        let is_name = |spec| frame::NAMES.iter().any(|&name| std::ptr::eq(name, spec));
+        self.routes
+            .iter()
+            .any(|route| matches!(route, Route::Group(_, Some(spec)) if is_name(*spec)))
     }
 
     /// Visits each occurrence, in order.

@@ -12,7 +12,7 @@ mod test;
 pub use error::Error;
 
 use crate::fields::{Packet, Schema};
-use test::Test;
+use test::{Condition, Test};
 
 /// The longest filter, in bytes.
 pub const MAX_LEN: usize = 1 << 20;
@@ -44,9 +44,27 @@ impl Filter {
     pub fn matches(&self, packet: &Packet) -> bool {
         self.0.holds(packet)
     }
+
+    /// Whether any of its fields [reads the name of a node](crate::fields::Selector::reads_names).
+    pub fn reads_names(&self) -> bool {
+        self.0.reads_names()
+    }
 }
 
 impl Logic<Test> {
+    fn reads_names(&self) -> bool {
+        match self {
+            Self::Any(parts) | Self::Odd(parts) | Self::All(parts) => {
+                parts.iter().any(Self::reads_names)
+            }
+            Self::Not(part) => part.reads_names(),
+            Self::Test(Test { operand, condition, .. }) => {
+                operand.selector.reads_names()
+                    || matches!(condition, Condition::CompareField(_, other) if other.reads_names())
+            }
+        }
+    }
+
     fn holds(&self, packet: &Packet) -> bool {
         match self {
             Self::Any(parts) => parts.iter().any(|part| part.holds(packet)),

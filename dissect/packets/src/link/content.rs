@@ -5,7 +5,7 @@ use std::fmt;
 use etherparse::{EtherType, IpNumber};
 use mad_codec::link::{ErfType, Opcode};
 
-use crate::source::capture::LinkType;
+use crate::LinkType;
 
 /// The innermost thing that is known of a frame.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]

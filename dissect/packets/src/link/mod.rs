@@ -6,6 +6,7 @@ mod address;
 pub mod build;
 mod content;
 mod crc;
+pub(crate) mod erf;
 mod ethernet;
 mod fabric;
 mod walk;
@@ -19,7 +20,7 @@ use mad_codec::MadHeader;
 use mad_codec::layout::{Layout, Table, View};
 use mad_codec::link::{self as codec, Encapsulation, ICRC_LEN, VCRC_LEN};
 
-use crate::source::capture::Frame;
+use crate::Frame;
 
 /// Declares the headers once, for [`TABLES`] and for the index into it that a [`Link`] keeps.
 macro_rules! headers {

@@ -7,7 +7,7 @@ use mad_codec::link::{Erf, ErfType};
 use super::content::{Fault, Part};
 use super::ethernet::{self, Entry, Network, Payload};
 use super::{Address, Content, Damage, Header, Link};
-use crate::source::capture::{Frame, LinkType};
+use crate::{Frame, LinkType};
 
 const ERF_EXTENSION_LEN: usize = 8;
 const ERF_MORE_EXTENSIONS: u8 = 0x80;

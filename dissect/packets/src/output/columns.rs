@@ -1,28 +1,38 @@
 //! Chosen fields as columns: tshark's `-T fields`, and CSV.
 
+use super::Format;
 use crate::fields::{Datum, Packet, Selector, text};
 
 /// Which values of a repeated field are shown.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Occurrence {
+    /// The first.
     First,
+    /// The last.
     Last,
+    /// All of them, with the aggregator between.
     All,
 }
 
 /// tshark's `-E` options.
 #[derive(Debug, Clone)]
 pub struct Dialect {
+    /// Whether a row of names comes first.
     pub header: bool,
+    /// What stands between columns.
     pub separator: String,
+    /// What encloses every value.
     pub quote: Option<char>,
+    /// Which values of a repeated field are shown.
     pub occurrence: Occurrence,
+    /// What stands between those values.
     pub aggregator: String,
     /// Quotes what needs it, and keeps a spreadsheet from running text as a formula.
     pub spreadsheet: bool,
 }
 
 impl Dialect {
+    /// tshark's default, with tabs.
     pub fn fields() -> Self {
         let (separator, aggregator) = ("\t".into(), ",".into());
         Self {
@@ -35,6 +45,7 @@ impl Dialect {
         }
     }
 
+    /// For a spreadsheet, with a header.
     pub fn csv() -> Self {
         // A spreadsheet would read `1,2` as one number.
         Self {
@@ -47,21 +58,21 @@ impl Dialect {
     }
 }
 
+/// A row of chosen fields for each packet.
 pub struct Columns {
+    /// The name and the field of each column.
     pub fields: Vec<(String, Selector)>,
+    /// How they are written.
     pub dialect: Dialect,
 }
 
-impl Columns {
-    pub fn push_header(&self, out: &mut String) {
-        if self.dialect.header {
-            let names: Vec<_> = self.fields.iter().map(|(name, _)| name.as_str()).collect();
-            out.extend([&names.join(&self.dialect.separator), "\n"]);
-        }
+impl Format for Columns {
+    fn heading(&self) -> String {
+        let names: Vec<_> = self.fields.iter().map(|(name, _)| name.as_str()).collect();
+        if self.dialect.header { names.join(&self.dialect.separator) + "\n" } else { String::new() }
     }
 
-    #[inline]
-    pub fn push_row(&self, packet: &Packet, out: &mut String) {
+    fn push(&self, packet: &Packet, out: &mut String) {
         for (index, (name, selector)) in self.fields.iter().enumerate() {
             if index > 0 {
                 out.push_str(&self.dialect.separator);
@@ -74,7 +85,9 @@ impl Columns {
         }
         out.push('\n');
     }
+}
 
+impl Columns {
     /// Says whether the values are free text.
     #[inline]
     fn push_values(

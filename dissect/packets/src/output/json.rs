@@ -1,5 +1,6 @@
 //! A packet as one line of JSON. `docs/json.md` describes the format.
 
+use super::Format;
 use crate::fields::text::{is_control, is_plain, push_decimal};
 use crate::fields::{Datum, Layer, Packet, Sink, Spec, Type};
 use mad_codec::layout::{Number, Value, View};
@@ -8,10 +9,15 @@ use std::ops::Range;
 
 // Every value is followed by a comma, which closing its object or list takes back.
 
-pub fn push_packet(packet: &Packet, out: &mut String) {
-    out.push('{');
-    packet.for_each_layer(|layer| push_layer(packet, layer, out));
-    close(out, "}\n");
+/// An object on one line for each packet, with every field.
+pub struct Json;
+
+impl Format for Json {
+    fn push(&self, packet: &Packet, out: &mut String) {
+        out.push('{');
+        packet.for_each_layer(|layer| push_layer(packet, layer, out));
+        close(out, "}\n");
+    }
 }
 
 /// Escapes the control characters that JSON allows, and so serde_json leaves, in finished JSON.

@@ -11,6 +11,7 @@ const ENDS_WIDTH: usize = 21;
 const OPERATION_WIDTH: usize = 32;
 const DECIMALS: usize = 6;
 
+/// How a line gives the time.
 #[derive(Clone, Default)]
 pub enum Clock {
     /// Seconds since the first frame.
@@ -24,9 +25,12 @@ pub enum Clock {
     Wall(TimeZone, &'static str),
 }
 
+/// The number, time, ends, operation and details of a packet.
 #[derive(Clone, Default)]
 pub struct Line {
+    /// The form of the time.
     pub clock: Clock,
+    /// Whether keys are shown, which are otherwise hidden.
     pub show_keys: bool,
 }
 
@@ -51,6 +55,7 @@ impl Line {
         });
     }
 
+    /// Appends the time alone.
     #[inline]
     pub fn push_time(&self, packet: &Packet, out: &mut String) {
         let time = packet.frame.time.0;

@@ -1,56 +1,59 @@
-//! The form in which a listing shows each packet.
+//! Prints the selected packets in a text format.
 
-use super::columns::Columns;
-use super::line::Line;
-use super::tree::Tree;
-use super::{hex, json};
-use crate::fields::Packet;
+use std::io::{self, Write};
+use std::mem;
+use std::sync::Arc;
 
-pub enum Form {
-    /// For people: a line or a tree, and perhaps the bytes.
-    Text {
-        line: Line,
-        tree: Option<Tree>,
-        hex: bool,
-    },
-    Json,
-    Columns(Columns),
-    /// The packets only go to a file.
-    Nothing,
-}
+use super::{Batch, Output, Renderer};
+use crate::Packet;
 
-pub struct Printer {
-    pub form: Form,
-    pub color: bool,
-}
-
-impl Printer {
-    /// Appends what comes before the first packet.
-    pub fn begin(&self, out: &mut String) {
-        if let Form::Columns(columns) = &self.form {
-            columns.push_header(out);
-        }
+/// A way to write packets as text. Many threads use it at once.
+pub trait Format: Send + Sync + 'static {
+    /// What comes before the first packet.
+    fn heading(&self) -> String {
+        String::new()
     }
 
-    #[inline]
-    pub fn packet(&self, packet: &Packet, out: &mut String) {
-        match &self.form {
-            Form::Text { line, tree, hex } => {
-                line.push(packet, self.color, out);
-                out.push('\n');
-                if let Some(tree) = tree {
-                    tree.push(packet, self.color, out);
-                }
-                if *hex {
-                    hex::push_packet(packet, self.color, out);
-                }
-                if tree.is_some() || *hex {
-                    out.push('\n');
-                }
-            }
-            Form::Json => json::push_packet(packet, out),
-            Form::Columns(columns) => columns.push_row(packet, out),
-            Form::Nothing => {}
-        }
+    /// Appends a packet, with the end of its last line.
+    fn push(&self, packet: &Packet, out: &mut String);
+}
+
+/// Writes the selected packets in a [`Format`], and flushes after each batch.
+pub struct Printer<W> {
+    format: Arc<dyn Format>,
+    /// Empty once it has been written.
+    heading: String,
+    out: W,
+}
+
+impl<W: Write> Printer<W> {
+    /// Nothing is written before the first packet.
+    pub fn new(format: impl Format, out: W) -> Self {
+        Self { heading: format.heading(), format: Arc::new(format), out }
+    }
+
+    /// Writes the heading if no packet has brought it out, and returns the destination.
+    pub fn finish(mut self) -> io::Result<W> {
+        self.write("")?;
+        Ok(self.out)
+    }
+
+    fn write(&mut self, text: &str) -> io::Result<()> {
+        self.out.write_all(mem::take(&mut self.heading).as_bytes())?;
+        self.out.write_all(text.as_bytes())?;
+        self.out.flush()
+    }
+}
+
+impl<W: Write + Send> Output for Printer<W> {
+    fn renderer(&self) -> Option<Renderer> {
+        let format = Arc::clone(&self.format);
+        Some(Box::new(move |batch, text| {
+            batch.selected().for_each(|packet| format.push(&packet, text))
+        }))
+    }
+
+    fn take(&mut self, _: &Batch, text: &str) -> io::Result<()> {
+        if text.is_empty() { Ok(()) } else { self.write(text) }
     }
 }

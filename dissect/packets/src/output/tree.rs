@@ -7,8 +7,10 @@ mod walk;
 use crate::fields::{Datum, Origin, Packet};
 use std::ops::Range;
 
+/// Which fields a tree shows.
 #[derive(Clone, Default)]
 pub struct Tree {
+    /// Whether keys are shown, which are otherwise hidden.
     pub show_keys: bool,
     /// The layers whose fields are shown, or all if this is empty. The others keep their headings.
     pub layers: Vec<String>,
@@ -24,9 +26,11 @@ pub struct Row<'a> {
     pub text: &'a str,
     /// The name of the field or layer in a filter.
     pub name: &'a str,
+    /// The field's value.
     pub value: Datum<'a>,
     /// Where the field lies in the frame or the reassembled message.
     pub bytes: Option<(Origin, Range<usize>)>,
+    /// Whether it shows something that went wrong.
     pub is_failure: bool,
     /// Whether `text` leaves out the value, because it may be a key.
     pub is_hidden: bool,
@@ -38,7 +42,8 @@ impl Tree {
         walk::packet(self, packet, rows::Visited::new(visit));
     }
 
-    pub fn push(&self, packet: &Packet, color: bool, out: &mut String) {
+    /// Appends the rows, indented.
+    pub(super) fn push(&self, packet: &Packet, color: bool, out: &mut String) {
         walk::packet(self, packet, rows::Printed::new(color, out));
     }
 }

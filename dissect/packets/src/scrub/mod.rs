@@ -15,8 +15,8 @@ use std::io;
 
 use mad_codec::Registry;
 
+use crate::Frame;
 use crate::link::{self, Content};
-use crate::source::capture::Frame;
 use mad::Sets;
 use segments::Segments;
 use stand_ins::StandIns;

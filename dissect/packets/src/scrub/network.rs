@@ -7,7 +7,7 @@ use etherparse::{IpNumber, Ipv4Header, Ipv6Header, UdpHeader};
 
 use super::stand_ins::{StandIns, replace};
 use crate::link::Network;
-use crate::source::capture::{Frame, LinkType};
+use crate::{Frame, LinkType};
 
 /// The room for an address in a cooked header, which a short one leaves partly stale.
 const COOKED_V1_ADDRESS: Range<usize> = 6..14;

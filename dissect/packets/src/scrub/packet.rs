@@ -10,7 +10,7 @@ use super::mad::{self, Sets};
 use super::network::{self, Datagram};
 use super::stand_ins::StandIns;
 use crate::link::{Crc, Link};
-use crate::source::capture::{Frame, LinkType};
+use crate::{Frame, LinkType};
 
 /// The bytes between an ERF header and an Ethernet frame.
 const ERF_ETHERNET_PAD_LEN: usize = 2;

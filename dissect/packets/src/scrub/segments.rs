@@ -13,8 +13,8 @@ use mad_codec::{Layout, MadHeader, MadView, Registry, RmppHeader};
 use super::mad;
 use super::packet::Packet;
 use super::stand_ins::StandIns;
+use crate::Frame;
 use crate::link::Link;
-use crate::source::capture::Frame;
 use crate::track::Seen;
 use crate::track::reassembly::{Fault, Reassembler};
 

@@ -18,10 +18,18 @@ use std::io::Read;
 
 use mad_codec::Registry;
 
-use super::{Event, Remark, quoted};
+use super::text::Text;
+use super::{Event, Input, Remark, Source, quoted};
+use crate::Schema;
 use layers::{Layers, Roles};
 use node::Node;
 use objects::Objects;
+
+/// The packets that [`read`] finds, as a source.
+pub fn open(schema: &Schema, input: Input) -> Box<dyn Source> {
+    let registry = schema.registry();
+    Text::open(input, "gives no packet", |input| read(registry, input))
+}
 
 /// Reads packets from `input`, up to and including the first fault. They may have any attribute of
 /// `registry`.

@@ -1,104 +1,127 @@
-//! The input stage: text into frames. [`paste`] reads hex dumps and debug logs, and [`json`] what
-//! `-T json` writes or a person types.
+//! Where frames come from: captures, pasted hex and JSON.
+//!
+//! [`open`] tells the kind of an input from its first bytes, and returns a [`Source`]. To add a kind,
+//! write a file that implements the trait, and name it in the list `KINDS` here.
 
-pub mod capture;
+mod block;
+mod capture;
+mod compression;
+mod error;
+mod input;
 pub mod json;
 mod lines;
 mod names;
 pub mod paste;
+mod text;
 
-use std::fmt;
-use std::fs::File;
-use std::io::{self, Read};
+pub use block::Block;
+pub use error::{Cause, Error};
+pub use input::Input;
+pub use text::{Event, Packet, Remark, is_text};
+
+use std::io::Read;
+use std::mem;
 use std::path::Path;
 
-use crate::source::capture::{Frame, LinkType, Timestamp};
+use crate::{Frame, Schema};
+use text::{MAX_LINE_LEN, MAX_MESSAGE_LEN, nanoseconds, quoted};
 
-/// The most bytes in a line, or in a JSON object that spans lines.
-pub const MAX_LINE_LEN: usize = 256 << 20;
+/// The first that recognizes an input reads it. ERF comes last, because it has no magic number.
+const KINDS: &[Kind] = &[capture::PCAP, capture::PCAPNG, capture::ERF];
 
-/// The most bytes in one dump, or in one message that is split into RMPP segments.
-pub const MAX_MESSAGE_LEN: usize = 64 << 20;
-
-/// What a reader finds next.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Event {
-    Packet(Packet),
-    /// Something that was assumed, or is probably not what was meant.
-    Note(Remark),
-    /// Input that gives no packet.
-    Fault(Remark),
+/// A kind of input.
+struct Kind {
+    /// Whether an input that starts with these bytes, after decompression, is of this kind.
+    recognizes: fn(&[u8]) -> bool,
+    open: fn(&Schema, Input) -> Box<dyn Source>,
 }
 
-/// A frame that owns its bytes.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Packet {
-    pub time: Timestamp,
-    pub link_type: LinkType,
-    pub data: Vec<u8>,
-}
+/// Frames, a block at a time.
+///
+/// What a source knows of its input as a whole is a method here, as [`progress`](Self::progress) is,
+/// and reaches the outputs through their [`Batch`](crate::output::Batch).
+pub trait Source: Send {
+    /// What messages call the input.
+    fn name(&self) -> &str;
 
-impl Packet {
-    /// The packet as frame `number` of a capture.
-    pub fn frame(&self, number: u64) -> Frame<'_> {
-        let Self { time, link_type, ref data } = *self;
-        Frame { number, time, link_type, original_len: data.len() as u32, data }
+    /// Replaces the contents of `block` with the next frames, numbered from 1, and waits only for
+    /// the first of them. Returns `false` at the end.
+    ///
+    /// With an error, the block has the frames that came before it, and nothing more can be read.
+    fn read(&mut self, block: &mut Block) -> Result<bool, Error>;
+
+    /// How much has been read. The default is that of a live input.
+    fn progress(&self) -> Progress {
+        Progress::default()
     }
 }
 
-impl From<Frame<'_>> for Packet {
-    fn from(frame: Frame) -> Self {
-        Self { time: frame.time, link_type: frame.link_type, data: frame.data.into() }
+/// How much of an input has been read, in bytes before decompression.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Progress {
+    /// The bytes so far.
+    pub read: u64,
+    /// The size of a regular file.
+    pub total: Option<u64>,
+}
+
+impl Progress {
+    /// Whether frames may still be on their way, as in a pipe.
+    pub fn is_live(self) -> bool {
+        self.total.is_none()
     }
 }
 
-/// Words about one line of the input. What they quote from it is escaped.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Remark {
-    /// From 1, or 0 for the input as a whole.
-    pub line: u64,
-    pub text: String,
+/// Opens a file or a pipe of any known kind, plain or compressed. `-` is standard input.
+pub fn open(schema: &Schema, path: impl AsRef<Path>) -> Result<Box<dyn Source>, Error> {
+    identify(schema, Input::open(path.as_ref())?.decompressed()?)
 }
 
-impl Remark {
-    fn new(line: u64, text: impl ToString) -> Self {
-        Self { line, text: text.to_string() }
+/// As [`open`], for any stream of bytes, which messages call `name`.
+pub fn read(
+    schema: &Schema,
+    name: &str,
+    stream: impl Read + Send + 'static,
+) -> Result<Box<dyn Source>, Error> {
+    identify(schema, Input::new(name, stream).decompressed()?)
+}
+
+/// The source for an input that is not compressed. Waits for its first few bytes.
+pub fn identify(schema: &Schema, mut input: Input) -> Result<Box<dyn Source>, Error> {
+    let head = input.head()?;
+    let cause = match KINDS.iter().find(|kind| (kind.recognizes)(head)) {
+        _ if head.is_empty() => Cause::Empty,
+        Some(kind) => return Ok((kind.open)(schema, input)),
+        None if is_text(head) => Cause::Text,
+        None => compression::other_packing(head).map_or(Cause::NotACapture, Cause::Packed),
+    };
+    Err(Error::new(&input.label.name, cause))
+}
+
+/// The frames of a source one at a time, for a program that needs no pipeline and no remarks.
+pub struct Frames {
+    source: Box<dyn Source>,
+    block: Block,
+    next: usize,
+    /// What the source said with the current block.
+    has_more: Result<bool, Error>,
+}
+
+impl Frames {
+    /// Starts at the source's next frame.
+    pub fn new(source: Box<dyn Source>) -> Self {
+        Self { source, block: Block::new(128 * 1024), next: 0, has_more: Ok(true) }
     }
-}
 
-impl fmt::Display for Remark {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.line {
-            0 => f.write_str(&self.text),
-            line => write!(f, "line {line}: {}", self.text),
+    /// The next frame, as soon as its bytes have arrived, or `None` at the end and after an error.
+    pub fn next_frame(&mut self) -> Result<Option<Frame<'_>>, Error> {
+        while self.next == self.block.frames.len() {
+            if !mem::replace(&mut self.has_more, Ok(false))? {
+                return Ok(None);
+            }
+            (self.has_more, self.next) = (self.source.read(&mut self.block), 0);
         }
+        self.next += 1;
+        Ok(Some(self.block.frame(self.next - 1)))
     }
-}
-
-/// Opens a file, or standard input for `-`, and gives its name for messages.
-pub fn open(path: &Path) -> io::Result<(String, Box<dyn Read + Send>)> {
-    if path == Path::new("-") {
-        return Ok(("standard input".into(), Box::new(io::stdin())));
-    }
-    let name = path.display().to_string();
-    match File::open(path) {
-        Ok(file) => Ok((name, Box::new(file))),
-        Err(error) => Err(io::Error::new(error.kind(), format!("{name}: {error}"))),
-    }
-}
-
-/// The start of `text`, in quotes and safe for a terminal.
-fn quoted(text: &str) -> String {
-    match text.char_indices().nth(40) {
-        Some((end, _)) => format!("{:?}...", &text[..end]),
-        None => format!("{text:?}"),
-    }
-}
-
-/// Reads decimal seconds, with up to nine places, as nanoseconds.
-fn nanoseconds(seconds: &str) -> Option<i64> {
-    let (whole, fraction) = seconds.split_once('.').unwrap_or((seconds, ""));
-    let digits = format!("{whole}{fraction:0<9}");
-    let is_decimal = !whole.is_empty() && digits.bytes().all(|digit| digit.is_ascii_digit());
-    digits.parse().ok().filter(|_| is_decimal && fraction.len() <= 9)
 }

@@ -18,9 +18,20 @@ use std::collections::VecDeque;
 use std::io::Read;
 
 use super::lines::Lines;
-use super::{Event, MAX_MESSAGE_LEN, Remark};
+use super::text::Text;
+use super::{Event, Input, MAX_MESSAGE_LEN, Remark, Source};
 use dump::{Dump, Gatherer};
 use framer::Framer;
+
+/// The packets that [`read`] finds, as a source.
+pub fn open(input: Input, start: Option<Start>) -> Box<dyn Source> {
+    Text::open(input, "found no hex dump", |input| read(input, start))
+}
+
+/// The packets in a file that holds their bytes, rather than text.
+pub fn open_raw(input: Input, start: Option<Start>) -> Box<dyn Source> {
+    Text::open(input, "found no bytes", |input| read_raw(input, start))
+}
 
 /// Reads the packets in text. They start as `start` says, or else as each appears to. A dump that
 /// cannot be read is a fault, and the next is still read.
@@ -48,8 +59,7 @@ pub fn read(input: impl Read, start: Option<Start>) -> impl Iterator<Item = Even
     })
 }
 
-/// Reads the packets in a file that holds their bytes, rather than text.
-pub fn read_raw(input: impl Read, start: Option<Start>) -> impl Iterator<Item = Event> {
+fn read_raw(input: impl Read, start: Option<Start>) -> impl Iterator<Item = Event> {
     let mut bytes = Vec::new();
     let dump = match input.take(MAX_MESSAGE_LEN as u64 + 1).read_to_end(&mut bytes) {
         Ok(len) if len > MAX_MESSAGE_LEN => {

@@ -7,7 +7,7 @@ pub mod reassembly;
 pub mod transactions;
 
 use crate::link::Link;
-use crate::source::capture::{Frame, Timestamp};
+use crate::{Frame, Timestamp};
 use mad_codec::{Layout, MadHeader, MadView, Registry};
 use reassembly::{Failure, Reassembler, Reassembly};
 use std::sync::Arc;

@@ -14,7 +14,8 @@ use mad_codec::{EncodeError, Layout, Lid, PKey, QKey, Qpn};
 
 use super::Address;
 use super::fabric::{GSI_QP, SMI_QP, WORD};
-use crate::source::capture::{Frame, LinkType, Timestamp, push_erf_header};
+use crate::link::erf;
+use crate::{Frame, LinkType, Timestamp};
 
 /// Why a frame cannot be built.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
@@ -94,7 +95,7 @@ impl Builder<'_> {
     }
 
     fn erf(&mut self, record_type: ErfType, len: usize) -> Result<(), Error> {
-        push_erf_header(self.out, self.time, record_type, len, len).ok_or(self.too_long())
+        erf::push_header(self.out, self.time, record_type, len, len).ok_or(self.too_long())
     }
 
     fn grh(&mut self, route: Option<GlobalRoute>, payload_len: usize) -> Result<(), Error> {

@@ -4,8 +4,9 @@ use nom::Parser;
 use nom::bytes::complete::take;
 use nom::number::{Endianness, complete as number};
 
-use super::frame::NANOS_PER_SECOND;
-use super::{Cause, LinkType, Parsed, Timestamp};
+use super::Parsed;
+use crate::frame::{LinkType, NANOS_PER_SECOND, Timestamp};
+use crate::source::Cause;
 
 const END_OF_OPTIONS: u16 = 0;
 const TIME_RESOLUTION: u16 = 9;

@@ -1,33 +1,33 @@
-//! The capture stage: a file or pipe into frames, and frames back into a file.
+//! Captures: pcap, pcapng and ERF.
 
-mod block;
-mod compression;
-mod erf;
-mod error;
-mod frame;
+pub(super) mod erf;
 mod interface;
-mod output;
 mod pcap;
 mod pcapng;
 mod reader;
-mod recording;
-mod writer;
-
-pub use block::Block;
-pub(crate) use erf::{push_header as push_erf_header, time as erf_time};
-pub use error::{Cause, Error};
-pub use frame::{Frame, LinkType, Timestamp};
-pub use output::Output;
-pub use reader::Reader;
-pub use recording::Recording;
-pub use writer::Writer;
 
 use std::ops::Range;
 
 use nom::number::Endianness;
 
-/// The largest frame that is read, which is also the limit of libpcap and Wireshark.
-pub const MAX_FRAME_LEN: usize = 256 * 1024;
+use super::{Cause, Kind, compression};
+use crate::{LinkType, MAX_FRAME_LEN, Timestamp};
+use reader::{Container, Reader};
+
+pub(super) const PCAP: Kind = Kind {
+    recognizes: pcap::recognizes,
+    open: |_, input| Box::new(Reader::new(input, Container::Pcap(Default::default()))),
+};
+
+pub(super) const PCAPNG: Kind = Kind {
+    recognizes: pcapng::recognizes,
+    open: |_, input| Box::new(Reader::new(input, Container::PcapNg(Default::default()))),
+};
+
+pub(super) const ERF: Kind = Kind {
+    recognizes: |head| erf::recognizes(head) && compression::other_packing(head).is_none(),
+    open: |_, input| Box::new(Reader::new(input, Container::Erf)),
+};
 
 /// What a container finds at the start of the bytes not yet read.
 enum Step {

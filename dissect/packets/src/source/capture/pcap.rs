@@ -4,11 +4,10 @@ use nom::Parser;
 use nom::bytes::complete::take;
 use nom::number::{Endianness, complete as number};
 
-use super::frame::NANOS_PER_SECOND;
-use super::{
-    Cause, Frame, LinkType, MAX_FRAME_LEN, Parsed, Record, Step, Timestamp, byte_order,
-    check_frame_len, erf,
-};
+use super::{Parsed, Record, Step, byte_order, check_frame_len};
+use crate::frame::{LinkType, NANOS_PER_SECOND, Timestamp};
+use crate::link::erf;
+use crate::source::Cause;
 
 /// What a magic number says of a file. Longer headers only add fields at the end.
 #[derive(Clone, Copy)]
@@ -113,21 +112,4 @@ fn record_header(order: Endianness, bytes: &[u8]) -> Option<[u32; 4]> {
         Endianness::Big => words.map(u32::from_be_bytes),
         _ => words.map(u32::from_le_bytes),
     })
-}
-
-/// The header of a little-endian file with times in nanoseconds.
-pub(super) fn file_header(link_type: LinkType) -> Vec<u8> {
-    let version = 4 << 16 | 2;
-    [NANOSECONDS.magic, version, 0, 0, MAX_FRAME_LEN as u32, link_type.0]
-        .map(u32::to_le_bytes)
-        .concat()
-}
-
-/// Appends a record for a file that starts with [`file_header`].
-pub(super) fn push_record(out: &mut Vec<u8>, frame: &Frame) {
-    let time = frame.time.to_duration();
-    let header =
-        [time.as_secs() as u32, time.subsec_nanos(), frame.data.len() as u32, frame.original_len];
-    out.extend(header.map(u32::to_le_bytes).as_flattened());
-    out.extend_from_slice(frame.data);
 }

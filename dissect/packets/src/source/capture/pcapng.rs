@@ -11,7 +11,10 @@ use pcap_file::pcapng::blocks::{
 };
 
 use super::interface::Interface;
-use super::{Cause, Parsed, Record, Step, Timestamp, byte_order, check_frame_len, erf};
+use super::{Parsed, Record, Step, byte_order, check_frame_len};
+use crate::Timestamp;
+use crate::link::erf;
+use crate::source::Cause;
 
 /// A block is held whole, and so is the list of a section's interfaces.
 const MAX_BLOCK_MIB: usize = 16;

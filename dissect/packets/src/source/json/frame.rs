@@ -8,9 +8,9 @@ use super::fields::{Place, Writer};
 use super::layers::{Layers, Role};
 use super::node::Node;
 use super::{Problem, identity, network};
+use crate::Timestamp;
 use crate::link::build::{self, Envelope, Framing, GlobalRoute};
 use crate::link::{self, Address, Link};
-use crate::source::capture::Timestamp;
 use crate::source::{Packet, nanoseconds};
 
 /// The gap between packets that give no time.

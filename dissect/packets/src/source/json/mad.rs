@@ -11,7 +11,7 @@ use super::identity::{self, Identity};
 use super::layers::{Layers, Role};
 use super::node::Node;
 use super::{Problem, value};
-use crate::source::capture::MAX_FRAME_LEN;
+use crate::MAX_FRAME_LEN;
 
 /// Transaction IDs for MADs that give none: each request has a new one, which a response repeats.
 #[derive(Default)]

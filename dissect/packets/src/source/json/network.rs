@@ -8,8 +8,8 @@ use mad_codec::layout::Format;
 use super::layers::Layers;
 use super::node::Node;
 use super::{Problem, value};
+use crate::LinkType;
 use crate::link::{self, Address, Located};
-use crate::source::capture::LinkType;
 use crate::source::{Packet, names};
 
 const LAYERS: [(&str, &[&str]); 4] = [

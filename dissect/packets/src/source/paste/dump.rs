@@ -2,7 +2,7 @@
 
 use super::heading::Heading;
 use super::row::{self, Line, Row, Style};
-use crate::source::capture::MAX_FRAME_LEN;
+use crate::MAX_FRAME_LEN;
 use crate::source::{MAX_MESSAGE_LEN, Remark};
 
 /// The most rows in one dump.

@@ -1,6 +1,6 @@
 //! What the lines before a dump say about it.
 
-use crate::source::capture::Timestamp;
+use crate::Timestamp;
 use crate::source::nanoseconds;
 
 /// What a tool calls the dump that follows.

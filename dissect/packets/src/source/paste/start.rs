@@ -8,11 +8,10 @@ use mad_codec::link::{Erf, ErfType, Lrh, VCRC_LEN};
 use mad_codec::linux::{UmadHeader, UmadHeaderSize};
 use mad_codec::{Definition, Layout, MadHeader, MadView, Protocol, Registry};
 
+use crate::link::erf;
 use crate::link::{self, Content, Link};
-use crate::source::capture::{
-    Frame, LinkType, MAX_FRAME_LEN, Timestamp, erf_time, push_erf_header,
-};
 use crate::source::{Packet, names};
+use crate::{Frame, LinkType, MAX_FRAME_LEN, Timestamp};
 
 /// What the first of some bytes are.
 #[derive(Debug, Clone, Copy)]
@@ -172,7 +171,8 @@ impl Start {
     pub(super) fn packet(self, bytes: &[u8], time: Timestamp) -> Option<Packet> {
         let mut data = Vec::new();
         let mut in_erf = |kind| {
-            push_erf_header(&mut data, time, kind, bytes.len(), bytes.len()).map(|()| LinkType::ERF)
+            erf::push_header(&mut data, time, kind, bytes.len(), bytes.len())
+                .map(|()| LinkType::ERF)
         };
         let link_type = match self {
             Self::Lrh if carries_omni_path(bytes) => in_erf(ErfType::Opa9b)?,
@@ -191,7 +191,7 @@ impl Start {
         };
         data.extend_from_slice(bytes);
         let time = match self {
-            Self::Erf => erf_time(link_type, bytes)?,
+            Self::Erf => erf::time(link_type, bytes)?,
             _ => time,
         };
         (data.len() <= MAX_FRAME_LEN).then_some(Packet { time, link_type, data })

@@ -7,8 +7,8 @@ use mad_codec::RmppStatus;
 use mad_codec::rmpp::{Assembly, SegmentError};
 use serde::{Deserialize, Serialize};
 
+use crate::Timestamp;
 use crate::link::Address;
-use crate::source::capture::Timestamp;
 use crate::track::Operation;
 
 /// How far a transfer has come.

@@ -10,8 +10,8 @@ use mad_codec::{Method, MgmtClass, RmppHeader};
 
 use super::{Ending, Failure, Fault, Missing, Progress, Step};
 use crate::link::Address;
-use crate::source::capture::{Frame, Timestamp};
 use crate::track::{Operation, Seen};
+use crate::{Frame, Timestamp};
 
 /// Linux gives a transfer 40 seconds, and remembers it for 10 more.
 const FORGOTTEN_AFTER: Duration = Duration::from_secs(60);

@@ -1,6 +1,6 @@
 //! Time in a capture whose clock may jump back, as it does where files were joined.
 
-use crate::source::capture::Timestamp;
+use crate::Timestamp;
 
 /// Capture queues reorder frames by less than this. A longer step back starts a new part.
 const JITTER_NANOS: i64 = 1_000_000;

@@ -11,8 +11,8 @@ use mad_codec::layout::Layout;
 use mad_codec::link::{Bth, Deth};
 
 use super::{Seen, Txn};
+use crate::Timestamp;
 use crate::link::Address;
-use crate::source::capture::Timestamp;
 
 /// A copy follows within this many MADs.
 const WINDOW: usize = 64;

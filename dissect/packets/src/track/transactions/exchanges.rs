@@ -9,8 +9,8 @@ use hashlink::linked_hash_map::RawEntryMut;
 use mad_codec::{Lid, MadView, MgmtClass, OpaLid};
 
 use super::Seen;
+use crate::Timestamp;
 use crate::link::Address;
-use crate::source::capture::Timestamp;
 use crate::track::connections::Step;
 
 /// The most exchanges under way. Past this the oldest is forgotten.

@@ -1,17 +1,19 @@
 //! The options that say which packets are listed, and how.
 
-use crate::commands::SCHEMA;
-use crate::commands::console::{Color, Usage};
+use crate::SCHEMA;
+use crate::console::{Color, Usage};
 use clap::ValueEnum;
 use jiff::tz::TimeZone;
+use mad_dissect::Pipeline;
 use mad_dissect::fields::{Selector, Type};
 use mad_dissect::filter::Filter;
 use mad_dissect::output::columns::{Columns, Dialect, Occurrence};
+use mad_dissect::output::json::Json;
 use mad_dissect::output::line::{Clock, Line};
 use mad_dissect::output::tree::Tree;
-use mad_dissect::output::{Form, Printer};
-use mad_dissect::track::Tracker;
+use mad_dissect::output::{Printer, Text};
 use mad_fabric::model::Fabric;
+use std::io::Write;
 
 /// The columns of `-T csv` when no `-e` names any.
 const CSV_FIELDS: [&str; 8] = [
@@ -33,7 +35,7 @@ pub struct Options {
 
     /// Stop after showing N packets
     #[arg(short = 'c', long, value_name = "N")]
-    pub(super) count: Option<u64>,
+    count: Option<u64>,
 
     /// Show the frames that are not MADs too
     #[arg(long)]
@@ -104,12 +106,13 @@ impl Display {
         Line { clock: self.time.clock(), show_keys: self.show_keys }
     }
 
-    pub fn tracker(self) -> Tracker {
+    pub fn pipeline(self, all_frames: bool) -> Pipeline {
+        let mut pipeline = Pipeline::new(&SCHEMA);
+        pipeline.all_frames = all_frames;
         if self.names {
-            Tracker::new(SCHEMA.registry()).with_namer(Fabric::default())
-        } else {
-            Tracker::new(SCHEMA.registry())
+            pipeline.name_nodes::<Fabric>();
         }
+        pipeline
     }
 }
 
@@ -145,12 +148,12 @@ enum Time {
 }
 
 impl Options {
-    pub(super) fn filter(&self) -> anyhow::Result<Option<Filter>> {
-        Ok(self.filter.as_deref().map(|text| Filter::compile(&SCHEMA, text)).transpose()?)
-    }
-
-    pub(super) fn tracker(&self) -> Tracker {
-        self.display.tracker()
+    pub fn pipeline(&self) -> anyhow::Result<Pipeline> {
+        let mut pipeline = self.display.pipeline(self.all);
+        pipeline.filter =
+            self.filter.as_deref().map(|it| Filter::compile(&SCHEMA, it)).transpose()?;
+        pipeline.count = self.count;
+        Ok(pipeline)
     }
 
     /// Whether an option asks for a listing, which `-w` otherwise replaces.
@@ -162,7 +165,7 @@ impl Options {
         self.tree || !self.layers.is_empty()
     }
 
-    pub fn printer(&self) -> anyhow::Result<Printer> {
+    pub fn printer<W: Write>(&self, out: W) -> anyhow::Result<Printer<W>> {
         let format = self.format.unwrap_or(Format::Text);
         let has_columns = !self.fields.is_empty() || !self.dialect.is_empty();
         if has_columns && !matches!(format, Format::Fields | Format::Csv) {
@@ -171,20 +174,19 @@ impl Options {
         if format != Format::Text && (self.hex || !self.layers.is_empty()) {
             return Err(Usage::new("-x and -O go only with the text format").into());
         }
-        let form = match format {
-            Format::Text => Form::Text {
-                line: self.display.line(),
-                tree: self.wants_tree().then(|| self.tree()).transpose()?,
-                hex: self.hex,
-            },
-            Format::Json => Form::Json,
+        Ok(match format {
+            Format::Text => {
+                let tree = self.wants_tree().then(|| self.tree()).transpose()?;
+                let (line, color) = (self.display.line(), self.display.color.is_on());
+                Printer::new(Text { line, tree, hex: self.hex, color }, out)
+            }
+            Format::Json => Printer::new(Json, out),
             Format::Fields if self.fields.is_empty() => {
                 return Err(Usage::new("-T fields needs at least one -e NAME").into());
             }
-            Format::Fields => Form::Columns(self.columns(Dialect::fields())?),
-            Format::Csv => Form::Columns(self.columns(Dialect::csv())?),
-        };
-        Ok(Printer { form, color: self.display.color.is_on() })
+            Format::Fields => Printer::new(self.columns(Dialect::fields())?, out),
+            Format::Csv => Printer::new(self.columns(Dialect::csv())?, out),
+        })
     }
 
     fn tree(&self) -> anyhow::Result<Tree> {

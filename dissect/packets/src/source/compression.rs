@@ -1,13 +1,13 @@
-//! Chooses the library that undoes a capture's compression.
+//! Chooses the library that undoes an input's compression.
 
 use std::io::{self, BufRead, BufReader, Read};
 
 use infer::archive;
 use lz4_flex::frame::{Error as Lz4Error, FrameDecoder};
 
-use super::erf;
+use super::capture::erf;
 
-pub(super) type Source = Box<dyn Read + Send>;
+pub(super) type Stream = Box<dyn Read + Send>;
 
 /// What `lz4 -l` starts with.
 const LEGACY_LZ4_MAGIC: u32 = 0x184c_2102;
@@ -36,8 +36,8 @@ impl Compression {
     }
 
     /// Each decoder goes on through several streams, which `cat` and parallel compressors make.
-    pub fn decoder(self, source: impl Read + Send + 'static) -> io::Result<Source> {
-        let (name, decoder): (_, Source) = match self {
+    pub fn decoder(self, source: impl Read + Send + 'static) -> io::Result<Stream> {
+        let (name, decoder): (_, Stream) = match self {
             Self::Gzip => ("gzip", Box::new(flate2::read::MultiGzDecoder::new(source))),
             Self::Zstd => ("zstd", Box::new(zstd::Decoder::new(source)?)),
             Self::Xz => ("xz", Box::new(liblzma::read::XzDecoder::new_multi_decoder(source))),
@@ -67,7 +67,7 @@ pub(super) fn other_packing(head: &[u8]) -> Option<&'static str> {
 /// Gives a decoder's errors the words that tell them from damage to the capture inside.
 struct Explained {
     name: &'static str,
-    decoder: Source,
+    decoder: Stream,
 }
 
 impl Read for Explained {

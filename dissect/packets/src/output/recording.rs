@@ -3,7 +3,11 @@
 use std::fs::File;
 use std::io::{self, Seek, Write};
 
-use super::{Frame, LinkType, pcap};
+use crate::{Frame, LinkType, MAX_FRAME_LEN};
+
+/// The magic number of a pcap file with times in nanoseconds, and version 2.4 as one word.
+const MAGIC: u32 = 0xa1b2_3c4d;
+const VERSION: u32 = 4 << 16 | 2;
 
 /// Frames are written once this many bytes of them are waiting.
 const BATCH_LEN: usize = 64 * 1024;
@@ -24,13 +28,17 @@ pub struct Recording {
 impl Recording {
     /// Starts a capture of frames that all have `link_type`.
     pub fn new(file: File, link_type: LinkType) -> Self {
-        let batch = pcap::file_header(link_type);
+        let header = [MAGIC, VERSION, 0, 0, MAX_FRAME_LEN as u32, link_type.0];
+        let batch = header.map(u32::to_le_bytes).concat();
         Self { file, ends: vec![batch.len()], batch, records_written: 0, failure: None }
     }
 
     /// Adds a frame, which may wait for [`flush`](Self::flush).
     pub fn write(&mut self, frame: &Frame) {
-        pcap::push_record(&mut self.batch, frame);
+        let (time, len) = (frame.time.to_duration(), frame.data.len() as u32);
+        let header = [time.as_secs() as u32, time.subsec_nanos(), len, frame.original_len];
+        self.batch.extend(header.map(u32::to_le_bytes).as_flattened());
+        self.batch.extend_from_slice(frame.data);
         self.ends.push(self.batch.len());
         if self.batch.len() >= BATCH_LEN {
             self.write_batch();

@@ -5,7 +5,10 @@ use std::time::{Duration, SystemTime};
 
 use pcap_file::DataLink;
 
-pub(super) const NANOS_PER_SECOND: i64 = 1_000_000_000;
+/// The largest frame that is read, which is also the limit of libpcap and Wireshark.
+pub const MAX_FRAME_LEN: usize = 256 * 1024;
+
+pub(crate) const NANOS_PER_SECOND: i64 = 1_000_000_000;
 
 /// Nanoseconds since the Unix epoch.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -17,12 +20,12 @@ impl Timestamp {
         SystemTime::UNIX_EPOCH.elapsed().map(Self::from_duration).unwrap_or_default()
     }
 
-    pub(super) fn from_duration(since_epoch: Duration) -> Self {
+    pub(crate) fn from_duration(since_epoch: Duration) -> Self {
         Self(since_epoch.as_nanos().try_into().unwrap_or(i64::MAX))
     }
 
     /// No container can hold a time before the epoch.
-    pub(super) fn to_duration(self) -> Duration {
+    pub(crate) fn to_duration(self) -> Duration {
         Duration::from_nanos(self.0.try_into().unwrap_or(0))
     }
 }

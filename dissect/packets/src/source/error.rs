@@ -1,10 +1,11 @@
-//! Why a capture could not be read.
+//! Why an input could not be read.
 
 use std::{fmt, io};
 
-use super::MAX_FRAME_LEN;
+use crate::MAX_FRAME_LEN;
+use crate::fields::text::count;
 
-/// A capture that cannot be read, or read no further.
+/// An input that cannot be read, or read no further.
 #[derive(Debug)]
 pub struct Error {
     pub(super) name: String,
@@ -20,6 +21,11 @@ pub(super) struct Position {
 }
 
 impl Error {
+    /// An error in the input that messages call `name`.
+    pub fn new(name: &str, cause: impl Into<Cause>) -> Self {
+        Self { name: name.into(), position: None, cause: cause.into() }
+    }
+
     /// What was wrong.
     pub fn cause(&self) -> &Cause {
         &self.cause
@@ -38,7 +44,7 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-/// What was wrong with a capture.
+/// What was wrong with an input.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Cause {
@@ -54,6 +60,12 @@ pub enum Cause {
     /// It is text.
     #[error("is text, not a capture; `maddump decode` reads hex dumps and debug logs")]
     Text,
+    /// It is text that gives no packet. The words say what was looked for.
+    #[error("{0}")]
+    NoPacket(&'static str),
+    /// It is text that was read to its end, but with this many faults.
+    #[error("{} could not be read", count(*.0, "part"))]
+    Faults(u64),
     /// It is an archive, or has a compression that is not read. The text says which.
     #[error("is {0}: unpack it first")]
     Packed(&'static str),

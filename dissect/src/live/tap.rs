@@ -17,7 +17,7 @@ use super::ring::{
     BLOCK_LEN, Control, Entry, IDENTITY_VARIABLE, MAX_BLOCKS, PATH_VARIABLE, RING_OFFSET,
     block_count, identity, pieces, state,
 };
-use mad_dissect::source::capture::Timestamp;
+use mad_dissect::Timestamp;
 
 /// How long later messages wait to hear whether a send succeeded. Its process may have been killed.
 const SEND_PATIENCE_NANOS: i64 = 1_000_000_000;
@@ -75,12 +75,13 @@ impl Tap {
         Ok(tap)
     }
 
-    /// Hands over the messages that are in the ring, in order. With `last`, none is left for later.
-    pub fn drain(&mut self, last: bool, mut each: impl FnMut(Message)) -> io::Result<()> {
+    /// Hands over the messages that are in the ring, in order. With `last`, it waits for no send.
+    /// Soon after `each` has returned `false`, it leaves the rest for another call.
+    pub fn drain(&mut self, last: bool, mut each: impl FnMut(Message) -> bool) -> io::Result<()> {
         let written = self.counter(offset_of!(Counters, written))?;
         let now = Timestamp::now().0;
-        let (mut wanted, mut waiting) = (CHUNK_LEN, false);
-        while self.taken < written && !waiting {
+        let (mut wanted, mut waiting, mut has_room) = (CHUNK_LEN, false, true);
+        while self.taken < written && !waiting && has_room {
             let available = (written - self.taken).min(self.capacity()) as usize;
             self.read_chunk(wanted.min(available))?;
             let mut rest = &self.chunk[..];
@@ -101,7 +102,7 @@ impl Tap {
                 let (header, mad) = umad.split_at(entry.header_len.into());
                 match entry.state {
                     state::SENDING | state::SENT | state::RECEIVED => {
-                        each(Message { entry, header, mad })
+                        has_room = each(Message { entry, header, mad })
                     }
                     state::REFUSED => {}
                     _ => return Err(overwritten()),

@@ -1,7 +1,6 @@
 //! Standard output, standard error and the exit status.
 
-use super::{Outcome, signals};
-use anyhow::Context;
+use crate::signals;
 use clap::ColorChoice;
 use mad_dissect::fields::text::printable;
 use std::io::{self, Write};
@@ -9,6 +8,9 @@ use std::process::ExitCode;
 
 const BAD_USAGE: u8 = 2;
 const BAD_INPUT: u8 = 3;
+
+/// What a command ends with. An error is exit status 3, or 2 if it is a [`Usage`].
+pub type Outcome = anyhow::Result<ExitCode>;
 
 /// A mistake on the command line.
 #[derive(Debug, thiserror::Error)]
@@ -42,12 +44,26 @@ impl Color {
     }
 }
 
+/// Standard output, with errors that name it.
+pub struct Stdout;
+
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        io::stdout().write_all(bytes).map_err(cannot_print).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        io::stdout().flush().map_err(cannot_print)
+    }
+}
+
+fn cannot_print(error: io::Error) -> io::Error {
+    io::Error::new(error.kind(), format!("cannot write to standard output: {error}"))
+}
+
 /// Writes a result to standard output.
-pub fn print(text: impl AsRef<[u8]>) -> anyhow::Result<()> {
-    let mut out = io::stdout().lock();
-    out.write_all(text.as_ref())
-        .and_then(|()| out.flush())
-        .context("cannot write to standard output")
+pub fn print(text: impl AsRef<[u8]>) -> io::Result<()> {
+    Stdout.write_all(text.as_ref()).and_then(|()| Stdout.flush())
 }
 
 /// Says something on standard error. If that fails, there is nowhere to say so.
@@ -63,7 +79,7 @@ pub fn is_closed_pipe(error: &anyhow::Error) -> bool {
 }
 
 /// Reports how a command ended.
-pub(super) fn conclude(outcome: Outcome) -> ExitCode {
+pub fn conclude(outcome: Outcome) -> ExitCode {
     let status = outcome.unwrap_or_else(|error| {
         if is_closed_pipe(&error) {
             return ExitCode::SUCCESS;

@@ -17,7 +17,7 @@ const BUFFER_LEN: usize = 128 * 1024;
 /// A regular file is written as a draft with mode 0600, since a capture holds the fabric's keys. The
 /// draft takes the file's place at [`commit`](Self::commit), and is removed if it is dropped before that.
 /// Standard output (`-`), devices and FIFOs are written in place. Errors name the path.
-pub struct Output {
+pub struct OutputFile {
     name: String,
     out: BufWriter<Box<dyn Write + Send>>,
     draft: Option<Draft>,
@@ -26,7 +26,7 @@ pub struct Output {
     has_failed: bool,
 }
 
-impl Output {
+impl OutputFile {
     /// Prepares to write `path`, unless it is one of `inputs` by any name.
     ///
     /// The draft has no name, so even a process that is killed leaves nothing behind.
@@ -96,7 +96,7 @@ impl Output {
     }
 }
 
-impl Write for Output {
+impl Write for OutputFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let len = self.out.write(bytes).map_err(|error| self.failure(error))?;
         self.len += len as u64;
@@ -127,7 +127,7 @@ fn destination(
     path: &Path,
     start_draft: fn(PathBuf) -> io::Result<Draft>,
 ) -> io::Result<(Box<dyn Write + Send>, Option<Draft>)> {
-    if Output::is_standard_output(path) {
+    if OutputFile::is_standard_output(path) {
         return Ok((Box::new(io::stdout()), None));
     }
     if path.try_exists()? {

@@ -1,4 +1,4 @@
-//! Where recorded packets go. An outlet that fails is given up, and the program carries on.
+//! The capture that `record -w` writes. If it fails it is given up, and the program carries on.
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, IsTerminal};
@@ -10,30 +10,24 @@ use anyhow::Context;
 use rustix::process::geteuid;
 use tempfile::{NamedTempFile, TempPath};
 
-use crate::commands::console::{self, Usage};
-use crate::commands::listing::{Listing, Options};
-use mad_dissect::source::capture::{Frame, LinkType, Recording};
+use crate::console::{self, Usage};
+use mad_dissect::output::Recording;
+use mad_dissect::{Frame, LinkType};
 
 const OWNER_ONLY: u32 = 0o600;
 
-/// Outlets that have been checked and opened, with any earlier capture still as it was.
+/// The file, if one is asked for, checked and opened, with any earlier capture still as it was.
 pub struct Prepared {
     file: Option<File>,
     /// None for standard output.
     path: Option<PathBuf>,
     is_new: bool,
     replacement: Option<Replacement>,
-    listing: Option<Listing>,
 }
 
 impl Prepared {
-    pub fn new(out: Option<&Path>, options: &Options) -> anyhow::Result<Self> {
+    pub fn new(out: Option<&Path>) -> anyhow::Result<Self> {
         let path = out.filter(|&out| out != Path::new("-"));
-        let lists = out.is_none() || options.asks_for_output();
-        if lists && out != path {
-            return Err(Usage::new("-w - leaves no room on standard output for a listing").into());
-        }
-        let listing = lists.then(|| Listing::new(options)).transpose()?;
         let is_new = path.is_some_and(|path| path.symlink_metadata().is_err());
         let mut file =
             out.map(|out| open(path).with_context(|| out.display().to_string())).transpose()?;
@@ -53,31 +47,25 @@ impl Prepared {
             })?;
             (*file, replacement) = (private, Some(made));
         }
-        Ok(Self { file, path: path.map(Path::to_owned), is_new, replacement, listing })
-    }
-
-    pub fn uses_standard_output(&self) -> bool {
-        self.path.is_none() || self.listing.is_some()
+        Ok(Self { file, path: path.map(Path::to_owned), is_new, replacement })
     }
 
     /// Leaves no file behind for a program that never started.
-    pub fn abandon(self) {
-        _ = self.path.filter(|_| self.is_new).map(fs::remove_file);
+    pub fn abandon(&self) {
+        _ = self.path.as_ref().filter(|_| self.is_new).map(fs::remove_file);
     }
 
-    pub fn start(self) -> Outlets {
+    pub fn start(self) -> CaptureFile {
         let name =
             self.path.as_ref().map_or("standard output".into(), |path| path.display().to_string());
         let is_named = self.path.is_some();
         let holds_data = |path| fs::metadata(path).is_ok_and(|it| it.is_file() && it.len() > 0);
         let unused = self.file.map(|file| Unused { file, is_named, replacement: self.replacement });
-        let mut outlets =
-            Outlets { name, unused, recording: None, listing: self.listing, frames: 0 };
+        let mut file = CaptureFile { name, unused, recording: None };
         if !self.path.is_some_and(holds_data) {
-            outlets.start_recording();
+            file.start_recording();
         }
-        outlets.list(|listing| listing.start_capture(None));
-        outlets
+        file
     }
 }
 
@@ -128,15 +116,13 @@ impl Replacement {
     }
 }
 
-pub struct Outlets {
+pub struct CaptureFile {
     name: String,
     unused: Option<Unused>,
     recording: Option<Recording>,
-    listing: Option<Listing>,
-    frames: u64,
 }
 
-impl Outlets {
+impl CaptureFile {
     /// Gives up any older file. Only the first call does anything.
     fn start_recording(&mut self) {
         let Some(Unused { file, is_named, replacement }) = self.unused.take() else { return };
@@ -154,60 +140,32 @@ impl Outlets {
         self.recording = Some(Recording::new(file, LinkType::ERF));
     }
 
-    pub fn push(&mut self, frame: &Frame) {
+    pub fn write(&mut self, frame: &Frame) {
         self.start_recording();
-        self.frames += 1;
-        let frame = Frame { number: self.frames, ..*frame };
-        if let Some(recording) = &mut self.recording {
-            recording.write(&frame);
-        }
-        self.list(
-            |listing| if listing.is_full() { Ok(()) } else { listing.push(&frame).map(drop) },
-        );
+        self.recording.iter_mut().for_each(|recording| recording.write(frame));
     }
 
     pub fn flush(&mut self) {
         if let Some(recording) = &mut self.recording
             && let Err(error) = recording.flush()
         {
-            let (name, kept) = (&self.name, recording.frames_written());
-            report(
-                anyhow::Error::new(error)
-                    .context(format!("the recording stops after {kept} packets: {name}")),
-            );
+            // A reader that has left needs no remark.
+            if error.kind() != io::ErrorKind::BrokenPipe {
+                let (name, kept) = (&self.name, recording.frames_written());
+                console::note(format_args!(
+                    "the recording stops after {kept} packets: {name}: {error}"
+                ));
+            }
             self.recording = None;
         }
-        self.list(Listing::flush);
     }
 
-    /// Returns how many frames there were.
-    pub fn finish(mut self) -> u64 {
-        self.list(|listing| listing.end_capture("the recording"));
-        _ = self.listing.map(|listing| listing.finish().map_err(report));
+    pub fn finish(self) {
         if self.unused.is_some() {
+            let name = self.name;
             console::note(format_args!(
-                "{}: no packet was recorded, so the older file was kept",
-                self.name
+                "{name}: no packet was recorded, so the older file was kept"
             ));
         }
-        self.frames
-    }
-
-    fn list(&mut self, step: impl FnOnce(&mut Listing) -> anyhow::Result<()>) {
-        if let Some(Err(error)) = self.listing.as_mut().map(step) {
-            report(error);
-            self.listing = None;
-        }
-    }
-}
-
-/// A reader that has left needs no remark.
-fn report(error: anyhow::Error) {
-    if error
-        .root_cause()
-        .downcast_ref::<io::Error>()
-        .is_none_or(|cause| cause.kind() != io::ErrorKind::BrokenPipe)
-    {
-        console::note(format_args!("{error:#}"));
     }
 }

@@ -11,7 +11,9 @@ use pcap_file::pcapng::blocks::interface_description::{
 use pcap_file::pcapng::blocks::section_header::{SectionHeaderBlock, SectionHeaderOption};
 use pcap_file::pcapng::{PcapNgWriteError, PcapNgWriter};
 
-use super::{Frame, LinkType, MAX_FRAME_LEN, erf};
+use super::{Batch, Needs, Output};
+use crate::link::erf;
+use crate::{Frame, LinkType, MAX_FRAME_LEN};
 
 /// Writes frames unchanged as pcapng, with times in nanoseconds and an interface for each link type.
 ///
@@ -80,6 +82,16 @@ impl<W: Write> Writer<W> {
         let written = self.out.write_all(blocks);
         blocks.clear();
         written
+    }
+}
+
+impl<W: Write + Send> Output for Writer<W> {
+    fn needs(&self) -> Needs {
+        Needs::FRAMES
+    }
+
+    fn take(&mut self, batch: &Batch, _: &str) -> io::Result<()> {
+        batch.selected_frames().try_for_each(|frame| self.write(&frame))
     }
 }
 

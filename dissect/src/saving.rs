@@ -9,10 +9,10 @@
 //!
 //! Only a complete run writes a file with no packets.
 
-use super::{console, signals};
+use crate::{console, signals};
 use anyhow::Context;
-use mad_dissect::link;
-use mad_dissect::source::capture::{Frame, Output, Writer};
+use mad_dissect::output::{Batch, Needs, OutputFile, Writer};
+use mad_dissect::{Frame, Output, link};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -64,7 +64,7 @@ impl Saving {
         };
         let file = Arc::new(Mutex::new(None));
         // A write in place may hold the lock for ever, and leaves nothing to put in order.
-        let watched = (!Output::is_in_place(path)).then(|| Arc::clone(&file));
+        let watched = (!OutputFile::is_in_place(path)).then(|| Arc::clone(&file));
         let mut slot = lock(&file);
         signals::catch(grace, move || {
             let Some(watched) = watched else { return };
@@ -76,10 +76,10 @@ impl Saving {
             signals::obey();
         })
         .context("cannot catch signals")?;
-        let create = if is_live { Output::create_live } else { Output::create };
+        let create = if is_live { OutputFile::create_live } else { OutputFile::create };
         *slot = Some(OpenFile::new(create(path, inputs).context(CANNOT_WRITE)?, path, format));
         drop(slot);
-        if format == Format::Capture && Output::is_standard_output(path) {
+        if format == Format::Capture && OutputFile::is_standard_output(path) {
             // The file is the shell's, and may not be ours to change.
             _ = make_standard_output_private();
         }
@@ -96,7 +96,7 @@ impl Saving {
     }
 
     /// Adds frames. Those of a live input are flushed, and are kept even if the disk then fills.
-    pub fn write<'a>(&self, mut frames: impl Iterator<Item = Frame<'a>>) -> anyhow::Result<()> {
+    pub fn write<'a>(&self, mut frames: impl Iterator<Item = Frame<'a>>) -> io::Result<()> {
         let mut slot = lock(&self.file);
         let Some(file) = slot.as_mut() else { return Ok(()) };
         let written = frames
@@ -106,7 +106,7 @@ impl Saving {
             // The first error is the one to report.
             _ = file.cut_short(Unfinished::KeepBoth);
         }
-        written.context(CANNOT_WRITE)
+        written.map_err(|error| io::Error::new(error.kind(), format!("{CANNOT_WRITE}: {error}")))
     }
 
     /// Ends a run that has read all of its input.
@@ -125,6 +125,16 @@ impl Saving {
         // The source may have died of the same signal, so the way that its data ended means nothing.
         let ended = if signals::is_caught() { file.cut_short(self.at_signal) } else { end(file) };
         ended.context(CANNOT_WRITE)
+    }
+}
+
+impl Output for Saving {
+    fn needs(&self) -> Needs {
+        Needs::FRAMES
+    }
+
+    fn take(&mut self, batch: &Batch, _: &str) -> io::Result<()> {
+        self.write(batch.selected_frames())
     }
 }
 
@@ -167,13 +177,13 @@ struct OpenFile {
 }
 
 enum Sink {
-    Capture(Box<Writer<Output>>),
-    Raw(Output),
-    Hex(Output),
+    Capture(Box<Writer<OutputFile>>),
+    Raw(OutputFile),
+    Hex(OutputFile),
 }
 
 impl OpenFile {
-    fn new(output: Output, path: &Path, format: Format) -> Self {
+    fn new(output: OutputFile, path: &Path, format: Format) -> Self {
         let sink = match format {
             Format::Capture => Sink::Capture(Box::new(Writer::new(output))),
             Format::Raw => Sink::Raw(output),
@@ -182,7 +192,7 @@ impl OpenFile {
         Self { sink, path: path.into(), has_packets: false }
     }
 
-    fn output(&self) -> &Output {
+    fn output(&self) -> &OutputFile {
         match &self.sink {
             Sink::Capture(writer) => writer.get_ref(),
             Sink::Raw(output) | Sink::Hex(output) => output,

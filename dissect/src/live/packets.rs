@@ -10,7 +10,7 @@ use super::ring::{Entry, device, state};
 use super::tap::Message;
 use mad_dissect::link::Address;
 use mad_dissect::link::build::{self, Envelope, Framing, GlobalRoute};
-use mad_dissect::source::capture::{Frame, Timestamp};
+use mad_dissect::{Frame, Timestamp};
 
 /// Linux passes an Omni-Path LID of more than 16 bits as a GID whose GUID starts with this OUI.
 const OPA_OUI: u64 = 0x00_066a;

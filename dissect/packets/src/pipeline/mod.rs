@@ -1,0 +1,81 @@
+//! The one driver, which takes the frames of a source through every stage to the outputs.
+
+mod relay;
+mod run;
+mod summary;
+
+pub use summary::Summary;
+
+use std::io;
+use std::num::NonZero;
+
+use mad_codec::Registry;
+
+use crate::Schema;
+use crate::filter::Filter;
+use crate::output::Output;
+use crate::source::Source;
+use crate::track::{Namer, Tracker};
+
+/// Which packets are selected, and how the work is shared among threads.
+///
+/// Every output sees the same batches in the same order, whatever the number of threads.
+pub struct Pipeline {
+    /// The filter that a selected packet must match.
+    pub filter: Option<Filter>,
+    /// Whether frames that are not MADs are selected too.
+    pub all_frames: bool,
+    /// How many more packets to select before stopping. Each run takes off those that it selected.
+    pub count: Option<u64>,
+    /// The number of the last frame to read.
+    pub last_frame: Option<u64>,
+    /// Whether each packet says which source it is from, as `frame.file`.
+    pub names_source: bool,
+    /// Whether to track packets even if no output needs that, for [`Summary::tracker`].
+    pub always_tracks: bool,
+    /// The number of threads. By default a long file gets several, and a live source gets one, since
+    /// a thread that waits for input cannot be told to stop.
+    pub threads: Option<NonZero<usize>>,
+    /// About how many bytes of frames go through the stages together.
+    pub batch_len: Option<usize>,
+    registry: &'static Registry,
+    add_namer: fn(Tracker) -> Tracker,
+}
+
+impl Pipeline {
+    /// A pipeline that selects every MAD, and reads it with the layouts of `schema`.
+    pub fn new(schema: &Schema) -> Self {
+        Self {
+            filter: None,
+            all_frames: false,
+            count: None,
+            last_frame: None,
+            names_source: false,
+            always_tracks: false,
+            threads: None,
+            batch_len: None,
+            registry: schema.registry(),
+            add_namer: |tracker| tracker,
+        }
+    }
+
+    /// Has a new `N` name the two ends of the packets in each run.
+    pub fn name_nodes<N: Namer + Default + 'static>(&mut self) {
+        self.add_namer = |tracker| tracker.with_namer(N::default());
+    }
+
+    /// Reads `source` until it ends or a limit is reached, and passes each batch to `outputs` in turn.
+    ///
+    /// The error is an output's. Damage to the source is in the summary, so that a caller can give
+    /// its result first. A panic on any thread is passed on, once all of them have stopped.
+    pub fn run(
+        &mut self,
+        source: &mut dyn Source,
+        outputs: &mut [&mut dyn Output],
+    ) -> io::Result<Summary> {
+        let mut count = self.count;
+        let summary = run::run(self, count.as_mut(), source, outputs);
+        self.count = count;
+        summary
+    }
+}
