@@ -36,8 +36,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-#![allow(missing_docs)]
-
 pub mod fields;
 pub mod filter;
 mod frame;
@@ -47,6 +45,7 @@ pub mod pipeline;
 pub mod scrub;
 mod severity;
 pub mod source;
+mod spelling;
 pub mod track;
 
 pub use fields::{Packet, Schema};
@@ -56,3 +55,4 @@ pub use output::Output;
 pub use pipeline::Pipeline;
 pub use severity::Severity;
 pub use source::Source;
+pub use spelling::nearest_name;

@@ -6,9 +6,9 @@ use crate::fields::{Datum, Packet, Selector, text};
 /// Which values of a repeated field are shown.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Occurrence {
-    /// The first.
+    /// Only the first.
     First,
-    /// The last.
+    /// Only the last.
     Last,
     /// All of them, with the aggregator between.
     All,
@@ -17,11 +17,11 @@ pub enum Occurrence {
 /// tshark's `-E` options.
 #[derive(Debug, Clone)]
 pub struct Dialect {
-    /// Whether a row of names comes first.
+    /// Whether a line of field names comes first.
     pub header: bool,
     /// What stands between columns.
     pub separator: String,
-    /// What encloses every value.
+    /// The quote around every value, if any.
     pub quote: Option<char>,
     /// Which values of a repeated field are shown.
     pub occurrence: Occurrence,
@@ -32,7 +32,7 @@ pub struct Dialect {
 }
 
 impl Dialect {
-    /// tshark's default, with tabs.
+    /// The defaults of `-T fields`.
     pub fn fields() -> Self {
         let (separator, aggregator) = ("\t".into(), ",".into());
         Self {
@@ -45,7 +45,7 @@ impl Dialect {
         }
     }
 
-    /// For a spreadsheet, with a header.
+    /// The defaults of `-T csv`.
     pub fn csv() -> Self {
         // A spreadsheet would read `1,2` as one number.
         Self {

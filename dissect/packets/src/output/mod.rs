@@ -1,6 +1,8 @@
 //! Where packets go: text in any format, a capture, or anything else that implements [`Output`].
 //!
 //! A text format is one file that implements [`Format`], and a [`Printer`] makes an output of it.
+//! Each packet's text is appended to a buffer that the caller keeps. Only the tree allocates
+//! for every packet, to hold the name of the current field.
 
 mod batch;
 mod capture;
