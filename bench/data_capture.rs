@@ -42,8 +42,10 @@ fn main() -> anyhow::Result<()> {
     };
     let stream =
         [packet(WRITE_MIDDLE, 2048)?, packet(WRITE_MIDDLE, 2048)?, packet(ACKNOWLEDGE, 4)?];
-    let (mut reader, mut writer) =
-        (Reader::open(Path::new(mads))?, Writer::new(OutputFile::create(Path::new(out), &[])?));
+    let (mut reader, mut writer) = (
+        Frames::new(mad_dissect::source::open(&Default::default(), Path::new(mads))?),
+        Writer::new(OutputFile::create(Path::new(out), &[])?),
+    );
     for _ in 0..count.parse()? {
         let mad = reader.next_frame()?.context("too few MADs")?;
         writer.write(&mad)?;

@@ -14,14 +14,16 @@ use mad_dissect::source::{Cause, Error, Frames};
 use mad_dissect::{Frame, LinkType, MAX_FRAME_LEN, Timestamp};
 use proptest::prelude::*;
 
+use crate::SCHEMA;
 use crate::support::corpus;
+use mad_dissect::source::{self, Block, Progress, Source};
 
 /// Time, link type, original length and bytes.
 type Owned = (i64, u32, u32, Vec<u8>);
 
-fn drain(reader: Result<Reader, Error>) -> (Vec<Owned>, Option<Error>) {
+fn drain(source: Result<Box<dyn Source>, Error>) -> (Vec<Owned>, Option<Error>) {
     let mut frames = Vec::new();
-    let result = reader.and_then(|mut reader| {
+    let result = source.map(Frames::new).and_then(|mut reader| {
         while let Some(frame) = reader.next_frame()? {
             frames.push((frame.time.0, frame.link_type.0, frame.original_len, frame.data.to_vec()));
             assert_eq!(frame.number, frames.len() as u64);
@@ -32,7 +34,7 @@ fn drain(reader: Result<Reader, Error>) -> (Vec<Owned>, Option<Error>) {
 }
 
 fn read(bytes: &[u8]) -> (Vec<Owned>, Option<Error>) {
-    drain(Reader::new("test", Cursor::new(bytes.to_vec())))
+    drain(source::read(&SCHEMA, "test", Cursor::new(bytes.to_vec())))
 }
 
 fn frames(bytes: &[u8]) -> Vec<Owned> {
@@ -126,7 +128,7 @@ fn erf_file_skips_pad_records() {
     assert_eq!(frames(&file), [expected.clone(), expected]);
 
     for name in ["opensm/sweep.pcap", "omni-path/tools.pcap"] {
-        let in_pcap = drain(Reader::open(&corpus(name))).0;
+        let in_pcap = drain(source::open(&SCHEMA, corpus(name))).0;
         let records: Vec<u8> = in_pcap.iter().flat_map(|frame| frame.3.clone()).collect();
         assert_eq!(frames(&records), in_pcap);
     }
@@ -134,7 +136,7 @@ fn erf_file_skips_pad_records() {
 
 #[test]
 fn omni_path_time_is_that_of_the_erf_header() {
-    let (frames, _) = drain(Reader::open(&corpus("omni-path/tools.pcap")));
+    let (frames, _) = drain(source::open(&SCHEMA, corpus("omni-path/tools.pcap")));
     let table = fs::read_to_string(corpus("omni-path/tools.frames.tsv")).unwrap();
     let expected = table.lines().skip(1).map(|row| {
         let column = |index| row.split('\t').nth(index).unwrap().parse::<i64>().unwrap();
@@ -166,8 +168,8 @@ impl Read for Trickle {
 #[test]
 fn a_pipe_yields_each_frame_before_it_waits() {
     for bytes in [sweep()[..24 + 3 * 322].to_vec(), pcapng()] {
-        let reader = Reader::new("pipe", Trickle(Cursor::new(bytes.clone())));
-        assert!(reader.as_ref().unwrap().is_live());
+        let reader = source::read(&SCHEMA, "pipe", Trickle(Cursor::new(bytes.clone())));
+        assert!(reader.as_ref().unwrap().progress().is_live());
         let (arrived, error) = drain(reader);
         assert_eq!(arrived, frames(&bytes));
         assert!(error.unwrap().to_string().ends_with("would wait"));
@@ -176,10 +178,10 @@ fn a_pipe_yields_each_frame_before_it_waits() {
 
 #[test]
 fn a_file_reports_its_progress() {
-    let mut reader = Reader::open(&corpus("opensm/sweep.pcap")).unwrap();
-    while reader.next_frame().unwrap().is_some() {}
+    let mut reader = source::open(&SCHEMA, corpus("opensm/sweep.pcap")).unwrap();
+    while reader.read(&mut Block::new(4096)).unwrap() {}
     let len = sweep().len() as u64;
-    assert_eq!((reader.is_live(), reader.progress()), (false, (len, Some(len))));
+    assert_eq!(reader.progress(), Progress { read: len, total: Some(len) });
 }
 
 #[test]
@@ -213,7 +215,7 @@ fn what_is_not_a_capture_is_named() {
     for binary in [&[0; 100][..], b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0\x03\0"] {
         assert!(message(binary).contains("is not a capture"), "{binary:?}");
     }
-    let error = |name| Reader::open(&corpus(name)).err().unwrap();
+    let error = |name| source::open(&SCHEMA, corpus(name)).err().unwrap();
     assert!(matches!(error("opensm").cause(), Cause::Directory));
     assert!(error("absent.pcap").to_string().contains("absent.pcap: No such file"));
 }
@@ -257,7 +259,7 @@ proptest! {
 }
 
 fn mixed_frames() -> Vec<Owned> {
-    let first = |name| drain(Reader::open(&corpus(name))).0.swap_remove(0);
+    let first = |name| drain(source::open(&SCHEMA, corpus(name))).0.swap_remove(0);
     vec![
         first("opensm/sweep.pcap"),
         first("kernel/cm-mra.pcap"),

@@ -474,6 +474,29 @@ fn a_failed_run_keeps_its_packets_and_an_older_file() {
 }
 
 #[test]
+fn scrub_keeps_a_pipe_s_packets_at_a_signal() {
+    let scene = Scene::with_older_file();
+    let mut running = scene.start("", "scrub - -w out");
+    running.feed(&List.cut_input(&mads(5)));
+    running.end_with(Signal::INT);
+    assert_eq!((scene.files(), saved(&scene.out()).len()), (vec![scene.out()], 4));
+}
+
+#[test]
+fn scrub_spares_an_older_file_if_its_input_is_damaged() {
+    let input = List.cut_input(&mads(5));
+    for arguments in ["scrub $IN/in -w out", "scrub - -w out"] {
+        let [older, new] = [Scene::with_older_file(), Scene::new()].map(|scene| {
+            scene.add_input("in", &input);
+            assert!(scene.run(arguments, &input).fails_with(3).contains("cut short"));
+            scene
+        });
+        assert_eq!(saved(&older.beside_the_older_file()).len(), 4);
+        assert_eq!(saved(&new.out()).len(), 4);
+    }
+}
+
+#[test]
 fn a_live_capture_that_outgrows_its_room_keeps_what_fitted() {
     let (scene, mads) = (Scene::new(), mads(2000));
     let run = support::run(&mut scene.command("ulimit -f 300", "- -w out"), &List.input(&mads));

@@ -25,7 +25,10 @@ fn has_dye(bytes: &[u8]) -> bool {
 }
 
 fn each_frame(capture: &[u8], mut visit: impl FnMut(Frame)) {
-    let mut reader = Reader::new("capture", Cursor::new(capture.to_vec())).unwrap();
+    let mut reader = Frames::new(
+        mad_dissect::source::read(&crate::SCHEMA, "capture", Cursor::new(capture.to_vec()))
+            .unwrap(),
+    );
     while let Some(frame) = reader.next_frame().unwrap() {
         visit(frame);
     }

@@ -24,7 +24,9 @@ const CAPTURES: [&[u8]; 4] = [
 static PACKETS: LazyLock<Vec<(Frame, Link, Tracked)>> = LazyLock::new(|| {
     let mut packets = Vec::new();
     for capture in CAPTURES {
-        let mut reader = Reader::new("corpus", Cursor::new(capture)).unwrap();
+        let mut reader = Frames::new(
+            mad_dissect::source::read(&SCHEMA, "corpus", Cursor::new(capture)).unwrap(),
+        );
         let mut tracker = Tracker::default();
         while let Some(frame) = reader.next_frame().unwrap() {
             let link = link::parse(&frame);

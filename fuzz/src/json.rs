@@ -1,11 +1,10 @@
 //! Any JSON gives packets that dissect, or messages that are safe for a terminal.
 
-use super::SCHEMA;
 use mad_dissect::source::json;
 
-use super::stages::Stages;
+use super::{SCHEMA, stages};
 
 /// The input is the text.
 pub fn run(input: &[u8]) {
-    Stages::default().events(json::read(SCHEMA.registry(), input));
+    stages::run(json::open(&SCHEMA, stages::input(input)));
 }

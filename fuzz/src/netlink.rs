@@ -1,9 +1,10 @@
 //! RDMA netlink messages survive encoding, and their attributes can be shown.
 
 use mad_codec::linux::netlink::{Error, Message};
+use mad_dissect::output::Writer;
 use mad_dissect::{Frame, LinkType, Timestamp};
 
-use super::stages::Stages;
+use super::capture;
 
 /// The cooked header of link type 253 for the RDMA family.
 const CAPTURE_HEADER: [u8; 16] = [0, 4, 0x03, 0x38, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 20];
@@ -21,11 +22,9 @@ pub fn run(input: &[u8]) {
     }
     let data = &[&CAPTURE_HEADER, input].concat();
     let (time, link_type) = (Timestamp(0), LinkType::NETLINK);
-    Stages::default().frame(&Frame {
-        number: 1,
-        time,
-        link_type,
-        original_len: data.len() as u32,
-        data,
-    });
+    let mut writer = Writer::new(Vec::new());
+    writer
+        .write(&Frame { number: 1, time, link_type, original_len: data.len() as u32, data })
+        .unwrap();
+    capture::run(&writer.finish().unwrap());
 }

@@ -2,10 +2,10 @@
 
 use mad_dissect::source::paste;
 
-use super::stages::Stages;
+use super::stages;
 
 /// The input is the text, and also the bytes of a packet.
 pub fn run(input: &[u8]) {
-    Stages::default().events(paste::read(input, None));
-    Stages::default().events(paste::read_raw(input, None));
+    stages::run(paste::open(stages::input(input), None));
+    stages::run(paste::open_raw(stages::input(input), None));
 }

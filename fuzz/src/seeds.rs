@@ -9,8 +9,9 @@ use mad_codec::MadView;
 use mad_dissect::LinkType;
 use mad_dissect::fields::Packet;
 use mad_dissect::link::{self, Content};
+use mad_dissect::output::Format;
 use mad_dissect::output::Writer;
-use mad_dissect::output::json;
+use mad_dissect::output::json::Json;
 use mad_dissect::source as input;
 use mad_dissect::source::Frames;
 use mad_dissect::track::Tracker;
@@ -96,7 +97,8 @@ fn files(folder: &Path) -> Vec<PathBuf> {
 }
 
 fn from_capture(path: &Path, add: &mut impl FnMut(&'static str, &[u8])) {
-    let (mut reader, mut tracker) = (Reader::open(path).unwrap(), Tracker::default());
+    let (mut reader, mut tracker) =
+        (Frames::new(mad_dissect::source::open(&SCHEMA, path).unwrap()), Tracker::default());
     let (mut packets, mut kinds) = (Vec::new(), BTreeSet::new());
     let mut events = vec![0; rmpp::SETUP_LEN];
     while let Some(frame) = reader.next_frame().unwrap() {
@@ -116,7 +118,7 @@ fn from_capture(path: &Path, add: &mut impl FnMut(&'static str, &[u8])) {
         let kind = (mad.bytes()[..4].to_vec(), mad.attr_id(), mad.is_segment());
         if kinds.insert(kind) {
             let mut text = String::new();
-            json::push_packet(&Packet::new(SCHEMA.registry(), frame, &link, &tracked), &mut text);
+            Json.push(&Packet::new(SCHEMA.registry(), frame, &link, &tracked), &mut text);
             add("json", text.as_bytes());
         }
         if frame.number == 1 {

@@ -1,97 +1,92 @@
 //! Takes frames through every stage and renderer, and checks what holds for any output.
 
-use super::SCHEMA;
+use std::io::{self, Cursor};
 use std::sync::LazyLock;
 
 use mad_codec::{Mad, MadHeader};
-use mad_dissect::Frame;
+use mad_dissect::fields::Selector;
 use mad_dissect::fields::text::is_control;
-use mad_dissect::fields::{Packet, Selector};
-use mad_dissect::link;
 use mad_dissect::output::columns::{Columns, Dialect};
-use mad_dissect::output::line::Line;
+use mad_dissect::output::json::Json;
 use mad_dissect::output::tree::Tree;
-use mad_dissect::output::{Form, Printer};
-use mad_dissect::source::{self as input, Event};
-use mad_dissect::track::Tracker;
+use mad_dissect::output::{Batch, Format, Scrubbed, Text};
+use mad_dissect::scrub::Scrubber;
+use mad_dissect::source::{self as input, Event, Input};
+use mad_dissect::{Output, Packet, Pipeline, Source, link};
 use mad_fabric::documents::{self as render, changes, comparison, report, trace};
 use mad_fabric::model::{Comparison, Fabric, Model};
 use mad_fabric::{Analysis, Question};
 
-/// A few bytes of compressed data or JSON can stand for any number of frames.
-pub const MAX_FRAMES: usize = 64;
+use super::SCHEMA;
 
-static TEXT: LazyLock<[Printer; 2]> = LazyLock::new(|| {
+/// A few bytes of compressed data or JSON can stand for any number of frames.
+const MAX_FRAMES: u64 = 64;
+
+/// Short, so that small inputs too have records that straddle two batches.
+const BATCH_LEN: usize = 1024;
+
+static COLUMNS: LazyLock<Columns> = LazyLock::new(|| {
     let names = ["info", "node_description", "mad.tid", "path_record.dgid", "problems.reason"];
     let fields = names.map(|name| (name.into(), Selector::new(&SCHEMA, name).unwrap())).into();
-    [
-        Form::Text { line: Line::default(), tree: Some(Tree::default()), hex: true },
-        Form::Columns(Columns { fields, dialect: Dialect::csv() }),
-    ]
-    .map(|form| Printer { form, color: false })
+    Columns { fields, dialect: Dialect::csv() }
 });
 
-pub struct Stages {
-    tracker: Tracker,
-    analysis: Analysis,
-    fabric: Fabric,
+pub fn input(bytes: &[u8]) -> Input {
+    Input::new("input", Cursor::new(bytes.to_vec()))
 }
 
-impl Default for Stages {
-    fn default() -> Self {
-        use Model::*;
-        Self {
-            tracker: Tracker::default().with_namer(Fabric::default()),
-            analysis: Analysis::new(Question::default()),
-            fabric: Fabric::new(&[Settings, Refusals, Falls, Events, Sweeps, Sets]),
-        }
-    }
+/// Reads a source as the commands do, and then renders what is said of the whole of it.
+pub fn run(mut source: Box<dyn Source>) {
+    use Model::*;
+    let mut pipeline = Pipeline::new(&SCHEMA);
+    pipeline.name_nodes::<Fabric>();
+    pipeline.all_frames = true;
+    (pipeline.last_frame, pipeline.batch_len) = (Some(MAX_FRAMES), Some(BATCH_LEN));
+    let mut analysis = Analysis::new(Question::default());
+    let mut fabric = Fabric::new(&[Settings, Refusals, Falls, Events, Sweeps, Sets]);
+    let mut scrubbed = Scrubbed::new(Scrubber::with_secret(SCHEMA.registry(), [0; 16]), |_| Ok(()));
+    let [first, second] = analysis.outputs();
+    let outputs: &mut [&mut dyn Output] =
+        &mut [first, second, &mut fabric, &mut scrubbed, &mut Formats];
+    let mut summary = pipeline.run(&mut *source, outputs).unwrap();
+    scrubbed.finish().unwrap();
+
+    let diagnosis = analysis.conclude(&summary.tracker.reassembler.finish(), None);
+    let document =
+        report::Report::new(diagnosis, report::Options { limit: 3, ..Default::default() });
+    assert_is_text(&document.text(false));
+    assert_is_json(&document.json());
+    assert!(!document.html().contains("<xmp"), "text from the capture became markup");
+
+    fabric.finish();
+    render_fabric(&fabric);
 }
 
-impl Stages {
-    pub fn frame(&mut self, frame: &Frame) {
-        let link = link::parse(frame);
-        let tracked = self.tracker.observe(frame, &link);
-        let packet = Packet::new(SCHEMA.registry(), *frame, &link, &tracked);
-        self.analysis.observe(&packet);
-        self.fabric.observe(&packet);
-        let printed = |printer: &Printer| {
-            let mut text = String::new();
-            printer.packet(&packet, &mut text);
-            assert_is_text(&text);
-            text
-        };
-        TEXT.iter().for_each(|printer| drop(printed(printer)));
+/// Checks each remark, and each packet in every format.
+struct Formats;
 
-        let json = printed(&Printer { form: Form::Json, color: false });
-        assert_is_json(&json);
-        if let Some(mad) = link.mad(frame.data).filter(|_| link.damage.is_none()) {
-            assert_json_is_lossless(&json, mad);
-        }
-    }
-
-    /// What a reader of text found.
-    pub fn events(mut self, events: impl Iterator<Item = Event>) {
-        for (number, event) in (1..).zip(events.take(MAX_FRAMES)) {
-            match event {
-                Event::Packet(packet) => self.frame(&packet.frame(number)),
-                Event::Note(remark) | Event::Fault(remark) => assert_is_text(&remark.to_string()),
+impl Output for Formats {
+    fn take(&mut self, batch: &Batch, _: &str) -> io::Result<()> {
+        let remarks = batch.block.notes.iter().chain(&batch.block.faults);
+        remarks.for_each(|remark| assert_is_text(&remark.to_string()));
+        for packet in batch.packets() {
+            printed(&Text { tree: Some(Tree::default()), hex: true, ..Text::default() }, &packet);
+            printed(&*COLUMNS, &packet);
+            let json = printed(&Json, &packet);
+            assert_is_json(&json);
+            if let Some(mad) = packet.mad.filter(|_| packet.link.damage.is_none()) {
+                assert_json_is_lossless(&json, mad.bytes());
             }
         }
+        Ok(())
     }
+}
 
-    /// Renders what is said of a whole capture.
-    pub fn finish(mut self) {
-        let diagnosis = self.analysis.conclude(&self.tracker.reassembler.finish(), None);
-        let document =
-            report::Report::new(diagnosis, report::Options { limit: 3, ..Default::default() });
-        assert_is_text(&document.text(false));
-        assert_is_json(&document.json());
-        assert!(!document.html().contains("<xmp"), "text from the capture became markup");
-
-        self.fabric.finish();
-        render_fabric(&self.fabric);
-    }
+fn printed(format: &dyn Format, packet: &Packet) -> String {
+    let mut text = String::new();
+    format.push(packet, &mut text);
+    assert_is_text(&text);
+    text
 }
 
 fn render_fabric(fabric: &Fabric) {

@@ -50,7 +50,14 @@ fn the_corpus_keeps_its_mads_times_and_link_headers() {
         let run = maddump_with_input(["encode"], &json);
         assert!(!run.stderr.contains("line"), "{path:?}: {}", run.stderr);
 
-        let mut reader = Reader::new("output", std::io::Cursor::new(run.stdout.clone())).unwrap();
+        let mut reader = Frames::new(
+            mad_dissect::source::read(
+                &crate::SCHEMA,
+                "output",
+                std::io::Cursor::new(run.stdout.clone()),
+            )
+            .unwrap(),
+        );
         let mut found = Vec::new();
         while let Some(frame) = reader.next_frame().unwrap() {
             let link = link::parse(&frame);

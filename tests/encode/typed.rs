@@ -170,9 +170,10 @@ fn each_framing_has_good_lengths_and_crcs() {
         {"ip":{"dst":"10.0.0.2"},"vlan":{"id":7},"udp":{"src_port":5},"cm_rtu":{}}
         {"ip":{"dst":"fd00::2"},"cm_rtu":{}}
         {"eth":{"src":"02:00:00:00:00:09"},"grh":{},"cm_rtu":{}}"#;
-    let mut reader =
-        mad_dissect::source::capture::Reader::new("output", std::io::Cursor::new(capture(json)))
-            .unwrap();
+    let mut reader = mad_dissect::source::Frames::new(
+        mad_dissect::source::read(&crate::SCHEMA, "output", std::io::Cursor::new(capture(json)))
+            .unwrap(),
+    );
     while let Some(frame) = reader.next_frame().unwrap() {
         let link = mad_dissect::link::parse(&frame);
         let icrc = link.icrc(frame.data).unwrap();

@@ -23,7 +23,9 @@ fn replay(capture: Vec<u8>) -> Fabric {
 }
 
 pub fn replay_in(models: &[Model], capture: Vec<u8>) -> Fabric {
-    let mut reader = Reader::new("capture", Cursor::new(capture)).unwrap();
+    let mut reader = Frames::new(
+        mad_dissect::source::read(&crate::SCHEMA, "capture", Cursor::new(capture)).unwrap(),
+    );
     let (mut tracker, mut fabric) = (Tracker::default(), Fabric::new(models));
     while let Some(frame) = reader.next_frame().unwrap() {
         let link = link::parse(&frame);

@@ -71,7 +71,7 @@ pub fn captures() -> Vec<PathBuf> {
 }
 
 pub fn for_each_frame(path: &Path, mut visit: impl FnMut(Frame)) {
-    let mut reader = Reader::open(path).unwrap();
+    let mut reader = Frames::new(mad_dissect::source::open(&crate::SCHEMA, path).unwrap());
     while let Some(frame) = reader.next_frame().unwrap() {
         visit(frame);
     }

@@ -8,6 +8,9 @@ use pcap_file::DataLink;
 /// The largest frame that is read, which is also the limit of libpcap and Wireshark.
 pub const MAX_FRAME_LEN: usize = 256 * 1024;
 
+/// The most bytes in one dump, or in one message that spans RMPP segments.
+pub(crate) const MAX_MESSAGE_LEN: usize = 64 << 20;
+
 pub(crate) const NANOS_PER_SECOND: i64 = 1_000_000_000;
 
 /// Nanoseconds since the Unix epoch.

@@ -4,6 +4,7 @@ use deku::{DekuRead, DekuWrite};
 use mad_codec::{Attribute, Definition, Layout, Lid, Mad, Method, Oui, Protocol, Registry};
 use mad_dissect::filter::Filter;
 use mad_dissect::link::build::{self, Envelope};
+use mad_dissect::output::Format as _;
 use mad_dissect::output::{json, line::Line, tree::Tree};
 use mad_dissect::scrub::Scrubber;
 use mad_dissect::source::paste::Start;

@@ -75,7 +75,9 @@ mod tests {
             "kernel/cm-rping-any-sll2.pcap",
             "kernel/nl-dev.pcap",
         ] {
-            let mut reader = Reader::open(&corpus.join(capture)).unwrap();
+            let mut reader = Frames::new(
+                mad_dissect::source::open(&crate::SCHEMA, corpus.join(capture)).unwrap(),
+            );
             let mut tracker = Tracker::new(SCHEMA.registry());
             while let Some(frame) = reader.next_frame().unwrap() {
                 let link = link::parse(&frame);

@@ -43,7 +43,7 @@ impl Tree {
     }
 
     /// Appends the rows, indented.
-    pub(super) fn push(&self, packet: &Packet, color: bool, out: &mut String) {
+    pub fn push(&self, packet: &Packet, color: bool, out: &mut String) {
         walk::packet(self, packet, rows::Printed::new(color, out));
     }
 }

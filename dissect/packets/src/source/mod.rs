@@ -23,8 +23,9 @@ use std::io::Read;
 use std::mem;
 use std::path::Path;
 
+use crate::frame::MAX_MESSAGE_LEN;
 use crate::{Frame, Schema};
-use text::{MAX_LINE_LEN, MAX_MESSAGE_LEN, nanoseconds, quoted};
+use text::{MAX_LINE_LEN, nanoseconds, quoted};
 
 /// The first that recognizes an input reads it. ERF comes last, because it has no magic number.
 const KINDS: &[Kind] = &[capture::PCAP, capture::PCAPNG, capture::ERF];

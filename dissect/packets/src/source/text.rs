@@ -10,9 +10,6 @@ use crate::{Frame, LinkType, Timestamp};
 /// The most bytes in a line, or in a JSON object that spans lines.
 pub(super) const MAX_LINE_LEN: usize = 256 << 20;
 
-/// The most bytes in one dump, or in one message that is split into RMPP segments.
-pub(super) const MAX_MESSAGE_LEN: usize = 64 << 20;
-
 /// What a reader of text finds next.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Event {

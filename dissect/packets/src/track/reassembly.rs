@@ -11,7 +11,7 @@ use mad_codec::{MadHeader, RmppHeader, RmppType, rmpp};
 use serde::{Deserialize, Serialize};
 
 use super::Seen;
-use crate::source::MAX_MESSAGE_LEN;
+use crate::frame::MAX_MESSAGE_LEN;
 pub(crate) use findings::Reason;
 pub use findings::{End, Ending, Failure, Fault, Missing, Progress};
 use transfer::{Key, Transfer};
