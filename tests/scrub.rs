@@ -10,9 +10,11 @@ use mad_codec::ib::pm::{PortCounters, PortCountersExtended};
 use mad_codec::ib::sa::{McMemberRecord, PathRecord};
 use mad_codec::ib::smp::{NodeDescription, PortInfo};
 use mad_codec::{Gid, Layout, Lid, Mad, MadView, Method, Query, StatusCode};
+use mad_dissect::Frame;
 use mad_dissect::link;
+use mad_dissect::output::Writer;
 use mad_dissect::scrub::Scrubber;
-use mad_dissect::source::capture::{Frame, Reader, Writer};
+use mad_dissect::source::Frames;
 use std::io::Cursor;
 
 /// Marks the bytes that must go.
@@ -23,7 +25,10 @@ fn has_dye(bytes: &[u8]) -> bool {
 }
 
 fn each_frame(capture: &[u8], mut visit: impl FnMut(Frame)) {
-    let mut reader = Reader::new("capture", Cursor::new(capture.to_vec())).unwrap();
+    let mut reader = Frames::new(
+        mad_dissect::source::read(&crate::SCHEMA, "capture", Cursor::new(capture.to_vec()))
+            .unwrap(),
+    );
     while let Some(frame) = reader.next_frame().unwrap() {
         visit(frame);
     }

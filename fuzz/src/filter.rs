@@ -4,10 +4,11 @@ use super::SCHEMA;
 use std::io::Cursor;
 use std::sync::LazyLock;
 
+use mad_dissect::Frame;
 use mad_dissect::fields::Packet;
 use mad_dissect::filter::Filter;
 use mad_dissect::link::{self, Link};
-use mad_dissect::source::capture::{Frame, Reader};
+use mad_dissect::source::Frames;
 use mad_dissect::track::{Tracked, Tracker};
 
 use super::stages::assert_is_text;
@@ -23,7 +24,9 @@ const CAPTURES: [&[u8]; 4] = [
 static PACKETS: LazyLock<Vec<(Frame, Link, Tracked)>> = LazyLock::new(|| {
     let mut packets = Vec::new();
     for capture in CAPTURES {
-        let mut reader = Reader::new("corpus", Cursor::new(capture)).unwrap();
+        let mut reader = Frames::new(
+            mad_dissect::source::read(&SCHEMA, "corpus", Cursor::new(capture)).unwrap(),
+        );
         let mut tracker = Tracker::default();
         while let Some(frame) = reader.next_frame().unwrap() {
             let link = link::parse(&frame);

@@ -59,7 +59,7 @@ mod tests {
     use super::*;
     use mad_dissect::link;
     use mad_dissect::output::tree::Tree;
-    use mad_dissect::source::capture::Reader;
+    use mad_dissect::source::Frames;
     use mad_dissect::track::Tracker;
     use std::collections::HashSet;
     use std::path::Path;
@@ -75,7 +75,9 @@ mod tests {
             "kernel/cm-rping-any-sll2.pcap",
             "kernel/nl-dev.pcap",
         ] {
-            let mut reader = Reader::open(&corpus.join(capture)).unwrap();
+            let mut reader = Frames::new(
+                mad_dissect::source::open(&crate::SCHEMA, corpus.join(capture)).unwrap(),
+            );
             let mut tracker = Tracker::new(SCHEMA.registry());
             while let Some(frame) = reader.next_frame().unwrap() {
                 let link = link::parse(&frame);

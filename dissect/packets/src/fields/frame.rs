@@ -18,6 +18,9 @@ group! {
     DESTINATION_NAME = text("destination_name", "With --names, the receiving node's description.");
 }
 
+/// The fields that only a namer fills in.
+pub(super) static NAMES: [&Spec; 2] = [&SOURCE_NAME, &DESTINATION_NAME];
+
 fn frame(packet: &Packet, out: &mut Fields) {
     let Packet { frame, tracked, .. } = packet;
     out.number(&NUMBER, frame.number);

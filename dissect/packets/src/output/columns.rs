@@ -1,5 +1,6 @@
 //! Chosen fields as columns: tshark's `-T fields`, and CSV.
 
+use super::Format;
 use crate::fields::{Datum, Packet, Selector, text};
 
 /// Which values of a repeated field are shown.
@@ -59,24 +60,19 @@ impl Dialect {
 
 /// A row of chosen fields for each packet.
 pub struct Columns {
-    /// Each column's name and field.
+    /// The name and the field of each column.
     pub fields: Vec<(String, Selector)>,
-    /// How the columns are written.
+    /// How they are written.
     pub dialect: Dialect,
 }
 
-impl Columns {
-    /// Appends the line of names, if the dialect has one.
-    pub fn push_header(&self, out: &mut String) {
-        if self.dialect.header {
-            let names: Vec<_> = self.fields.iter().map(|(name, _)| name.as_str()).collect();
-            out.extend([&names.join(&self.dialect.separator), "\n"]);
-        }
+impl Format for Columns {
+    fn heading(&self) -> String {
+        let names: Vec<_> = self.fields.iter().map(|(name, _)| name.as_str()).collect();
+        if self.dialect.header { names.join(&self.dialect.separator) + "\n" } else { String::new() }
     }
 
-    /// Appends the line of one packet.
-    #[inline]
-    pub fn push_row(&self, packet: &Packet, out: &mut String) {
+    fn push(&self, packet: &Packet, out: &mut String) {
         for (index, (name, selector)) in self.fields.iter().enumerate() {
             if index > 0 {
                 out.push_str(&self.dialect.separator);
@@ -89,7 +85,9 @@ impl Columns {
         }
         out.push('\n');
     }
+}
 
+impl Columns {
     /// Says whether the values are free text.
     #[inline]
     fn push_values(

@@ -42,7 +42,7 @@ impl Tree {
         walk::packet(self, packet, rows::Visited::new(visit));
     }
 
-    /// Appends the rows as indented lines.
+    /// Appends the rows, indented.
     pub fn push(&self, packet: &Packet, color: bool, out: &mut String) {
         walk::packet(self, packet, rows::Printed::new(color, out));
     }

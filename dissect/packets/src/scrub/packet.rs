@@ -10,7 +10,7 @@ use super::mad::{self, Sets};
 use super::network::{self, Datagram};
 use super::stand_ins::StandIns;
 use crate::link::{Crc, ERF_ETHERNET_PAD_LEN, Link, Verdict};
-use crate::source::capture::{Frame, LinkType};
+use crate::{Frame, LinkType};
 
 /// A scrubbed frame that has no checksums yet, so that a segment's data can still be filled in.
 pub(super) struct Packet {
