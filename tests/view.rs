@@ -1,5 +1,6 @@
 //! `maddump view`: its screens on ratatui's test backend, and the program in a pseudo-terminal.
 
+mod clause;
 mod picture;
 mod screens;
 #[cfg(target_os = "linux")]

@@ -57,42 +57,6 @@ fn push_quoted(bytes: &[u8], out: &mut String) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use mad_dissect::link;
-    use mad_dissect::output::tree::Tree;
-    use mad_dissect::source::Frames;
-    use mad_dissect::track::Tracker;
-    use std::collections::HashSet;
-    use std::path::Path;
-
-    #[test]
-    fn the_filter_on_each_kind_of_field_selects_its_packet() {
-        let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("../corpus");
-        let mut tried = HashSet::new();
-        for capture in [
-            "opensm/diags.pcap",
-            "kernel/cm-rping-v6.pcap",
-            "kernel/cm-rping-vlan.pcap",
-            "kernel/cm-rping-any-sll2.pcap",
-            "kernel/nl-dev.pcap",
-        ] {
-            let mut reader = Reader::open(&corpus.join(capture)).unwrap();
-            let mut tracker = Tracker::new(SCHEMA.registry());
-            while let Some(frame) = reader.next_frame().unwrap() {
-                let link = link::parse(&frame);
-                let tracked = tracker.observe(&frame, &link);
-                let packet = Packet::new(SCHEMA.registry(), frame, &link, &tracked);
-                Tree::default().for_each_row(&packet, &mut |row| {
-                    if tried.insert((capture, row.name.to_owned())) {
-                        let text = like(&packet, row.name, row.value);
-                        let filter =
-                            Filter::compile(&SCHEMA, &text).unwrap_or_else(|it| panic!("{it}"));
-                        assert!(filter.matches(&packet), "{text}");
-                    }
-                });
-            }
-        }
-        assert!(tried.len() > 300, "{}", tried.len());
-    }
 
     #[test]
     fn text_from_the_wire_stays_inside_its_quotes() {

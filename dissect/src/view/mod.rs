@@ -1,10 +1,10 @@
-//! The terminal viewer: the packet list, the field tree and the bytes, in a terminal.
+//! The terminal viewer: the packet list, the field tree and the bytes.
 //!
 //! One thread reads and tracks the capture into a spool file. All else runs on the main thread, which
 //! filters, searches and saves in slices short enough to answer keys in between.
 
 mod app;
-mod clause;
+pub mod clause;
 mod completion;
 mod details;
 mod draw;
