@@ -17,7 +17,7 @@ use mad_codec::{Gid, Guid, Lid, Mad, Method, Protocol};
 use mad_dissect::link::Address;
 use mad_dissect::link::build::{self, Envelope, Framing, GlobalRoute};
 use mad_dissect::output::Writer;
-use mad_dissect::source::Frames;
+use mad_dissect::source::{self, Frames};
 use mad_dissect::{Frame, LinkType, Timestamp};
 
 /// A frame's link type and bytes.
@@ -28,7 +28,10 @@ fn main() -> Result<()> {
     let mut search = layouts::Search::default();
     for folder in fs::read_dir(&corpus)?.flatten().filter(|it| it.file_name() != "synthetic") {
         for file in fs::read_dir(folder.path()).into_iter().flatten() {
-            let Ok(mut reader) = Reader::open(&file?.path()) else { continue };
+            let Ok(mut reader) = source::open(&Default::default(), file?.path()).map(Frames::new)
+            else {
+                continue;
+            };
             while let Ok(Some(frame)) = reader.next_frame() {
                 search.learn_frame(&frame);
             }
