@@ -88,7 +88,7 @@ fn it_is_filtered() {
 
 #[test]
 fn it_goes_through_json_and_back() {
-    let text = printed(&SCHEMA, json::push_packet);
+    let text = printed(&SCHEMA, |packet, out| json::Json.push(packet, out));
     assert!(text.contains(r#""sensor":{"degrees":71,"owner":258}"#), "{text}");
     assert_eq!(packets(source::json::read(&REGISTRY, text.as_bytes())), [response()]);
     let standard = source::json::read(Registry::STANDARD, text.as_bytes()).next();
