@@ -1,4 +1,4 @@
-//! Finds the name that a person meant to type.
+//! Words for messages: the name that a person meant to type, and plurals.
 
 /// No name is near a text longer than this many characters, and comparing it would be slow.
 const MAX_COMPARED: usize = 128;
@@ -28,4 +28,13 @@ pub fn nearest_name<'a>(text: &str, names: impl IntoIterator<Item = &'a str>) ->
         }
     }
     nearest
+}
+
+/// As in `1 link` or `2 switches`.
+pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
+    match number.try_into().unwrap_or(u64::MAX) {
+        1 => format!("1 {noun}"),
+        number if noun.ends_with("ch") => format!("{number} {noun}es"),
+        number => format!("{number} {noun}s"),
+    }
 }

@@ -2,6 +2,8 @@
 
 use mad_codec::layout::{Number, Radix};
 
+pub use crate::spelling::count;
+
 /// Nanoseconds, shown as seconds.
 #[derive(Debug, Clone, Copy)]
 pub struct Seconds(pub i64);
@@ -166,13 +168,4 @@ pub fn printable(text: &str) -> String {
 /// The bytes up to the last that is not zero.
 pub fn without_end_zeros(bytes: &[u8]) -> &[u8] {
     &bytes[..bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]
-}
-
-/// As in `1 link` or `2 switches`.
-pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
-    match number.try_into().unwrap_or(u64::MAX) {
-        1 => format!("1 {noun}"),
-        number if noun.ends_with("ch") => format!("{number} {noun}es"),
-        number => format!("{number} {noun}s"),
-    }
 }

@@ -3,7 +3,7 @@
 use std::{fmt, io};
 
 use crate::MAX_FRAME_LEN;
-use crate::fields::text::count;
+use crate::spelling::count;
 
 /// An input that cannot be read, or read no further.
 #[derive(Debug)]
