@@ -84,6 +84,7 @@ impl Reader {
         loop {
             let bytes = self.window.unread();
             let step = match &mut self.container {
+                _ if bytes.is_empty() => Ok(Step::Incomplete),
                 Container::Pcap(pcap) => pcap.step(bytes),
                 Container::PcapNg(pcapng) => pcapng.step(bytes),
                 Container::Erf => erf::step(bytes),
