@@ -5,7 +5,8 @@ use mad_codec::layout::{Format, Item, Kind, Sensitivity, Value, View};
 use super::stand_ins::{StandIns, replace};
 
 /// No port has had this many errors. An agent that lacks a counter may leave stale bytes in it.
-const IMPOSSIBLE_COUNT: u64 = 1 << 56;
+/// All ones means that it has stopped.
+const IMPOSSIBLE: std::ops::Range<u64> = 1 << 56..u64::MAX;
 
 /// `out` has the same offsets as the bytes that the views read.
 pub(super) struct Copier<'a> {
@@ -25,7 +26,7 @@ impl Copier<'_> {
             Value::Struct(_) if matches!(kind, Kind::Struct(_)) && sensitivity.is_some() => {}
             Value::Struct(view) => self.layout(&view),
             Value::List(list) => list.for_each(|entry| self.item(entry)),
-            Value::Number(_, IMPOSSIBLE_COUNT..u64::MAX) if item.field.error_counter => {}
+            Value::Number(_, count) if item.field.error_counter && IMPOSSIBLE.contains(&count) => {}
             Value::Number(number, value) => {
                 let value = self.number(sensitivity, number.bits, value);
                 _ = number.write(self.out, item.offset, value);
