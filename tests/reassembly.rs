@@ -1,13 +1,15 @@
 //! RMPP transfers in the dissector.
 
+use crate::SCHEMA;
 use std::path::Path;
 
 use mad_codec::rmpp::{self, Receiver};
 use mad_codec::{Layout, Mad, MadHeader, MadView, Method, Oui, Protocol, RmppHeader};
 use mad_dissect::link::{self, build};
-use mad_dissect::source::capture::{Frame, Timestamp, Writer};
+use mad_dissect::output::Writer;
 use mad_dissect::track::Seen;
 use mad_dissect::track::reassembly::{Ending, Failure, Fault, Limits, Reassembler, Reassembly};
+use mad_dissect::{Frame, Timestamp};
 use serde_json::{Value, json};
 
 use crate::rmpp::{packets, vendor_payload};
@@ -84,8 +86,10 @@ impl Watch {
 
     fn observe(&mut self, frame: Frame) {
         let link = link::parse(&frame);
-        self.steps
-            .extend(Seen::new(&frame, &link).and_then(|seen| self.reassembler.observe(&seen)));
+        self.steps.extend(
+            Seen::new(SCHEMA.registry(), &frame, &link)
+                .and_then(|seen| self.reassembler.observe(&seen)),
+        );
     }
 
     fn faults(&self) -> Vec<Fault> {

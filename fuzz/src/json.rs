@@ -2,9 +2,9 @@
 
 use mad_dissect::source::json;
 
-use super::stages::Stages;
+use super::{SCHEMA, stages};
 
 /// The input is the text.
 pub fn run(input: &[u8]) {
-    Stages::default().events(json::read(input));
+    stages::run(json::open(&SCHEMA, stages::input(input)));
 }

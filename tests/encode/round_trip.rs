@@ -3,8 +3,10 @@
 use super::mads;
 use crate::support::{captures, for_each_frame, maddump, maddump_with_input};
 use mad_codec::{Layout, Mad, MadHeader, MadView, Method, Protocol, Route};
+use mad_dissect::Timestamp;
 use mad_dissect::link::{self, build};
-use mad_dissect::source::capture::{Reader, Timestamp, Writer};
+use mad_dissect::output::Writer;
+use mad_dissect::source::Frames;
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -48,7 +50,14 @@ fn the_corpus_keeps_its_mads_times_and_link_headers() {
         let run = maddump_with_input(["encode"], &json);
         assert!(!run.stderr.contains("line"), "{path:?}: {}", run.stderr);
 
-        let mut reader = Reader::new("output", std::io::Cursor::new(run.stdout.clone())).unwrap();
+        let mut reader = Frames::new(
+            mad_dissect::source::read(
+                &crate::SCHEMA,
+                "output",
+                std::io::Cursor::new(run.stdout.clone()),
+            )
+            .unwrap(),
+        );
         let mut found = Vec::new();
         while let Some(frame) = reader.next_frame().unwrap() {
             let link = link::parse(&frame);

@@ -49,10 +49,10 @@ fn each_model_is_kept_only_if_it_is_chosen() {
     let kept = |models| {
         let fabric = replay_in(models, capture.clone());
         let falls =
-            fabric.falls().map(|falls| falls.by_port.values().map(|it| it.frames.count).sum());
+            fabric.links().map(|links| links.falls.values().map(|it| it.frames.count).sum());
         (fabric.events().len() > 2 * FALLS, falls)
     };
     assert_eq!(kept(&[]), (false, None));
-    assert_eq!(kept(&[Model::Falls]), (false, Some(FALLS as u64)));
+    assert_eq!(kept(&[Model::Links]), (false, Some(FALLS as u64)));
     assert_eq!(kept(&[Model::Events]), (true, None));
 }

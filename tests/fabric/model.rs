@@ -1,10 +1,11 @@
 //! What the model answers with hindsight, and that no order of answers breaks it.
 
+use crate::SCHEMA;
 use std::io::Cursor;
 
 use mad_codec::Mad;
 use mad_codec::ib::smp::{NodeInfo, PortInfo, PortState};
-use mad_dissect::source::capture::Reader;
+use mad_dissect::source::Frames;
 use mad_dissect::track::Tracker;
 use mad_dissect::{Packet, link};
 use mad_fabric::documents::{self as render, Marks, changes};
@@ -16,17 +17,24 @@ use crate::support::corpus;
 
 fn replay(capture: Vec<u8>) -> Fabric {
     replay_in(
-        &[Model::Settings, Model::Refusals, Model::Falls, Model::Events, Model::Sweeps],
+        &[Model::Settings, Model::Refusals, Model::Links, Model::Events, Model::Sweeps],
         capture,
     )
 }
 
 pub fn replay_in(models: &[Model], capture: Vec<u8>) -> Fabric {
-    let mut reader = Reader::new("capture", Cursor::new(capture)).unwrap();
+    let mut reader = Frames::new(
+        mad_dissect::source::read(&crate::SCHEMA, "capture", Cursor::new(capture)).unwrap(),
+    );
     let (mut tracker, mut fabric) = (Tracker::default(), Fabric::new(models));
     while let Some(frame) = reader.next_frame().unwrap() {
         let link = link::parse(&frame);
-        fabric.observe(&Packet::new(frame, &link, &tracker.observe(&frame, &link)));
+        fabric.observe(&Packet::new(
+            SCHEMA.registry(),
+            frame,
+            &link,
+            &tracker.observe(&frame, &link),
+        ));
     }
     fabric.finish();
     fabric

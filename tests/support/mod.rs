@@ -3,7 +3,9 @@
 pub mod ibsim;
 
 use mad_dissect::link::{self, build, build::Envelope};
-use mad_dissect::source::capture::{Frame, Reader, Timestamp, Writer};
+use mad_dissect::output::Writer;
+use mad_dissect::source::Frames;
+use mad_dissect::{Frame, Timestamp};
 use std::ffi::OsStr;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -69,7 +71,7 @@ pub fn captures() -> Vec<PathBuf> {
 }
 
 pub fn for_each_frame(path: &Path, mut visit: impl FnMut(Frame)) {
-    let mut reader = Reader::open(path).unwrap();
+    let mut reader = Frames::new(mad_dissect::source::open(&crate::SCHEMA, path).unwrap());
     while let Some(frame) = reader.next_frame().unwrap() {
         visit(frame);
     }

@@ -1,11 +1,13 @@
 //! Runs the models and the checks over a capture.
 
+mod outputs;
+
 use mad_dissect::Packet;
 use mad_dissect::fields::Selector;
 use mad_dissect::track::reassembly::Failure;
 
 use crate::Verdict;
-use crate::checks::{Causes, Checks, Context};
+use crate::checks::{Causes, Checks, Context, SEARCH_BUDGET};
 use crate::model::counters::Counters;
 use crate::model::grouping::Grouping;
 use crate::model::requests::{Ending, Requests};
@@ -58,7 +60,7 @@ pub struct Diagnosis {
 impl Analysis {
     /// One that has seen nothing yet.
     pub fn new(Question { is_filtered, by, show_keys }: Question) -> Self {
-        let fabric = Fabric::new(&[Model::Settings, Model::Refusals, Model::Falls]);
+        let fabric = Fabric::new(&[Model::Settings, Model::Refusals, Model::Links]);
         let requests = Requests::new(by.map(|field| Grouping::new(field, show_keys)));
         Self {
             fabric: if is_filtered { fabric.filtered() } else { fabric },
@@ -89,7 +91,7 @@ impl Analysis {
             transfers,
             damage,
             show_keys,
-            causes: Causes::default(),
+            causes: Causes::default(), search_budget: SEARCH_BUDGET.into(),
         });
         let nothing_to_judge = match statistics.mads {
             0 => "The capture has no MADs, so there is nothing to judge.",

@@ -10,7 +10,8 @@ use serde::{Serialize, Serializer};
 
 use crate::checks::Effect;
 use crate::model::parties::Party;
-use crate::model::{Fabric, Frames, NodeId, PortId};
+use crate::model::{Fabric, Frames, Moment, NodeId, PortId};
+use crate::words;
 
 /// Equal failures, at any number of targets.
 #[derive(Debug, Serialize)]
@@ -76,6 +77,25 @@ impl Finding {
             targets_left_out: 0,
             details: Vec::new(),
         }
+    }
+
+    /// A finding with both ends of each link as targets. Each link has a moment, and perhaps a note.
+    pub(crate) fn of_links(severity: Severity, title: String, fabric: &Fabric, links: impl IntoIterator<Item = ([PortId; 2], Moment, Option<String>)>) -> Self {
+        let (mut frames, mut places) = (Frames::default(), Vec::new());
+        for ([near, far], at, note) in links {
+            frames.add(at);
+            places.extend([[near, far], [far, near]].map(|[end, peer]| {
+                let peer = format!("to {}", words::port(fabric.topology(), peer));
+                let note = note.iter().fold(peer, |peer, note| format!("{peer}, {note}"));
+                Place::at_port(fabric, end, Frames::at(at)).noting(note)
+            }));
+        }
+        Self::new(severity, title, places).happened(frames)
+    }
+
+    /// Sets the count and frames, where several targets share each event.
+    pub(crate) fn happened(self, frames: Frames) -> Self {
+        Self { time: frames.first_time, frames, ..self }
     }
 
     pub(crate) fn caused_by(self, caused_by: Option<usize>) -> Self {

@@ -1,30 +1,8 @@
-//! `maddump view`: the packet list, the field tree and the bytes, in a terminal.
-//!
-//! One thread reads and tracks the capture into a spool file. All else runs on the main thread, which
-//! filters, searches and saves in slices short enough to answer keys in between.
+//! `maddump view`.
 
-mod app;
-mod clause;
-mod completion;
-mod details;
-mod draw;
-mod folds;
-mod index;
-mod keys;
-mod list;
-mod prompt;
-mod scroll;
-mod spool;
-mod task;
-mod terminal;
-mod trouble;
-
-pub use app::{Activity, App};
-pub use terminal::Screen;
-
-use super::Outcome;
-use super::console::{self, Usage};
-use super::listing::Display;
+use crate::console::{self, Outcome, Usage};
+use crate::options::Display;
+use crate::view::{self, Options};
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -47,6 +25,13 @@ pub struct Args {
     display: Display,
 }
 
+impl From<Args> for Options {
+    fn from(Args { file, filter, all, display }: Args) -> Self {
+        let (line, pipeline) = (display.line(), display.pipeline(all));
+        Self { file, filter, pipeline, line, has_color: display.color.is_on() }
+    }
+}
+
 pub fn run(args: Args) -> Outcome {
     if !io::stdout().is_terminal() || std::env::var_os("TERM").is_some_and(|term| term == "dumb") {
         let listing = "`maddump FILE` prints the plain listing, and -V adds the fields";
@@ -55,8 +40,7 @@ pub fn run(args: Args) -> Outcome {
     if args.file == Path::new("-") && io::stdin().is_terminal() {
         return Err(Usage::new("standard input is the terminal; pipe a capture into it").into());
     }
-    let app = terminal::run(App::open(args)?)?;
-    Ok(app.damage().map_or(ExitCode::SUCCESS, |damage| {
+    Ok(view::run(args.into())?.map_or(ExitCode::SUCCESS, |damage| {
         console::note(damage);
         console::damaged()
     }))

@@ -34,10 +34,12 @@ impl Check for Contradiction {
         let incomplete = context.contradictions(|it| matches!(it, CutShort(_)));
         [(Warning, "impossible answer", impossible), (Note, "incomplete answer", incomplete)]
             .into_iter()
-            .filter(|(.., places)| !places.is_empty())
-            .map(|(severity, noun, places)| {
-                Finding::new(severity, count(places.len(), noun), places)
-            })
-            .collect()
+            .filter(|(.., answers)| !answers.is_empty())
+        .map(|(severity, noun, answers)| {
+            let title = count(answers.len(), noun);
+            let places = answers.into_iter().map(|(it, words)| Place { frames: Frames::at(it.at), ..Place::default() }.noting(words));
+            Finding::new(severity, title, places)
+        })
+        .collect()
     }
 }

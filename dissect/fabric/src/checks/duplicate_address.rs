@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::model::Contradiction::{DuplicateGuid, DuplicateLid, DuplicatePortGuid};
+use crate::model::Sighting;
 
 #[derive(Default)]
 pub struct DuplicateAddress;
@@ -25,8 +26,31 @@ impl Check for DuplicateAddress {
         let lids = context.contradictions(|it| matches!(it, DuplicateLid { .. }));
         [("duplicate GUID", guids), ("duplicate LID", lids)]
             .into_iter()
-            .filter(|(_, places)| !places.is_empty())
-            .map(|(noun, places)| Finding::new(Error, count(places.len(), noun), places))
+            .filter(|(_, sightings)| !sightings.is_empty())
+            .map(|(noun, sightings)| finding(noun, sightings, context))
             .collect()
     }
+}
+
+fn finding(noun: &str, sightings: Vec<(&Sighting, String)>, context: &Context) -> Finding {
+    let (fabric, title) = (context.fabric, count(sightings.len(), noun));
+    let (mut frames, mut places, mut effects) = (Frames::default(), Vec::new(), Vec::new());
+    for (&Sighting { at, contradiction, .. }, words) in sightings {
+        frames.add(at);
+        let mut note = Some(words);
+        let mut add = |place: Place| places.push(place.noting(note.take()));
+        match contradiction {
+            DuplicateLid { ports, .. } | DuplicatePortGuid { ports, .. } => {
+                ports.iter().for_each(|&port| add(Place::at_port(fabric, port, Frames::at(at))));
+            }
+            DuplicateGuid { node, behind } => {
+                add(Place::at_node(fabric, node, Frames::at(at)));
+                behind.inspect(|&port| add(Place::at_port(fabric, port, Frames::at(at))));
+                effects.extend(behind.map(Effect::PortTrouble));
+            }
+            _ => {}
+        }
+        effects.extend(contradiction.nodes().into_iter().map(Effect::Lost));
+    }
+    Finding::new(Error, title, places).happened(frames).causing(effects, 0..=u64::MAX)
 }

@@ -10,13 +10,14 @@ use mad_dissect::track::Operation;
 use crate::model::counters::Rise;
 use crate::model::parties::{Party, PartyRef};
 use crate::model::requests::{Answer, Ending, Failure};
-use crate::model::{Frames, Moment};
+use crate::model::{Frames, Moment, PortId};
 use crate::verdict::Conclusions;
 use crate::words::{self, count};
 use crate::{Finding, Place, Who};
 use support::Check;
 pub(crate) use support::Context;
 pub use support::Kind;
+pub(crate) use support::faults::SEARCH_BUDGET;
 use support::cases::{Cases, Group, Key, Share};
 pub(crate) use support::causes::{Causes, Effect};
 use support::example::{self, Exchange};
@@ -63,10 +64,15 @@ macro_rules! checks {
 checks! {
     damaged_file::DamagedFile,
     duplicate_address::DuplicateAddress,
-    unreachable::Unreachable,
+    switch_down::SwitchDown,
+    flapping_link::FlappingLink,
+    link_down::LinkDown,
     unanswered::Unanswered,
+    link_not_active::LinkNotActive,
+    unreachable::Unreachable,
     connection_timed_out::ConnectionTimedOut,
     port_fell::PortFell,
+    degraded_link::DegradedLink,
     connection_rejected::ConnectionRejected,
     error_status::ErrorStatus,
     transfer_failed::TransferFailed,

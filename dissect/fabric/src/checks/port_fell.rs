@@ -1,5 +1,7 @@
 //! Ports that stopped passing data.
 
+use hashlink::LinkedHashMap;
+
 use super::*;
 
 #[derive(Default)]
@@ -8,8 +10,8 @@ pub struct PortFell;
 impl Check for PortFell {
     const KIND: Kind = Kind {
         name: "port_fell",
-        severity: "error",
-        description: "Ports left the Active state. Ports that come up are no finding.",
+        severity: "error; warning if a Set asked for it",
+        description: "Ports left the Active state. It is mostly the effect of another finding.",
         examines: "link",
         needs: "a sweep or a discovery",
     };
@@ -19,16 +21,19 @@ impl Check for PortFell {
     }
 
     fn conclude(self, context: &Context) -> Vec<Finding> {
-        let falls = context.fabric.falls().map(|falls| &falls.by_port);
-        let Some(falls) = falls.filter(|falls| !falls.is_empty()) else { return Vec::new() };
-        let places = falls.iter().map(|(port, fall)| Place {
-            // The link is at fault, and so a picture must not mark the node.
-            who: Who { node: None, ..Who::node(context.fabric, port.node) },
-            port: Some(port.number.into()),
-            frames: fall.frames.clone(),
-            note: Some(format!("to {}", fall.to)),
+        let mut groups = LinkedHashMap::<_, Vec<_>>::new();
+        for (&port, fall) in context.fabric.links().iter().flat_map(|links| &links.falls) {
+            let cause = context.causes.of(Effect::PortTrouble(port), fall.first_break.at.frame);
+            let place = Place::at_port(context.fabric, port, fall.frames.clone());
+            let places = groups.entry((cause, fall.first_break.is_reset)).or_insert_with(Vec::new);
+            places.push(place.noting(format!("to {}", fall.to)));
+        }
+        let findings = groups.into_iter().map(|((cause, is_reset), places)| {
+            let (severity, why) = if is_reset { (Warning, " because a Set reset the link") } else { (Error, "") };
+            let title = format!("{} fell from Active{why}", count(places.len(), "port"));
+            let meaning = "A manager resets a link that leads to a node which it has lost.";
+            (Finding::new(severity, title, places).caused_by(cause)).explain((is_reset && cause.is_some()).then_some(meaning))
         });
-        let title = format!("{} fell from Active", count(falls.len(), "port"));
-        vec![Finding::new(Error, title, places).explain(context.doubt_of_joins())]
+        findings.collect()
     }
 }

@@ -4,6 +4,7 @@ use mad_codec::ib::common::TrapNumber;
 use mad_codec::layout::Value;
 use mad_codec::{MadView, Method, Protocol};
 
+use super::support::cases::Case;
 use super::*;
 use crate::model::kept::Kept;
 
@@ -38,7 +39,8 @@ impl Check for Trap {
 
     fn conclude(self, context: &Context) -> Vec<Finding> {
         use Protocol::{OpaSubn, OpaSubnAdm, Subn, SubnAdm};
-        self.0.findings(|number, group| {
+        let classify = |case: &Case<_, _>| ((case.key.cause, cause(case, context)), case.key.operation);
+        self.0.findings_by(classify, |(number, cause), group| {
             let operation = group.operation();
             // Other classes have numbers of their own.
             let is_subnets = operation
@@ -53,9 +55,17 @@ impl Check for Trap {
             let is_forwarded = operation.is_some_and(|it| it.method == Method::Report);
             let what = group.count(if is_forwarded { "event report" } else { "trap" });
             (group.finding(severity, format!("{what}: {event}"), context))
+                .caused_by(cause)
                 .explain([example::line(&group.first().evidence, context)])
         })
     }
+}
+
+fn cause(case: &Case<Option<u16>, Kept>, context: &Context) -> Option<usize> {
+    let sender = case.key.target?.node(context.fabric, case.frames.first())?;
+    let is_about_a_link = TrapNumber::from(case.key.cause?) == TrapNumber::LinkStateChanged;
+    let mut frames = [case.frames.first(), case.last_frame].into_iter().filter(|_| is_about_a_link);
+    frames.find_map(|frame| context.causes.of(Effect::LinkTrap(sender), frame))
 }
 
 /// A vendor's notice has none. InfiniBand's and Omni-Path's differ in layout, but not in these names.

@@ -47,13 +47,14 @@ fn whole_node(topology: &Topology, id: NodeId) -> Value {
         })
     });
     let details = &topology[id];
+    let identity = (!details.is_stand_in()).then_some(details);
     let more = json!({
         "type": words::kind(details.kind),
-        "system_image_guid": details.system_guid.to_string(),
-        "vendor_id": details.vendor_id,
-        "device_id": details.device_id,
-        "revision": details.revision,
-        "num_ports": details.port_count(),
+        "system_image_guid": identity.map(|it| it.system_guid.to_string()),
+        "vendor_id": identity.map(|it| it.vendor_id),
+        "device_id": identity.map(|it| it.device_id),
+        "revision": identity.map(|it| it.revision),
+        "num_ports": identity.map(|it| it.port_count()),
         "ports": ports.collect::<Value>(),
     });
     merged(node(topology, id), more)
@@ -69,7 +70,8 @@ fn whole_link(topology: &Topology, ends: [PortId; 2]) -> Value {
 }
 
 pub(super) fn node(topology: &Topology, id: NodeId) -> Value {
-    json!({ "guid": topology[id].guid.to_string(), "name": topology[id].description.as_deref() })
+    let guid = (!topology[id].is_stand_in()).then(|| topology[id].guid.to_string());
+    json!({ "guid": guid, "name": topology[id].description.as_deref() })
 }
 
 pub(super) fn port(topology: &Topology, id: PortId) -> Value {

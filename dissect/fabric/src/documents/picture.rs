@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use maud::{Markup, html};
 
 use super::words;
-use crate::model::{Change, Contradiction, Fabric, NodeId, PortId};
+use crate::model::{Contradiction, Fabric, NodeId, PortId};
 use layout::{CHAR_WIDTH, Layout, MARGIN, Shape};
 use mad_dissect::fields::text::printable;
 
@@ -43,11 +43,8 @@ impl Marks {
                 marks.link(port, "leads to a duplicate GUID");
             }
         }
-        for (&port, change) in fabric.falls().iter().flat_map(|falls| &falls.first_troubles) {
-            match change {
-                Change::PortState { new, .. } => marks.link(port, format!("fell to {new}")),
-                _ => marks.link(port, "link lost"),
-            }
+        for link in fabric.links().iter().flat_map(|links| &links.histories) {
+            marks.link(link.breaks[0].port, if link.falls.count == 0 { "was reset" } else { "fell" });
         }
         for ([port, _], state) in fabric.topology().inactive_links() {
             marks.link(port, format!("still {state}"));

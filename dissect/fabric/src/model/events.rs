@@ -31,8 +31,8 @@ pub enum Change {
     LinkFound([PortId; 2]),
     /// The first of these ports is Down, or leads elsewhere.
     LinkLost([PortId; 2]),
-    /// A port fell from Active, left Down, or became Active after either.
-    PortState { port: PortId, old: PortState, new: PortState, by_set: bool },
+    /// A port fell from Active, left Down, or became Active after either. It was `old` from `since`.
+    PortState { port: PortId, old: PortState, new: PortState, by_set: bool, since: Moment },
     /// A port's link has another width or speed.
     Rate { port: PortId, old: Rate, new: Rate },
     /// A port has another base LID, or with 0 none.

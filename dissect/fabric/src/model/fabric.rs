@@ -1,14 +1,18 @@
 //! Feeds each MAD to the models of a fabric.
 
 use hashlink::LinkedHashMap;
+use mad_codec::ib::smp::{PortInfoModifier, PortState};
 use mad_codec::{MadView, Method, Protocol};
 use mad_dissect::Packet;
 use mad_dissect::link::Verdict;
 use mad_dissect::track::reassembly::Reassembly;
+use mad_dissect::track::transactions::Clock;
 use mad_dissect::track::{Namer, Names, Seen, Tracked, Txn};
 
 use super::alterations::Alterations;
 use super::events::Events;
+use super::facts::Fact;
+use super::links::Occasion;
 use super::reach::Reach;
 use super::refusals::Refusals;
 use super::sets::{AnsweredSet, AwaitedSets, SetRequest};
@@ -16,7 +20,7 @@ use super::settings::Settings;
 use super::survey::Survey;
 use super::sweeps::Sweeps;
 use super::{
-    Contradiction, Event, Falls, History, Moment, Outage, PortId, SetRecord, Sighting, Start,
+    Change, Contradiction, Event, PhaseKind, SweepKind, Links, History, Moment, Outage, PortId, SetRecord, Sighting, Start,
     Sweep, Target, TargetRef, Topology, Window, facts,
 };
 
@@ -28,8 +32,8 @@ pub enum Model {
     Settings,
     /// The Sets that were answered with an error.
     Refusals,
-    /// How often each port fell.
-    Falls,
+    /// The times that each link fell.
+    Links,
     /// Every change to a node, port or link, and every trap.
     Events,
     /// Each sweep, with what it altered.
@@ -49,11 +53,13 @@ pub struct Fabric {
     history: History,
     settings: Option<Settings>,
     refusals: Option<Refusals>,
-    falls: Option<Falls>,
+    links: Option<Links>,
     events: Option<Events>,
     alterations: Option<Alterations>,
     awaited_sets: AwaitedSets,
     window: Window,
+    clock: Clock,
+    unfinished_since: Option<u64>,
     saw_management: bool,
     saw_correct_crc: bool,
 }
@@ -66,7 +72,7 @@ impl Fabric {
             history: History::new(has(Model::Sweeps)),
             settings: has(Model::Settings).then(Settings::default),
             refusals: has(Model::Refusals).then(Refusals::default),
-            falls: has(Model::Falls).then(Falls::default),
+            links: has(Model::Links).then(Links::default),
             events: has(Model::Events).then(Events::default),
             alterations: (has(Model::Sweeps) || has(Model::Sets))
                 .then(|| Alterations::new(has(Model::Sets))),
@@ -88,14 +94,18 @@ impl Fabric {
             && seen.mad.class().is_subnet_management()
         {
             self.window.extend_to(seen.frame.number);
-            self.falls.iter_mut().for_each(Falls::catch_up);
+            self.links.iter_mut().for_each(Links::catch_up);
         }
         self.observe_mad(seen, packet.tracked);
     }
 
     #[inline]
     fn observe_mad(&mut self, seen: &Seen, tracked: &Tracked) {
+        if self.clock.advance(seen.frame.time) {
+            self.start_part(seen.frame.number);
+        }
         self.survey.now = Moment::of(&seen.frame);
+        self.survey.infer_lid_from_packet(seen.link);
         match seen.mad.protocol() {
             Protocol::Subn | Protocol::OpaSubn => {
                 self.saw_management = true;
@@ -104,7 +114,10 @@ impl Fabric {
             Protocol::Congestion => self.observe_agent(seen, tracked.txn.as_ref()),
             Protocol::SubnAdm | Protocol::OpaSubnAdm if facts::has_records(&seen.mad) => {
                 let message = tracked.reassembly.as_ref().and_then(Reassembly::message);
-                self.observe_records(seen, message.map_or(seen.mad, MadView::lenient));
+                self.observe_records(
+                    seen,
+                    message.map_or(seen.mad, |it| seen.mad.registry().view(it)),
+                );
             }
             _ => {}
         }
@@ -112,9 +125,20 @@ impl Fabric {
 
     /// Ends the last sweep and judges which nodes are reachable. Call it after the last frame.
     pub fn finish(&mut self) {
+        let is_at_work = |sweep: &&Sweep| sweep.kind == SweepKind::Full && !(sweep.has(PhaseKind::Activation) && self.awaited_sets.is_empty());
+        self.unfinished_since = self.sweeps.running().filter(is_at_work).map(|sweep| sweep.start.frame);
         self.end_sweep();
+        self.survey.report_lids_across_subnets();
         self.reach.judge(&mut self.survey.topology, self.survey.now);
         self.survey.topology.mark_namesakes();
+    }
+
+    /// Another capture was joined to this one, and nothing follows from how the two differ.
+    #[cold]
+    fn start_part(&mut self, frame: u64) {
+        self.end_sweep();
+        self.survey.forget_states();
+        self.links.iter_mut().for_each(|links| links.part_start = frame);
     }
 
     fn observe_agent(&mut self, seen: &Seen, txn: Option<&Txn>) {
@@ -125,6 +149,9 @@ impl Fabric {
             }
             return;
         };
+        if target.start == Start::Local {
+            self.survey.meet_client(mad);
+        }
         match mad.method() {
             Method::Get | Method::Set => {
                 self.advance_sweep(mad, target);
@@ -145,7 +172,7 @@ impl Fabric {
                 if let Some(trap) = facts::trap(mad) {
                     self.end_idle_sweep();
                     self.survey.changes.push(trap);
-                    self.pass_on_changes();
+                    self.pass_on_changes(None);
                 }
             }
             _ => {}
@@ -175,7 +202,11 @@ impl Fabric {
                     place = self.survey.learn(target, place, fact, set.is_some());
                 }
             });
-            self.pass_on_changes();
+            self.pass_on_changes(set);
+        } else if set.is_some_and(|set| facts::means_already_active(&set.mad(), mad)) {
+            let port = PortInfoModifier::PORT.read(&mad.attr_mod().to_be_bytes()).unwrap_or(0);
+            self.survey.learn(target, place, Fact::AlreadyActive(port), true);
+            self.pass_on_changes(set);
         } else if let Some((request, refusals)) = set.zip(self.refusals.as_mut()) {
             let topology = &self.survey.topology;
             let set = AnsweredSet { request, at, status, target, place, topology };
@@ -204,14 +235,14 @@ impl Fabric {
                 let target = Start::Lid(lid).into();
                 self.survey.learn(target, self.topology().resolve_ref(target), fact, false);
             });
-            self.pass_on_changes();
+            self.pass_on_changes(None);
         }
         // Routes that changed are kept with a sweep, so they start one.
         if !self.survey.rerouting.is_empty() {
             self.sweeps.current(self.survey.now);
             self.survey.sweep_start = self.sweeps.latest_start();
         }
-        if !self.sweeps.is_running() {
+        if self.sweeps.running().is_none() {
             self.reach.judge_if_due(&mut self.survey.topology, self.survey.now);
         }
     }
@@ -229,11 +260,18 @@ impl Fabric {
     }
 
     #[inline]
-    fn pass_on_changes(&mut self) {
-        let now = self.survey.now;
-        for change in self.survey.changes.drain(..) {
-            self.events.iter_mut().for_each(|events| events.add(now, &change));
-            self.falls.iter_mut().for_each(|falls| falls.add(now, &change, &self.window));
+    fn pass_on_changes(&mut self, set: Option<&SetRequest>) {
+        let Survey { changes, topology, now: at, .. } = &mut self.survey;
+        if changes.is_empty() {
+            return;
+        }
+        let is_reset = set.and_then(|set| facts::asked_state(&set.mad())) == Some(PortState::Down);
+        let occasion = Occasion { at: *at, is_reset, topology, window: self.window };
+        let mut changes = changes.drain(..).peekable();
+        while let Some(change) = changes.next() {
+            let lost = if let Some(&Change::LinkLost(ends)) = changes.peek() { Some(ends) } else { None };
+            self.events.iter_mut().for_each(|events| events.add(*at, &change));
+            self.links.iter_mut().for_each(|links| links.add(&change, lost, &occasion));
             self.history.note(change);
         }
     }
@@ -262,6 +300,7 @@ impl Fabric {
     /// Draws the conclusions that have to wait until a manager has rewritten all its tables.
     fn close(&mut self, mut sweep: Sweep) {
         self.survey.report_shared_lids(sweep.end);
+        self.survey.infer_lids_from_routes();
         self.reach.judge_if_due(&mut self.survey.topology, sweep.end);
         sweep.rerouting = std::mem::take(&mut self.survey.rerouting);
         sweep.altered = self.alterations.as_mut().map(Alterations::take_groups).unwrap_or_default();
@@ -300,6 +339,16 @@ impl Fabric {
         groups
     }
 
+    /// After how many sweeps reach was not judged, because they came faster than that could be done.
+    pub fn unjudged_sweeps(&self) -> u64 {
+        self.reach.skipped
+    }
+
+    /// The first frame of a sweep in which the manager was still at work when the capture ended.
+    pub fn unfinished_since(&self) -> Option<u64> {
+        self.unfinished_since
+    }
+
     /// The sweeps.
     pub fn history(&self) -> &History {
         &self.history
@@ -310,9 +359,9 @@ impl Fabric {
         self.events.as_ref().map_or(&[], |events| &events.list)
     }
 
-    /// [`Model::Falls`].
-    pub fn falls(&self) -> Option<&Falls> {
-        self.falls.as_ref()
+    /// [`Model::Links`].
+    pub fn links(&self) -> Option<&Links> {
+        self.links.as_ref()
     }
 
     /// [`Model::Refusals`], in the order of their responses.

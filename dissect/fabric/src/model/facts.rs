@@ -6,7 +6,7 @@ use mad_codec::ib::sa::{
 };
 use mad_codec::ib::smp::{
     CapabilityMask, CapabilityMask2, LinearForwardingTable, MlnxExtendedPortInfo, MlnxSpeeds,
-    NodeDescription, NodeInfo, NodeType, PortInfo, PortInfoModifier, PortState, SwitchInfo,
+    NodeDescription, NodeInfo, NodeType, PortInfo, PortInfoModifier, PortPhysicalState, PortState, SwitchInfo,
 };
 use mad_codec::layout::{Value, View};
 use mad_codec::opa::common::OpaNotice;
@@ -18,10 +18,10 @@ use mad_codec::opa::smp::{
     OpaAggregate, OpaCountModifier, OpaForwardingModifier, OpaLinearForwardingTable,
     OpaNodeDescription, OpaNodeInfo, OpaPortInfo, OpaPortStateInfo, OpaSwitchInfo,
 };
-use mad_codec::{Attribute as _, Definition, Guid, Layout, MadView, Method, Protocol, Text};
+use mad_codec::{Attribute as _, Definition, Guid, Layout, Lid, MadView, Method, Protocol, StatusCode, Text};
 
 use super::forwarding::BLOCK_LEN;
-use super::rate::{self, Rate, Speed};
+use super::rate::{self, Abilities, Rate, Rates, Speed};
 use super::{Change, Lids};
 
 #[derive(Debug, Clone)]
@@ -35,6 +35,8 @@ pub(super) enum Fact {
     Port(u8, PortReport),
     /// A port's state and its active lanes, which is all that Omni-Path's PortStateInfo gives.
     State(u8, PortState, Option<u8>),
+    /// The port refused to become Active because it is.
+    AlreadyActive(u8),
     Fdr10(u8, bool),
     Routes(u32, [u8; BLOCK_LEN]),
     Link {
@@ -69,6 +71,7 @@ pub(super) struct PortReport {
     pub rates: [Option<Rate>; 3],
     /// Which of those this node is.
     pub speed_fields: u8,
+    pub abilities: Abilities,
     pub neighbor: Option<(Guid, u8)>,
 }
 
@@ -204,9 +207,6 @@ pub(super) fn read(view: View, index: u32) -> Option<Fact> {
 }
 
 fn port_info(view: View) -> Option<PortReport> {
-    /// Multicast LIDs start here.
-    const MULTICAST: u16 = 0xc000;
-
     let lanes = rate::lanes(view.get(PortInfo::LINK_WIDTH_ACTIVE)?);
     let base = Rate::new(lanes, Speed::Base(view.get(PortInfo::LINK_SPEED_ACTIVE)?));
     let extended = Speed::Extended(view.get(PortInfo::LINK_SPEED_EXT_ACTIVE)?);
@@ -216,14 +216,22 @@ fn port_info(view: View) -> Option<PortReport> {
     let has_extended2 = mask.contains(CapabilityMask::CAPABILITY_MASK2)
         && view.get(PortInfo::CAPABILITY_MASK2)?.contains(CapabilityMask2::EXTENDED_SPEEDS2);
     let has_extended = mask.contains(CapabilityMask::EXTENDED_SPEEDS);
-    let lid = view.get(PortInfo::LID)?.0;
+    // Some adapters give the permissive LID where they have none.
+    let lid_in = |field| view.get(field).map(|lid: Lid| if lid == Lid::PERMISSIVE { 0 } else { lid.0.into() });
+    let lid = lid_in(PortInfo::LID)?;
+    let rates = |widths, base, extended, extended2| {
+        Some(Rates::infiniband(view.get(widths)?, view.get(base)?, view.get(extended)?, view.get(extended2)?))
+    };
+    let supported = rates(PortInfo::LINK_WIDTH_SUPPORTED, PortInfo::LINK_SPEED_SUPPORTED, PortInfo::LINK_SPEED_EXT_SUPPORTED, PortInfo::LINK_SPEED_EXT_SUPPORTED2)?;
+    let enabled = rates(PortInfo::LINK_WIDTH_ENABLED, PortInfo::LINK_SPEED_ENABLED, PortInfo::LINK_SPEED_EXT_ENABLED, PortInfo::LINK_SPEED_EXT_ENABLED2)?;
     Some(PortReport {
         state: view.get(PortInfo::PORT_STATE)?,
-        lids: Lids { base: lid.into(), lmc: view.get(PortInfo::LMC) },
-        is_unicast: lid < MULTICAST,
-        manager_lid: view.get(PortInfo::MASTER_SM_LID)?.0.into(),
+        lids: Lids { base: lid, lmc: view.get(PortInfo::LMC) },
+        is_unicast: lid == 0 || Lids::is_unicast(lid),
+        manager_lid: lid_in(PortInfo::MASTER_SM_LID)?,
         rates: [base, extended, Rate::new(lanes, extended2).or(extended)],
         speed_fields: u8::from(has_extended) + u8::from(has_extended && has_extended2),
+        abilities: Abilities::new(supported, enabled),
         neighbor: None,
     })
 }
@@ -241,10 +249,39 @@ fn opa_port_info(view: View) -> Option<PortReport> {
         manager_lid: view.get(OpaPortInfo::MASTER_SM_LID)?.0,
         rates: [rate; 3],
         speed_fields: 0,
+        abilities: Abilities::new(
+            Rates::omni_path(view.get(OpaPortInfo::LINK_WIDTH_SUPPORTED)?, view.get(OpaPortInfo::LINK_SPEED_SUPPORTED)?),
+            Rates::omni_path(view.get(OpaPortInfo::LINK_WIDTH_ENABLED)?, view.get(OpaPortInfo::LINK_SPEED_ENABLED)?),
+        ),
         neighbor: view
             .get(OpaPortInfo::NEIGHBOR_NODE_GUID)
             .zip(view.get(OpaPortInfo::NEIGHBOR_PORT_NUM)),
     })
+}
+
+/// The state that a Set asks a port to take.
+pub(super) fn asked_state(set: &MadView) -> Option<PortState> {
+    let view = set.placed_attribute()?.views().next()?;
+    // A change of the physical state takes the link down too.
+    if view.get(PortInfo::PORT_PHYSICAL_STATE).is_some_and(|it| it != PortPhysicalState::NoChange) {
+        return Some(PortState::Down);
+    }
+    let state = view.get(PortInfo::PORT_STATE).or(view.get(OpaPortInfo::PORT_STATE));
+    state.or(view.get(OpaPortStateInfo::PORT_STATE))
+}
+
+/// An Armed port becomes Active by itself when data arrives, and then refuses a Set to Active as
+/// invalid. OpenSM takes that for success.
+pub(crate) fn means_already_active(set: &MadView, response: &MadView) -> bool {
+    (set.protocol(), set.method(), set.attr_id()) == (Protocol::Subn, Method::Set, PortInfo::ID)
+        && response.status() == StatusCode::InvalidValue.into()
+        && asked_state(set) == Some(PortState::Active)
+        // A response that has the port's state may show that it is not even Armed.
+        && !matches!(state_in(response), Some(PortState::Down | PortState::Initialize))
+}
+
+fn state_in(response: &MadView) -> Option<PortState> {
+    response.placed_attribute()?.views().next()?.get(PortInfo::PORT_STATE)
 }
 
 /// Whether this is the SA's answer with records that describe the fabric. Both families use these IDs.

@@ -36,11 +36,14 @@ impl<K: Hash + Eq> Succession<K> {
         }
     }
 
-    /// The last one seen up to `frame`, or else the first one after it.
     fn at(&self, key: &K, frame: u64) -> Option<PortId> {
-        let holders = self.0.get(key)?;
-        holders[holders.partition_point(|&(from, _)| from <= frame).saturating_sub(1)].1
+        in_force(self.0.get(key)?, frame)
     }
+}
+
+/// The last port seen up to `frame`, or else the first one after it.
+fn in_force(ports: &[(u64, Option<PortId>)], frame: u64) -> Option<PortId> {
+    ports.get(ports.partition_point(|&(from, _)| from <= frame).saturating_sub(1))?.1
 }
 
 #[derive(Debug, Default)]
@@ -49,13 +52,22 @@ pub(super) struct Hindsight {
     pub cables: Succession<PortId>,
     /// The routes that cross no link, or unknown ones.
     pub routes: Succession<Target>,
+    /// Where routes start from each of these frames on. It is unknown once there is no more room.
+    origins: Vec<(u64, Option<PortId>)>,
 }
 
 impl Hindsight {
+    pub fn record_origin(&mut self, port: PortId, frame: u64) {
+        if self.origins.len() <= MAX_KEYS {
+            self.origins.push((frame, (self.origins.len() < MAX_KEYS).then_some(port)));
+        }
+    }
+
     pub fn port_behind(&self, target: &Target, frame: u64) -> Option<PortId> {
         let start = match target.start() {
             Start::Lid(lid) => self.lids.at(&lid, frame),
-            start => self.routes.at(&start.into(), frame),
+            Start::Local => in_force(&self.origins, frame),
+            Start::Remote => None,
         };
         let hop = |at: PortId, &exit| self.cables.at(&at.node.port(exit), frame);
         let walked = start.and_then(|start| target.ports().iter().try_fold(start, hop));

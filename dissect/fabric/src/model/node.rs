@@ -9,7 +9,7 @@ use mad_codec::ib::smp::{NodeType, PortState};
 
 use super::facts::Identity;
 use super::forwarding::Forwarding;
-use super::{Moment, Rate};
+use super::{Abilities, Moment, Rate};
 
 /// A node's older spells of answering are joined into one beyond this many.
 const MAX_SPELLS: usize = 16;
@@ -53,6 +53,11 @@ impl Lids {
     pub(super) const MAX: u32 = 0xff_ffff;
     pub(super) const MAX_LMC: u8 = 7;
 
+    /// Whether an InfiniBand port can have this LID. Multicast LIDs start at 0xc000.
+    pub(super) fn is_unicast(lid: u32) -> bool {
+        (1..0xc000).contains(&lid)
+    }
+
     /// Those that the port is known to have.
     pub fn range(self) -> RangeInclusive<u32> {
         let more = (1 << self.lmc.unwrap_or(0).min(Self::MAX_LMC)) - 1;
@@ -81,17 +86,19 @@ pub struct Port {
     pub state: Option<PortState>,
     /// The port at the other end of its link.
     pub peer: Option<PortId>,
+    /// The rates that it could have.
+    pub abilities: Option<Abilities>,
     pub(super) rate: Option<Rate>,
     pub(super) fdr10: bool,
     /// When its state or peer last changed.
-    pub(super) changed: Moment,
+    pub changed: Moment,
     pub(super) link_confirmed: Moment,
     pub(super) lids_confirmed: Moment,
     pub(super) was_active: bool,
     /// Whether it fell, or was Down, and has not been Active since.
     pub(super) is_recovering: bool,
     /// Whether it had its LIDs before the capture saw any given to it.
-    pub(super) came_with_lids: bool,
+    pub came_with_lids: bool,
     /// Whether its neighbour has the GUID of another node.
     pub(super) faces_duplicate: bool,
 }
@@ -115,7 +122,7 @@ pub(super) fn is_active(state: PortState) -> bool {
 /// What is known of a node. `None` stands for what the capture has not revealed.
 #[derive(Debug, Clone)]
 pub struct Node {
-    /// Its GUID.
+    /// Its GUID, which is 0 for a [stand-in](Self::is_stand_in).
     pub guid: Guid,
     /// The GUID of the system that it is part of.
     pub system_guid: Guid,
@@ -142,6 +149,8 @@ pub struct Node {
     pub(super) lost_link: Option<(Moment, NodeId)>,
     /// Whether known links led to it when reach was last judged.
     pub(super) was_connected: bool,
+    /// An earlier switch of the same subnet.
+    pub(super) joined_to: Option<NodeId>,
     spells: Vec<Spell>,
 }
 
@@ -163,8 +172,15 @@ impl Node {
             has_namesake: false,
             lost_link: None,
             was_connected: false,
+            joined_to: None,
             spells: Vec::new(),
         }
+    }
+
+    /// Whether it is the host of a wire capture, of which only the link is known.
+    #[inline]
+    pub fn is_stand_in(&self) -> bool {
+        self.guid.0 == 0
     }
 
     /// Whether it is a switch.

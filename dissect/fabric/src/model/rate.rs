@@ -28,6 +28,24 @@ impl Rate {
         self.speed
     }
 
+    /// Its speed's place among those of its family, as in [`Rates`].
+    pub fn speed_rank(self) -> u32 {
+        let none = (LinkSpeeds(0), ExtendedSpeeds(0), ExtendedSpeeds2(0));
+        let speeds = match self.speed {
+            Speed::Base(speed) => ranked(speed, none.1, none.2),
+            Speed::Fdr10 => ranked(LinkSpeeds::QDR, none.1, none.2),
+            Speed::Extended(speed) => ranked(none.0, speed, none.2),
+            Speed::Extended2(speed) => ranked(none.0, none.1, speed),
+            Speed::OmniPath(speed) => speed.0,
+        };
+        speeds.trailing_zeros()
+    }
+
+    /// Whether it is narrower or slower than `other`.
+    pub fn falls_short_of(self, other: Self) -> bool {
+        self.lanes < other.lanes || self.speed_rank() < other.speed_rank()
+    }
+
     /// An active link has exactly one width and one speed.
     pub(super) fn new(lanes: Option<u8>, speed: Speed) -> Option<Self> {
         let bits = match speed {
@@ -44,6 +62,82 @@ impl Rate {
     pub(super) fn with_fdr10(self, active: bool) -> Self {
         let is_fdr10 = active && self.speed == Speed::Base(LinkSpeeds::QDR);
         if is_fdr10 { Self { speed: Speed::Fdr10, ..self } } else { self }
+    }
+}
+
+/// Where the extended speeds start among the ranks, and the second kind of them.
+const EXTENDED: u32 = 3;
+const EXTENDED2: u32 = 7;
+
+/// A bit for each of InfiniBand's speeds, the slowest lowest. FDR10 is not in PortInfo, and has none.
+fn ranked(base: LinkSpeeds, extended: ExtendedSpeeds, extended2: ExtendedSpeeds2) -> u16 {
+    /// This value of LinkSpeedExtEnabled turns all of them off.
+    const DISABLED: u8 = 30;
+    let extended = if extended.0 == DISABLED { 0 } else { extended.0 };
+    let part = |bits: u8, start: u32, end: u32| (u16::from(bits) << start) % (1 << end);
+    part(base.0, 0, EXTENDED) | part(extended, EXTENDED, EXTENDED2) | part(extended2.0, EXTENDED2, EXTENDED2 + 1)
+}
+
+/// A set of widths and speeds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Rates {
+    /// A bit for each number of lanes.
+    lanes: u16,
+    /// A bit for each rank.
+    speeds: u16,
+}
+
+impl Rates {
+    pub(super) fn infiniband(widths: LinkWidths, base: LinkSpeeds, extended: ExtendedSpeeds, extended2: ExtendedSpeeds2) -> Self {
+        let lanes = (0..u8::BITS).filter_map(|bit| lanes(LinkWidths(widths.0 & 1 << bit)));
+        Self { lanes: lanes.map(|lanes| 1 << lanes).sum(), speeds: ranked(base, extended, extended2) }
+    }
+
+    pub(super) fn omni_path(widths: OpaLinkWidths, speeds: OpaLinkSpeeds) -> Self {
+        let lanes = (0..u16::BITS).filter_map(|bit| opa_lanes(OpaLinkWidths(widths.0 & 1 << bit)));
+        Self { lanes: lanes.map(|lanes| 1 << lanes).sum(), speeds: speeds.0 }
+    }
+
+    /// Those that are in both sets.
+    pub fn shared_with(self, other: Self) -> Self {
+        Self { lanes: self.lanes & other.lanes, speeds: self.speeds & other.speeds }
+    }
+
+    /// Whether a link could have this rate.
+    pub fn allow(self, rate: Rate) -> bool {
+        self.lanes >> rate.lanes & self.speeds >> rate.speed_rank() & 1 != 0
+    }
+
+    /// The widest and fastest, in the family of a link that runs at `active`.
+    pub fn best(self, active: Rate) -> Option<Rate> {
+        let speed = match (self.speeds.checked_ilog2()?, active.speed) {
+            (rank, Speed::OmniPath(_)) => Speed::OmniPath(OpaLinkSpeeds(1 << rank)),
+            (rank @ ..EXTENDED, _) => Speed::Base(LinkSpeeds(1 << rank)),
+            (rank @ ..EXTENDED2, _) => Speed::Extended(ExtendedSpeeds(1 << (rank - EXTENDED))),
+            _ => Speed::Extended2(ExtendedSpeeds2::XDR),
+        };
+        Some(Rate { lanes: self.lanes.checked_ilog2()? as u8, speed })
+    }
+}
+
+/// The rates that a port could have.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Abilities {
+    /// What it is capable of.
+    pub supported: Rates,
+    /// What of that it may train to.
+    pub enabled: Rates,
+}
+
+impl Abilities {
+    pub(super) fn new(supported: Rates, enabled: Rates) -> Self {
+        Self { supported, enabled: enabled.shared_with(supported) }
+    }
+
+    /// Leaves out the speeds of fields that a node does not have. It has none, one or both.
+    pub(super) fn with_speed_fields(self, fields: usize) -> Self {
+        let valid = Rates { lanes: u16::MAX, speeds: (1 << [EXTENDED, EXTENDED2, EXTENDED2 + 1][fields]) - 1 };
+        Self::new(self.supported.shared_with(valid), self.enabled)
     }
 }
 

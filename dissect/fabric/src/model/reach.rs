@@ -4,7 +4,7 @@
 use foldhash::HashMap;
 
 use super::forwarding::{BLOCK_LEN, NO_PORT};
-use super::{End, Lids, Moment, NodeId, PortId, Topology};
+use super::{End, Lids, Moment, NodeId, Port, PortId, Topology};
 
 /// Judging takes time that follows the fabric's size. Each packet pays for this many ports, so
 /// that short sweeps of a large fabric cannot make the whole quadratic.
@@ -25,12 +25,14 @@ pub enum Cause {
     Path(End),
 }
 
-/// A spell for which a node could not be reached from the [vantage](super::Topology::vantage).
+/// A spell for which a port with a LID could not be reached from the [vantage](super::Topology::vantage).
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Outage {
     /// The node.
     pub node: NodeId,
+    /// The number of the port, which is 0 for a switch.
+    pub port: u8,
     /// Its LID at the time, if that is known.
     pub lid: Option<u32>,
     /// Why, at first.
@@ -41,17 +43,26 @@ pub struct Outage {
     pub until: Option<Moment>,
 }
 
+impl Outage {
+    /// The port that could not be reached.
+    pub fn port_id(&self) -> PortId {
+        self.node.port(self.port)
+    }
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Reach {
     pub outages: Vec<Outage>,
     pub left_out: u64,
     /// How many outages have begun or ended.
     pub verdicts: u64,
+    /// How often a change went unjudged for lack of time.
+    pub skipped: u64,
     /// The revision of the topology that was judged last.
     judged: u64,
     credit: usize,
     /// The index of each outage that has not ended.
-    open: HashMap<NodeId, usize>,
+    open: HashMap<PortId, usize>,
     /// LIDs that the first switch does not route and that no known port has. A node that later
     /// turns up with one was unreachable all along.
     unrouted: HashMap<u32, (NodeId, Moment)>,
@@ -77,6 +88,8 @@ impl Reach {
         if let Some(left) = self.credit.checked_sub(size.saturating_sub(FREE_PORTS)) {
             self.credit = left;
             self.judge(topology, now);
+        } else {
+            self.skipped += 1;
         }
     }
 
@@ -95,87 +108,82 @@ impl Reach {
             if node.is_cut_off {
                 topology.give_up_duplicate_lids(id);
             }
-            self.recall_outage(topology, id);
-            let verdict = match cut[index] {
-                Some(since) => Verdict::Unreachable(Cause::CutOff, since),
-                None if connected[index] && id != vantage.node => {
-                    self.verdict(topology, vantage, id)
+        }
+        for (id, node) in topology.nodes() {
+            let is_known = |port: &Port| port.guid.is_some() || port.link_confirmed != Moment::default();
+            for (end, port) in topology.end_ports(id).filter(|(_, port)| node.is_switch() || is_known(port)) {
+                self.recall_outage(topology, end);
+                // A host with several ports stays connected when one of them loses its switch.
+                let behind = port.peer.and_then(|peer| cut[peer.node.index()]);
+                let is_unplugged = !node.is_switch() && port.peer.is_none() && port.link_confirmed != Moment::default();
+                let verdict = match cut[id.index()].or(behind) {
+                    Some(since) => Verdict::Unreachable(Cause::CutOff, since),
+                    None if !connected[id.index()] || id == vantage.node => Verdict::Unknown,
+                    None if is_unplugged => Verdict::Unreachable(Cause::CutOff, port.changed),
+                    None => self.verdict(topology, vantage, end),
+                };
+                match verdict {
+                    Verdict::Reachable(at) => self.end_outage(end, at, now),
+                    Verdict::Unreachable(cause, since) => self.begin_outage(topology, end, cause, since),
+                    Verdict::Unknown => {}
                 }
-                None => Verdict::Unknown,
-            };
-            match verdict {
-                Verdict::Reachable(at) => self.end_outage(id, at, now),
-                Verdict::Unreachable(cause, since) => self.begin_outage(topology, id, cause, since),
-                Verdict::Unknown => {}
             }
         }
         self.note_unrouted(topology);
     }
 
-    /// A node is reachable if any of its ports is. One that was never Active has lost nothing.
-    fn verdict(&self, topology: &Topology, vantage: PortId, node: NodeId) -> Verdict {
-        let (mut verdict, mut is_certain) = (Verdict::Unknown, true);
-        for (_, port) in topology.end_ports(node) {
-            let Some(Lids { base: lid @ 1.., .. }) = port.lids else { continue };
+    /// A port that was never Active has lost nothing.
+    fn verdict(&self, topology: &Topology, vantage: PortId, id: PortId) -> Verdict {
+        if let Some(Lids { base: lid @ 1.., .. }) = topology[id].lids {
             match topology.follow(vantage, lid, |_| {}) {
                 (End::Arrived, at) => return Verdict::Reachable(at),
-                (end, _) if end.is_unknown() => is_certain = false,
-                (end, at) if port.was_active && was_in_service(topology, node) => {
-                    verdict = Verdict::Unreachable(Cause::Path(end), at);
+                (end, at) if !end.is_unknown() && links_of(topology, id).any(|port| port.was_active) => {
+                    return Verdict::Unreachable(Cause::Path(end), at);
                 }
                 _ => {}
             }
         }
-        if is_certain && !matches!(verdict, Verdict::Unknown) {
-            return verdict;
-        }
         // Without the tables, an Active link is the best sign that a node is back.
-        let outage = self.open.get(&node).map(|&index| &self.outages[index]);
+        let outage = self.open.get(&id).map(|&index| &self.outages[index]);
         let is_about_links = |outage: &&Outage| {
             matches!(
                 outage.cause,
                 Cause::CutOff | Cause::Path(End::NotActive(..) | End::LinkLost(_))
             )
         };
-        let links = topology.ports(node).map(|(_, port)| port);
-        let up = links.filter(|port| port.peer.is_some() && port.inactive_state().is_none());
+        let up = links_of(topology, id).filter(|port| port.peer.is_some() && port.inactive_state().is_none());
         match outage.filter(is_about_links).and(up.map(|port| port.changed).max()) {
             Some(at) => Verdict::Reachable(at),
             None => Verdict::Unknown,
         }
     }
 
-    fn begin_outage(&mut self, topology: &Topology, node: NodeId, cause: Cause, since: Moment) {
-        let outages = &mut self.outages;
-        if self.open.contains_key(&node) {
+    fn begin_outage(&mut self, topology: &Topology, id: PortId, cause: Cause, since: Moment) {
+        if self.open.contains_key(&id) {
             return;
         }
-        if outages.len() == MAX_OUTAGES {
+        if self.outages.len() == MAX_OUTAGES {
             self.left_out += 1;
             return;
         }
-        let mut lids = topology.end_ports(node).filter_map(|(_, port)| port.lids);
-        let lid = lids.find(|lids| lids.base != 0).map(|lids| lids.base);
-        self.open.insert(node, outages.len());
+        let lid = topology[id].lids.map(|lids| lids.base).filter(|&lid| lid != 0);
+        self.open.insert(id, self.outages.len());
         self.verdicts += 1;
-        outages.push(Outage { node, lid, cause, since, until: None });
+        self.outages.push(Outage { node: id.node, port: id.number, lid, cause, since, until: None });
     }
 
-    fn end_outage(&mut self, node: NodeId, at: Moment, now: Moment) {
-        if let Some(index) = self.open.remove(&node) {
+    fn end_outage(&mut self, id: PortId, at: Moment, now: Moment) {
+        if let Some(index) = self.open.remove(&id) {
             let outage = &mut self.outages[index];
             outage.until = Some(if at > outage.since { at } else { now });
             self.verdicts += 1;
         }
     }
 
-    fn recall_outage(&mut self, topology: &Topology, node: NodeId) {
-        let ports = topology.end_ports(node).filter(|(_, port)| port.came_with_lids);
-        let unrouted = ports
-            .filter_map(|(_, port)| port.lids)
-            .find_map(|lids| self.unrouted.remove(&lids.base));
-        if let Some((switch, since)) = unrouted {
-            self.begin_outage(topology, node, Cause::Path(End::NoRoute(switch)), since);
+    fn recall_outage(&mut self, topology: &Topology, id: PortId) {
+        let lids = topology[id].lids.filter(|_| topology[id].came_with_lids);
+        if let Some((switch, since)) = lids.and_then(|lids| self.unrouted.remove(&lids.base)) {
+            self.begin_outage(topology, id, Cause::Path(End::NoRoute(switch)), since);
         }
     }
 
@@ -231,9 +239,10 @@ fn flood(topology: &Topology, start: NodeId, mut is_new: impl FnMut(NodeId) -> b
     }
 }
 
-/// A switch's own port is Active from the start, so its links must have been too.
-fn was_in_service(topology: &Topology, node: NodeId) -> bool {
-    topology.ports(node).any(|(id, port)| id.number != 0 && port.was_active)
+/// The ports by which an end port is reached: itself, or a switch's external ones.
+fn links_of(topology: &Topology, end: PortId) -> impl Iterator<Item = &Port> {
+    let is_link = move |id: PortId| if end.number == 0 { id.number != 0 } else { id == end };
+    topology.ports(end.node).filter(move |&(id, _)| is_link(id)).map(|(_, port)| port)
 }
 
 fn first_switch(topology: &Topology) -> Option<NodeId> {

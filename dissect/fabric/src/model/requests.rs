@@ -15,6 +15,7 @@ use mad_dissect::track::{Operation, Seen, Txn};
 
 use super::grouping::Grouping;
 use super::kept::Kept;
+use super::means_already_active;
 use super::parties::{Parties, Party};
 use super::rows::Id;
 
@@ -216,7 +217,9 @@ impl Requests {
         if let Some(row) = self.parties.get_mut(responder) {
             row.conduct.answer(operation, frame);
         }
-        let (parties, failure, time) = (&self.parties, Failure::of(mad), self.clock.elapsed());
+        let is_harmless = |request: &Request| means_already_active(&MadView::lenient(&request.mad.bytes()), mad);
+        let failure = Failure::of(mad).filter(|_| !request.is_some_and(is_harmless));
+        let (parties, time) = (&self.parties, self.clock.elapsed());
         let answer = Answer {
             seen,
             txn,

@@ -48,6 +48,10 @@ impl AwaitedSets {
         self.by_frame.insert(frame, SetRequest { frame, sender, bytes });
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.by_frame.is_empty()
+    }
+
     pub fn take(&mut self, frame: u64) -> Option<SetRequest> {
         self.by_frame.remove(&frame)
     }

@@ -2,6 +2,7 @@
 
 mod identity;
 mod lids;
+mod origin;
 
 use std::sync::Arc;
 
@@ -9,6 +10,7 @@ use foldhash::HashMap;
 use mad_codec::Text;
 use mad_codec::ib::smp::PortState;
 
+use super::clients::Clients;
 use super::contradictions::Contradictions;
 use super::facts::{Fact, PortReport};
 use super::forwarding::{BLOCK_LEN, Block};
@@ -42,9 +44,13 @@ pub(super) struct Survey {
     pub now: Moment,
     /// The first frame of the latest sweep.
     pub sweep_start: u64,
+    clients: Clients,
+    has_several_origins: bool,
     unplaced: Unplaced,
     /// Pairs of ports to which Sets have given one LID, perhaps on the way to others.
     sharing_a_lid: Vec<[PortId; 2]>,
+    /// Pairs with one LID that no links join so far.
+    sharing_across_subnets: Vec<[PortId; 2]>,
 }
 
 /// Facts about targets that no NodeInfo has identified yet, each with its source.
@@ -69,6 +75,12 @@ impl Survey {
             (fact, None) => self.postpone(target.into(), None, fact),
         }
         place
+    }
+
+    /// The capture goes on at an earlier time, so a state that differs from now on has not changed.
+    pub fn forget_states(&mut self) {
+        self.topology.forget_states();
+        self.unplaced = Unplaced::default();
     }
 
     pub fn contradict(&mut self, contradiction: Contradiction) {
@@ -130,6 +142,11 @@ impl Survey {
                     let rate = self.topology[port].rate;
                     let rate = rate.map(|rate| Rate { lanes: lanes.unwrap_or(rate.lanes), ..rate });
                     self.report_link(port, state, rate, by_set);
+                }
+            }
+            Fact::AlreadyActive(number) => {
+                if let Some(port) = self.numbered_port(place, number) {
+                    self.report_link(port, PortState::Active, None, by_set);
                 }
             }
             Fact::Fdr10(number, active) => {
@@ -204,12 +221,17 @@ impl Survey {
                 self.topology.manager_lid = Some(report.manager_lid);
             }
             // A port that is down may keep a LID that has since gone to another.
-            if report.state != PortState::Down {
+            if report.state != PortState::Down || port.number == 0 {
                 self.report_lids(port, report, by_set);
             }
         }
+        // PortState means nothing on a switch's port 0, unless that is an enhanced one.
+        if port.number == 0 && self.topology[port.node].enhanced_port0 != Some(true) && !is_active(report.state) {
+            return;
+        }
         // Where a node lacks a field, its bits are reserved and so zero.
         let fields = self.topology[port.node].speed_fields.map_or(2, usize::from);
+        self.topology[port].abilities = Some(report.abilities.with_speed_fields(fields));
         self.report_link(port, report.state, report.rates[fields], by_set);
         if port.number != 0
             && self.topology[port].state.is_some_and(|state| state != PortState::Down)
@@ -233,6 +255,7 @@ impl Survey {
         let recovered = port.is_recovering && is_active(state);
         port.is_recovering = (port.is_recovering || fell || state == PortState::Down) && !recovered;
         port.was_active |= is_active(state);
+        let since = port.changed;
         if old != Some(state) {
             port.changed = now;
             self.topology.revision += 1;
@@ -240,7 +263,7 @@ impl Survey {
         // The steps by which a manager brings a port up are no news.
         let came_up = old == Some(PortState::Down) && state != PortState::Down;
         if let Some(old) = old.filter(|_| fell || recovered || came_up) {
-            self.changes.push(Change::PortState { port: id, old, new: state, by_set });
+            self.changes.push(Change::PortState { port: id, old, new: state, by_set, since });
         }
         let port = &mut self.topology[id];
         if state == PortState::Down {
@@ -269,6 +292,7 @@ impl Survey {
             self.disconnect(near);
             self.disconnect(far);
             self.changes.push(Change::LinkFound([near, far]));
+            self.join_subnets(near.node, far.node);
             self.topology.revision += 1;
         }
         for (id, peer) in [(near, far), (far, near)] {

@@ -5,11 +5,11 @@ use mad_codec::ib::smp::{
     PortState, RandomForwardingTable, SmInfo, SwitchInfo,
 };
 use mad_codec::opa::smp::{
-    OpaAggregate, OpaPortGroupForwardingTable, OpaPortGroupTable, OpaPortInfo, OpaPortStateInfo,
+    OpaAggregate, OpaPortGroupForwardingTable, OpaPortGroupTable, OpaPortStateInfo,
 };
 use mad_codec::{Attribute, MadView, Method, Protocol};
 
-use super::{Moment, Rerouting, SetGroup, TargetRef};
+use super::{Moment, Rerouting, SetGroup, Start, TargetRef, facts};
 
 /// A pause this long ends a sweep. It is above the timeouts of OpenSM and ibnetdiscover.
 const IDLE_NANOS: u64 = 2_000_000_000;
@@ -111,9 +111,14 @@ impl Sweep {
         self.end.time.0.abs_diff(now.time.0)
     }
 
+    /// Whether any of its requests was of this kind.
+    pub fn has(&self, kind: PhaseKind) -> bool {
+        self.phases.iter().any(|phase| phase.kind == kind)
+    }
+
     fn awaits_routing(&self) -> bool {
         matches!(self.kind, SweepKind::Full | SweepKind::Discovery)
-            && self.phases.iter().all(|phase| phase.kind != PhaseKind::Routing)
+            && !self.has(PhaseKind::Routing)
     }
 
     pub(super) fn absorb(&mut self, next: &Self) {
@@ -134,13 +139,14 @@ pub(super) struct Sweeps {
     phase: usize,
     /// Whether the running sweep has done no more than look at the local node.
     is_at_start: bool,
+    has_local_requests: bool,
     /// The first frames of the latest sweep and the one before.
     starts: [u64; 2],
 }
 
 impl Sweeps {
-    pub fn is_running(&self) -> bool {
-        self.running.is_some()
+    pub fn running(&self) -> Option<&Sweep> {
+        self.running.as_ref()
     }
 
     pub fn previous_start(&self) -> u64 {
@@ -179,7 +185,11 @@ impl Sweeps {
         let is_set = mad.method() == Method::Set;
         let purpose = if is_set { purpose(mad) } else { PhaseKind::Discovery };
         let routes = matches!(purpose, PhaseKind::Switches | PhaseKind::Routing);
-        let starts = is_request && is_smp && target.is_local() && asks_for_node_info(mad);
+        // On the wire a sweep starts with the first hop, since the SMPs before it stay in the host.
+        let first_hops = usize::from(!self.has_local_requests);
+        let is_first_node = target.start == Start::Local && target.ports.len() <= first_hops;
+        self.has_local_requests |= target.is_local();
+        let starts = is_request && is_smp && is_first_node && asks_for_node_info(mad);
         let is_over = self.is_idle(now, routes) || (starts && !self.is_at_start);
         let ended = if is_over { self.end() } else { None };
         self.is_at_start = starts || (self.is_at_start && target.is_local());
@@ -245,16 +255,10 @@ fn purpose(mad: &MadView) -> PhaseKind {
         | OpaPortGroupForwardingTable::ID
         | OpaPortGroupTable::ID => PhaseKind::Routing,
         MulticastForwardingTable::ID => PhaseKind::Multicast,
-        PortInfo::ID | OpaPortStateInfo::ID | GuidInfo::ID => {
-            let state = first().and_then(|view| {
-                let state = view.get(PortInfo::PORT_STATE).or(view.get(OpaPortInfo::PORT_STATE));
-                state.or(view.get(OpaPortStateInfo::PORT_STATE))
-            });
-            match state {
+        PortInfo::ID | OpaPortStateInfo::ID | GuidInfo::ID => match facts::asked_state(mad) {
                 Some(PortState::Armed | PortState::Active) => PhaseKind::Activation,
                 _ => PhaseKind::Ports,
-            }
-        }
+            },
         id => {
             let member = (id == OpaAggregate::ID).then(|| first()?.get(OpaAggregate::ATTR_ID));
             let definition = match member.flatten() {

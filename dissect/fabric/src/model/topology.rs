@@ -1,5 +1,7 @@
 //! The nodes and links of the fabric, and the ways to find one.
 
+use std::collections::VecDeque;
+use std::collections::hash_map::Entry;
 use std::ops::{Index, IndexMut};
 
 use foldhash::HashMap;
@@ -24,8 +26,10 @@ pub struct Topology {
     by_lid: HashMap<u32, (PortId, Option<PortId>)>,
     /// Routes that were seen to end at a port, but cross links that are unknown.
     loose_routes: HashMap<Target, PortId>,
-    /// Where routes start.
+    /// The port that most lately proved to be a capturing one.
     pub(super) local_port: Option<PortId>,
+    /// Where the route of the latest SMP starts.
+    pub(super) origin: Option<PortId>,
     pub(super) manager_lid: Option<u32>,
     pub(super) port_count: usize,
     pub(super) block_count: usize,
@@ -42,6 +46,11 @@ impl Topology {
     /// The nodes that are not cut off.
     pub fn present_nodes(&self) -> impl DoubleEndedIterator<Item = (NodeId, &Node)> {
         self.nodes().filter(|(_, node)| !node.is_cut_off)
+    }
+
+    /// How many ports all nodes have.
+    pub fn port_count(&self) -> usize {
+        self.port_count
     }
 
     /// The ports of a node.
@@ -71,6 +80,24 @@ impl Topology {
         ends.iter().find_map(|&end| self[end].inactive_state())
     }
 
+    /// How far each switch is from the nearest one with a host, along the links that `peer` gives.
+    pub fn levels(&self, peer: impl Fn(PortId) -> Option<PortId>) -> HashMap<NodeId, usize> {
+        let switches_at = |node| {
+            let peers = self.ports(node).filter_map(|(port, _)| Some(peer(port)?.node));
+            peers.filter(|&node| self[node].is_switch())
+        };
+        let hosts = self.nodes().filter(|(_, node)| !node.is_switch());
+        let mut queue: VecDeque<_> = hosts.flat_map(|(id, _)| switches_at(id)).map(|leaf| (leaf, 0)).collect();
+        let mut levels = HashMap::default();
+        while let Some((switch, level)) = queue.pop_front() {
+            if let Entry::Vacant(entry) = levels.entry(switch) {
+                entry.insert(level);
+                queue.extend(switches_at(switch).map(|next| (next, level + 1)));
+            }
+        }
+        levels
+    }
+
     /// The width and speed of a port's link, as either end gives them.
     pub fn rate(&self, port: PortId) -> Option<Rate> {
         self[port].rate().or_else(|| self[self[port].peer?].rate())
@@ -81,7 +108,7 @@ impl Topology {
         if self[port.node].is_switch() { port.node.port(0) } else { port }
     }
 
-    /// The port at which the capture was taken, if it read that port's NodeInfo.
+    /// The port at which the capture was taken, if it has any directed route.
     pub fn local_port(&self) -> Option<PortId> {
         self.local_port
     }
@@ -129,19 +156,20 @@ impl Topology {
         match &node.description {
             Some(name) if node.has_namesake => format!("{name} ({})", node.guid),
             Some(name) => name.to_string(),
+            None if node.is_stand_in() => "the capturing host".into(),
             None => node.guid.to_string(),
         }
     }
 
     /// A port by its number, if the node has it.
-    pub(super) fn port(&self, node: NodeId, number: u8) -> Option<PortId> {
+    pub fn port(&self, node: NodeId, number: u8) -> Option<PortId> {
         self[node].port_numbers().contains(&number).then_some(node.port(number))
     }
 
     #[inline]
     pub(super) fn walk(&self, target: TargetRef) -> Option<PortId> {
         let start = match target.start {
-            Start::Local => self.local_port?,
+            Start::Local => self.origin?,
             Start::Lid(lid) => self.holder(lid)?,
             Start::Remote => return None,
         };
@@ -154,8 +182,23 @@ impl Topology {
         self.port_count = Some(ports).filter(|&ports| ports <= MAX_PORTS)?;
         let id = NodeId(self.nodes.len() as u32);
         self.nodes.push(Node::new(identity));
-        self.by_guid.insert(identity.guid, id);
+        self.by_guid.extend((!self[id].is_stand_in()).then_some((identity.guid, id)));
         Some(id)
+    }
+
+    pub(super) fn name_stand_in(&mut self, id: NodeId, identity: &Identity) {
+        let node = &mut self.nodes[id.index()];
+        let mut ports = std::mem::take(&mut node.ports).into_vec();
+        self.port_count += usize::from(identity.port_count) + 1 - ports.len();
+        ports.resize(usize::from(identity.port_count) + 1, Port::default());
+        (node.guid, node.kind, node.ports) = (identity.guid, identity.kind, ports.into());
+        self.by_guid.insert(identity.guid, id);
+    }
+
+    pub(super) fn forget_states(&mut self) {
+        for port in self.nodes.iter_mut().flat_map(|node| &mut node.ports) {
+            (port.state, port.was_active, port.is_recovering) = (None, false, false);
+        }
     }
 
     pub(super) fn add_loose_route(&mut self, target: Target, port: PortId) {

@@ -1,10 +1,10 @@
 //! Finds the values of one named field in a packet.
 
-use super::catalog::{self, Route, Source, Step};
-use super::{Datum, Packet, Scope, Sink, Spec, Type, aliases, tshark};
+use super::schema::{Route, Source, Step};
+use super::{Datum, Packet, Schema, Scope, Sink, Spec, Type, aliases, frame, tshark};
+use crate::nearest_name;
 use mad_codec::layout::{Item, Table, Value, View};
 use mad_codec::{Layout, MadHeader};
-use std::fmt;
 use std::ops::Range;
 
 /// Before a name, asks for the field as JSON and the tree have it, whatever tshark means by the name.
@@ -13,6 +13,7 @@ pub const OWN_PREFIX: &str = "maddump.";
 /// A field or layer, looked up once.
 #[derive(Clone)]
 pub struct Selector {
+    /// The kind of its values.
     pub ty: Type,
     /// For a name of tshark's, the packets in which tshark has it.
     pub tshark: Option<Scope>,
@@ -20,32 +21,32 @@ pub struct Selector {
 }
 
 /// A name that no field has.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("no field is named `{name}`; {hint}")]
 pub struct UnknownField {
     name: String,
-    nearest: Option<&'static str>,
+    hint: String,
 }
 
 impl Selector {
     /// Looks up one of tshark's names, or else one of maddump's.
-    pub fn new(name: &str) -> Result<Self, UnknownField> {
-        let own = || Self::own(name.strip_prefix(OWN_PREFIX).unwrap_or(name));
-        aliases::resolve(name).or_else(own).ok_or_else(|| UnknownField::new(name))
+    pub fn new(schema: &Schema, name: &str) -> Result<Self, UnknownField> {
+        let own = || Self::own(schema, name.strip_prefix(OWN_PREFIX).unwrap_or(name));
+        aliases::resolve(schema, name).or_else(own).ok_or_else(|| UnknownField::new(schema, name))
     }
 
     /// What `frame` stands for where a filter needs bytes.
-    pub fn frame_bytes() -> Self {
-        Self::worked_out(&tshark::FRAME_BYTES, Scope::Any)
+    pub(crate) fn frame_bytes() -> Self {
+        Self::computed(&tshark::FRAME_BYTES, Scope::Any)
     }
 
-    pub(super) fn worked_out(spec: &'static Spec, scope: Scope) -> Self {
+    pub(super) fn computed(spec: &'static Spec, scope: Scope) -> Self {
         let routes = vec![Route::Group(&tshark::FIELDS, Some(spec))];
         Self { ty: spec.ty, tshark: Some(scope), routes }
     }
 
-    pub(super) fn own(name: &str) -> Option<Self> {
-        let entries: Vec<_> =
-            catalog::entries().iter().filter(|entry| entry.name == name).collect();
+    pub(super) fn own(schema: &Schema, name: &str) -> Option<Self> {
+        let entries: Vec<_> = schema.entries().iter().filter(|entry| entry.name == name).collect();
         // Forms of a layer may differ in a field's width, and a value must fit only one of them.
         let width = |ty: &Type| if let Type::Number(number) = ty { number.bits } else { 0 };
         let ty = entries.iter().rev().map(|entry| entry.ty).max_by_key(width)?;
@@ -54,6 +55,14 @@ impl Selector {
             tshark: None,
             routes: entries.iter().map(|entry| entry.route.clone()).collect(),
         })
+    }
+
+    /// Whether it reads the name of a node, which a packet has only if a [`Namer`](crate::track::Namer) ran.
+    pub fn reads_names(&self) -> bool {
+        let is_name = |spec| frame::NAMES.iter().any(|&name| std::ptr::eq(name, spec));
+        self.routes
+            .iter()
+            .any(|route| matches!(route, Route::Group(_, Some(spec)) if is_name(*spec)))
     }
 
     /// Visits each occurrence, in order.
@@ -100,7 +109,7 @@ fn from_source(
         }
         (Source::Modifier, Some(mad)) => mad.modifier().into_iter().for_each(enter),
         (Source::Attribute, Some(mad)) => {
-            // Most packets hold another attribute, and that is quicker to see than to place.
+            // Most packets hold another attribute, so rule those out before locating the data.
             let own = mad.layout();
             if own == Some(table) || mad.status().is_redirect() {
                 packet.attribute().into_iter().flat_map(|item| item.views()).for_each(enter);
@@ -167,39 +176,14 @@ impl Sink for Pick<'_> {
 }
 
 impl UnknownField {
-    /// No field's name is near a text longer than this, and comparing it would be slow.
-    const MAX_COMPARED: usize = 128;
-
-    fn new(name: &str) -> Self {
-        let name: String = name.chars().take(Self::MAX_COMPARED).collect();
-        let wanted = name.to_lowercase();
-        let suffix = format!(".{wanted}");
-        let names =
-            catalog::entries().iter().map(|entry| entry.name.as_str()).chain(aliases::names());
-        let (mut nearest, mut beyond) = (None, wanted.len() / 2 + 1);
-        for known in names {
-            let distance = match known.len().abs_diff(wanted.len()) {
-                // A bare `dlid` is nearer to `lrh.dlid` than its spelling says.
-                _ if known.ends_with(&suffix) => 1,
-                at_least if at_least >= beyond => continue,
-                _ => strsim::osa_distance(known, &wanted),
-            };
-            if distance < beyond {
-                (nearest, beyond) = (Some(known), distance);
-            }
-        }
-        Self { name, nearest }
+    fn new(schema: &Schema, name: &str) -> Self {
+        const MAX_QUOTED: usize = 128;
+        let mut names: Vec<&str> = schema.entries().iter().map(|entry| &*entry.name).collect();
+        aliases::names().for_each(|alias| names.push(alias));
+        let hint = match nearest_name(name, names) {
+            Some(nearest) => format!("did you mean `{nearest}`?"),
+            None => "`maddump fields` lists them".into(),
+        };
+        Self { name: name.chars().take(MAX_QUOTED).collect(), hint }
     }
 }
-
-impl fmt::Display for UnknownField {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "no field is named `{}`; ", self.name)?;
-        match self.nearest {
-            Some(nearest) => write!(f, "did you mean `{nearest}`?"),
-            None => f.write_str("`maddump fields` lists them"),
-        }
-    }
-}
-
-impl std::error::Error for UnknownField {}

@@ -7,14 +7,14 @@ use std::ops::Range;
 
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
-use hashlink::LinkedHashMap;
-use mad_codec::{Layout, MadHeader, MadView, RmppHeader};
+use hashlink::LruCache;
+use mad_codec::{Layout, MadHeader, MadView, Registry, RmppHeader};
 
 use super::mad;
 use super::packet::Packet;
 use super::stand_ins::StandIns;
+use crate::Frame;
 use crate::link::Link;
-use crate::source::capture::Frame;
 use crate::track::Seen;
 use crate::track::reassembly::{Fault, Reassembler};
 
@@ -41,6 +41,7 @@ struct Segment {
 }
 
 pub(super) struct Segments {
+    registry: &'static Registry,
     reassembler: Reassembler,
     queue: VecDeque<Waiting>,
     /// The place of the first in the queue.
@@ -49,20 +50,21 @@ pub(super) struct Segments {
     max_size: usize,
     unsettled: HashMap<TransferId, Vec<Segment>>,
     /// Scrubbed data, by a digest of the original segment.
-    remembered: LinkedHashMap<u64, Vec<u8>, RandomState>,
+    remembered: LruCache<u64, Vec<u8>, RandomState>,
     emptied: u64,
 }
 
 impl Segments {
-    pub fn new(max_size: usize) -> Self {
+    pub fn new(registry: &'static Registry, max_size: usize) -> Self {
         Self {
+            registry,
             reassembler: Reassembler::default(),
             queue: VecDeque::new(),
             written: 0,
             size: 0,
             max_size,
             unsettled: HashMap::default(),
-            remembered: LinkedHashMap::default(),
+            remembered: LruCache::with_hasher(MAX_REMEMBERED, RandomState::default()),
             emptied: 0,
         }
     }
@@ -75,8 +77,8 @@ impl Segments {
     pub fn push(&mut self, frame: &Frame, link: &Link, packet: Packet, stand_ins: &StandIns) {
         let place = self.written + self.queue.len() as u64;
         let mut waiting = Waiting { size: packet.size(), packet, transfer: None };
-        // The numbers that the frames came with may repeat.
-        let seen = Seen::new(&Frame { number: place, ..*frame }, link);
+        // Frame numbers may repeat in a capture, so the reassembler gets the place instead.
+        let seen = Seen::new(self.registry, &Frame { number: place, ..*frame }, link);
         let step = seen.and_then(|seen| self.reassembler.observe(&seen)).unwrap_or_default();
         let mut is_late_copy = false;
         if let Some(Seen { mad, .. }) = seen.filter(|seen| seen.mad.is_segment())
@@ -126,7 +128,7 @@ impl Segments {
     fn settle(&mut self, transfer: TransferId, whole: Option<&[u8]>, stand_ins: &StandIns) {
         let Some(segments) = self.unsettled.remove(&transfer) else { return };
         let start = if whole.is_none() { unbroken_start(&segments) } else { Vec::new() };
-        let message = MadView::lenient(whole.unwrap_or(&start));
+        let message = self.registry.view(whole.unwrap_or(&start));
         let mut scrubbed = vec![0; message.bytes().len()];
         mad::scrub(&message, false, stand_ins, &mut scrubbed);
 
@@ -135,21 +137,18 @@ impl Segments {
             let waiting = &mut self.queue[(place - self.written) as usize];
             waiting.transfer = None;
             let out = waiting.packet.mad_mut(segment.data_range());
-            let earlier = self.remembered.get(&digest).filter(|_| whole.is_none());
+            let earlier = self.remembered.peek(&digest).filter(|_| whole.is_none());
             let data = match earlier {
                 Some(data) => data,
                 None => part(&segment, number).and_then(|at| at_most(&scrubbed, at)).unwrap_or(&[]),
             };
             self.emptied += u64::from(data.is_empty() && !out.is_empty());
             out.iter_mut().zip(data).for_each(|(to, from)| *to = *from);
-            // It has the other's data now, and must still differ from it.
+            // A conflicting segment now has the same data as its rival, so make it differ again.
             if let Some(first) = out.first_mut().filter(|_| conflicts && earlier.is_none()) {
                 *first ^= 1;
             }
             self.remembered.insert(digest, out.into());
-            if self.remembered.len() > MAX_REMEMBERED {
-                self.remembered.pop_front();
-            }
         }
     }
 }

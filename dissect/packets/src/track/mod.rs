@@ -1,14 +1,14 @@
-//! The track stage: MADs into transactions, RMPP messages and connections.
+//! Follows the MADs of a capture in order: pairs requests with responses, joins RMPP segments and
+//! keeps the state of CM connections.
 
 pub mod connections;
-pub mod keys;
 mod operation;
 pub mod reassembly;
 pub mod transactions;
 
 use crate::link::Link;
-use crate::source::capture::{Frame, Timestamp};
-use mad_codec::{Layout, MadHeader, MadView};
+use crate::{Frame, Timestamp};
+use mad_codec::{Layout, MadHeader, MadView, Registry};
 use reassembly::{Failure, Reassembler, Reassembly};
 use std::sync::Arc;
 use transactions::Transactions;
@@ -19,26 +19,31 @@ pub use transactions::Txn;
 /// One MAD that has at least its base header.
 #[derive(Debug, Clone, Copy)]
 pub struct Seen<'a> {
+    /// The frame that holds it.
     pub frame: Frame<'a>,
+    /// What the frame's link headers say.
     pub link: &'a Link,
+    /// The MAD.
     pub mad: MadView<'a>,
 }
 
 impl<'a> Seen<'a> {
+    /// The frame's MAD, read with the attributes of `registry`.
     #[inline]
-    pub fn new(frame: &Frame<'a>, link: &'a Link) -> Option<Self> {
-        Self::with(frame, link, |seen| *seen)
+    pub fn new(registry: &'static Registry, frame: &Frame<'a>, link: &'a Link) -> Option<Self> {
+        Self::with(registry, frame, link, |seen| *seen)
     }
 
-    /// Lends the frame's MAD, if it has one, to `visit`. To move it out of an `Option` is slower.
+    /// Lends the frame's MAD, if it has one, to `visit`. That is faster than returning it.
     #[inline(always)]
     pub(crate) fn with<R>(
+        registry: &'static Registry,
         frame: &Frame<'a>,
         link: &'a Link,
         visit: impl FnOnce(&Self) -> R,
     ) -> Option<R> {
         let bytes = link.mad(frame.data).filter(|bytes| bytes.len() >= MadHeader::LEN)?;
-        Some(visit(&Self { frame: *frame, link, mad: MadView::lenient(bytes) }))
+        Some(visit(&Self { frame: *frame, link, mad: registry.view(bytes) }))
     }
 }
 
@@ -64,26 +69,38 @@ pub struct Tracked {
     pub first_time: Timestamp,
     /// The time of the frame before, or its own for the first.
     pub previous_time: Timestamp,
+    /// Its place in an RMPP transfer, if it has an active RMPP header.
     pub reassembly: Option<Reassembly>,
+    /// Its place in a transaction, if it has a MAD.
     pub txn: Option<Txn>,
+    /// Its two ends, if the tracker has a [`Namer`].
     pub names: Names,
 }
 
-/// Follows one capture. It must see every frame, in order.
+/// Follows one capture. It must see every frame, in order. The default knows the standard attributes.
 #[derive(Default)]
 pub struct Tracker {
+    registry: &'static Registry,
+    /// The RMPP transfers so far.
     pub reassembler: Reassembler,
-    pub transactions: Transactions,
+    transactions: Transactions,
     namer: Option<Box<dyn Namer>>,
     first_and_previous_time: Option<(Timestamp, Timestamp)>,
 }
 
 impl Tracker {
-    /// One that also fills in [`Tracked::names`].
-    pub fn with_namer(namer: impl Namer + 'static) -> Self {
-        Self { namer: Some(Box::new(namer)), ..Self::default() }
+    /// A tracker that reads MADs with the attributes of `registry`.
+    pub fn new(registry: &'static Registry) -> Self {
+        Self { registry, ..Self::default() }
     }
 
+    /// The same tracker, which also fills in [`Tracked::names`].
+    #[must_use]
+    pub fn with_namer(self, namer: impl Namer + 'static) -> Self {
+        Self { namer: Some(Box::new(namer)), ..self }
+    }
+
+    /// Takes the next frame, and says what the earlier ones mean for it.
     #[inline]
     pub fn observe(&mut self, frame: &Frame, link: &Link) -> Tracked {
         let mut tracked = Tracked::default();
@@ -97,9 +114,9 @@ impl Tracker {
             self.first_and_previous_time.unwrap_or((frame.time, frame.time));
         self.first_and_previous_time = Some((first_time, frame.time));
         (tracked.first_time, tracked.previous_time) = (first_time, previous_time);
-        Seen::with(frame, link, |seen| {
+        Seen::with(self.registry, frame, link, |seen| {
             tracked.reassembly = self.reassembler.observe(seen);
-            tracked.txn = self.transactions.observe(seen, tracked.reassembly.as_ref());
+            tracked.txn = Some(self.transactions.observe(seen, tracked.reassembly.as_ref()));
             if let Some(namer) = &mut self.namer {
                 tracked.names = namer.name(seen, tracked);
             }

@@ -3,7 +3,10 @@
 pub mod cases;
 pub mod causes;
 pub mod example;
+pub mod faults;
 pub mod silence;
+
+use std::cell::Cell;
 
 use mad_dissect::Packet;
 use mad_dissect::track::reassembly;
@@ -11,9 +14,9 @@ use mad_dissect::track::reassembly;
 use crate::model::counters::{Counters, Rise};
 use crate::model::requests::{Answer, Ending, Requests};
 use crate::model::statistics::Statistics;
-use crate::model::{Contradiction, Fabric, Frames, Window};
-use crate::{Finding, Place, words};
-use causes::Causes;
+use crate::model::{Contradiction, Fabric, PortId, Sighting, Window};
+use crate::{Finding, words};
+use causes::{Causes, Effect};
 
 /// A kind of finding, as the manual lists it.
 #[derive(Debug, Clone, Copy)]
@@ -63,9 +66,18 @@ pub struct Context<'a> {
     pub show_keys: bool,
     /// What the checks before this one account for.
     pub causes: Causes,
+    /// How many more ports may be visited to find what lies behind faults.
+    pub search_budget: Cell<u64>,
 }
 
 impl Context<'_> {
+    /// The finding that accounts for trouble at a port, or for the loss of its node.
+    pub fn cause_at(&self, port: PortId, frame: u64) -> Option<usize> {
+        let of = |effect| self.causes.of(effect, frame);
+        let own = (!self.fabric.topology()[port.node].is_switch()).then(|| of(Effect::PortTrouble(port)));
+        own.flatten().or(of(Effect::Lost(port.node)))
+    }
+
     /// How many nodes are known, unless the filter leaves the fabric out.
     pub fn nodes(&self) -> u64 {
         self.if_asked_about(self.fabric.topology().nodes().len())
@@ -80,23 +92,12 @@ impl Context<'_> {
         if self.fabric.window() == Window::Empty { 0 } else { count as u64 }
     }
 
-    /// A sentence for findings that compare a fabric's state with an earlier one.
-    pub fn doubt_of_joins(&self) -> Option<&'static str> {
-        (self.requests.clock_jumps > 0).then_some(
-            "The clock goes back in this file. If captures were joined, this may be only the join.",
-        )
-    }
-
-    /// A place for each contradiction that `is_meant`.
-    pub fn contradictions(&self, is_meant: impl Fn(&Contradiction) -> bool) -> Vec<Place> {
+    /// The contradictions that `is_meant`, each with its words.
+    pub fn contradictions(&self, is_meant: impl Fn(&Contradiction) -> bool) -> Vec<(&Sighting, String)> {
         let sightings = self.fabric.contradictions().iter();
         sightings
             .filter(|it| is_meant(&it.contradiction) && self.fabric.window().covers(it.at.frame))
-            .map(|it| Place {
-                frames: Frames::at(it.at),
-                note: Some(words::contradiction(self.fabric.topology(), &it.contradiction)),
-                ..Place::default()
-            })
+            .map(|it| (it, words::contradiction(self.fabric.topology(), &it.contradiction)))
             .collect()
     }
 }

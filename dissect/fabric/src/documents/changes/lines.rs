@@ -121,7 +121,7 @@ fn event(fabric: &Fabric, event: &Event) -> (&'static str, Value) {
         Change::NodeFound(node) => ("node_found", json!({ "node": objects::node(topology, node) })),
         Change::LinkFound(ends) => ("link_found", json!({ "ends": objects::link(topology, ends) })),
         Change::LinkLost(ends) => ("link_lost", json!({ "ends": objects::link(topology, ends) })),
-        Change::PortState { port, old, new, by_set } => {
+        Change::PortState { port, old, new, by_set, .. } => {
             ("port_state", merged(of_port(port, &old, &new), json!({ "by_set": by_set })))
         }
         Change::Rate { port, old, new } => ("rate", of_port(port, &old, &new)),
@@ -156,6 +156,7 @@ fn set(fabric: &Fabric, set: &SetRecord, options: &Options) -> Value {
 fn outage(fabric: &Fabric, outage: &Outage) -> Value {
     json!({
         "node": objects::node(fabric.topology(), outage.node),
+        "port": outage.port,
         "lid": outage.lid,
         "cause": match outage.cause {
             Cause::CutOff => "cut_off",

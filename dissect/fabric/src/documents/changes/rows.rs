@@ -97,7 +97,7 @@ impl Rows<'_> {
             Change::LinkLost(ends) => {
                 self.add(at, trouble("link lost", "link", ""), || words::link(topology, ends))
             }
-            Change::PortState { port, old, new, by_set } => {
+            Change::PortState { port, old, new, by_set, .. } => {
                 let what = format!("{old} → {new}{}", if by_set { " after a Set" } else { "" });
                 let kind = if event.change.is_fall() {
                     trouble("port fell", "port", what)

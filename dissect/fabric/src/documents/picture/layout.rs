@@ -1,6 +1,6 @@
 //! Where each node of the picture goes.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
@@ -37,7 +37,7 @@ pub(super) struct Layout {
 impl Layout {
     pub fn new(fabric: &Fabric) -> Self {
         let mut hosts = hosts_by_switch(fabric);
-        let tiers = tiers(fabric, &hosts);
+        let tiers = tiers(fabric);
         let strays = hosts.remove(&None).unwrap_or_default();
         let columns = tiers.iter().map(Vec::len).max().unwrap_or(1) as i64;
         let span = PAGE_WIDTH.clamp(columns * NARROWEST_COLUMN, columns * WIDEST_COLUMN);
@@ -141,17 +141,8 @@ fn hosts_by_switch(fabric: &Fabric) -> BTreeMap<Option<NodeId>, Vec<NodeId>> {
 }
 
 /// The switches by their distance from a host, each tier in the order of their names.
-fn tiers(fabric: &Fabric, hosts: &BTreeMap<Option<NodeId>, Vec<NodeId>>) -> Vec<Vec<NodeId>> {
-    let mut levels: HashMap<_, _> = hosts.keys().flatten().map(|&leaf| (leaf, 0)).collect();
-    let mut queue: VecDeque<_> = hosts.keys().flatten().map(|&leaf| (leaf, 0)).collect();
-    while let Some((switch, level)) = queue.pop_front() {
-        for peer in neighbors(fabric, switch) {
-            levels.entry(peer).or_insert_with(|| {
-                queue.push_back((peer, level + 1));
-                level + 1
-            });
-        }
-    }
+fn tiers(fabric: &Fabric) -> Vec<Vec<NodeId>> {
+    let levels = fabric.topology().levels(|port| fabric.last_peer(port));
     let mut tiers = vec![Vec::new(); levels.values().max().map_or(1, |top| top + 1)];
     for (id, _) in fabric.topology().nodes().filter(|(_, node)| node.is_switch()) {
         tiers[levels.get(&id).copied().unwrap_or(0)].push(id);

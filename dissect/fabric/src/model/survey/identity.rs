@@ -4,7 +4,7 @@ use mad_codec::ib::smp::NodeType;
 
 use super::Survey;
 use crate::model::facts::Identity;
-use crate::model::{Change, Contradiction, NodeId, PortId, Target};
+use crate::model::{Change, Contradiction, NodeId, PortId, Start, Target};
 
 impl Survey {
     /// Returns the port at which `target` ends, unless the NodeInfo cannot be believed.
@@ -12,6 +12,12 @@ impl Survey {
         if !is_possible(identity) {
             self.contradict(Contradiction::ImpossibleNode);
             return None;
+        }
+        match (target.start(), target.ports()) {
+            (Start::Local, &[exit]) if exit > 0 && !self.clients.current.has_shown_origin => self.infer_origin(exit, identity),
+            // On a host with one capture, a later program may be the first to ask the local port.
+            (Start::Local, []) if self.has_several_origins => {}
+            _ => self.unmask(self.topology.walk(target.borrowed()), identity),
         }
         let exit = target.split_last().and_then(|(before, number)| {
             self.existing_port(self.topology.resolve(&before)?.node, number)
@@ -45,15 +51,18 @@ impl Survey {
         }
         if let Some(lid) = target.as_lid() {
             self.answer_to_lid(end_port, lid);
-        } else {
-            self.end_route(target, if target.is_local() { end_port } else { entry });
+        } else if target.is_local() {
+            self.show_origin(end_port);
+        } else if self.topology.walk(target.borrowed()) != Some(entry) {
+            self.hindsight.routes.record(*target, entry, self.now.frame);
+            self.topology.add_loose_route(*target, entry);
         }
         // Of a node that was already known, what waited is older than what the model has.
         self.catch_up(target, known.is_none().then_some(entry));
         Some(entry)
     }
 
-    fn add_node(&mut self, identity: &Identity) -> Option<NodeId> {
+    pub(super) fn add_node(&mut self, identity: &Identity) -> Option<NodeId> {
         let node = self.topology.add_node(identity);
         match node {
             Some(node) => self.changes.push(Change::NodeFound(node)),
@@ -91,21 +100,6 @@ impl Survey {
         if first != port {
             self.contradict(Contradiction::DuplicatePortGuid { guid, ports: [first, port] });
         }
-    }
-
-    fn end_route(&mut self, target: &Target, port: PortId) {
-        if self.topology.walk(target.borrowed()) == Some(port) {
-            return;
-        }
-        self.hindsight.routes.record(*target, port, self.now.frame);
-        if !target.is_local() {
-            return self.topology.add_loose_route(*target, port);
-        }
-        if self.topology.local_port.replace(port).is_some() {
-            self.topology.forget_loose_routes();
-            self.unplaced = Default::default();
-        }
-        self.topology.revision += 1;
     }
 }
 

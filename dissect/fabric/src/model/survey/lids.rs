@@ -26,7 +26,7 @@ impl Survey {
         }
     }
 
-    fn claim(&mut self, id: PortId, lids: Lids, by_set: bool) {
+    pub(super) fn claim(&mut self, id: PortId, lids: Lids, by_set: bool) {
         let old = self.topology[id].lids;
         self.topology[id].lids_confirmed = self.now;
         if old == Some(lids) {
@@ -39,7 +39,10 @@ impl Survey {
         let mut rivals: Vec<_> = lids.range().flat_map(|lid| self.topology.holders(lid)).collect();
         rivals.dedup();
         for rival in rivals.into_iter().filter(|&rival| rival != id) {
-            if !self.is_fresh(self.topology[rival].lids_confirmed) {
+            if self.are_in_two_subnets([rival, id]) {
+                let has_room = self.sharing_across_subnets.len() < MAX_SHARING;
+                self.sharing_across_subnets.extend(has_room.then_some([rival, id]));
+            } else if self.topology[rival.node].is_stand_in() || !self.is_fresh(self.topology[rival].lids_confirmed) {
                 // It may have gone, or have been given another out of sight.
                 self.topology.assign(rival, None);
             } else if by_set {
@@ -72,6 +75,14 @@ impl Survey {
                 self.report_duplicate_lid(ports, lids, at);
             }
         }
+    }
+
+    /// Ends the capture, by which time the subnets of two capturing ports may have proved to be one.
+    pub fn report_lids_across_subnets(&mut self) {
+        let mut pairs = std::mem::take(&mut self.sharing_across_subnets);
+        pairs.retain(|&ports| !self.are_in_two_subnets(ports));
+        self.sharing_a_lid.extend(pairs);
+        self.report_shared_lids(self.now);
     }
 
     /// Notes the first of `lids` that the first port has too, if there is one.

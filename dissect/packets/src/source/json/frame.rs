@@ -8,9 +8,9 @@ use super::fields::{Place, Writer};
 use super::layers::{Layers, Role};
 use super::node::Node;
 use super::{Problem, identity, network};
+use crate::Timestamp;
 use crate::link::build::{self, Envelope, Framing, GlobalRoute};
 use crate::link::{self, Address, Link};
-use crate::source::capture::Timestamp;
 use crate::source::{Packet, nanoseconds};
 
 /// The gap between packets that give no time.
@@ -148,7 +148,7 @@ fn write_headers(layers: &Layers, packet: &mut Packet, framing: Framing) -> Resu
     if let Some(stray) = layers.names(Role::Frame).find(is_stray) {
         return Err(Problem::new(format!("this {framing} frame has no such header")).under(stray));
     }
-    let mut writer = Writer::new(&mut packet.data);
+    let mut writer = Writer::new(layers.registry, &mut packet.data);
     places.into_iter().try_for_each(|place| {
         let name = place.table.name;
         writer
@@ -161,8 +161,7 @@ fn write_headers(layers: &Layers, packet: &mut Packet, framing: Framing) -> Resu
 fn store_crcs(link: &Link, data: &mut [u8]) {
     for checksum in [Link::icrc, Link::vcrc] {
         if let Some(crc) = checksum(link, data) {
-            let word = crc.computed.to_be_bytes();
-            data[crc.range.clone()].copy_from_slice(&word[word.len() - crc.range.len()..]);
+            crc.store(crc.computed, data);
         }
     }
 }

@@ -1,37 +1,43 @@
 //! The headers with which pasted bytes can start, and how to recognise each.
 
 use std::fmt;
-use std::str::FromStr;
 
 use etherparse::{EtherType, Ethernet2HeaderSlice, IpSlice};
+use mad_codec::layout::is_spelled;
 use mad_codec::link::{Erf, ErfType, Lrh, VCRC_LEN};
 use mad_codec::linux::{UmadHeader, UmadHeaderSize};
-use mad_codec::{Definition, Layout, MadHeader, MadView, Protocol};
+use mad_codec::{Definition, Layout, MadHeader, MadView, Protocol, Registry};
 
+use crate::link::erf;
 use crate::link::{self, Content, Link};
-use crate::source::capture::{
-    Frame, LinkType, MAX_FRAME_LEN, Timestamp, erf_time, push_erf_header,
-};
-use crate::source::{Packet, catalog};
+use crate::source::{Packet, names};
+use crate::{Frame, LinkType, MAX_FRAME_LEN, Timestamp};
 
 /// What the first of some bytes are.
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 pub enum Start {
+    /// The base header of a MAD.
     Mad,
     /// The header of Linux's umad device, and then a MAD.
     Umad,
     /// An LRH, or Omni-Path's 9B header, which looks the same.
     Lrh,
+    /// An IPv4 or IPv6 header.
     Ip,
+    /// An Ethernet header.
     Ethernet,
     /// The header that `tcpdump -i any` has in place of Ethernet's.
     Sll,
+    /// The second version of that header.
     Sll2,
+    /// The header of an ERF record.
     Erf,
+    /// The header that opapacketcapture puts before a packet.
     OpaSnoop,
     /// An RDMA netlink message.
     Netlink,
+    /// An attribute with no MAD around it.
     Attribute(LoneAttribute),
 }
 
@@ -68,6 +74,38 @@ const NAMED: [(Start, &str, &str); 10] = [
 ];
 
 impl Start {
+    /// Reads the name of a start, a layer or an attribute. `CLASS.ATTRIBUTE` settles the class.
+    pub fn named(registry: &Registry, text: &str) -> Result<Self, String> {
+        if let Some(&(start, ..)) = NAMED.iter().find(|(_, name, _)| is_spelled(name, text)) {
+            return Ok(start);
+        }
+        let (class, name) =
+            text.split_once('.').map_or((None, text), |(class, name)| (Some(class), name));
+        let protocols = || {
+            names::protocols(registry)
+                .filter(|known| class.is_none_or(|class| is_spelled(known.name(), class)))
+        };
+        let by_name = |protocol| {
+            Some(LoneAttribute {
+                protocol,
+                definition: registry.attribute_named(protocol, name)?,
+                is_response: true,
+            })
+        };
+        let by_layer = |protocol| {
+            let layer = names::layers(registry).find(|layer| is_spelled(layer, name))?;
+            let definition = *names::shown_as(registry, protocol, layer).first()?;
+            let is_response = definition.response_layout().is_some_and(|table| table.name == layer);
+            Some(LoneAttribute { protocol, definition, is_response })
+        };
+        let found = protocols().find_map(by_layer).or_else(|| protocols().find_map(by_name));
+        found.map(Self::Attribute).ok_or_else(|| {
+            let starts = NAMED.map(|(_, name, _)| name);
+            let hint = names::suggestion(name, names::layers(registry).chain(starts));
+            format!("expected raw, {} or an attribute such as port_info{hint}", starts.join(", "))
+        })
+    }
+
     /// The starts that `bytes` could have. One that leads to a MAD rules out those that do not.
     pub(super) fn candidates(bytes: &[u8]) -> Vec<Self> {
         let all = || NAMED.iter().map(|&(start, ..)| start);
@@ -140,7 +178,8 @@ impl Start {
     pub(super) fn packet(self, bytes: &[u8], time: Timestamp) -> Option<Packet> {
         let mut data = Vec::new();
         let mut in_erf = |kind| {
-            push_erf_header(&mut data, time, kind, bytes.len(), bytes.len()).map(|()| LinkType::ERF)
+            erf::push_header(&mut data, time, kind, bytes.len(), bytes.len())
+                .map(|()| LinkType::ERF)
         };
         let link_type = match self {
             Self::Lrh if carries_omni_path(bytes) => in_erf(ErfType::Opa9b)?,
@@ -159,7 +198,7 @@ impl Start {
         };
         data.extend_from_slice(bytes);
         let time = match self {
-            Self::Erf => erf_time(link_type, bytes)?,
+            Self::Erf => erf::time(link_type, bytes)?,
             _ => time,
         };
         (data.len() <= MAX_FRAME_LEN).then_some(Packet { time, link_type, data })
@@ -229,42 +268,5 @@ pub(super) fn umad_size(bytes: &[u8]) -> Option<UmadHeaderSize> {
 impl fmt::Display for Start {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.words().1)
-    }
-}
-
-impl FromStr for Start {
-    type Err = String;
-
-    /// Reads the name of a start, a layer or an attribute. `CLASS.ATTRIBUTE` settles the class.
-    fn from_str(text: &str) -> Result<Self, String> {
-        if let Some(&(start, ..)) = NAMED.iter().find(|(_, name, _)| catalog::same_name(name, text))
-        {
-            return Ok(start);
-        }
-        let (class, name) =
-            text.split_once('.').map_or((None, text), |(class, name)| (Some(class), name));
-        let protocols = || {
-            catalog::protocols()
-                .filter(|known| class.is_none_or(|class| catalog::same_name(known.name(), class)))
-        };
-        let by_name = |protocol| {
-            Some(LoneAttribute {
-                protocol,
-                definition: Protocol::attribute_named(protocol, name)?,
-                is_response: true,
-            })
-        };
-        let by_layer = |protocol| {
-            let layer = catalog::layer_names().find(|layer| catalog::same_name(layer, name))?;
-            let definition = *catalog::shown_as(protocol, layer).first()?;
-            let is_response = definition.response_layout().is_some_and(|table| table.name == layer);
-            Some(LoneAttribute { protocol, definition, is_response })
-        };
-        let found = protocols().find_map(by_layer).or_else(|| protocols().find_map(by_name));
-        found.map(Self::Attribute).ok_or_else(|| {
-            let starts = NAMED.map(|(_, name, _)| name);
-            let hint = catalog::suggestion(name, catalog::layer_names().chain(starts));
-            format!("expected raw, {} or an attribute such as port_info{hint}", starts.join(", "))
-        })
     }
 }
