@@ -91,7 +91,8 @@ impl Analysis {
             transfers,
             damage,
             show_keys,
-            causes: Causes::default(), search_budget: SEARCH_BUDGET.into(),
+            causes: Causes::default(),
+            search_budget: SEARCH_BUDGET.into(),
         });
         let nothing_to_judge = match statistics.mads {
             0 => "The capture has no MADs, so there is nothing to judge.",

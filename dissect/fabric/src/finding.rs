@@ -80,7 +80,12 @@ impl Finding {
     }
 
     /// A finding with both ends of each link as targets. Each link has a moment, and perhaps a note.
-    pub(crate) fn of_links(severity: Severity, title: String, fabric: &Fabric, links: impl IntoIterator<Item = ([PortId; 2], Moment, Option<String>)>) -> Self {
+    pub(crate) fn of_links(
+        severity: Severity,
+        title: String,
+        fabric: &Fabric,
+        links: impl IntoIterator<Item = ([PortId; 2], Moment, Option<String>)>,
+    ) -> Self {
         let (mut frames, mut places) = (Frames::default(), Vec::new());
         for ([near, far], at, note) in links {
             frames.add(at);

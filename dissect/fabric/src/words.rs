@@ -108,7 +108,8 @@ pub fn cause(topology: &Topology, cause: Cause) -> String {
 /// The node of an outage, with its LID.
 pub fn outage_node(topology: &Topology, outage: &Outage) -> String {
     let has_several = topology[outage.node].end_ports().len() > 1;
-    let name = if has_several { port(topology, outage.port_id()) } else { topology.label(outage.node) };
+    let name =
+        if has_several { port(topology, outage.port_id()) } else { topology.label(outage.node) };
     outage.lid.map_or(name.clone(), |lid| format!("{name} (LID {lid})"))
 }
 

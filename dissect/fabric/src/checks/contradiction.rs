@@ -35,11 +35,13 @@ impl Check for Contradiction {
         [(Warning, "impossible answer", impossible), (Note, "incomplete answer", incomplete)]
             .into_iter()
             .filter(|(.., answers)| !answers.is_empty())
-        .map(|(severity, noun, answers)| {
-            let title = count(answers.len(), noun);
-            let places = answers.into_iter().map(|(it, words)| Place { frames: Frames::at(it.at), ..Place::default() }.noting(words));
-            Finding::new(severity, title, places)
-        })
-        .collect()
+            .map(|(severity, noun, answers)| {
+                let title = count(answers.len(), noun);
+                let places = answers.into_iter().map(|(it, words)| {
+                    Place { frames: Frames::at(it.at), ..Place::default() }.noting(words)
+                });
+                Finding::new(severity, title, places)
+            })
+            .collect()
     }
 }

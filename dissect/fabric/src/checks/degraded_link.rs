@@ -30,7 +30,8 @@ impl Check for DegradedLink {
         }
         let degraded = links.iter().filter_map(|link| {
             let since = link.ends.iter().map(|&end| topology[end].changed).min()?;
-            let note = shortfall(link, &tiers[&link.tier]).filter(|_| fabric.window().covers(since.frame))?;
+            let note = shortfall(link, &tiers[&link.tier])
+                .filter(|_| fabric.window().covers(since.frame))?;
             Some((link.ends, since, Some(note)))
         });
         let degraded: Vec<_> = degraded.collect();
@@ -65,12 +66,18 @@ fn links(topology: &Topology) -> Vec<Link> {
 }
 
 /// `tier` counts the links of its tier by their rates.
-fn shortfall(&Link { rate, abilities: [near, far], .. }: &Link, tier: &HashMap<Rate, usize>) -> Option<String> {
-    if let Some(best) = near.enabled.shared_with(far.enabled).best(rate).filter(|&best| rate.falls_short_of(best)) {
+fn shortfall(
+    &Link { rate, abilities: [near, far], .. }: &Link,
+    tier: &HashMap<Rate, usize>,
+) -> Option<String> {
+    if let Some(best) =
+        near.enabled.shared_with(far.enabled).best(rate).filter(|&best| rate.falls_short_of(best))
+    {
         return Some(format!("{rate}, where both ends enable {best}"));
     }
     let others = tier.values().sum::<usize>() - 1;
-    let (&usual, &alike) = tier.iter().find(|&(&usual, &alike)| usual != rate && 3 * alike >= 2 * others)?;
+    let (&usual, &alike) =
+        tier.iter().find(|&(&usual, &alike)| usual != rate && 3 * alike >= 2 * others)?;
     let could_match = near.supported.shared_with(far.supported).allow(usual);
     (could_match && rate.falls_short_of(usual) && !usual.falls_short_of(rate)).then(|| {
         format!("{rate}, where both ends support {usual}, as {alike} of the {others} like it have")

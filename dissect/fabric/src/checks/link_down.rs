@@ -26,13 +26,18 @@ impl Check for LinkDown {
 }
 
 fn finding(link: &FallenLink, context: &Context) -> Option<Finding> {
-    let (fabric, topology, falls) = (context.fabric, context.fabric.topology(), link.unexplained_falls(context));
+    let (fabric, topology, falls) =
+        (context.fabric, context.fabric.topology(), link.unexplained_falls(context));
     let last = link.breaks().last().filter(|_| (1..MIN_FALLS).contains(&falls.count))?;
-    let peer_now = |end: PortId| topology[end].peer.filter(|&peer| link.far.is_some() && link.ends().all(|it| it != peer));
+    let peer_now = |end: PortId| {
+        topology[end].peer.filter(|&peer| link.far.is_some() && link.ends().all(|it| it != peer))
+    };
     let moved = link.ends().find_map(|end| Some([end, peer_now(end)?]));
     let outcome = match last.until {
         _ if moved.is_some() => ", and its cable was moved".into(),
-        Some(until) => format!(", and was Active again after {}", words::duration(until.since(last.at))),
+        Some(until) => {
+            format!(", and was Active again after {}", words::duration(until.since(last.at)))
+        }
         None if topology[link.near].peer.is_some() => ", and came up again".into(),
         None => String::new(),
     };
@@ -40,9 +45,15 @@ fn finding(link: &FallenLink, context: &Context) -> Option<Finding> {
     let title = format!("the link {} went down{times}{outcome}", link.name(fabric));
     let meaning = match moved {
         Some(ends) => format!("There is now a link {}.", words::link(topology, ends)),
-        None => "Check its cable, and whether the node at either end was restarted or switched off.".into(),
+        None => {
+            "Check its cable, and whether the node at either end was restarted or switched off."
+                .into()
+        }
     };
     let unseen = "It was never seen Down, but a port that returns to Initialize has lost its link.";
     let finding = Finding::new(Error, title, link.places(fabric, &falls)).happened(falls);
-    Some((finding.explain([meaning]).explain((!last.was_seen_down).then_some(unseen))).causing(link.effects(context), link.frames()))
+    Some(
+        (finding.explain([meaning]).explain((!last.was_seen_down).then_some(unseen)))
+            .causing(link.effects(context), link.frames()),
+    )
 }

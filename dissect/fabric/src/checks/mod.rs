@@ -17,10 +17,10 @@ use crate::{Finding, Place, Who};
 use support::Check;
 pub(crate) use support::Context;
 pub use support::Kind;
-pub(crate) use support::faults::SEARCH_BUDGET;
 use support::cases::{Cases, Group, Key, Share};
 pub(crate) use support::causes::{Causes, Effect};
 use support::example::{self, Exchange};
+pub(crate) use support::faults::SEARCH_BUDGET;
 
 /// Declares the modules, and one value that holds every check. It calls them directly, so the hooks
 /// that a check does not use cost nothing.

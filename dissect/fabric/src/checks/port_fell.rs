@@ -29,10 +29,12 @@ impl Check for PortFell {
             places.push(place.noting(format!("to {}", fall.to)));
         }
         let findings = groups.into_iter().map(|((cause, is_reset), places)| {
-            let (severity, why) = if is_reset { (Warning, " because a Set reset the link") } else { (Error, "") };
+            let (severity, why) =
+                if is_reset { (Warning, " because a Set reset the link") } else { (Error, "") };
             let title = format!("{} fell from Active{why}", count(places.len(), "port"));
             let meaning = "A manager resets a link that leads to a node which it has lost.";
-            (Finding::new(severity, title, places).caused_by(cause)).explain((is_reset && cause.is_some()).then_some(meaning))
+            (Finding::new(severity, title, places).caused_by(cause))
+                .explain((is_reset && cause.is_some()).then_some(meaning))
         });
         findings.collect()
     }

@@ -35,7 +35,10 @@ impl Check for SwitchDown {
                 }
             }
         }
-        by_switch.into_iter().filter_map(|(switch, losses)| finding(switch, losses, context)).collect()
+        by_switch
+            .into_iter()
+            .filter_map(|(switch, losses)| finding(switch, losses, context))
+            .collect()
     }
 }
 
@@ -63,16 +66,27 @@ fn finding(switch: NodeId, mut losses: Vec<Loss>, context: &Context) -> Option<F
     spells.iter().for_each(|spell| frames.add(spell[0].event.at));
 
     let times = if spells.len() > 1 { format!(" {} times", spells.len()) } else { String::new() };
-    let back = back_at(last).map(|until| format!(", and was back after {}", words::duration(until.since(last[0].event.at))));
-    let title = format!("switch {} went down{times}{}", fabric.topology().label(switch), back.unwrap_or_default());
+    let back = back_at(last).map(|until| {
+        format!(", and was back after {}", words::duration(until.since(last[0].event.at)))
+    });
+    let title = format!(
+        "switch {} went down{times}{}",
+        fabric.topology().label(switch),
+        back.unwrap_or_default()
+    );
     let links = first.iter().map(|loss| words::link(fabric.topology(), [loss.other, loss.own]));
     let mut finding = Finding::new(Error, title, [Place::at_node(fabric, switch, frames)])
         .explain([format!("These links fell together: {}.", words::list(links, MAX_NAMED_LINKS))])
-        .explain(["It lost power, crashed or was restarted, or all those cables were pulled at once."]);
+        .explain([
+            "It lost power, crashed or was restarted, or all those cables were pulled at once.",
+        ]);
     let effects = effects_of_losing(context, switch);
     for spell in &spells {
         let start = spell.iter().map(|loss| loss.event.last_good).min().unwrap_or(0);
-        finding = finding.causing(effects.iter().copied(), start..=back_at(spell).map_or(u64::MAX, |it| it.frame));
+        finding = finding.causing(
+            effects.iter().copied(),
+            start..=back_at(spell).map_or(u64::MAX, |it| it.frame),
+        );
     }
     Some(finding)
 }
@@ -87,7 +101,11 @@ fn is_total(switch: NodeId, spell: &[Loss], context: &Context) -> bool {
     let (fabric, topology) = (context.fabric, context.fabric.topology());
     let is_trunk = |far: PortId| topology[far.node].is_switch() || Some(far) == topology.vantage();
     let frames = spell[0].event.at.frame..=spell[spell.len() - 1].event.at.frame;
-    let was_cut_off = || fabric.outages().iter().any(|it| it.node == switch && it.cause == Cause::CutOff && frames.contains(&it.since.frame));
+    let was_cut_off = || {
+        fabric.outages().iter().any(|it| {
+            it.node == switch && it.cause == Cause::CutOff && frames.contains(&it.since.frame)
+        })
+    };
     let fell = |own: PortId| spell.iter().any(|loss| loss.own == own);
     spell.iter().filter(|loss| is_trunk(loss.other)).count() >= 2
         && (cables(fabric, switch).all(|[own, far]| !is_trunk(far) || fell(own)) || was_cut_off())

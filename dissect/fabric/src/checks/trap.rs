@@ -39,7 +39,8 @@ impl Check for Trap {
 
     fn conclude(self, context: &Context) -> Vec<Finding> {
         use Protocol::{OpaSubn, OpaSubnAdm, Subn, SubnAdm};
-        let classify = |case: &Case<_, _>| ((case.key.cause, cause(case, context)), case.key.operation);
+        let classify =
+            |case: &Case<_, _>| ((case.key.cause, cause(case, context)), case.key.operation);
         self.0.findings_by(classify, |(number, cause), group| {
             let operation = group.operation();
             // Other classes have numbers of their own.

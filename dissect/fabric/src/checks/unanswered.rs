@@ -29,7 +29,7 @@ impl Check for Unanswered {
 
     fn conclude(self, context: &Context) -> Vec<Finding> {
         self.0.findings(context, |silence, group| {
-            let severity = if silence == Silence::ToThisKind { Warning } else { Error };
+            let severity = if silence == Silence::ToAnOption { Warning } else { Error };
             (severity, format!("{} got no answer", group.named("request")))
         })
     }

@@ -32,7 +32,8 @@ impl Check for Unreachable {
                 by_cause.entry(cause(outage, context)).or_insert_with(Vec::new).push(outage);
             }
             for (cause, group) in by_cause {
-                let ports: Vec<_> = group.iter().map(|outage| (outage.port_id(), outage.lid)).collect();
+                let ports: Vec<_> =
+                    group.iter().map(|outage| (outage.port_id(), outage.lid)).collect();
                 repeats.entry((cause, group[0].cause, ports)).or_insert_with(Vec::new).push(group);
             }
         }
@@ -46,7 +47,9 @@ fn cause(outage: &Outage, context: &Context) -> Option<usize> {
     let end = outage.until.map_or(context.fabric.last_moment().frame, |until| until.frame);
     [outage.since.frame, end.saturating_sub(1)].into_iter().find_map(|frame| {
         context.cause_at(outage.port_id(), frame).or_else(|| match outage.cause {
-            Cause::Path(End::NotActive(port, _) | End::LinkLost(port)) => context.causes.of(Effect::PortTrouble(port), frame),
+            Cause::Path(End::NotActive(port, _) | End::LinkLost(port)) => {
+                context.causes.of(Effect::PortTrouble(port), frame)
+            }
             _ => None,
         })
     })
@@ -71,8 +74,7 @@ fn finding(groups: &[Vec<&Outage>], context: &Context) -> Finding {
     let times =
         if later.is_empty() { String::new() } else { format!("{} times, first ", groups.len()) };
     let (nodes, span) = (words::count(first.len(), noun), words::outage_span(first));
-    Finding::new(Error, format!("{nodes} became unreachable {times}{span}"), places)
-        .explain(
-            later.last().map(|last| format!("The last time was {}.", words::outage_span(last))),
-        )
+    Finding::new(Error, format!("{nodes} became unreachable {times}{span}"), places).explain(
+        later.last().map(|last| format!("The last time was {}.", words::outage_span(last))),
+    )
 }

@@ -44,7 +44,10 @@ impl Marks {
             }
         }
         for link in fabric.links().iter().flat_map(|links| &links.histories) {
-            marks.link(link.breaks[0].port, if link.falls.count == 0 { "was reset" } else { "fell" });
+            marks.link(
+                link.breaks[0].port,
+                if link.falls.count == 0 { "was reset" } else { "fell" },
+            );
         }
         for ([port, _], state) in fabric.topology().inactive_links() {
             marks.link(port, format!("still {state}"));

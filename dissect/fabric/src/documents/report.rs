@@ -181,10 +181,16 @@ fn marked_picture(Diagnosis { fabric, verdict, .. }: &Diagnosis) -> Option<Marku
     picture(fabric, &marks)
 }
 
-fn notes(Diagnosis { statistics: counts, requests, left_out, fabric, .. }: &Diagnosis) -> Vec<String> {
+fn notes(
+    Diagnosis { statistics: counts, requests, left_out, fabric, .. }: &Diagnosis,
+) -> Vec<String> {
     let notes = [
         (counts.in_flight, "request", "still in flight when the capture ended"),
-        (fabric.unjudged_sweeps(), "sweep", "too quick for reach to be judged, so outages may have been more and shorter"),
+        (
+            fabric.unjudged_sweeps(),
+            "sweep",
+            "too quick for reach to be judged, so outages may have been more and shorter",
+        ),
         (counts.unasked, "response", "whose request is not in the capture"),
         (counts.duplicates, "packet", "captured twice, and counted once"),
         (requests.clock_jumps, "place", "where the clock goes back, as in joined files"),

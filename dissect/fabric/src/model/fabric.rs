@@ -20,8 +20,8 @@ use super::settings::Settings;
 use super::survey::Survey;
 use super::sweeps::Sweeps;
 use super::{
-    Change, Contradiction, Event, PhaseKind, SweepKind, Links, History, Moment, Outage, PortId, SetRecord, Sighting, Start,
-    Sweep, Target, TargetRef, Topology, Window, facts,
+    Change, Contradiction, Event, History, Links, Moment, Outage, PhaseKind, PortId, SetRecord,
+    Sighting, Start, Sweep, SweepKind, Target, TargetRef, Topology, Window, facts,
 };
 
 /// What a [`Fabric`] can keep besides its topology, outages and contradictions. Any set will do.
@@ -125,8 +125,12 @@ impl Fabric {
 
     /// Ends the last sweep and judges which nodes are reachable. Call it after the last frame.
     pub fn finish(&mut self) {
-        let is_at_work = |sweep: &&Sweep| sweep.kind == SweepKind::Full && !(sweep.has(PhaseKind::Activation) && self.awaited_sets.is_empty());
-        self.unfinished_since = self.sweeps.running().filter(is_at_work).map(|sweep| sweep.start.frame);
+        let is_at_work = |sweep: &&Sweep| {
+            sweep.kind == SweepKind::Full
+                && !(sweep.has(PhaseKind::Activation) && self.awaited_sets.is_empty())
+        };
+        self.unfinished_since =
+            self.sweeps.running().filter(is_at_work).map(|sweep| sweep.start.frame);
         self.end_sweep();
         self.survey.report_lids_across_subnets();
         self.reach.judge(&mut self.survey.topology, self.survey.now);
@@ -269,7 +273,8 @@ impl Fabric {
         let occasion = Occasion { at: *at, is_reset, topology, window: self.window };
         let mut changes = changes.drain(..).peekable();
         while let Some(change) = changes.next() {
-            let lost = if let Some(&Change::LinkLost(ends)) = changes.peek() { Some(ends) } else { None };
+            let lost =
+                if let Some(&Change::LinkLost(ends)) = changes.peek() { Some(ends) } else { None };
             self.events.iter_mut().for_each(|events| events.add(*at, &change));
             self.links.iter_mut().for_each(|links| links.add(&change, lost, &occasion));
             self.history.note(change);
@@ -395,6 +400,24 @@ impl Fabric {
             |frames| self.survey.hindsight.last_answering(self.topology(), (target, frame), frames);
         within(self.history.span_around(frame).unwrap_or(frame..=frame))
             .or_else(|| within(0..=frame))
+    }
+
+    /// The known ports by which the request at `frame` had to leave each node on its way. The way to
+    /// a LID is that of the last forwarding tables.
+    pub fn exits_to(&self, target: &Target, frame: u64) -> Vec<PortId> {
+        let topology = self.topology();
+        match target.as_lid().zip(topology.vantage()) {
+            Some((lid, from)) => {
+                topology.trace(from, lid).hops.iter().map(|hop| hop.exit).collect()
+            }
+            None => {
+                let mut exits = Vec::from_iter(
+                    self.survey.hindsight.exits_backwards(topology, (target, frame)),
+                );
+                exits.reverse();
+                exits
+            }
+        }
     }
 
     /// The part of the history that is asked about.

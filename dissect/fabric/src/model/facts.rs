@@ -6,7 +6,8 @@ use mad_codec::ib::sa::{
 };
 use mad_codec::ib::smp::{
     CapabilityMask, CapabilityMask2, LinearForwardingTable, MlnxExtendedPortInfo, MlnxSpeeds,
-    NodeDescription, NodeInfo, NodeType, PortInfo, PortInfoModifier, PortPhysicalState, PortState, SwitchInfo,
+    NodeDescription, NodeInfo, NodeType, PortInfo, PortInfoModifier, PortPhysicalState, PortState,
+    SwitchInfo,
 };
 use mad_codec::layout::{Value, View};
 use mad_codec::opa::common::OpaNotice;
@@ -18,7 +19,9 @@ use mad_codec::opa::smp::{
     OpaAggregate, OpaCountModifier, OpaForwardingModifier, OpaLinearForwardingTable,
     OpaNodeDescription, OpaNodeInfo, OpaPortInfo, OpaPortStateInfo, OpaSwitchInfo,
 };
-use mad_codec::{Attribute as _, Definition, Guid, Layout, Lid, MadView, Method, Protocol, StatusCode, Text};
+use mad_codec::{
+    Attribute as _, Definition, Guid, Layout, Lid, MadView, Method, Protocol, StatusCode, Text,
+};
 
 use super::forwarding::BLOCK_LEN;
 use super::rate::{self, Abilities, Rate, Rates, Speed};
@@ -217,13 +220,30 @@ fn port_info(view: View) -> Option<PortReport> {
         && view.get(PortInfo::CAPABILITY_MASK2)?.contains(CapabilityMask2::EXTENDED_SPEEDS2);
     let has_extended = mask.contains(CapabilityMask::EXTENDED_SPEEDS);
     // Some adapters give the permissive LID where they have none.
-    let lid_in = |field| view.get(field).map(|lid: Lid| if lid == Lid::PERMISSIVE { 0 } else { lid.0.into() });
+    let lid_in = |field| {
+        view.get(field).map(|lid: Lid| if lid == Lid::PERMISSIVE { 0 } else { lid.0.into() })
+    };
     let lid = lid_in(PortInfo::LID)?;
     let rates = |widths, base, extended, extended2| {
-        Some(Rates::infiniband(view.get(widths)?, view.get(base)?, view.get(extended)?, view.get(extended2)?))
+        Some(Rates::infiniband(
+            view.get(widths)?,
+            view.get(base)?,
+            view.get(extended)?,
+            view.get(extended2)?,
+        ))
     };
-    let supported = rates(PortInfo::LINK_WIDTH_SUPPORTED, PortInfo::LINK_SPEED_SUPPORTED, PortInfo::LINK_SPEED_EXT_SUPPORTED, PortInfo::LINK_SPEED_EXT_SUPPORTED2)?;
-    let enabled = rates(PortInfo::LINK_WIDTH_ENABLED, PortInfo::LINK_SPEED_ENABLED, PortInfo::LINK_SPEED_EXT_ENABLED, PortInfo::LINK_SPEED_EXT_ENABLED2)?;
+    let supported = rates(
+        PortInfo::LINK_WIDTH_SUPPORTED,
+        PortInfo::LINK_SPEED_SUPPORTED,
+        PortInfo::LINK_SPEED_EXT_SUPPORTED,
+        PortInfo::LINK_SPEED_EXT_SUPPORTED2,
+    )?;
+    let enabled = rates(
+        PortInfo::LINK_WIDTH_ENABLED,
+        PortInfo::LINK_SPEED_ENABLED,
+        PortInfo::LINK_SPEED_EXT_ENABLED,
+        PortInfo::LINK_SPEED_EXT_ENABLED2,
+    )?;
     Some(PortReport {
         state: view.get(PortInfo::PORT_STATE)?,
         lids: Lids { base: lid, lmc: view.get(PortInfo::LMC) },
@@ -250,8 +270,14 @@ fn opa_port_info(view: View) -> Option<PortReport> {
         rates: [rate; 3],
         speed_fields: 0,
         abilities: Abilities::new(
-            Rates::omni_path(view.get(OpaPortInfo::LINK_WIDTH_SUPPORTED)?, view.get(OpaPortInfo::LINK_SPEED_SUPPORTED)?),
-            Rates::omni_path(view.get(OpaPortInfo::LINK_WIDTH_ENABLED)?, view.get(OpaPortInfo::LINK_SPEED_ENABLED)?),
+            Rates::omni_path(
+                view.get(OpaPortInfo::LINK_WIDTH_SUPPORTED)?,
+                view.get(OpaPortInfo::LINK_SPEED_SUPPORTED)?,
+            ),
+            Rates::omni_path(
+                view.get(OpaPortInfo::LINK_WIDTH_ENABLED)?,
+                view.get(OpaPortInfo::LINK_SPEED_ENABLED)?,
+            ),
         ),
         neighbor: view
             .get(OpaPortInfo::NEIGHBOR_NODE_GUID)

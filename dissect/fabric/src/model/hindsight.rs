@@ -79,6 +79,18 @@ impl Hindsight {
         (self.cables.at(&peer, u64::MAX) == Some(port)).then_some(peer)
     }
 
+    /// The known exit ports of a directed route, from the last to the first.
+    pub fn exits_backwards(
+        &self,
+        topology: &Topology,
+        (target, frame): (&Target, u64),
+    ) -> impl Iterator<Item = PortId> {
+        let steps = std::iter::successors(target.split_last(), |(before, _)| before.split_last());
+        steps.filter_map(move |(before, exit)| {
+            topology.port(self.port_behind(&before, frame)?.node, exit)
+        })
+    }
+
     /// The exit port of the last node before `target` that answered within `frames`.
     pub fn last_answering(
         &self,
@@ -86,10 +98,7 @@ impl Hindsight {
         (target, frame): (&Target, u64),
         frames: RangeInclusive<u64>,
     ) -> Option<PortId> {
-        let steps = std::iter::successors(target.split_last(), |(before, _)| before.split_last());
-        let mut exits = steps.filter_map(|(before, exit)| {
-            topology.port(self.port_behind(&before, frame)?.node, exit)
-        });
+        let mut exits = self.exits_backwards(topology, (target, frame));
         exits.find(|exit| topology[exit.node].was_answering(&frames, frame))
     }
 }

@@ -47,6 +47,14 @@ impl History {
         self.spans.get(self.section(frame) / 2).filter(|span| span.contains(&frame)).cloned()
     }
 
+    /// From the start of the sweep in which `frames` begin to the end of the one after the last of
+    /// them, or else of the capture.
+    pub fn sweeps_around(&self, frames: &RangeInclusive<u64>) -> RangeInclusive<u64> {
+        let start = self.span_around(*frames.start()).map_or(*frames.start(), |span| *span.start());
+        let next = self.spans.partition_point(|span| span.start() <= frames.end());
+        start..=self.spans.get(next).map_or(u64::MAX, |span| *span.end())
+    }
+
     pub(super) fn new(keeps_sweeps: bool) -> Self {
         Self { sweeps: keeps_sweeps.then(Vec::new), ..Self::default() }
     }

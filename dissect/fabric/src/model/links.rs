@@ -110,7 +110,10 @@ impl Links {
                     self.fall(near, Some(far), true, occasion);
                 }
             }
-            Change::Trap { lid, number, .. } if TrapNumber::from(number) == TrapNumber::LinkStateChanged && self.first_traps.len() < MAX_TRAP_SENDERS => {
+            Change::Trap { lid, number, .. }
+                if TrapNumber::from(number) == TrapNumber::LinkStateChanged
+                    && self.first_traps.len() < MAX_TRAP_SENDERS =>
+            {
                 self.first_traps.entry(lid).or_insert(occasion.at.frame);
             }
             _ => {}
@@ -125,7 +128,13 @@ impl Links {
     }
 
     /// Starts a break, unless the other end has shown this one already.
-    fn fall(&mut self, port: PortId, peer: Option<PortId>, is_down: bool, occasion: &Occasion) -> Break {
+    fn fall(
+        &mut self,
+        port: PortId,
+        peer: Option<PortId>,
+        is_down: bool,
+        occasion: &Occasion,
+    ) -> Break {
         let known = [Some(port), peer].into_iter().flatten().find_map(|end| self.index.get(&end));
         let index = known.copied().unwrap_or_else(|| {
             self.histories.push(LinkHistory { peer, ..LinkHistory::default() });
@@ -134,7 +143,8 @@ impl Links {
         self.index.extend([Some(port), peer].into_iter().flatten().map(|end| (end, index)));
         let link = &mut self.histories[index];
         let fell_again = is_down && std::mem::take(&mut link.is_training);
-        let is_same = |it: &&mut Break| it.until.is_none() && !fell_again && it.at.frame >= self.part_start;
+        let is_same =
+            |it: &&mut Break| it.until.is_none() && !fell_again && it.at.frame >= self.part_start;
         if let Some(open) = link.breaks.last_mut().filter(is_same) {
             open.was_seen_down |= is_down;
             return *open;

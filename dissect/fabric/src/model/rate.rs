@@ -75,7 +75,9 @@ fn ranked(base: LinkSpeeds, extended: ExtendedSpeeds, extended2: ExtendedSpeeds2
     const DISABLED: u8 = 30;
     let extended = if extended.0 == DISABLED { 0 } else { extended.0 };
     let part = |bits: u8, start: u32, end: u32| (u16::from(bits) << start) % (1 << end);
-    part(base.0, 0, EXTENDED) | part(extended, EXTENDED, EXTENDED2) | part(extended2.0, EXTENDED2, EXTENDED2 + 1)
+    part(base.0, 0, EXTENDED)
+        | part(extended, EXTENDED, EXTENDED2)
+        | part(extended2.0, EXTENDED2, EXTENDED2 + 1)
 }
 
 /// A set of widths and speeds.
@@ -88,9 +90,17 @@ pub struct Rates {
 }
 
 impl Rates {
-    pub(super) fn infiniband(widths: LinkWidths, base: LinkSpeeds, extended: ExtendedSpeeds, extended2: ExtendedSpeeds2) -> Self {
+    pub(super) fn infiniband(
+        widths: LinkWidths,
+        base: LinkSpeeds,
+        extended: ExtendedSpeeds,
+        extended2: ExtendedSpeeds2,
+    ) -> Self {
         let lanes = (0..u8::BITS).filter_map(|bit| lanes(LinkWidths(widths.0 & 1 << bit)));
-        Self { lanes: lanes.map(|lanes| 1 << lanes).sum(), speeds: ranked(base, extended, extended2) }
+        Self {
+            lanes: lanes.map(|lanes| 1 << lanes).sum(),
+            speeds: ranked(base, extended, extended2),
+        }
     }
 
     pub(super) fn omni_path(widths: OpaLinkWidths, speeds: OpaLinkSpeeds) -> Self {
@@ -136,7 +146,10 @@ impl Abilities {
 
     /// Leaves out the speeds of fields that a node does not have. It has none, one or both.
     pub(super) fn with_speed_fields(self, fields: usize) -> Self {
-        let valid = Rates { lanes: u16::MAX, speeds: (1 << [EXTENDED, EXTENDED2, EXTENDED2 + 1][fields]) - 1 };
+        let valid = Rates {
+            lanes: u16::MAX,
+            speeds: (1 << [EXTENDED, EXTENDED2, EXTENDED2 + 1][fields]) - 1,
+        };
         Self::new(self.supported.shared_with(valid), self.enabled)
     }
 }

@@ -110,12 +110,17 @@ impl Reach {
             }
         }
         for (id, node) in topology.nodes() {
-            let is_known = |port: &Port| port.guid.is_some() || port.link_confirmed != Moment::default();
-            for (end, port) in topology.end_ports(id).filter(|(_, port)| node.is_switch() || is_known(port)) {
+            let is_known =
+                |port: &Port| port.guid.is_some() || port.link_confirmed != Moment::default();
+            for (end, port) in
+                topology.end_ports(id).filter(|(_, port)| node.is_switch() || is_known(port))
+            {
                 self.recall_outage(topology, end);
                 // A host with several ports stays connected when one of them loses its switch.
                 let behind = port.peer.and_then(|peer| cut[peer.node.index()]);
-                let is_unplugged = !node.is_switch() && port.peer.is_none() && port.link_confirmed != Moment::default();
+                let is_unplugged = !node.is_switch()
+                    && port.peer.is_none()
+                    && port.link_confirmed != Moment::default();
                 let verdict = match cut[id.index()].or(behind) {
                     Some(since) => Verdict::Unreachable(Cause::CutOff, since),
                     None if !connected[id.index()] || id == vantage.node => Verdict::Unknown,
@@ -124,7 +129,9 @@ impl Reach {
                 };
                 match verdict {
                     Verdict::Reachable(at) => self.end_outage(end, at, now),
-                    Verdict::Unreachable(cause, since) => self.begin_outage(topology, end, cause, since),
+                    Verdict::Unreachable(cause, since) => {
+                        self.begin_outage(topology, end, cause, since)
+                    }
                     Verdict::Unknown => {}
                 }
             }
@@ -137,7 +144,9 @@ impl Reach {
         if let Some(Lids { base: lid @ 1.., .. }) = topology[id].lids {
             match topology.follow(vantage, lid, |_| {}) {
                 (End::Arrived, at) => return Verdict::Reachable(at),
-                (end, at) if !end.is_unknown() && links_of(topology, id).any(|port| port.was_active) => {
+                (end, at)
+                    if !end.is_unknown() && links_of(topology, id).any(|port| port.was_active) =>
+                {
                     return Verdict::Unreachable(Cause::Path(end), at);
                 }
                 _ => {}
@@ -151,7 +160,8 @@ impl Reach {
                 Cause::CutOff | Cause::Path(End::NotActive(..) | End::LinkLost(_))
             )
         };
-        let up = links_of(topology, id).filter(|port| port.peer.is_some() && port.inactive_state().is_none());
+        let up = links_of(topology, id)
+            .filter(|port| port.peer.is_some() && port.inactive_state().is_none());
         match outage.filter(is_about_links).and(up.map(|port| port.changed).max()) {
             Some(at) => Verdict::Reachable(at),
             None => Verdict::Unknown,
@@ -169,7 +179,14 @@ impl Reach {
         let lid = topology[id].lids.map(|lids| lids.base).filter(|&lid| lid != 0);
         self.open.insert(id, self.outages.len());
         self.verdicts += 1;
-        self.outages.push(Outage { node: id.node, port: id.number, lid, cause, since, until: None });
+        self.outages.push(Outage {
+            node: id.node,
+            port: id.number,
+            lid,
+            cause,
+            since,
+            until: None,
+        });
     }
 
     fn end_outage(&mut self, id: PortId, at: Moment, now: Moment) {

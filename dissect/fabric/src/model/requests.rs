@@ -217,7 +217,8 @@ impl Requests {
         if let Some(row) = self.parties.get_mut(responder) {
             row.conduct.answer(operation, frame);
         }
-        let is_harmless = |request: &Request| means_already_active(&MadView::lenient(&request.mad.bytes()), mad);
+        let is_harmless =
+            |request: &Request| means_already_active(&MadView::lenient(&request.mad.bytes()), mad);
         let failure = Failure::of(mad).filter(|_| !request.is_some_and(is_harmless));
         let (parties, time) = (&self.parties, self.clock.elapsed());
         let answer = Answer {

@@ -226,7 +226,10 @@ impl Survey {
             }
         }
         // PortState means nothing on a switch's port 0, unless that is an enhanced one.
-        if port.number == 0 && self.topology[port.node].enhanced_port0 != Some(true) && !is_active(report.state) {
+        if port.number == 0
+            && self.topology[port.node].enhanced_port0 != Some(true)
+            && !is_active(report.state)
+        {
             return;
         }
         // Where a node lacks a field, its bits are reserved and so zero.

@@ -117,8 +117,7 @@ impl Sweep {
     }
 
     fn awaits_routing(&self) -> bool {
-        matches!(self.kind, SweepKind::Full | SweepKind::Discovery)
-            && !self.has(PhaseKind::Routing)
+        matches!(self.kind, SweepKind::Full | SweepKind::Discovery) && !self.has(PhaseKind::Routing)
     }
 
     pub(super) fn absorb(&mut self, next: &Self) {
@@ -256,9 +255,9 @@ fn purpose(mad: &MadView) -> PhaseKind {
         | OpaPortGroupTable::ID => PhaseKind::Routing,
         MulticastForwardingTable::ID => PhaseKind::Multicast,
         PortInfo::ID | OpaPortStateInfo::ID | GuidInfo::ID => match facts::asked_state(mad) {
-                Some(PortState::Armed | PortState::Active) => PhaseKind::Activation,
-                _ => PhaseKind::Ports,
-            },
+            Some(PortState::Armed | PortState::Active) => PhaseKind::Activation,
+            _ => PhaseKind::Ports,
+        },
         id => {
             let member = (id == OpaAggregate::ID).then(|| first()?.get(OpaAggregate::ATTR_ID));
             let definition = match member.flatten() {

@@ -87,7 +87,8 @@ impl Topology {
             peers.filter(|&node| self[node].is_switch())
         };
         let hosts = self.nodes().filter(|(_, node)| !node.is_switch());
-        let mut queue: VecDeque<_> = hosts.flat_map(|(id, _)| switches_at(id)).map(|leaf| (leaf, 0)).collect();
+        let mut queue: VecDeque<_> =
+            hosts.flat_map(|(id, _)| switches_at(id)).map(|leaf| (leaf, 0)).collect();
         let mut levels = HashMap::default();
         while let Some((switch, level)) = queue.pop_front() {
             if let Entry::Vacant(entry) = levels.entry(switch) {

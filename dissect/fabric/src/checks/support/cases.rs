@@ -96,6 +96,10 @@ impl<C: Copy + Eq + Hash, E> Cases<C, E> {
         Some(case)
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &Case<C, E>> {
+        self.cases.rows.iter()
+    }
+
     /// A finding for each cause, operation and service.
     pub fn findings(self, word: impl Fn(C, &Group<C, E>) -> Finding) -> Vec<Finding> {
         self.findings_by(|case| (case.key.cause, case.key.operation), word)

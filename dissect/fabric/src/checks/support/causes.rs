@@ -17,6 +17,10 @@ pub enum Effect {
     PortTrouble(PortId),
     /// The node reports that one of its links changed.
     LinkTrap(NodeId),
+    /// The node is alive, and drops some requests on purpose.
+    DropsRequests(NodeId),
+    /// Traps, SA requests and polls of a manager get no answer.
+    ManagerSilent,
 }
 
 /// The effects of the findings so far, each with the frames in which it is to be expected.

@@ -36,7 +36,8 @@ impl FallenLink<'_> {
 
     /// The falls that no earlier finding accounts for.
     pub fn unexplained_falls(&self, context: &Context) -> Frames {
-        let is_explained = |it: &&Break| context.causes.of(Effect::PortTrouble(it.port), it.at.frame).is_some();
+        let is_explained =
+            |it: &&Break| context.causes.of(Effect::PortTrouble(it.port), it.at.frame).is_some();
         let (explained, others): (Vec<&Break>, Vec<&Break>) = self.breaks().partition(is_explained);
         let mut frames = Frames::default();
         others.iter().for_each(|it| frames.add(it.at));
@@ -59,12 +60,17 @@ impl FallenLink<'_> {
 
     pub fn effects(&self, context: &Context) -> Vec<Effect> {
         let fabric = context.fabric;
-        let is_host = |end: &PortId| !fabric.topology()[end.node].is_switch() && Some(*end) != fabric.topology().vantage();
+        let is_host = |end: &PortId| {
+            !fabric.topology()[end.node].is_switch() && Some(*end) != fabric.topology().vantage()
+        };
         let lost = match self.ends().find(is_host) {
-            Some(host) => Vec::from_iter(cables(fabric, host.node).all(|[near, _]| near == host).then_some(host.node)),
+            Some(host) => Vec::from_iter(
+                cables(fabric, host.node).all(|[near, _]| near == host).then_some(host.node),
+            ),
             None => cut_off_without(context, |port| self.ends().any(|end| end == port)),
         };
-        let own = self.ends().flat_map(|end| [Effect::PortTrouble(end), Effect::LinkTrap(end.node)]);
+        let own =
+            self.ends().flat_map(|end| [Effect::PortTrouble(end), Effect::LinkTrap(end.node)]);
         own.chain(lost.into_iter().flat_map(|node| of_loss(fabric, node))).collect()
     }
 }
@@ -75,10 +81,17 @@ pub fn fallen_links<'a>(context: &Context<'a>) -> impl Iterator<Item = FallenLin
     let histories = fabric.links().into_iter().flat_map(|links| &links.histories);
     histories.filter_map(move |history| {
         let first = history.breaks[0];
-        let link = FallenLink { near: first.port, far: history.peer.or(fabric.last_peer(first.port)), history };
+        let link = FallenLink {
+            near: first.port,
+            far: history.peer.or(fabric.last_peer(first.port)),
+            history,
+        };
         // A port that was first seen Down may have been plugged in since. Then its peer had no LID.
-        let came_with_lids = |far| fabric.topology()[fabric.topology().end_port(far)].came_with_lids;
-        let was_ever_up = first.last_good > 0 || fabric.links()?.falls.contains_key(&first.port) || link.far.is_some_and(came_with_lids);
+        let came_with_lids =
+            |far| fabric.topology()[fabric.topology().end_port(far)].came_with_lids;
+        let was_ever_up = first.last_good > 0
+            || fabric.links()?.falls.contains_key(&first.port)
+            || link.far.is_some_and(came_with_lids);
         let is_asked_about = link.breaks().any(|it| fabric.window().covers(it.at.frame));
         (was_ever_up && is_asked_about).then_some(link)
     })
@@ -92,7 +105,8 @@ pub fn cables(fabric: &Fabric, node: NodeId) -> impl Iterator<Item = [PortId; 2]
 /// What follows when a node is down or does not answer, also for the nodes behind it.
 pub fn effects_of_losing(context: &Context, node: NodeId) -> Vec<Effect> {
     let is_switch = context.fabric.topology()[node].is_switch();
-    let behind = if is_switch { cut_off_without(context, |port| port.node == node) } else { Vec::new() };
+    let behind =
+        if is_switch { cut_off_without(context, |port| port.node == node) } else { Vec::new() };
     let lost = [node].into_iter().chain(behind.into_iter().filter(|&other| other != node));
     lost.flat_map(|node| of_loss(context.fabric, node)).collect()
 }
@@ -105,7 +119,8 @@ pub fn effects_of_blocking(context: &Context, exit: PortId) -> Vec<Effect> {
 
 fn of_loss(fabric: &Fabric, node: NodeId) -> impl Iterator<Item = Effect> {
     let ends = cables(fabric, node).flatten();
-    ends.flat_map(|end| [Effect::PortTrouble(end), Effect::LinkTrap(end.node)]).chain([Effect::Lost(node)])
+    ends.flat_map(|end| [Effect::PortTrouble(end), Effect::LinkTrap(end.node)])
+        .chain([Effect::Lost(node)])
 }
 
 /// The nodes to which every way from the capturing port has a port that `is_gone`.
@@ -115,7 +130,8 @@ fn cut_off_without(context: &Context, is_gone: impl Fn(PortId) -> bool) -> Vec<N
     let Some((vantage, left)) = topology.vantage().zip(left) else { return Vec::new() };
     context.search_budget.set(left);
     let reached = |is_gone: &dyn Fn(PortId) -> bool| {
-        let (mut reached, mut queue) = (foldhash::HashSet::from_iter([vantage.node]), vec![vantage.node]);
+        let (mut reached, mut queue) =
+            (foldhash::HashSet::from_iter([vantage.node]), vec![vantage.node]);
         while let Some(node) = queue.pop() {
             let is_open = |ends: &[PortId; 2]| !ends.iter().any(|&end| is_gone(end));
             // A host passes nothing on, and the capturing one uses only one port.

@@ -1,5 +1,6 @@
 //! What a check is, and what several of them share.
 
+mod blame;
 pub mod cases;
 pub mod causes;
 pub mod example;
@@ -74,7 +75,8 @@ impl Context<'_> {
     /// The finding that accounts for trouble at a port, or for the loss of its node.
     pub fn cause_at(&self, port: PortId, frame: u64) -> Option<usize> {
         let of = |effect| self.causes.of(effect, frame);
-        let own = (!self.fabric.topology()[port.node].is_switch()).then(|| of(Effect::PortTrouble(port)));
+        let own =
+            (!self.fabric.topology()[port.node].is_switch()).then(|| of(Effect::PortTrouble(port)));
         own.flatten().or(of(Effect::Lost(port.node)))
     }
 
@@ -93,7 +95,10 @@ impl Context<'_> {
     }
 
     /// The contradictions that `is_meant`, each with its words.
-    pub fn contradictions(&self, is_meant: impl Fn(&Contradiction) -> bool) -> Vec<(&Sighting, String)> {
+    pub fn contradictions(
+        &self,
+        is_meant: impl Fn(&Contradiction) -> bool,
+    ) -> Vec<(&Sighting, String)> {
         let sightings = self.fabric.contradictions().iter();
         sightings
             .filter(|it| is_meant(&it.contradiction) && self.fabric.window().covers(it.at.frame))

@@ -1,28 +1,40 @@
 //! Requests that got no answer, and what the rest of the capture says about their targets.
 
+use hashlink::LinkedHashMap;
 use mad_codec::ib::cm::{CmRep, CmReq};
+use mad_codec::ib::common::ClassPortInfo;
+use mad_codec::ib::pm::PortCounters;
 use mad_codec::{Attribute, Protocol};
 use mad_dissect::Severity;
+use mad_dissect::track::Operation;
 
-use super::cases::{Case, Cases, Group, Key, Share};
+use super::blame::{SilentSwitches, Suspect, Trail};
+use super::cases::{Case, Cases, Group, Key};
+use super::faults::{effects_of_blocking, effects_of_losing};
 use super::{Context, example};
-use crate::Finding;
+use crate::model::Frames;
 use crate::model::kept::Kept;
 use crate::model::parties::{Conduct, Conducts, Party};
 use crate::model::requests::Request;
 use crate::words::{Nanos, count};
+use crate::{Finding, Place, Who};
 
-/// How a target that did not answer behaves otherwise.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+/// Attribute IDs of subnet management from here on are the vendors'.
+const FIRST_VENDOR_ATTRIBUTE: u16 = 0xff00;
+
+/// How a target that did not answer behaves otherwise. The gravest comes first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Silence {
     /// It never answered anything.
     Always,
     /// It answered nothing more.
     FromThenOn,
-    /// It answered other requests, but never one of this kind.
-    ToThisKind,
     /// It answered this kind at other times.
     ThisTime,
+    /// It answered other requests, but never this kind, which it has to take.
+    ToThisKind,
+    /// The same, of a kind that it need not know.
+    ToAnOption,
     /// It asked for more time.
     Postponed,
     /// There was no room to keep the target.
@@ -33,10 +45,25 @@ pub enum Silence {
 #[derive(Default)]
 pub struct Silences(Cases<bool, Kept>);
 
+type Lost = Case<bool, Kept>;
+
 /// Whether a request is a step towards a connection.
 pub fn sets_up_connection(request: &Request) -> bool {
     request.operation.protocol == Protocol::CommMgt
         && [CmReq::ID, CmRep::ID].contains(&request.operation.attr_id)
+}
+
+/// Whether a sound node may lack the agent or the attribute that a request is for.
+fn is_optional(Operation { protocol, attr_id, .. }: Operation) -> bool {
+    use Protocol::{CommMgt, OpaSubn, OpaSubnAdm, Perf, Subn, SubnAdm};
+    match protocol {
+        Subn | OpaSubn => {
+            attr_id >= FIRST_VENDOR_ATTRIBUTE || protocol.attribute(attr_id).is_none()
+        }
+        Perf => ![ClassPortInfo::ID, PortCounters::ID].contains(&attr_id),
+        SubnAdm | OpaSubnAdm | CommMgt => false,
+        _ => true,
+    }
 }
 
 impl Silences {
@@ -52,33 +79,113 @@ impl Silences {
         context: &Context,
         headline: impl Fn(Silence, &Group<bool, Kept>) -> (Severity, String),
     ) -> Vec<Finding> {
-        let conducts = Conducts::new(&context.requests.parties, context.fabric);
-        let conduct = |case: &Case<_, _>| conducts.of(&case.key.target?, case.frames.first());
-        let classify = |case: &Case<_, _>| {
-            let silence = judge(case, conduct(case));
-            // To a dead target, one request is like another.
-            let is_dead = matches!(silence, Silence::Always | Silence::FromThenOn);
-            (silence, case.key.operation.filter(|_| !is_dead || case.key.service.is_some()))
+        let inquiry = Inquiry::new(self.0.iter(), context);
+        let classify = |case: &Lost| {
+            let trail = Trail::of(case, context.fabric);
+            let silence = inquiry.silence(case, &trail);
+            // To a target that is dead or loses packets, one request is like another.
+            let matters = silence >= Silence::ToThisKind || case.key.service.is_some();
+            ((silence, trail.cause(context)), case.key.operation.filter(|_| matters))
         };
-        self.0.findings_by(classify, |silence, group| {
+        self.0.findings_by(classify, |(silence, cause), group| {
+            let mut shares = LinkedHashMap::<_, Vec<_>>::new();
+            for case in &group.0 {
+                let suspect = inquiry.switches.blame(&Trail::of(case, context.fabric));
+                shares.entry(suspect).or_insert_with(Vec::new).push(case);
+            }
             let (severity, title) = headline(silence, group);
-            let finding = group.noted_finding(severity, title, context, |share| {
-                let last_answer = conduct(share.first).and_then(|it| it.last_answer);
-                let last_answer = last_answer.filter(|_| silence == Silence::FromThenOn);
-                let last_answer =
-                    last_answer.map(|frame| format!("its last answer is frame {frame}"));
-                let notes = [resends(share), last_answer, last_on_the_way(share.first, context)];
-                notes.into_iter().flatten().reduce(|all, note| all + "; " + &note)
-            });
-            finding.explain([
-                meaning(silence, context).into(),
-                example::line(&group.first().evidence, context),
-            ])
+            let places =
+                shares.iter().map(|(&suspect, cases)| inquiry.place(suspect, cases, silence));
+            let finding = Finding::new(severity, title, places)
+                .caused_by(cause)
+                .explain(cause.is_none().then_some(meaning(silence)))
+                .explain([example::line(&group.first().evidence, context)]);
+            let shares = shares.iter().filter(|_| silence <= Silence::ToThisKind);
+            shares.fold(finding, |finding, (&suspect, cases)| {
+                with_effects(finding, suspect, cases, context)
+            })
         })
     }
 }
 
-fn judge(case: &Case<bool, Kept>, conduct: Option<&Conduct>) -> Silence {
+/// What all the unanswered requests together say about their targets.
+struct Inquiry<'a> {
+    context: &'a Context<'a>,
+    conducts: Conducts<'a>,
+    switches: SilentSwitches,
+    /// The gravest silence of each target.
+    gravest: foldhash::HashMap<Suspect, Silence>,
+}
+
+impl<'a> Inquiry<'a> {
+    fn new<'c>(cases: impl Iterator<Item = &'c Lost>, context: &'a Context) -> Self {
+        let conducts = Conducts::new(&context.requests.parties, context.fabric);
+        let mut inquiry =
+            Self { context, conducts, switches: Default::default(), gravest: Default::default() };
+        for case in cases {
+            let (trail, silence) =
+                (Trail::of(case, context.fabric), judge(case, inquiry.conduct(case)));
+            if silence <= Silence::ThisTime {
+                inquiry.switches.add(&trail, context.fabric);
+                let gravest = inquiry.gravest.entry(trail.target).or_insert(silence);
+                *gravest = silence.min(*gravest);
+            }
+        }
+        inquiry
+    }
+
+    fn conduct(&self, case: &Lost) -> Option<&Conduct> {
+        self.conducts.of(&case.key.target?, case.frames.first())
+    }
+
+    /// A node that is dead or loses packets is one finding, whatever it was asked.
+    fn silence(&self, case: &Lost, trail: &Trail) -> Silence {
+        match judge(case, self.conduct(case)) {
+            own if own > Silence::ToThisKind => own,
+            own => self.gravest.get(&self.switches.blame(trail)).copied().unwrap_or(own),
+        }
+    }
+
+    fn place(&self, suspect: Suspect, cases: &[&Lost], silence: Silence) -> Place {
+        let fabric = self.context.fabric;
+        let (own, others): (Vec<&Lost>, Vec<&Lost>) =
+            cases.iter().partition(|case| Trail::of(case, fabric).target == suspect);
+        let mut frames = Frames::default();
+        cases.iter().for_each(|case| frames.merge(&case.frames));
+        let address = own.first().and_then(|case| case.key.target).map(|party| party.to_string());
+        let (place, behind) = match suspect {
+            Suspect::Node(node) => (
+                Place {
+                    who: Who { address, ..Who::node(fabric, node) },
+                    frames,
+                    ..Place::default()
+                },
+                None,
+            ),
+            Suspect::Behind(exit) => (
+                Place::at_port(fabric, exit, frames),
+                address.map(|it| format!("nothing behind this port answers, on {it}")),
+            ),
+            Suspect::Address(_) => {
+                (Place { who: Who { address, ..Who::default() }, frames, ..Place::default() }, None)
+            }
+        };
+        let last_answer = own
+            .first()
+            .and_then(|case| self.conduct(case)?.last_answer)
+            .filter(|_| silence == Silence::FromThenOn);
+        let passing = others.iter().map(|case| case.frames.count).sum::<u64>();
+        let notes = [
+            behind,
+            resends(cases, place.frames.count),
+            last_answer.map(|frame| format!("its last answer is frame {frame}")),
+            (passing > 0).then(|| format!("{passing} had to pass through it")),
+        ];
+        place.noting(notes.into_iter().flatten().reduce(|all, note| all + "; " + &note))
+    }
+}
+
+fn judge(case: &Lost, conduct: Option<&Conduct>) -> Silence {
     let conduct = match conduct {
         _ if case.key.cause => return Silence::Postponed,
         None => return Silence::Unknown,
@@ -86,29 +193,49 @@ fn judge(case: &Case<bool, Kept>, conduct: Option<&Conduct>) -> Silence {
     };
     let Some(last_answer) = conduct.last_answer else { return Silence::Always };
     let knows_the_kind = case.key.operation.is_some_and(|it| conduct.has_answered(it));
+    let is_optional = case.key.operation.is_some_and(is_optional);
     match (knows_the_kind, last_answer > case.last_frame) {
         (true, true) => Silence::ThisTime,
+        (false, true) if is_optional => Silence::ToAnOption,
         (false, true) => Silence::ToThisKind,
-        (false, false) if conduct.kinds_ignored_at_end() == 1 => Silence::ToThisKind,
+        (false, false) if is_optional && conduct.kinds_ignored_at_end() == 1 => Silence::ToAnOption,
         (_, false) => Silence::FromThenOn,
     }
 }
 
-fn meaning(silence: Silence, context: &Context) -> &'static str {
-    let parties = &context.requests.parties.rows;
+/// A manager drops a node that ignores its SMPs, and mends that in its next sweep if it can.
+fn with_effects(finding: Finding, suspect: Suspect, cases: &[&Lost], context: &Context) -> Finding {
+    let is_smp = |case: &&&Lost| {
+        case.key
+            .operation
+            .is_some_and(|it| matches!(it.protocol, Protocol::Subn | Protocol::OpaSubn))
+    };
+    let frames = cases.iter().filter(is_smp).map(|case| (case.frames.first(), case.last_frame));
+    let Some((first, last)) = frames.reduce(|all, one| (all.0.min(one.0), all.1.max(one.1))) else {
+        return finding;
+    };
+    let effects = match suspect {
+        Suspect::Node(node) => effects_of_losing(context, node),
+        Suspect::Behind(exit) => effects_of_blocking(context, exit),
+        Suspect::Address(_) => return finding,
+    };
+    finding.causing(effects, context.fabric.history().sweeps_around(&(first..=last)))
+}
+
+fn meaning(silence: Silence) -> &'static str {
     match silence {
-        Silence::Always if parties.iter().all(|row| row.conduct.last_answer.is_none()) => {
-            "Nothing in the capture is answered: the target is dead or unreachable, or only one direction was captured."
-        }
         Silence::Always => "The target never answers anything: it is dead or unreachable.",
         Silence::FromThenOn => {
             "The target had answered, and then answers nothing more: it went down or was cut off."
         }
-        Silence::ToThisKind => {
-            "The target answers other requests, but never this kind: it is alive, and this is probably unsupported."
-        }
         Silence::ThisTime => {
             "The target answers this kind of request at other times: it is alive, and these were lost or dropped."
+        }
+        Silence::ToThisKind => {
+            "The target answers other requests, and must answer these too: they were lost, or it drops them."
+        }
+        Silence::ToAnOption => {
+            "The target answers other requests, but never this kind: it is alive, and this is probably unsupported."
         }
         Silence::Postponed => {
             "The target got the request and asked for more time (MRA), but its program never accepted or rejected."
@@ -118,18 +245,10 @@ fn meaning(silence: Silence, context: &Context) -> &'static str {
 }
 
 /// How long the requester kept trying.
-fn resends(share: &Share<bool, Kept>) -> Option<String> {
-    match (share.amount, share.frames.count) {
+fn resends(cases: &[&Lost], requests: u64) -> Option<String> {
+    match (cases.iter().fold(0, |sum: u64, case| sum.saturating_add(case.amount)), requests) {
         (0, _) => None,
-        (resends, 1) => Some(format!("sent {} times in {}", resends + 1, Nanos(share.longest))),
+        (resends, 1) => Some(format!("sent {} times in {}", resends + 1, Nanos(cases[0].longest))),
         (resends, _) => Some(count(resends, "resend")),
     }
-}
-
-/// How far a directed route worked.
-fn last_on_the_way(case: &Case<bool, Kept>, context: &Context) -> Option<String> {
-    let Party::Port(target) = case.key.target? else { return None };
-    let exit = context.fabric.last_answering(&target, case.frames.first())?;
-    let node = context.fabric.topology().label(exit.node);
-    Some(format!("the last node on the way that answered is {node} (exit port {})", exit.number))
 }

@@ -14,7 +14,9 @@ impl Survey {
             return None;
         }
         match (target.start(), target.ports()) {
-            (Start::Local, &[exit]) if exit > 0 && !self.clients.current.has_shown_origin => self.infer_origin(exit, identity),
+            (Start::Local, &[exit]) if exit > 0 && !self.clients.current.has_shown_origin => {
+                self.infer_origin(exit, identity)
+            }
             // On a host with one capture, a later program may be the first to ask the local port.
             (Start::Local, []) if self.has_several_origins => {}
             _ => self.unmask(self.topology.walk(target.borrowed()), identity),

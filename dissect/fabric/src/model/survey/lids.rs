@@ -42,7 +42,9 @@ impl Survey {
             if self.are_in_two_subnets([rival, id]) {
                 let has_room = self.sharing_across_subnets.len() < MAX_SHARING;
                 self.sharing_across_subnets.extend(has_room.then_some([rival, id]));
-            } else if self.topology[rival.node].is_stand_in() || !self.is_fresh(self.topology[rival].lids_confirmed) {
+            } else if self.topology[rival.node].is_stand_in()
+                || !self.is_fresh(self.topology[rival].lids_confirmed)
+            {
                 // It may have gone, or have been given another out of sight.
                 self.topology.assign(rival, None);
             } else if by_set {

@@ -49,7 +49,8 @@ impl Survey {
     /// not asked its own port.
     pub(super) fn infer_origin(&mut self, exit: u8, neighbor: &Identity) {
         let far = self.topology.node_with_guid(neighbor.guid);
-        let known = far.and_then(|far| self.topology[self.topology.port(far, neighbor.entry_port)?].peer);
+        let known =
+            far.and_then(|far| self.topology[self.topology.port(far, neighbor.entry_port)?].peer);
         let inherited = self.topology.origin.and_then(|it| self.topology.port(it.node, exit));
         let origin = match (known.filter(|port| port.number == exit), inherited) {
             (Some(port), _) => port,
@@ -65,7 +66,9 @@ impl Survey {
     /// If `port` belongs to a stand-in, makes that the node which has answered there.
     pub(super) fn unmask(&mut self, port: Option<PortId>, identity: &Identity) {
         let is_same_port = |port: &PortId| port.number == identity.entry_port;
-        let Some(port) = port.filter(|port| self.topology[port.node].is_stand_in()).filter(is_same_port) else {
+        let Some(port) =
+            port.filter(|port| self.topology[port.node].is_stand_in()).filter(is_same_port)
+        else {
             return;
         };
         let Some(known) = self.topology.node_with_guid(identity.guid) else {
@@ -80,14 +83,19 @@ impl Survey {
         self.topology.assign(port, None);
         self.topology[port.node].is_cut_off = true;
         self.clients.replace_origin(port, known);
-        self.topology.local_port = self.topology.local_port.map(|it| if it == port { known } else { it });
+        self.topology.local_port =
+            self.topology.local_port.map(|it| if it == port { known } else { it });
     }
 
     /// Every packet on a host's link is from it or to it, so it has the LID that no other port has.
     #[inline]
     pub fn infer_lid_from_packet(&mut self, link: &Link) {
-        let Some(port) = self.stand_in().filter(|&port| self.topology[port].lids.is_none()) else { return };
-        let (Some(Address::Lid(a)), Some(Address::Lid(b))) = (link.source, link.destination) else { return };
+        let Some(port) = self.stand_in().filter(|&port| self.topology[port].lids.is_none()) else {
+            return;
+        };
+        let (Some(Address::Lid(a)), Some(Address::Lid(b))) = (link.source, link.destination) else {
+            return;
+        };
         let base = match [a, b].map(|lid| self.topology.holders(lid).next().is_some()) {
             [true, false] => b,
             [false, true] => a,
@@ -103,7 +111,10 @@ impl Survey {
         let Some(port) = self.stand_in() else { return };
         let Some(far) = self.topology[port].peer else { return };
         let table = &self.topology[far.node].forwarding;
-        let entries = table.blocks.iter().flat_map(|(number, block)| (number * BLOCK_LEN as u32..).zip(block.ports));
+        let entries = table
+            .blocks
+            .iter()
+            .flat_map(|(number, block)| (number * BLOCK_LEN as u32..).zip(block.ports));
         let is_own = |&(lid, exit): &(u32, u8)| {
             exit == far.number && table.entry(lid).is_some_and(|(exit, _)| exit == far.number)
         };
