@@ -43,7 +43,7 @@ pub fn run(mut source: Box<dyn Source>) {
     pipeline.all_frames = true;
     (pipeline.last_frame, pipeline.batch_len) = (Some(MAX_FRAMES), Some(BATCH_LEN));
     let mut analysis = Analysis::new(Question::default());
-    let mut fabric = Fabric::new(&[Settings, Refusals, Falls, Events, Sweeps, Sets]);
+    let mut fabric = Fabric::new(&[Settings, Refusals, Links, Events, Sweeps, Sets]);
     let mut scrubbed = Scrubbed::new(Scrubber::with_secret(SCHEMA.registry(), [0; 16]), |_| Ok(()));
     let [first, second] = analysis.outputs();
     let outputs: &mut [&mut dyn Output] =
