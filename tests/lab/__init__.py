@@ -1,0 +1,1 @@
+"""Plants faults in simulated fabrics and scores `maddump report` on them. See docs/lab.md."""
