@@ -7,7 +7,7 @@ mod model;
 mod omni_path;
 mod peers;
 mod recordings;
-mod script;
+pub mod script;
 
 use serde_json::Value;
 

@@ -34,6 +34,7 @@ mod tcpdump;
 mod threads;
 mod transactions;
 mod tshark;
+mod verdict;
 mod view;
 
 static SCHEMA: mad_dissect::Schema = mad_dissect::Schema::new(mad_codec::Registry::STANDARD);
