@@ -87,7 +87,7 @@ fn links_lead_to_files() {
 
 #[test]
 fn the_manual_lists_the_findings_as_their_checks_describe_them() {
-    let manual = std::fs::read_to_string(root().join("docs/report.md")).unwrap();
+    let manual = std::fs::read_to_string(root().join("docs/findings.md")).unwrap();
     let table =
         manual.split_once("| `kind` | Severity | What happened |\n|---|---|---|\n").unwrap().1;
     let rows = mad_fabric::KINDS
@@ -95,7 +95,7 @@ fn the_manual_lists_the_findings_as_their_checks_describe_them() {
         .map(|kind| format!("| `{}` | {} | {} |", kind.name, kind.severity, kind.description));
     let (listed, described) =
         (table.split("\n\n").next().unwrap(), rows.collect::<Vec<_>>().join("\n"));
-    assert!(listed == described, "docs/report.md should have:\n{described}");
+    assert!(listed == described, "docs/findings.md should have:\n{described}");
 }
 
 #[test]

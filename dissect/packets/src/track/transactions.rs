@@ -1,4 +1,4 @@
-//! Pairs requests with their responses. `docs/report.md` gives the rules.
+//! Pairs requests with their responses. `docs/transactions.md` gives the rules.
 
 mod clock;
 mod copies;
