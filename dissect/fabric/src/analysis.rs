@@ -2,9 +2,9 @@
 
 mod outputs;
 
-use mad_dissect::Packet;
 use mad_dissect::fields::Selector;
 use mad_dissect::track::reassembly::Failure;
+use mad_dissect::{Packet, source};
 
 use crate::Verdict;
 use crate::checks::{Causes, Checks, Context, SEARCH_BUDGET};
@@ -76,7 +76,7 @@ impl Analysis {
     }
 
     /// Ends the capture.
-    pub fn conclude(self, transfers: &[Failure], damage: Option<&str>) -> Diagnosis {
+    pub fn conclude(self, transfers: &[Failure], damage: Option<&source::Error>) -> Diagnosis {
         let Self { mut fabric, traffic, show_keys } = self;
         let Traffic { mut requests, mut listeners } = traffic;
         fabric.finish();

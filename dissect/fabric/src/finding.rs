@@ -42,6 +42,9 @@ pub struct Finding {
     /// What it accounts for, and in which frames.
     #[serde(skip)]
     pub(crate) effects: Vec<(Effect, RangeInclusive<u64>)>,
+    /// Whether it is a gap in the input, in which a fault could hide.
+    #[serde(skip)]
+    pub(crate) leaves_doubt: bool,
 }
 
 /// As `frame.time_epoch` has it.
@@ -69,6 +72,7 @@ impl Finding {
             caused_by: None,
             time: frames.first_time,
             effects: Vec::new(),
+            leaves_doubt: false,
             severity,
             kind: "",
             title,
@@ -115,6 +119,10 @@ impl Finding {
     ) -> Self {
         self.effects.extend(effects.into_iter().map(|effect| (effect, frames.clone())));
         self
+    }
+
+    pub(crate) fn leaving_doubt(self) -> Self {
+        Self { leaves_doubt: true, ..self }
     }
 
     /// Adds sentences to the details.

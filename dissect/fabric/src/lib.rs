@@ -5,6 +5,23 @@
 //! and the checks. It ends as a [`Diagnosis`], with a [`Finding`] for each thing that went wrong.
 //! A [`Fabric`](model::Fabric) can also take the packets alone, for the topology and its history.
 //! The [`documents`] print both.
+//!
+//! ```
+//! use mad_dissect::{Pipeline, Schema, source};
+//! use mad_fabric::{Analysis, Question};
+//!
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let path = "../../corpus/opensm/faults.pcap";
+//! let schema = Schema::default();
+//! let mut analysis = Analysis::new(Question::default());
+//! let mut capture = source::open(&schema, path)?;
+//! let mut summary = Pipeline::new(&schema).run(&mut *capture, &mut analysis.outputs())?;
+//! let transfers = summary.tracker.reassembler.finish();
+//! let verdict = analysis.conclude(&transfers, summary.damage.as_ref()).verdict;
+//! assert_eq!(verdict.findings[0].kind, "link_down");
+//! # Ok(())
+//! # }
+//! ```
 
 mod analysis;
 mod checks;

@@ -43,7 +43,7 @@ pub struct Verdict {
     pub findings: Vec<Finding>,
     /// How each check ended.
     pub checks: Vec<CheckResult>,
-    /// Whether some check passed, and none failed.
+    /// Whether some check passed, none failed, and the input has no gap that could hide a fault.
     pub is_healthy: bool,
     /// The outcome, in a sentence.
     pub summary: String,
@@ -96,7 +96,8 @@ impl Conclusions {
         let Self { findings, checks, examined } = self;
         let findings = causes_first(findings);
         let has = |outcome| checks.iter().any(|check| check.outcome == outcome);
-        let is_healthy = has(Outcome::Passed) && !has(Outcome::Failed);
+        let doubt = findings.iter().find(|finding| finding.leaves_doubt);
+        let is_healthy = has(Outcome::Passed) && !has(Outcome::Failed) && doubt.is_none();
         let (seen, unseen): (Vec<_>, Vec<_>) =
             examined.into_iter().partition(|&(_, count)| count > 0);
         let seen: Vec<_> = seen.into_iter().map(|(noun, number)| count(number, noun)).collect();
@@ -109,10 +110,11 @@ impl Conclusions {
                     .then(|| format!("Not examined, for lack of data: {}.", unseen.join(", "))),
             );
         }
-        let summary = match troubles(&findings) {
-            Some(troubles) => troubles,
-            None if is_healthy => "What could be examined looks healthy.".into(),
-            None => nothing_to_judge.into(),
+        let summary = match (troubles(&findings), doubt) {
+            (Some(troubles), _) => troubles,
+            (None, Some(doubt)) => format!("No fault is in sight, but {}.", doubt.title),
+            (None, None) if is_healthy => "What could be examined looks healthy.".into(),
+            (None, None) => nothing_to_judge.into(),
         };
         Verdict { findings, checks, is_healthy, summary, coverage }
     }

@@ -58,8 +58,8 @@ pub fn run(args: Args) -> Outcome {
         Analysis::new(Question { is_filtered: filter.is_some(), by, show_keys: args.show_keys });
     (pipeline.filter, pipeline.all_frames) = (filter, true);
     let mut summary = input::scan(&args.file, &mut pipeline, analysis.outputs().into())?;
-    let damage = summary.damage.as_ref().map(ToString::to_string);
-    let diagnosis = analysis.conclude(&summary.tracker.reassembler.finish(), damage.as_deref());
+    let diagnosis =
+        analysis.conclude(&summary.tracker.reassembler.finish(), summary.damage.as_ref());
     let options = Options {
         file: args.file.display().to_string(),
         filter: args.filter,

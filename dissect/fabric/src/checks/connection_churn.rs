@@ -6,8 +6,13 @@ use super::*;
 pub struct ConnectionChurn;
 
 impl Check for ConnectionChurn {
-    const KIND: Kind =
-        Kind { name: "connection_churn", severity: "", description: "", examines: "MAD", needs: "" };
+    const KIND: Kind = Kind {
+        name: "connection_churn",
+        severity: "",
+        description: "",
+        examines: "MAD",
+        needs: "",
+    };
 
     fn examined(&self, _: &Context) -> u64 {
         0

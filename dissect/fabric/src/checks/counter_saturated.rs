@@ -6,8 +6,13 @@ use super::*;
 pub struct CounterSaturated;
 
 impl Check for CounterSaturated {
-    const KIND: Kind =
-        Kind { name: "counter_saturated", severity: "", description: "", examines: "MAD", needs: "" };
+    const KIND: Kind = Kind {
+        name: "counter_saturated",
+        severity: "",
+        description: "",
+        examines: "MAD",
+        needs: "",
+    };
 
     fn examined(&self, _: &Context) -> u64 {
         0

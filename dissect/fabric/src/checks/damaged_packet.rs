@@ -17,7 +17,7 @@ pub struct DamagedPacket(Cases<Cause, Option<Damage>>);
 impl Check for DamagedPacket {
     const KIND: Kind = Kind {
         name: "damaged_packet",
-        severity: "warning; note for the snap length",
+        severity: "warning; note for the snap length, which rules out a healthy verdict",
         description: "MADs were cut short or had a wrong ICRC.",
         examines: "MAD",
         needs: "any MAD",
@@ -56,9 +56,11 @@ impl Check for DamagedPacket {
             };
             let example = first.evidence.map(|it| format!("Frame {}: {it}", first.frames.first()));
             let advice = "`maddump check` gives the reason for each frame.";
-            (group.finding(severity, title, context))
-                .explain((cause != Cause::SnapLength).then_some(advice))
-                .explain(example)
+            let finding = group.finding(severity, title, context);
+            match cause {
+                Cause::SnapLength => finding.leaving_doubt().explain(example),
+                _ => finding.explain([advice]).explain(example),
+            }
         })
     }
 }

@@ -63,6 +63,7 @@ macro_rules! checks {
 // A finding can be the effect only of one that comes before it here.
 checks! {
     damaged_file::DamagedFile,
+    one_direction::OneDirection,
     duplicate_address::DuplicateAddress,
     switch_down::SwitchDown,
     flapping_link::FlappingLink,

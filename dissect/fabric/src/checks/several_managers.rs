@@ -6,8 +6,13 @@ use super::*;
 pub struct SeveralManagers;
 
 impl Check for SeveralManagers {
-    const KIND: Kind =
-        Kind { name: "several_managers", severity: "", description: "", examines: "MAD", needs: "" };
+    const KIND: Kind = Kind {
+        name: "several_managers",
+        severity: "",
+        description: "",
+        examines: "MAD",
+        needs: "",
+    };
 
     fn examined(&self, _: &Context) -> u64 {
         0

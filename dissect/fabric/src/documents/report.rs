@@ -194,11 +194,7 @@ fn notes(
         (counts.unasked, "response", "whose request is not in the capture"),
         (counts.duplicates, "packet", "captured twice, and counted once"),
         (requests.clock_jumps, "place", "where the clock goes back, as in joined files"),
-        (
-            requests.evicted,
-            "request",
-            "counted as unanswered without further wait, to keep memory bounded",
-        ),
+        (requests.evicted, "request", "not followed to the end, to keep memory bounded"),
         (
             *left_out,
             "record",

@@ -1,5 +1,7 @@
 //! Follows each request to its answer, or to the lack of one.
 
+mod pace;
+
 use std::fmt;
 
 use foldhash::fast::RandomState;
@@ -8,7 +10,7 @@ use mad_codec::ib::cm::{
     AlternatePathStatus, CmApr, CmRej, CmReq, CmSidrRep, CmSidrReq, RejectReason, SidrStatus,
 };
 use mad_codec::layout::View;
-use mad_codec::{MadView, Protocol, Status};
+use mad_codec::{Attribute, MadView, Method, Protocol, Status};
 use mad_dissect::Packet;
 use mad_dissect::track::transactions::{Clock, MAX_OPEN, Role};
 use mad_dissect::track::{Operation, Seen, Txn};
@@ -18,8 +20,9 @@ use super::kept::Kept;
 use super::means_already_active;
 use super::parties::{Parties, Party};
 use super::rows::Id;
+use pace::{Pace, Ticket};
 
-/// A request that was sent once, no longer than this before the capture ends, is only in flight.
+/// A request that was sent no longer than this before the capture ends may still be in flight.
 pub(crate) const IN_FLIGHT_NANOS: u64 = 1_000_000_000;
 
 #[derive(Debug)]
@@ -36,11 +39,17 @@ pub(crate) struct Request {
     /// Whether the target asked for more time, with an MRA.
     pub is_postponed: bool,
     is_selected: bool,
-    /// Known once its part of the capture has ended.
-    is_in_flight: Option<bool>,
+    ticket: Option<Ticket>,
+    /// Whether its answer was due, which is known once its part of the capture has ended.
+    is_overdue: Option<bool>,
 }
 
 impl Request {
+    fn is_overdue_at(&self, now: u64, pace: &Pace) -> bool {
+        now - self.first_sent > IN_FLIGHT_NANOS
+            || self.ticket.is_some_and(|it| pace.is_overtaken(it))
+    }
+
     /// The service that a CM request is for.
     pub fn service(&self) -> Option<u64> {
         let bytes = self.mad.bytes();
@@ -75,6 +84,8 @@ impl Answer<'_> {
 pub(crate) enum Failure {
     Status(Status),
     Connection(RejectReason),
+    /// A REJ that the capture cut off before its reason.
+    CutRejection,
     Lookup(SidrStatus),
     AlternatePath(AlternatePathStatus),
 }
@@ -86,7 +97,9 @@ pub(crate) enum Ending<'a> {
     Unanswered(&'a Request, Option<&'a Party>),
     /// The capture ended too soon to tell.
     InFlight(&'a Request),
-    /// A later message shows that it needs no answer any more.
+    /// The capture has only one direction, so it could not show an answer.
+    Unseen(&'a Request),
+    /// A later message shows that it needs no answer any more, or a limit ended the wait.
     Settled(&'a Request),
     /// It was sent again although its answer had passed the point of capture.
     ResentLate(&'a Seen<'a>),
@@ -99,8 +112,11 @@ pub(crate) struct Requests {
     pub clock: Clock,
     /// How often the clock went back.
     pub clock_jumps: u64,
-    /// Requests that were given up on to keep within the limit.
+    /// Requests that were given up on to keep within the limit, before their answer was due.
     pub evicted: u64,
+    /// Whether some answer has been paired with its request.
+    has_both_directions: bool,
+    pace: Pace,
     /// By the frame of the first send, oldest first.
     waiting: LinkedHashMap<u64, Request, RandomState>,
 }
@@ -163,16 +179,20 @@ impl Requests {
     /// The capture, or one of the files joined in it, ends here.
     fn end_part(&mut self) {
         let end = self.clock.elapsed();
-        for request in self.waiting.values_mut().rev().take_while(|it| it.is_in_flight.is_none()) {
-            request.is_in_flight = Some(end - request.first_sent <= IN_FLIGHT_NANOS);
+        for request in self.waiting.values_mut().rev().take_while(|it| it.is_overdue.is_none()) {
+            request.is_overdue = Some(request.is_overdue_at(end, &self.pace));
         }
     }
 
     fn open(&mut self, packet: &Packet, seen: &Seen, tell: &mut impl FnMut(&Ending)) {
         let (frame, now) = (seen.frame.number, self.clock.elapsed());
+        let operation = Operation::of(&seen.mad);
+        // A trap is for the manager, which is no agent.
+        let ticket =
+            self.pace.send(operation.protocol).filter(|_| operation.method != Method::Trap);
         let request = Request {
             mad: Kept::of(seen),
-            operation: Operation::of(&seen.mad),
+            operation,
             requester: self.parties.meet(Party::requester(seen), frame),
             target: self.parties.meet(Party::target(seen), frame),
             group: self.group_of(packet),
@@ -181,14 +201,21 @@ impl Requests {
             resends: 0,
             is_postponed: false,
             is_selected: packet.is_selected,
-            is_in_flight: None,
+            ticket,
+            is_overdue: None,
         };
         self.waiting.insert(frame, request);
         if self.waiting.len() > MAX_OPEN
-            && let Some((_, oldest)) = self.waiting.pop_front()
+            && let Some((_, mut oldest)) = self.waiting.pop_front()
         {
-            self.evicted += u64::from(oldest.is_selected);
-            self.give_up(&oldest, tell);
+            let is_overdue = oldest.is_overdue.unwrap_or(oldest.is_overdue_at(now, &self.pace));
+            if is_overdue || oldest.resends > 0 {
+                oldest.is_overdue = Some(is_overdue);
+                self.give_up(&oldest, tell);
+            } else if oldest.is_selected {
+                self.evicted += 1;
+                tell(&Ending::Settled(&oldest));
+            }
         }
     }
 
@@ -207,6 +234,10 @@ impl Requests {
             request.group = request.group.or_else(|| self.group_of(packet));
         }
         let request = request.as_ref();
+        self.has_both_directions |= request.is_some();
+        if let Some(ticket) = request.filter(|it| it.resends == 0).and_then(|it| it.ticket) {
+            self.pace.answer(ticket);
+        }
         let responder = match request {
             Some(request) => request.target,
             None if mad.is_response() => self.parties.meet(Party::target(seen), frame),
@@ -239,7 +270,10 @@ impl Requests {
         if !request.is_selected {
             return;
         }
-        if request.resends == 0 && request.is_in_flight == Some(true) {
+        if request.resends == 0 && !request.is_postponed && !self.has_both_directions {
+            return tell(&Ending::Unseen(request));
+        }
+        if request.resends == 0 && request.is_overdue == Some(false) {
             return tell(&Ending::InFlight(request));
         }
         if let Some(row) = self.parties.get_mut(request.target).filter(|_| !request.is_postponed) {
@@ -255,12 +289,14 @@ impl Failure {
         if !mad.status().is_success() {
             return Some(Self::Status(mad.status()));
         }
+        if mad.protocol() == Protocol::CommMgt && mad.attr_id() == CmRej::ID {
+            let reason = cm_message(mad).and_then(|message| message.get(CmRej::REASON));
+            return Some(reason.map_or(Self::CutRejection, Self::Connection));
+        }
         let message = cm_message(mad)?;
         let lookup = message.get(CmSidrRep::STATUS).filter(|&it| it != SidrStatus::Success);
         let path = message.get(CmApr::STATUS).filter(|&it| it != AlternatePathStatus::Success);
-        (message.get(CmRej::REASON).map(Self::Connection))
-            .or(lookup.map(Self::Lookup))
-            .or(path.map(Self::AlternatePath))
+        lookup.map(Self::Lookup).or(path.map(Self::AlternatePath))
     }
 }
 
@@ -269,6 +305,7 @@ impl fmt::Display for Failure {
         match *self {
             Self::Status(status) => write!(f, "status {status}"),
             Self::Connection(reason) => write!(f, "{reason} (reason {})", u16::from(reason)),
+            Self::CutRejection => f.write_str("the capture cut off the reason"),
             Self::Lookup(status) => write!(f, "{status} (status {})", u8::from(status)),
             Self::AlternatePath(status) => write!(f, "{status} (status {})", u8::from(status)),
         }

@@ -38,6 +38,8 @@ pub(crate) struct Statistics {
     pub duplicates: u64,
     pub resends: u64,
     pub in_flight: u64,
+    /// Requests whose answers would have gone in the direction that the capture lacks.
+    pub unseen: u64,
     /// Responses to requests that the capture lacks.
     pub unasked: u64,
     pub unanswered: Capped<Unanswered>,
@@ -80,6 +82,10 @@ impl Statistics {
                 self.in_flight += 1;
                 self.tally(request, Outcome::Open);
             }
+            Ending::Unseen(request) => {
+                self.unseen += 1;
+                self.tally(request, Outcome::Open);
+            }
             Ending::Settled(request) => self.tally(request, Outcome::Open),
             Ending::ResentLate(_) => self.resends += 1,
         }
@@ -87,7 +93,7 @@ impl Statistics {
 
     /// The requests of which the capture shows the outcome.
     pub fn settled_requests(&self) -> u64 {
-        self.all.tally.requests - self.in_flight
+        self.all.tally.requests - self.in_flight - self.unseen
     }
 
     /// The CM's REQs and SIDR_REQs.

@@ -9,8 +9,8 @@ pub mod silence;
 
 use std::cell::Cell;
 
-use mad_dissect::Packet;
 use mad_dissect::track::reassembly;
+use mad_dissect::{Packet, source};
 
 use crate::model::counters::{Counters, Rise};
 use crate::model::requests::{Answer, Ending, Requests};
@@ -63,7 +63,7 @@ pub struct Context<'a> {
     /// The RMPP transfers that had failed, or not ended, by then.
     pub transfers: &'a [reassembly::Failure],
     /// Why the input could not be read to its end.
-    pub damage: Option<&'a str>,
+    pub damage: Option<&'a source::Error>,
     pub show_keys: bool,
     /// What the checks before this one account for.
     pub causes: Causes,
