@@ -14,7 +14,8 @@ use mad_fabric::{Analysis, Question};
 use std::io::{self, Cursor};
 use std::num::NonZero;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Barrier};
+use std::sync::{Arc, Condvar, Mutex};
+use std::time::Duration;
 
 const THREADS: usize = 4;
 
@@ -99,12 +100,21 @@ fn every_output_gives_what_it_gives_on_one_thread() {
 /// The first batches can pass only if all of them are being rendered at once.
 #[test]
 fn rendering_runs_on_every_thread() {
-    struct Meeting(Arc<Barrier>);
+    #[derive(Default)]
+    struct Meeting(Arc<(Mutex<usize>, Condvar)>);
 
     impl Output for Meeting {
         fn renderer(&self) -> Option<Renderer> {
-            let barrier = Arc::clone(&self.0);
-            Some(Box::new(move |_, _| _ = barrier.wait()))
+            let meeting = Arc::clone(&self.0);
+            Some(Box::new(move |_, _| {
+                let (present, arrival) = &*meeting;
+                let mut present = present.lock().unwrap();
+                *present += 1;
+                arrival.notify_all();
+                let patience = Duration::from_secs(120);
+                let waited = arrival.wait_timeout_while(present, patience, |it| *it < THREADS);
+                assert!(!waited.unwrap().1.timed_out(), "a thread never came");
+            }))
         }
 
         fn take(&mut self, _: &Batch, _: &str) -> io::Result<()> {
@@ -114,7 +124,7 @@ fn rendering_runs_on_every_thread() {
 
     let mut pipeline = pipeline(THREADS);
     (pipeline.batch_len, pipeline.last_frame) = (Some(1), Some(THREADS as u64));
-    let summary = run(pipeline, &capture(), &mut [&mut Meeting(Barrier::new(THREADS).into())]);
+    let summary = run(pipeline, &capture(), &mut [&mut Meeting::default()]);
     assert_eq!(summary.unwrap().frames(), THREADS as u64);
 }
 

@@ -13,6 +13,9 @@ use crate::source::{Block, Cause, Error, Input, Progress, Source};
 /// Small enough to stay in the processor's cache. The buffer grows only when real bytes fill it.
 const BUFFER_LEN: usize = 128 * 1024;
 
+/// No container can tell anything from fewer bytes.
+const MAGIC_LEN: usize = 4;
+
 /// The frames of a capture.
 pub(super) struct Reader {
     window: Window,
@@ -84,7 +87,7 @@ impl Reader {
         loop {
             let bytes = self.window.unread();
             let step = match &mut self.container {
-                _ if bytes.is_empty() => Ok(Step::Incomplete),
+                _ if bytes.len() < MAGIC_LEN => Ok(Step::Incomplete),
                 Container::Pcap(pcap) => pcap.step(bytes),
                 Container::PcapNg(pcapng) => pcapng.step(bytes),
                 Container::Erf => erf::step(bytes),
