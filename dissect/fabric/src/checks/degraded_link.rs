@@ -78,8 +78,8 @@ fn shortfall(
     let others = tier.values().sum::<usize>() - 1;
     let (&usual, &alike) =
         tier.iter().find(|&(&usual, &alike)| usual != rate && 3 * alike >= 2 * others)?;
-    let could_match = near.supported.shared_with(far.supported).allow(usual);
-    (could_match && rate.falls_short_of(usual) && !usual.falls_short_of(rate)).then(|| {
-        format!("{rate}, where both ends support {usual}, as {alike} of the {others} like it have")
+    let possible = near.supported.shared_with(far.supported).up_to(usual).best(rate)?;
+    (rate.falls_short_of(possible) && !usual.falls_short_of(rate)).then(|| {
+        format!("{rate}, where both ends support {possible}; {alike} of the {others} links like it have {usual}")
     })
 }

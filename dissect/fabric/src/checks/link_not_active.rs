@@ -1,6 +1,7 @@
 //! Links that are up and carry no data.
 
 use hashlink::LinkedHashMap;
+use mad_codec::ib::smp::PortState;
 
 use super::*;
 
@@ -10,8 +11,8 @@ pub struct LinkNotActive;
 impl Check for LinkNotActive {
     const KIND: Kind = Kind {
         name: "link_not_active",
-        severity: "error",
-        description: "A link is up, and was left in Initialize or Armed. One that a manager was still bringing up when the capture ended does not count.",
+        severity: "error; note if the capture ends within the sweep, which rules out a healthy verdict",
+        description: "A link is up, and was left in Initialize or Armed.",
         examines: "link",
         needs: "a sweep or a discovery",
     };
@@ -22,45 +23,42 @@ impl Check for LinkNotActive {
 
     fn conclude(self, context: &Context) -> Vec<Finding> {
         let (fabric, topology) = (context.fabric, context.fabric.topology());
-        let mut groups = LinkedHashMap::<_, Vec<_>>::new();
+        let (mut groups, mut rising) = (LinkedHashMap::<_, Vec<_>>::new(), Frames::default());
         for (ends, state) in topology.inactive_links() {
             let stuck = ends.iter().filter(|&&end| topology[end].inactive_state().is_some());
-            let Some(since) = stuck.map(|&end| topology[end].changed).min() else { continue };
-            let is_being_raised =
-                fabric.unfinished_since().is_some_and(|start| since.frame >= start);
-            if !is_being_raised && fabric.window().covers(since.frame) {
-                let frames = [since.frame, fabric.last_moment().frame];
-                let causes = ends.iter().flat_map(|&end| {
-                    frames.map(|frame| context.causes.of(Effect::PortTrouble(end), frame))
-                });
-                groups
-                    .entry((causes.flatten().next(), state))
-                    .or_insert_with(Vec::new)
-                    .push((ends, since));
+            let since = stuck.map(|&end| topology[end].changed).min();
+            let Some(since) = since.filter(|it| fabric.window().covers(it.frame)) else { continue };
+            let frames = [since.frame, fabric.last_moment().frame];
+            let cause_at = |end| frames.map(|at| context.causes.of(Effect::PortTrouble(end), at));
+            let cause = ends.into_iter().flat_map(cause_at).flatten().next();
+            if cause.is_none() && fabric.unfinished_since().is_some_and(|it| since.frame >= it) {
+                rising.add(since);
+            } else {
+                groups.entry((cause, state)).or_insert_with(Vec::new).push((ends, since));
             }
         }
-        let findings = groups.into_iter().map(|((cause, state), links)| {
-            let title = match links[..] {
-                [(ends, _)] => format!(
-                    "the link {} is up, but was left in {state}",
-                    words::link(topology, ends)
-                ),
-                _ => format!("{} are up, but were left in {state}", count(links.len(), "link")),
-            };
-            let ends = links.iter().flat_map(|&(ends, _)| ends);
-            Finding::of_links(
-                Error,
-                title,
-                fabric,
-                links.iter().map(|&(ends, since)| (ends, since, None)),
-            )
-            .caused_by(cause)
-            .explain(["Only SMPs cross a link until a subnet manager makes it Active."])
-            .causing(
-                ends.flat_map(|end| [Effect::PortTrouble(end), Effect::LinkTrap(end.node)]),
-                0..=u64::MAX,
-            )
-        });
-        findings.collect()
+        let stuck = groups.into_iter().map(|((cause, state), links)| stuck(&links, state, context).caused_by(cause));
+        stuck.chain(still_rising(rising)).collect()
     }
+}
+
+fn stuck(links: &[([PortId; 2], Moment)], state: PortState, context: &Context) -> Finding {
+    let title = match links {
+        [(ends, _)] => {
+            let link = words::link(context.fabric.topology(), *ends);
+            format!("the link {link} is up, but was left in {state}")
+        }
+        _ => format!("{} are up, but were left in {state}", count(links.len(), "link")),
+    };
+    let ends = links.iter().flat_map(|&(ends, _)| ends);
+    let effects = ends.flat_map(|end| [Effect::PortTrouble(end), Effect::LinkTrap(end.node)]);
+    let links = links.iter().map(|&(ends, since)| (ends, since, None));
+    Finding::of_links(Error, title, context.fabric, links)
+        .explain(["Only SMPs cross a link until a subnet manager makes it Active."])
+        .causing(effects, 0..=u64::MAX)
+}
+
+fn still_rising(links: Frames) -> Option<Finding> {
+    let title = format!("the capture ends within a sweep, with {} not yet Active", count(links.count, "link"));
+    (links.count > 0).then(|| Finding::new(Note, title, []).happened(links).leaving_doubt())
 }

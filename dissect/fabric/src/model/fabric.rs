@@ -1,6 +1,7 @@
 //! Feeds each MAD to the models of a fabric.
 
-use hashlink::LinkedHashMap;
+mod knowledge;
+
 use mad_codec::ib::smp::{PortInfoModifier, PortState};
 use mad_codec::{MadView, Method, Protocol};
 use mad_dissect::Packet;
@@ -20,8 +21,8 @@ use super::settings::Settings;
 use super::survey::Survey;
 use super::sweeps::Sweeps;
 use super::{
-    Change, Contradiction, Event, History, Links, Moment, Outage, PhaseKind, PortId, SetRecord,
-    Sighting, Start, Sweep, SweepKind, Target, TargetRef, Topology, Window, facts,
+    Change, Contradiction, History, Links, Moment, PhaseKind, PortId, Start, Sweep, SweepKind,
+    TargetRef, Topology, Window, facts,
 };
 
 /// What a [`Fabric`] can keep besides its topology, outages and contradictions. Any set will do.
@@ -125,16 +126,28 @@ impl Fabric {
 
     /// Ends the last sweep and judges which nodes are reachable. Call it after the last frame.
     pub fn finish(&mut self) {
-        let is_at_work = |sweep: &&Sweep| {
-            sweep.kind == SweepKind::Full
-                && !(sweep.has(PhaseKind::Activation) && self.awaited_sets.is_empty())
-        };
-        self.unfinished_since =
-            self.sweeps.running().filter(is_at_work).map(|sweep| sweep.start.frame);
+        self.unfinished_since = self
+            .sweeps
+            .running()
+            .filter(|sweep| self.is_at_work(sweep))
+            .map(|sweep| sweep.start.frame);
+        let is_rerouting = self.sweeps.running().is_some_and(|sweep| sweep.has(PhaseKind::Routing));
+        self.reach.ignores_tables = is_rerouting && self.sweeps.awaits_answers();
         self.end_sweep();
         self.survey.report_lids_across_subnets();
         self.reach.judge(&mut self.survey.topology, self.survey.now);
         self.survey.topology.mark_namesakes();
+    }
+
+    /// Whether the last sweep may have gone on to make links Active after the capture ended.
+    fn is_at_work(&self, sweep: &Sweep) -> bool {
+        match sweep.kind {
+            SweepKind::Full => !(sweep.has(PhaseKind::Activation) && self.awaited_sets.is_empty()),
+            SweepKind::Discovery => {
+                self.sweeps.awaits_answers() || self.topology().has_unread_ports()
+            }
+            _ => false,
+        }
     }
 
     /// Another capture was joined to this one, and nothing follows from how the two differ.
@@ -310,144 +323,6 @@ impl Fabric {
         sweep.rerouting = std::mem::take(&mut self.survey.rerouting);
         sweep.altered = self.alterations.as_mut().map(Alterations::take_groups).unwrap_or_default();
         self.history.add(sweep, self.contradictions().len() as u64 + self.reach.verdicts);
-    }
-}
-
-/// What the models know. One that was not chosen knows nothing.
-impl Fabric {
-    /// The nodes, links, LIDs and forwarding tables.
-    pub fn topology(&self) -> &Topology {
-        &self.survey.topology
-    }
-
-    /// What the model did not believe.
-    pub fn contradictions(&self) -> &[Sighting] {
-        &self.survey.contradictions.list
-    }
-
-    /// The spells for which a node was unreachable.
-    pub fn outages(&self) -> &[Outage] {
-        &self.reach.outages
-    }
-
-    /// The outages, grouped where they have one cause and begin and end in the same sweeps.
-    pub fn outage_groups(&self) -> Vec<Vec<&Outage>> {
-        let mut groups = LinkedHashMap::<_, Vec<_>>::new();
-        for outage in self.outages() {
-            let since = self.history.section(outage.since.frame);
-            let until = outage.until.map(|until| self.history.section(until.frame));
-            groups.entry((since, outage.cause, until)).or_insert_with(Vec::new).push(outage);
-        }
-        let mut groups: Vec<_> = groups.into_iter().map(|(_, group)| group).collect();
-        groups.sort_by_key(|group| group[0].since);
-        groups.iter_mut().for_each(|group| group.sort_by_key(|outage| outage.lid));
-        groups
-    }
-
-    /// After how many sweeps reach was not judged, because they came faster than that could be done.
-    pub fn unjudged_sweeps(&self) -> u64 {
-        self.reach.skipped
-    }
-
-    /// The first frame of a sweep in which the manager was still at work when the capture ended.
-    pub fn unfinished_since(&self) -> Option<u64> {
-        self.unfinished_since
-    }
-
-    /// The sweeps.
-    pub fn history(&self) -> &History {
-        &self.history
-    }
-
-    /// [`Model::Events`], in the order in which they came to light.
-    pub fn events(&self) -> &[Event] {
-        self.events.as_ref().map_or(&[], |events| &events.list)
-    }
-
-    /// [`Model::Links`].
-    pub fn links(&self) -> Option<&Links> {
-        self.links.as_ref()
-    }
-
-    /// [`Model::Refusals`], in the order of their responses.
-    pub fn refusals(&self) -> &[SetRecord] {
-        self.refusals.as_ref().map_or(&[], |refusals| &refusals.list)
-    }
-
-    /// [`Model::Sets`], in the order of their responses.
-    pub fn sets(&self) -> &[SetRecord] {
-        self.alterations.as_ref().and_then(|sets| sets.records.as_deref()).unwrap_or_default()
-    }
-
-    pub(super) fn settings(&self) -> Option<&Settings> {
-        self.settings.as_ref()
-    }
-
-    /// The port behind `target` at `frame`. If the frames up to there do not reveal it, later ones do.
-    pub fn port_behind(&self, target: &Target, frame: u64) -> Option<PortId> {
-        self.survey.hindsight.port_behind(target, frame)
-    }
-
-    /// The port to which this one's link leads, or last led.
-    pub fn last_peer(&self, port: PortId) -> Option<PortId> {
-        self.survey.hindsight.last_peer(port)
-    }
-
-    /// How far the directed route of the request at `frame` worked: the exit port of the last node
-    /// on it that answered in the same sweep or, if none did, at any time until then.
-    pub fn last_answering(&self, target: &Target, frame: u64) -> Option<PortId> {
-        let within =
-            |frames| self.survey.hindsight.last_answering(self.topology(), (target, frame), frames);
-        within(self.history.span_around(frame).unwrap_or(frame..=frame))
-            .or_else(|| within(0..=frame))
-    }
-
-    /// The known ports by which the request at `frame` had to leave each node on its way. The way to
-    /// a LID is that of the last forwarding tables.
-    pub fn exits_to(&self, target: &Target, frame: u64) -> Vec<PortId> {
-        let topology = self.topology();
-        match target.as_lid().zip(topology.vantage()) {
-            Some((lid, from)) => {
-                topology.trace(from, lid).hops.iter().map(|hop| hop.exit).collect()
-            }
-            None => {
-                let mut exits = Vec::from_iter(
-                    self.survey.hindsight.exits_backwards(topology, (target, frame)),
-                );
-                exits.reverse();
-                exits
-            }
-        }
-    }
-
-    /// The part of the history that is asked about.
-    pub fn window(&self) -> Window {
-        self.window
-    }
-
-    /// The last MAD.
-    pub fn last_moment(&self) -> Moment {
-        self.survey.now
-    }
-
-    /// Whether there was any SMP, or any SA record that describes the fabric.
-    pub fn saw_management(&self) -> bool {
-        self.saw_management
-    }
-
-    /// How many facts and entries were past a limit of some model.
-    pub fn left_out(&self) -> u64 {
-        let optional = [
-            self.settings.as_ref().map(|it| it.left_out),
-            self.refusals.as_ref().map(|it| it.left_out),
-            self.events.as_ref().map(|it| it.left_out),
-            self.alterations.as_ref().map(|it| it.left_out),
-        ];
-        let survey = self.survey.left_out + self.survey.contradictions.left_out;
-        survey
-            + self.reach.left_out
-            + self.history.left_out
-            + optional.iter().flatten().sum::<u64>()
     }
 }
 

@@ -113,9 +113,10 @@ impl Rates {
         Self { lanes: self.lanes & other.lanes, speeds: self.speeds & other.speeds }
     }
 
-    /// Whether a link could have this rate.
-    pub fn allow(self, rate: Rate) -> bool {
-        self.lanes >> rate.lanes & self.speeds >> rate.speed_rank() & 1 != 0
+    /// Those that are no wider and no faster than `rate`.
+    pub fn up_to(self, rate: Rate) -> Self {
+        let up_to = |bit: u32| u16::MAX >> (u16::BITS - 1 - bit);
+        self.shared_with(Self { lanes: up_to(rate.lanes.into()), speeds: up_to(rate.speed_rank()) })
     }
 
     /// The widest and fastest, in the family of a link that runs at `active`.

@@ -58,6 +58,8 @@ pub(super) struct Reach {
     pub verdicts: u64,
     /// How often a change went unjudged for lack of time.
     pub skipped: u64,
+    /// Whether the capture ends while the forwarding tables are being rewritten.
+    pub ignores_tables: bool,
     /// The revision of the topology that was judged last.
     judged: u64,
     credit: usize,
@@ -144,6 +146,9 @@ impl Reach {
         if let Some(Lids { base: lid @ 1.., .. }) = topology[id].lids {
             match topology.follow(vantage, lid, |_| {}) {
                 (End::Arrived, at) => return Verdict::Reachable(at),
+                (End::NotActive(port, _), _) if !topology[port].was_active => {}
+                (End::NoRoute(_) | End::Loop(_) | End::Misdelivered(_), _)
+                    if self.ignores_tables => {}
                 (end, at)
                     if !end.is_unknown() && links_of(topology, id).any(|port| port.was_active) =>
                 {

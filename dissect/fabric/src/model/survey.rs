@@ -107,14 +107,27 @@ impl Survey {
 
     /// Applies what waited for `target` if its place is given, and drops it otherwise.
     fn catch_up(&mut self, target: &Target, place: Option<PortId>) {
-        let Some(facts) = self.unplaced.by_target.remove(target) else { return };
+        let Some(mut facts) = self.unplaced.by_target.remove(target) else { return };
         self.unplaced.count -= facts.len();
         let Some(place) = place else { return };
+        facts.retain(|(_, fact)| !self.is_outdated(place, fact));
         for (about, fact) in facts {
             if let Some(place) = about.map_or(Some(place), |lid| self.topology.holder(lid)) {
                 self.apply(place, fact, false);
             }
         }
+    }
+
+    /// Whether a fact that had to wait is about a port of which another address has told since.
+    fn is_outdated(&self, place: PortId, fact: &Fact) -> bool {
+        let port = match *fact {
+            Fact::Port(0, _) | Fact::State(0, ..) => Some(self.topology.end_port(place)),
+            Fact::Port(number, _) | Fact::State(number, ..) => {
+                self.topology.port(place.node, number)
+            }
+            _ => None,
+        };
+        port.is_some_and(|port| self.topology[port].state.is_some())
     }
 
     fn apply(&mut self, place: PortId, fact: Fact, by_set: bool) {
@@ -215,8 +228,13 @@ impl Survey {
     }
 
     fn report_port(&mut self, port: PortId, report: &PortReport, by_set: bool) {
-        if self.topology.end_port(port) == port {
+        let is_end_port = self.topology.end_port(port) == port;
+        if is_end_port {
             self.topology[port.node].speed_fields = Some(report.speed_fields);
+        }
+        // The link comes first, since a new LID lets in the facts that waited for it.
+        self.report_port_link(port, report, by_set);
+        if is_end_port {
             if report.manager_lid != 0 {
                 self.topology.manager_lid = Some(report.manager_lid);
             }
@@ -225,6 +243,9 @@ impl Survey {
                 self.report_lids(port, report, by_set);
             }
         }
+    }
+
+    fn report_port_link(&mut self, port: PortId, report: &PortReport, by_set: bool) {
         // PortState means nothing on a switch's port 0, unless that is an enhanced one.
         if port.number == 0
             && self.topology[port.node].enhanced_port0 != Some(true)

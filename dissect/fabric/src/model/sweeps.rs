@@ -139,6 +139,9 @@ pub(super) struct Sweeps {
     /// Whether the running sweep has done no more than look at the local node.
     is_at_start: bool,
     has_local_requests: bool,
+    /// The TIDs of the running sweep's last few requests, until they are answered.
+    awaited: [Option<u32>; 8],
+    next_awaited: usize,
     /// The first frames of the latest sweep and the one before.
     starts: [u64; 2],
 }
@@ -193,6 +196,8 @@ impl Sweeps {
         let ended = if is_over { self.end() } else { None };
         self.is_at_start = starts || (self.is_at_start && target.is_local());
 
+        self.follow_answers(mad);
+
         let mut latest = self.phase;
         let sweep = self.current(now);
         if routes && sweep.pause(now) > IDLE_NANOS {
@@ -217,6 +222,23 @@ impl Sweeps {
         ended
     }
 
+    #[inline]
+    fn follow_answers(&mut self, mad: &MadView) {
+        // Linux rewrites the upper half of a TID.
+        let tid = Some(mad.tid() as u32);
+        if mad.is_response() {
+            self.awaited.iter_mut().filter(|it| **it == tid).for_each(|it| *it = None);
+        } else {
+            self.awaited[self.next_awaited] = tid;
+            self.next_awaited = (self.next_awaited + 1) % self.awaited.len();
+        }
+    }
+
+    /// Whether one of the running sweep's last few requests has had no answer yet.
+    pub fn awaits_answers(&self) -> bool {
+        self.awaited.iter().any(Option::is_some)
+    }
+
     /// `may_route` says whether the packet can follow a pause in which routes were worked out.
     pub fn is_idle(&self, now: Moment, may_route: bool) -> bool {
         self.running.as_ref().is_some_and(|sweep| {
@@ -227,6 +249,7 @@ impl Sweeps {
 
     pub fn end(&mut self) -> Option<Sweep> {
         let mut sweep = self.running.take()?;
+        self.awaited = Default::default();
         if std::mem::take(&mut self.is_at_start) || sweep.phases.is_empty() {
             sweep.kind = SweepKind::Requests;
         }

@@ -99,6 +99,15 @@ impl Topology {
         levels
     }
 
+    /// Whether nothing is known of some external port of a switch.
+    pub(super) fn has_unread_ports(&self) -> bool {
+        let switches = self.nodes().filter(|(_, node)| node.is_switch());
+        let mut ports = switches.flat_map(|(id, _)| self.ports(id));
+        ports.any(|(id, port)| {
+            id.number != 0 && port.state.is_none() && port.changed == Default::default()
+        })
+    }
+
     /// The width and speed of a port's link, as either end gives them.
     pub fn rate(&self, port: PortId) -> Option<Rate> {
         self[port].rate().or_else(|| self[self[port].peer?].rate())
