@@ -47,8 +47,12 @@ impl Script {
 
     pub fn node(&mut self, place: &str, info: &NodeInfo, name: &str, lid: u16) {
         self.get(place, 0, info);
-        self.get(place, 0, &NodeDescription { description: text(name) });
+        self.describe(place, name);
         self.port(place, 0, &port(lid, PortState::Active));
+    }
+
+    pub fn describe(&mut self, place: &str, name: &str) {
+        self.get(place, 0, &NodeDescription { description: text(name) });
     }
 
     pub fn port(&mut self, place: &str, number: u32, info: &PortInfo) {

@@ -1,1 +1,137 @@
-//! To be written.
+//! Requests that got no answer, and captures that cannot show one.
+
+use mad_codec::Mad;
+use mad_codec::ib::smp::{NodeDescription, NodeInfo, SwitchInfo};
+use mad_dissect::Frame;
+use mad_dissect::output::Writer;
+
+use super::Report;
+use crate::fabric::script::{SECOND, Script, text};
+use crate::support::{corpus, for_each_frame, maddump, maddump_with_input};
+
+fn chat(script: &mut Script, exchanges: usize) {
+    (0..exchanges).for_each(|_| script.describe("0,1", "switch"));
+}
+
+/// The frames of a capture of the corpus that `keeps`, cut to a snap length.
+fn part_of(path: &str, snap_len: usize, keeps: impl Fn(u64) -> bool) -> Vec<u8> {
+    let mut writer = Writer::new(Vec::new());
+    for_each_frame(&corpus(path), |frame| {
+        if keeps(frame.number) {
+            let data = &frame.data[..frame.data.len().min(snap_len)];
+            writer.write(&Frame { data, ..frame }).unwrap();
+        }
+    });
+    writer.finish().unwrap()
+}
+
+#[track_caller]
+fn assert_undecided(report: &Report, kind: &str) {
+    assert_eq!((report.causes(), &report.0["healthy"]), (vec![], &false.into()));
+    assert_eq!(report.finding(kind)["severity"], "note");
+}
+
+#[test]
+fn a_request_that_many_overtook_is_lost_however_near_the_end() {
+    let after = |exchanges| {
+        let mut script = Script::small();
+        script.ask("0,1,2", Mad::get::<NodeDescription>());
+        chat(&mut script, exchanges);
+        Report::of(script.capture())
+    };
+    assert_eq!(after(20).targets("unanswered"), ["beta"]);
+    after(3).assert_healthy();
+}
+
+#[test]
+fn where_answers_come_late_a_request_may_fall_further_behind() {
+    let mut script = Script::small();
+    let slow = script.ask("0,1,2", Mad::get::<NodeDescription>());
+    chat(&mut script, 15);
+    let name = NodeDescription { description: text("beta") };
+    script.send("0,1,2", &slow.response().with_body(&name).unwrap());
+    script.ask("0,1,2", Mad::get::<NodeDescription>());
+    chat(&mut script, 20);
+    Report::of(script.capture()).assert_healthy();
+}
+
+#[test]
+fn a_silent_switch_takes_the_blame_for_what_lies_behind_it() {
+    let mut script = Script::small();
+    script.ask("0,1", Mad::get::<SwitchInfo>());
+    script.ask("0,1,2", Mad::get::<NodeInfo>());
+    script.time += 2 * SECOND;
+    script.describe("0", "alpha");
+    let report = Report::of(script.capture());
+    assert_eq!(
+        (report.causes(), report.targets("unanswered")),
+        (vec!["unanswered"], vec!["switch".into()])
+    );
+    assert_eq!(report.finding("unanswered")["count"], 2);
+}
+
+#[test]
+fn only_an_optional_attribute_is_probably_unsupported() {
+    let severity = |request| {
+        let mut script = Script::small();
+        script.ask("0,1", request);
+        chat(&mut script, 20);
+        Report::of(script.capture()).finding("unanswered")["severity"].clone()
+    };
+    assert_eq!(severity(Mad::get::<SwitchInfo>()), "error");
+    let vendors = Mad::new(mad_codec::Protocol::Subn, mad_codec::Method::Get, 0xff90);
+    assert_eq!(severity(vendors), "warning");
+}
+
+#[test]
+fn one_direction_is_neither_a_fault_nor_health() {
+    let halves = [
+        ("opensm/sweep", "txn.role == \"request\""),
+        ("opensm/sweep", "txn.role == \"response\""),
+        ("kernel/rmpp-sa-gettable", "ipv6.src == 2001:db8::1"),
+        ("kernel/rmpp-sa-gettable", "ipv6.src == 2001:db8::2"),
+    ];
+    for (name, filter) in halves {
+        let half = maddump([&format!("corpus/{name}.pcap"), "-Y", filter, "-w", "-"]).stdout;
+        assert_undecided(&Report::of(half), "one_direction");
+    }
+}
+
+#[test]
+fn a_snap_length_hides_no_rejection_and_raises_no_alarm() {
+    for snap_len in [96, 128, 200] {
+        let cut = |path| Report::of(part_of(path, snap_len, |_| true));
+        assert_eq!(cut("kernel/cm-rej-consumer.pcap").causes(), ["connection_rejected"]);
+        for sound in
+            ["kernel/cm-rping-v4.pcap", "kernel/rmpp-sa-gettable.pcap", "opensm/sweep.pcap"]
+        {
+            assert_undecided(&cut(sound), "damaged_packet");
+        }
+    }
+}
+
+#[test]
+fn a_sound_bring_up_raises_no_alarm_wherever_the_capture_starts_or_ends() {
+    for cut in (10..626).step_by(22) {
+        for keeps_start in [true, false] {
+            let part =
+                part_of("opensm/sweep.pcap", usize::MAX, |frame| (frame <= cut) == keeps_start);
+            assert_eq!(
+                Report::of(part).causes(),
+                [""; 0],
+                "cut at {cut}, start kept: {keeps_start}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_file_that_is_still_growing_has_its_findings_and_no_more() {
+    let growing = |path| {
+        let whole = std::fs::read(corpus(path)).unwrap();
+        let run = maddump_with_input(["report", "-T", "json", "-"], &whole[..whole.len() - 100]);
+        Report(serde_json::from_str(run.text()).unwrap())
+    };
+    assert_undecided(&growing("opensm/sweep.pcap"), "damaged_file");
+    assert_eq!(growing("opensm/faults.pcap").causes(), ["link_down", "unanswered"]);
+}

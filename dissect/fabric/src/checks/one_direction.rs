@@ -1,22 +1,29 @@
-//! The capture shows requests, and could not show their answers.
+//! The capture has requests or answers, and never both of one transaction.
 
 use super::*;
 
 #[derive(Default)]
-pub struct OneDirection(Frames);
+pub struct OneDirection {
+    requests: Frames,
+    answers: Frames,
+}
 
 impl Check for OneDirection {
     const KIND: Kind = Kind {
         name: "one_direction",
         severity: "note, which rules out a healthy verdict",
-        description: "No request was answered, resent or reported lost, so the capture may have only one direction.",
+        description: "No request has its answer in the capture, which may therefore have only one direction.",
         examines: "request",
         needs: "requests",
     };
 
     fn ending(&mut self, ending: &Ending) {
-        if let Ending::Unseen(request) = ending {
-            self.0.add(request.mad.at);
+        match ending {
+            Ending::Unseen(request) => self.requests.add(request.mad.at),
+            Ending::Answered(answer) if answer.is_selected && answer.request.is_none() => {
+                self.answers.add(Moment::of(&answer.seen.frame));
+            }
+            _ => {}
         }
     }
 
@@ -24,12 +31,25 @@ impl Check for OneDirection {
         context.statistics.settled_requests()
     }
 
-    fn conclude(self, _: &Context) -> Vec<Finding> {
-        if self.0.count == 0 {
-            return Vec::new();
+    fn conclude(self, context: &Context) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        let mut add = |frames: Frames, title, meaning| {
+            let finding = Finding::new(Note, title, []).explain([meaning]).leaving_doubt();
+            findings.extend((frames.count > 0).then(|| finding.happened(frames)));
+        };
+        let (requests, answers) = (self.requests.count, self.answers.count);
+        add(
+            self.requests,
+            format!("what became of {} cannot be known", count(requests, "request")),
+            "The capture has no answer to any request: it has only one direction, or ends too soon, or the targets are dead.",
+        );
+        if !context.requests.has_both_directions {
+            add(
+                self.answers,
+                format!("the capture has {} and none of their requests", count(answers, "answer")),
+                "So it cannot show a request that was lost, and a link that a Set reset looks like one that failed.",
+            );
         }
-        let title = format!("what became of {} cannot be known", count(self.0.count, "request"));
-        let meaning = "The capture has no answer to any request: it has only one direction, or ends too soon, or the targets are dead.";
-        vec![Finding::new(Note, title, []).happened(self.0).explain([meaning]).leaving_doubt()]
+        findings
     }
 }

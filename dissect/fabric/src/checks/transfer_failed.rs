@@ -28,7 +28,7 @@ pub struct TransferFailed {
 impl Check for TransferFailed {
     const KIND: Kind = Kind {
         name: "transfer_failed",
-        severity: "error; warning if the capture is at fault; note if it ends mid-transfer",
+        severity: "error; note if the capture ends mid-transfer or lacks part of it",
         description: "An RMPP transfer was aborted, stopped, unacknowledged or unfinished.",
         examines: "RMPP transfer",
         needs: "RMPP traffic",
@@ -58,16 +58,20 @@ impl Check for TransferFailed {
             self.add(failure, self.is_cut_off(failure));
         }
         self.cases.findings(|Cause { ending, is_cut_off }, group| {
+            let was_resent = group.0.iter().any(|case| case.evidence.progress.resent > 0);
+            let may_lack_acks = ending == Ending::Unacknowledged && !was_resent && !context.requests.has_both_directions;
             let (severity, how) = match ending {
                 _ if is_cut_off => (Note, "unfinished when the capture ended".into()),
+                _ if may_lack_acks => (Note, "captured without the ACKs, if there were any".into()),
                 _ if ending.is_fabric_fault() => (Error, ending.to_string()),
-                _ => (Warning, ending.to_string()),
+                _ => (Note, ending.to_string()),
             };
             let title = format!("{} {} {how}", group.named("RMPP transfer"), group.was());
             let first = &group.first().evidence;
             let frames = format!("Frames {} to {}", first.progress.first_frame, first.last_frame);
-            (group.finding(severity, title, context))
-                .explain(meaning(ending).filter(|_| !is_cut_off))
+            let finding = group.finding(severity, title, context);
+            (if severity == Note && !is_cut_off { finding.leaving_doubt() } else { finding })
+                .explain(meaning(ending).filter(|_| !is_cut_off && !may_lack_acks))
                 .explain([format!("{frames}: {}", first.extent())])
                 .explain(place_of_loss(first))
         })

@@ -29,6 +29,8 @@ impl<'a> PartyRef<'a> {
     pub fn target(seen: &Seen<'a>) -> Option<Self> {
         let address =
             || if seen.mad.is_response() { seen.link.source } else { seen.link.destination };
+        // The LIDs of a directed route say nothing of its end, even if the route was cut off.
+        let address = || address().filter(|_| seen.mad.hop_count().is_none());
         TargetRef::of(seen).map(Self::Port).or_else(|| address().map(Self::from))
     }
 

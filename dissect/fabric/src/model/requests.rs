@@ -115,7 +115,7 @@ pub(crate) struct Requests {
     /// Requests that were given up on to keep within the limit, before their answer was due.
     pub evicted: u64,
     /// Whether some answer has been paired with its request.
-    has_both_directions: bool,
+    pub has_both_directions: bool,
     pace: Pace,
     /// By the frame of the first send, oldest first.
     waiting: LinkedHashMap<u64, Request, RandomState>,

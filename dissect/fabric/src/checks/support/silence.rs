@@ -98,7 +98,7 @@ impl Silences {
                 shares.iter().map(|(&suspect, cases)| inquiry.place(suspect, cases, silence));
             let finding = Finding::new(severity, title, places)
                 .caused_by(cause)
-                .explain(cause.is_none().then_some(meaning(silence)))
+                .explain(cause.is_none().then_some(meaning(silence, context)))
                 .explain([example::line(&group.first().evidence, context)]);
             let shares = shares.iter().filter(|_| silence <= Silence::ToThisKind);
             shares.fold(finding, |finding, (&suspect, cases)| {
@@ -222,8 +222,11 @@ fn with_effects(finding: Finding, suspect: Suspect, cases: &[&Lost], context: &C
     finding.causing(effects, context.fabric.history().sweeps_around(&(first..=last)))
 }
 
-fn meaning(silence: Silence) -> &'static str {
+fn meaning(silence: Silence, context: &Context) -> &'static str {
     match silence {
+        Silence::Always if !context.requests.has_both_directions => {
+            "Nothing in the capture is answered: the target is dead or unreachable, or only one direction was captured."
+        }
         Silence::Always => "The target never answers anything: it is dead or unreachable.",
         Silence::FromThenOn => {
             "The target had answered, and then answers nothing more: it went down or was cut off."
