@@ -12,7 +12,9 @@ mkdir -p "$work"
 capture=$work/benchmark.pcap
 mostly_data=$work/mostly-data.pcapng
 
-cargo build --quiet --release --bin maddump --example data_capture
+# Examples turn on the tests' features, so the program is built last and by itself.
+cargo build --quiet --release --example data_capture
+cargo build --quiet --release --bin maddump
 export MADDUMP=$PWD/target/release/maddump
 [[ -e $capture ]] || corpus/record.sh benchmark "$capture"
 [[ -e $mostly_data ]] || target/release/examples/data_capture "$capture" "$mostly_data" 2400

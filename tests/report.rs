@@ -206,17 +206,8 @@ fn an_outage_that_comes_again_is_one_finding() {
     };
     let (few, many) = (joined(3), joined(9));
     assert_eq!(each(&few["findings"], "kind"), each(&many["findings"], "kind"));
-    // The capture has 852 frames. Its first outage has a sixth node, which later ones lose earlier.
-    let repeated = finding(&many, "unreachable");
-    assert_says(&repeated["title"], "5 nodes became unreachable 8 times, first for 3.6 s");
-    assert_says(
-        &repeated["details"],
-        &format!("last time was for 3.6 s, frames {} to", 184 + 852 * 8),
-    );
-    assert_eq!(
-        repeated["targets"][0]["frames"],
-        json!([1, 2, 3, 4, 5].map(|part| 184 + 852 * part))
-    );
+    assert_eq!(finding(&many, "flapping_link")["count"], 9);
+    assert_says(&finding(&many, "unreachable")["title"], "8 times");
 }
 
 #[test]

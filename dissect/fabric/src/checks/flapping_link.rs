@@ -26,7 +26,9 @@ impl Check for FlappingLink {
         let links = fallen_links(context).map(|link| (link.unexplained_falls(context), link));
         let flapping = links.filter(|(falls, _)| falls.count >= MIN_FALLS).map(|(falls, link)| {
             let span = link.breaks().next().zip(link.breaks().last()).map_or(0, |(first, last)| last.at.since(first.at));
-            let title = format!("the link {} fell {} times in {}", link.name(context.fabric), falls.count, words::duration(span));
+            // The times of joined files may run backwards.
+            let span = if span > 0 { format!(" in {}", words::duration(span)) } else { String::new() };
+            let title = format!("the link {} fell {} times{span}", link.name(context.fabric), falls.count);
             Finding::new(Error, title, link.places(context.fabric, &falls))
                 .happened(falls)
                 .explain(["Reseat or replace its cable, or disable one of its ports, since each fall makes the manager sweep and reroute."])

@@ -37,7 +37,9 @@ impl Check for LinkNotActive {
                 groups.entry((cause, state)).or_insert_with(Vec::new).push((ends, since));
             }
         }
-        let stuck = groups.into_iter().map(|((cause, state), links)| stuck(&links, state, context).caused_by(cause));
+        let stuck = groups
+            .into_iter()
+            .map(|((cause, state), links)| stuck(&links, state, context).caused_by(cause));
         stuck.chain(still_rising(rising)).collect()
     }
 }
@@ -59,6 +61,9 @@ fn stuck(links: &[([PortId; 2], Moment)], state: PortState, context: &Context) -
 }
 
 fn still_rising(links: Frames) -> Option<Finding> {
-    let title = format!("the capture ends within a sweep, with {} not yet Active", count(links.count, "link"));
+    let title = format!(
+        "the capture ends within a sweep, with {} not yet Active",
+        count(links.count, "link")
+    );
     (links.count > 0).then(|| Finding::new(Note, title, []).happened(links).leaving_doubt())
 }

@@ -59,7 +59,9 @@ impl Check for TransferFailed {
         }
         self.cases.findings(|Cause { ending, is_cut_off }, group| {
             let was_resent = group.0.iter().any(|case| case.evidence.progress.resent > 0);
-            let may_lack_acks = ending == Ending::Unacknowledged && !was_resent && !context.requests.has_both_directions;
+            let may_lack_acks = ending == Ending::Unacknowledged
+                && !was_resent
+                && !context.requests.has_both_directions;
             let (severity, how) = match ending {
                 _ if is_cut_off => (Note, "unfinished when the capture ended".into()),
                 _ if may_lack_acks => (Note, "captured without the ACKs, if there were any".into()),

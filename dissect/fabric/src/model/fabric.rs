@@ -143,8 +143,10 @@ impl Fabric {
     fn is_at_work(&self, sweep: &Sweep) -> bool {
         match sweep.kind {
             SweepKind::Full => !(sweep.has(PhaseKind::Activation) && self.awaited_sets.is_empty()),
+            // A request that was lost leaves a loose end too.
             SweepKind::Discovery => {
-                self.sweeps.awaits_answers() || self.topology().has_unread_ports()
+                self.sweeps.awaits_answers()
+                    || self.topology().loose_ends() > self.sweeps.unanswered
             }
             _ => false,
         }
@@ -155,7 +157,7 @@ impl Fabric {
     fn start_part(&mut self, frame: u64) {
         self.end_sweep();
         self.survey.forget_states();
-        self.links.iter_mut().for_each(|links| links.part_start = frame);
+        self.links.iter_mut().for_each(|links| links.start_part(frame));
     }
 
     fn observe_agent(&mut self, seen: &Seen, txn: Option<&Txn>) {

@@ -71,7 +71,7 @@ pub struct Links {
     /// The first frame at which each LID reported a change of a link.
     first_traps: HashMap<u32, u64>,
     /// What was seen before this frame belongs to another capture, which was joined to this one.
-    pub(super) part_start: u64,
+    part_start: u64,
 }
 
 /// What is known of the packet that revealed a change.
@@ -99,7 +99,7 @@ impl Links {
                 }
             }
             Change::PortState { port, old, new, since, .. } => {
-                if old == PortState::Down && !self.index.contains_key(&port) {
+                if old == PortState::Down && !self.is_broken(port) {
                     self.recall_fall(port, since, occasion);
                 }
                 self.rise(port, is_active(new).then_some(occasion.at));
@@ -118,6 +118,16 @@ impl Links {
             }
             _ => {}
         }
+    }
+
+    pub(super) fn start_part(&mut self, frame: u64) {
+        self.part_start = frame;
+        self.first_traps.clear();
+    }
+
+    fn is_broken(&self, port: PortId) -> bool {
+        let last = self.index.get(&port).and_then(|&index| self.histories[index].breaks.last());
+        last.is_some_and(|it| it.until.is_none())
     }
 
     /// The window now reaches the latest frame.

@@ -209,7 +209,7 @@ impl Requests {
             && let Some((_, mut oldest)) = self.waiting.pop_front()
         {
             let is_overdue = oldest.is_overdue.unwrap_or(oldest.is_overdue_at(now, &self.pace));
-            if is_overdue || oldest.resends > 0 {
+            if (is_overdue && self.has_both_directions) || oldest.resends > 0 {
                 oldest.is_overdue = Some(is_overdue);
                 self.give_up(&oldest, tell);
             } else if oldest.is_selected {

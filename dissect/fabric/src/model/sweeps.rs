@@ -142,6 +142,8 @@ pub(super) struct Sweeps {
     /// The TIDs of the running sweep's last few requests, until they are answered.
     awaited: [Option<u32>; 8],
     next_awaited: usize,
+    /// How many more requests than answers it has had.
+    pub unanswered: usize,
     /// The first frames of the latest sweep and the one before.
     starts: [u64; 2],
 }
@@ -228,7 +230,9 @@ impl Sweeps {
         let tid = Some(mad.tid() as u32);
         if mad.is_response() {
             self.awaited.iter_mut().filter(|it| **it == tid).for_each(|it| *it = None);
+            self.unanswered = self.unanswered.saturating_sub(1);
         } else {
+            self.unanswered += 1;
             self.awaited[self.next_awaited] = tid;
             self.next_awaited = (self.next_awaited + 1) % self.awaited.len();
         }
@@ -249,7 +253,7 @@ impl Sweeps {
 
     pub fn end(&mut self) -> Option<Sweep> {
         let mut sweep = self.running.take()?;
-        self.awaited = Default::default();
+        (self.awaited, self.unanswered) = Default::default();
         if std::mem::take(&mut self.is_at_start) || sweep.phases.is_empty() {
             sweep.kind = SweepKind::Requests;
         }

@@ -99,13 +99,15 @@ impl Topology {
         levels
     }
 
-    /// Whether nothing is known of some external port of a switch.
-    pub(super) fn has_unread_ports(&self) -> bool {
-        let switches = self.nodes().filter(|(_, node)| node.is_switch());
-        let mut ports = switches.flat_map(|(id, _)| self.ports(id));
-        ports.any(|(id, port)| {
-            id.number != 0 && port.state.is_none() && port.changed == Default::default()
-        })
+    /// How many ports of switches a discovery has yet to read, or to look behind.
+    pub(super) fn loose_ends(&self) -> usize {
+        let switches = self.nodes().filter(|(_, node)| node.is_switch() && !node.is_cut_off);
+        let ports = switches.flat_map(|(id, _)| self.ports(id)).filter(|(id, _)| id.number != 0);
+        let is_loose = |port: &Port| match port.state {
+            None => port.peer.is_some() || port.changed == Default::default(),
+            Some(state) => port.peer.is_none() && state != PortState::Down,
+        };
+        ports.filter(|(_, port)| is_loose(port)).count()
     }
 
     /// The width and speed of a port's link, as either end gives them.
