@@ -8,6 +8,7 @@ use mad_dissect::fields::Packet;
 use mad_dissect::link::{self, Link};
 use mad_dissect::track::Names;
 use mad_dissect::track::Tracked;
+use mad_dissect::track::offers::Offer;
 use mad_dissect::track::reassembly::{Reassembly, Routine};
 use mad_dissect::track::transactions::Txn;
 use mad_dissect::{Frame, LinkType, Timestamp};
@@ -28,6 +29,7 @@ struct Header<'a> {
     link_type: u32,
     original_len: u32,
     txn: Option<Txn>,
+    offer: Offer,
     #[serde(borrow)]
     reassembly: Option<Routine<'a>>,
     source: Option<&'a str>,
@@ -82,7 +84,7 @@ impl Spooler {
     }
 
     fn push(&mut self, packet: &Packet, written: &mut Written) -> io::Result<()> {
-        let (frame, Tracked { first_time, previous_time, reassembly, txn, names }) =
+        let (frame, Tracked { first_time, previous_time, reassembly, txn, names, offer }) =
             (packet.frame, packet.tracked);
         let header = Header {
             time: frame.time.0,
@@ -91,6 +93,7 @@ impl Spooler {
             link_type: frame.link_type.0,
             original_len: frame.original_len,
             txn: *txn,
+            offer: *offer,
             reassembly: reassembly.as_ref().and_then(Reassembly::routine),
             source: names.source.as_deref(),
             destination: names.destination.as_deref(),
@@ -159,6 +162,7 @@ impl Spool {
             reassembly: (header.reassembly.map(Reassembly::from))
                 .or_else(|| self.findings.get(&number).cloned()),
             txn: header.txn,
+            offer: header.offer,
             names: Names {
                 source: header.source.map(Into::into),
                 destination: header.destination.map(Into::into),

@@ -10,6 +10,7 @@ use super::{Fields, Packet, netlink, problems, reassembly, txn};
 use crate::fields::keys::Hiding;
 use crate::link::Address;
 use crate::track::Operation;
+use crate::track::offers::Offer;
 use mad_codec::ib::cm::CmRej;
 use mad_codec::{Attribute, Layout, MadHeader, MadView, Protocol, RmppType};
 use std::fmt::Write;
@@ -113,7 +114,7 @@ pub fn push_mad_operation(mad: &MadView, out: &mut String) {
 pub fn push_details(packet: &Packet, show_keys: bool, out: &mut String) {
     let start = out.len();
     if let Some(mad) = packet.message().filter(|mad| !mad.is_rmpp_control()) {
-        push_mad_details(&mad, show_keys, out);
+        push_offered_details(&mad, packet.tracked.offer, show_keys, out);
     }
     part(out, start, "  ", |out| netlink::summarise(packet, out));
     part(out, start, "  ", |out| reassembly::summarise(packet, out));
@@ -124,10 +125,17 @@ pub fn push_details(packet: &Packet, show_keys: bool, out: &mut String) {
 /// Appends what a message says by itself: any error, and its telling fields.
 #[inline]
 pub fn push_mad_details(mad: &MadView, show_keys: bool, out: &mut String) {
+    push_offered_details(mad, Offer::default(), show_keys, out);
+}
+
+#[inline]
+fn push_offered_details(mad: &MadView, offer: Offer, show_keys: bool, out: &mut String) {
     let (start, failed) = (out.len(), has_failed(mad));
     if failed {
         let status = mad.status();
         _ = write!(out, "ERROR {} ({status})", status.in_words(Some(mad.protocol())));
     }
-    part(out, start, "  ", |out| body::push_message(mad, failed, Hiding::new(show_keys), out));
+    part(out, start, "  ", |out| {
+        body::push_message(mad, failed, Hiding::new(show_keys), offer, out)
+    });
 }

@@ -2,6 +2,7 @@
 //! keeps the state of CM connections.
 
 pub mod connections;
+pub mod offers;
 mod operation;
 pub mod reassembly;
 pub mod transactions;
@@ -75,6 +76,8 @@ pub struct Tracked {
     pub txn: Option<Txn>,
     /// Its two ends, if the tracker has a [`Namer`].
     pub names: Names,
+    /// The optional counters of its performance agent.
+    pub offer: offers::Offer,
 }
 
 /// Follows one capture. It must see every frame, in order. The default knows the standard attributes.
@@ -85,6 +88,7 @@ pub struct Tracker {
     pub reassembler: Reassembler,
     transactions: Transactions,
     namer: Option<Box<dyn Namer>>,
+    offers: offers::Offers,
     first_and_previous_time: Option<(Timestamp, Timestamp)>,
 }
 
@@ -117,6 +121,7 @@ impl Tracker {
         Seen::with(self.registry, frame, link, |seen| {
             tracked.reassembly = self.reassembler.observe(seen);
             tracked.txn = Some(self.transactions.observe(seen, tracked.reassembly.as_ref()));
+            tracked.offer = self.offers.observe(seen);
             if let Some(namer) = &mut self.namer {
                 tracked.names = namer.name(seen, tracked);
             }

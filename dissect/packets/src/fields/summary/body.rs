@@ -4,8 +4,9 @@ use super::part;
 use crate::fields::Datum;
 use crate::fields::keys::{HIDDEN, Hiding, is_container};
 use crate::fields::text::{self, push_decimal};
+use crate::track::offers::{Offer, Validity};
 use mad_codec::layout::{Field, Format, Item, List, Meaning, Number, Scope, Summary, Value, View};
-use mad_codec::{Body, MadView, Method};
+use mad_codec::{Body, MadView, Method, Protocol};
 
 /// The most entries of a table that a summary gives.
 const MAX_ENTRIES: usize = 16;
@@ -17,6 +18,8 @@ struct Style {
     hiding: Hiding,
     /// In a Get, a zero is room for the answer rather than a value.
     skip_zeros: bool,
+    /// For performance management, the counters that the agent has.
+    offer: Option<Offer>,
 }
 
 /// The ComponentMask of a request that selects fields.
@@ -28,17 +31,24 @@ pub fn query_mask(mad: &MadView) -> Option<u64> {
 
 /// Appends the summary fields of one layout.
 pub fn push_layout(view: &View, hiding: Hiding, out: &mut String) {
-    layout(view, Style { hiding, skip_zeros: false }, out);
+    layout(view, Style { hiding, skip_zeros: false, offer: None }, out);
 }
 
 #[inline]
-pub(super) fn push_message(mad: &MadView, failed: bool, hiding: Hiding, out: &mut String) {
+pub(super) fn push_message(
+    mad: &MadView,
+    failed: bool,
+    hiding: Hiding,
+    offer: Offer,
+    out: &mut String,
+) {
     let start = out.len();
     if let Some(modifier) = &mad.modifier() {
         push_layout(modifier, hiding, out);
     }
     let is_get = matches!(mad.method(), Method::Get | Method::GetTable);
-    let style = Style { hiding: hiding.in_data_of(mad), skip_zeros: is_get };
+    let offer = (mad.protocol() == Protocol::Perf).then_some(offer);
+    let style = Style { hiding: hiding.in_data_of(mad), skip_zeros: is_get, offer };
     // A Get says which members it wants, and a failure which one was refused.
     if is_container(mad)
         && let Body::Attribute(members) = mad.body()
@@ -107,6 +117,9 @@ fn query(record: View, mask: u64, style: Style, out: &mut String) {
 fn layout(view: &View, style: Style, out: &mut String) {
     let start = out.len();
     for &field in view.table().summarised {
+        if style.offer.is_some_and(|it| it.validity(view.table(), field) == Validity::NotOffered) {
+            continue;
+        }
         if field.choice.is_some() {
             held(view, field, start, style, out);
         } else if let Some(item) = &view.item(field) {
