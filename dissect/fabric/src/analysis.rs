@@ -132,7 +132,7 @@ impl Listeners {
         if let Ending::Answered(answer) = ending
             && let (Some(responder), None) = (answer.responder, answer.failure)
         {
-            self.counters.observe(responder, &answer.seen.mad, &mut |rise| {
+            self.counters.observe(responder, answer, &mut |rise| {
                 if answer.is_selected {
                     self.checks.rise(rise, answer);
                 }

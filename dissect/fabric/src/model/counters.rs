@@ -1,21 +1,43 @@
-//! Error counters that rose between two readings.
+//! The counters of ports, as they were read.
+//!
+//! Readings are kept by the address that answered. Only the whole capture says which port that is
+//! and which counters it has, so [`Counters::ports`] puts them together at the end.
 
+mod layouts;
+mod ports;
+mod series;
+mod sheet;
+
+use std::cell::OnceCell;
 use std::ptr;
-use std::sync::Arc;
 
 use foldhash::HashMap;
-use mad_codec::layout::{Field, Kind, Table, Value, View};
-use mad_codec::{Body, MadView};
+use mad_codec::layout::{Field, View};
+use mad_codec::{MadView, Method};
+use mad_dissect::track::offers::Offer;
 
+use super::parties::Parties;
+use super::requests::Answer;
 use super::rows::{Id, Rows};
+use super::{Fabric, Moment};
+use layouts::{Block, Layouts, SENT, WAIT};
+pub(crate) use ports::PortCounters;
+use series::Reading;
+pub(crate) use series::Series;
+use sheet::Sheet;
 
 /// The most sets of counters, each of one port, that are remembered.
-const MAX_READINGS: usize = 262_144;
+const MAX_SHEETS: usize = 262_144;
+/// The same for single counters that are not zero.
+const MAX_SERIES: usize = 131_072;
 
-/// What layouts call the port that their counters belong to.
-const PORT_FIELDS: [&str; 3] = ["port_select", "port_number", "port"];
+/// The number that selects the sum of a node's ports.
+const ALL_PORTS: u64 = 255;
 
-/// A counter that is higher than when it was last read.
+/// PortInfo's counts of wrong keys. They say nothing of how well a link works.
+const VIOLATIONS: [&str; 3] = ["m_key_violations", "p_key_violations", "q_key_violations"];
+
+/// One of the [`VIOLATIONS`] that is higher than when it was last read.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Rise {
     pub field: &'static Field,
@@ -24,128 +46,105 @@ pub(crate) struct Rise {
     pub to: u64,
 }
 
-/// Whether a layout has an error counter anywhere in it.
-fn has_counters(table: &Table) -> bool {
-    let nests = |field: &Field| matches!(field.kind, Kind::Struct(inner) if has_counters(inner));
-    table.fields.iter().any(|field| field.error_counter || nests(field))
-}
-
-/// What a layout has of interest, so that its fields are searched only once.
-#[derive(Debug)]
-struct Outline {
-    has_counters: bool,
-    port: Option<&'static Field>,
-    /// Its counters, and the layouts within it.
-    fields: Arc<[&'static Field]>,
-}
-
-impl Outline {
-    fn of(table: &Table) -> Self {
-        let may_count =
-            |field: &&Field| field.error_counter || matches!(field.kind, Kind::Struct(_));
-        Self {
-            has_counters: has_counters(table),
-            port: PORT_FIELDS.iter().find_map(|name| table.field(name)),
-            fields: table.fields.iter().filter(may_count).collect(),
-        }
-    }
-}
-
-/// By the address of the table.
-#[derive(Debug, Default)]
-struct Outlines(HashMap<usize, Outline>);
-
-impl Outlines {
-    #[inline]
-    fn of(&mut self, table: &'static Table) -> &Outline {
-        self.0.entry(ptr::from_ref(table).addr()).or_insert_with(|| Outline::of(table))
-    }
-
-    fn port(&mut self, view: &View) -> Option<u64> {
-        match view.item(self.of(view.table()).port?)?.value {
-            Value::Number(_, port) => Some(port),
-            _ => None,
-        }
-    }
-}
-
-#[derive(Debug, Default)]
+#[derive(Default)]
 pub(crate) struct Counters {
-    /// Each has its counters in order, up to the last that is not zero.
-    readings: Rows<Option<Box<[u64]>>, MAX_READINGS>,
-    values: Vec<(&'static Field, u64)>,
-    outlines: Outlines,
-    /// How many readings had an earlier one.
-    pub compared: u64,
+    layouts: Layouts,
+    violations: Rows<[u64; VIOLATIONS.len()], MAX_SHEETS>,
+    record: Record,
+    ports: OnceCell<Vec<PortCounters>>,
+}
+
+/// What each address has answered.
+#[derive(Default)]
+struct Record {
+    sheets: Rows<Sheet, MAX_SHEETS>,
+    sheets_of: HashMap<Id, Vec<Id>>,
+    /// Each with the frame that made it.
+    offers: HashMap<Id, (Offer, u64)>,
+    series: usize,
+    /// Readings that had a counter for which there was no room.
+    overflowed: u64,
 }
 
 impl Counters {
     /// Readings that there was no room for.
     pub fn dropped(&self) -> u64 {
-        self.readings.overflowed()
+        self.violations.overflowed() + self.record.sheets.overflowed() + self.record.overflowed
     }
 
-    /// Takes a successful response from `target`.
-    pub fn observe(&mut self, target: Id, mad: &MadView, rose: &mut dyn FnMut(Rise)) {
-        // A record is the SA's copy of some other port's counters.
-        let layout =
-            mad.definition().filter(|it| !it.is_record()).and_then(|it| it.response_layout());
-        if !layout.is_some_and(|table| self.outlines.of(table).has_counters) {
-            return;
+    /// Takes a successful response from `agent`.
+    pub fn observe(&mut self, agent: Id, answer: &Answer, rose: &mut dyn FnMut(Rise)) {
+        let Self { layouts, violations, record, .. } = self;
+        if let Some(offer) = Offer::in_answer(&answer.seen.mad) {
+            record.offers.insert(agent, (offer, answer.seen.frame.number));
         }
-        let Body::Attribute(item) = mad.body() else { return };
-        let first_port = mad.modifier().and_then(|modifier| self.outlines.port(&modifier));
-        for (block, view) in (0..).zip(item.views()) {
-            self.read(target, view, first_port.map(|port| port + block), rose);
-        }
-    }
-
-    fn read(&mut self, target: Id, view: View, port: Option<u64>, rose: &mut dyn FnMut(Rise)) {
-        let port = self.outlines.port(&view).or(port);
-        self.values.clear();
-        let mut ports = Vec::new();
-        self.collect(view, &mut ports);
-        if !self.values.is_empty() {
-            // A mask selects the lanes that a reading has, so only readings of one size compare.
-            let key = (target, view.table().name, port, self.values.len());
-            if let Some(last) = self.readings.row(key, || None) {
-                self.compared += u64::from(last.is_some());
-                compare(last, &self.values, port, rose);
+        layouts.for_each_block(&answer.seen.mad, &mut |block| {
+            if !block.counts_violations {
+                return record.take(agent, block, answer);
             }
-        }
-        ports.into_iter().for_each(|inner| self.read(target, inner, port, rose));
+            let mut now = [0; VIOLATIONS.len()];
+            now.iter_mut().zip(block.values).for_each(|(slot, &(_, value))| *slot = value);
+            let key = (agent, block.port, block.values.len());
+            let Some(last) = violations.row(key, || now) else { return };
+            for (&(field, to), from) in block.values.iter().zip(std::mem::replace(last, now)) {
+                if to > from {
+                    rose(Rise { field, port: block.port, from, to });
+                }
+            }
+        });
     }
 
-    /// Gathers the counters of one port, and sets aside the layouts that are about a port of their own.
-    fn collect<'a>(&mut self, view: View<'a>, ports: &mut Vec<View<'a>>) {
-        for &field in Arc::clone(&self.outlines.of(view.table()).fields).iter() {
-            let mut take = |value| match value {
-                Value::Number(_, count) => self.values.push((field, count)),
-                Value::Struct(inner) if self.outlines.port(&inner).is_some() => ports.push(inner),
-                Value::Struct(inner) => self.collect(inner, ports),
-                _ => {}
-            };
-            match view.item(field).map(|item| item.value) {
-                Some(Value::List(list)) => list.iter().for_each(|entry| take(entry.value)),
-                value => value.into_iter().for_each(take),
-            }
-        }
+    /// Each port that has a reading which the filter selects. The capture must have ended.
+    pub fn ports(&self, fabric: &Fabric, parties: &Parties) -> &[PortCounters] {
+        self.ports.get_or_init(|| ports::gather(&self.record, fabric, parties))
     }
 }
 
-fn compare(
-    last: &mut Option<Box<[u64]>>,
-    values: &[(&'static Field, u64)],
-    port: Option<u64>,
-    rose: &mut dyn FnMut(Rise),
-) {
-    if let Some(last) = last {
-        let before = last.iter().copied().chain(std::iter::repeat(0));
-        for (&(field, to), from) in values.iter().zip(before).filter(|&(&(_, to), from)| to > from)
-        {
-            rose(Rise { field, port, from, to });
+impl Record {
+    fn take(&mut self, agent: Id, block: &Block, answer: &Answer) {
+        let at = Moment::of(&answer.seen.frame);
+        let reading = Reading { value: 0, at, is_selected: answer.is_selected };
+        let set = answer.request.filter(|it| it.operation.method == Method::Set);
+        let set = set.map(|request| request.mad.bytes());
+        let set =
+            set.as_ref().and_then(|it| MadView::lenient(it).placed_attribute()?.views().next());
+        // A reading that was cut short has fewer counters, and compares only with its like.
+        let key = (agent, block.port, ptr::from_ref(block.table).addr(), block.values.len());
+        if let Some(set) = &set {
+            self.clear(agent, block, set, reading);
+            // The answer to a full clear is as good a start as a first reading.
+            if self.sheets.contains(key) || !layouts::clears_errors(set) {
+                return;
+            }
+        }
+        let known = self.sheets.rows.len();
+        let Some(id) = self.sheets.id(key, || Sheet::new(agent, block, reading)) else { return };
+        if id as usize == known {
+            self.sheets_of.entry(agent).or_default().push(id);
+        }
+        let (sheet, room) = (&mut self.sheets.rows[id as usize], MAX_SERIES - self.series);
+        self.series += sheet.read(block.values, reading, room);
+        self.overflowed += u64::from(sheet.is_incomplete);
+    }
+
+    /// `block` is the answer to `set`.
+    fn clear(&mut self, agent: Id, block: &Block, set: &View, reading: Reading) {
+        let is_cleared = |field: &Field| {
+            let is_zero = |&(other, value): &(&Field, u64)| ptr::eq(other, field) && value == 0;
+            block.values.iter().any(is_zero) && layouts::clears(set, field)
+        };
+        // The data sent is a measure for the wait only if the two start again together.
+        let clears_wait = block.table.field(WAIT).is_some_and(is_cleared);
+        let port = block.port.unwrap_or(0);
+        for &id in self.sheets_of.get(&agent).into_iter().flatten() {
+            let sheet = &mut self.sheets.rows[id as usize];
+            if sheet.table == block.table && (port == sheet.port || port == ALL_PORTS) {
+                let cleared = sheet.series.iter_mut().filter(|series| is_cleared(series.field));
+                for series in cleared {
+                    series.has_gap |= series.field.name == SENT && !clears_wait;
+                    series.clear(reading);
+                }
+            }
         }
     }
-    let used = values.iter().rposition(|&(_, count)| count != 0).map_or(0, |index| index + 1);
-    *last = Some(values[..used].iter().map(|&(_, count)| count).collect());
 }
