@@ -202,6 +202,13 @@ fn errors_in_a_single_reading_are_one_note() {
     assert_eq!(report.targets("counter_rose"), ["switch[1]", "switch[2]"]);
     assert_eq!(report.outcome("counter_rose"), "no_data");
     assert_eq!(after(&[(1, 3), (1, 3)]).outcome("counter_rose"), "passed");
+
+    // One run of ibqueryerrors reads an adapter's only port twice.
+    let mut script = Script::small();
+    [ALL, 1].iter().for_each(|&port| script.get(BETA, 0, &symbols(port, 3)));
+    let report = self::report(&script);
+    assert_eq!(report.targets("counter_rose"), ["beta[1]"]);
+    assert_eq!(report.outcome("counter_rose"), "no_data");
 }
 
 #[test]

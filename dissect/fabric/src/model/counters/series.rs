@@ -114,10 +114,12 @@ impl Series {
         self.last = std::cmp::max_by_key(self.last, other.last, |it| it.at);
         self.note_extremes(other.lowest);
         self.note_extremes(other.highest);
-        self.readings += other.readings;
+        // One run of a tool may read a register in two ways, which shows nothing of its trend.
+        self.readings = self.readings.max(other.readings);
         self.has_gap |= other.has_gap;
         if self.last.is_selected && self.last.value.saturating_sub(self.first.value) > self.risen {
             (self.risen, self.rises) = (0, Frames::default());
+            self.readings = self.readings.max(2);
             self.count_rise(self.first, self.last);
         }
     }
