@@ -10,6 +10,7 @@ use crate::Verdict;
 use crate::checks::{Causes, Checks, Context, SEARCH_BUDGET};
 use crate::model::counters::Counters;
 use crate::model::grouping::Grouping;
+use crate::model::managers::{Managers, Signs};
 use crate::model::requests::{Ending, Requests};
 use crate::model::statistics::Statistics;
 use crate::model::{Fabric, Model};
@@ -41,6 +42,7 @@ struct Traffic {
 #[derive(Default)]
 struct Listeners {
     statistics: Statistics,
+    managers: Signs,
     counters: Counters,
     checks: Checks,
 }
@@ -53,7 +55,7 @@ pub struct Diagnosis {
     pub fabric: Fabric,
     pub(crate) requests: Requests,
     pub(crate) statistics: Statistics,
-    /// Facts about counters, parties, operations and the fabric that there was no room for.
+    /// Facts about managers, counters, parties, operations and the fabric that there was no room for.
     pub(crate) left_out: u64,
 }
 
@@ -81,11 +83,13 @@ impl Analysis {
         let Traffic { mut requests, mut listeners } = traffic;
         fabric.finish();
         requests.finish(&mut |ending| listeners.ending(ending));
-        let Listeners { mut statistics, counters, checks } = listeners;
+        let Listeners { mut statistics, managers, counters, checks } = listeners;
+        let managers = Managers::new(managers, &fabric);
         statistics.timeline.at(requests.clock.elapsed());
         let conclusions = checks.conclude(Context {
             fabric: &fabric,
             requests: &requests,
+            managers: &managers,
             counters: &counters,
             statistics: &statistics,
             transfers,
@@ -100,6 +104,7 @@ impl Analysis {
         };
         let left_out = [
             fabric.left_out(),
+            managers.left_out,
             counters.dropped(),
             requests.parties.overflowed(),
             statistics.operations.overflowed(),
@@ -119,6 +124,7 @@ impl Traffic {
     fn observe(&mut self, packet: &Packet) {
         let Self { requests, listeners } = self;
         listeners.statistics.packet(packet);
+        listeners.managers.packet(packet);
         listeners.checks.packet(packet);
         requests.observe(packet, &mut |ending| listeners.ending(ending));
     }
@@ -128,6 +134,7 @@ impl Listeners {
     #[inline]
     fn ending(&mut self, ending: &Ending) {
         self.statistics.ending(ending);
+        self.managers.ending(ending);
         self.checks.ending(ending);
         if let Ending::Answered(answer) = ending
             && let (Some(responder), None) = (answer.responder, answer.failure)

@@ -1,8 +1,13 @@
 //! What had to be sent more than once.
 
+use mad_codec::Method;
 use mad_dissect::track::reassembly::{Missing, Progress};
 
+use super::support::blame::Trail;
+use super::support::cases::Case;
+use super::support::managers::went_to_restarting;
 use super::*;
+use crate::model::managers::is_for_manager;
 use crate::words::Nanos;
 
 #[derive(Default)]
@@ -17,7 +22,7 @@ pub struct Retry {
 impl Check for Retry {
     const KIND: Kind = Kind {
         name: "retry",
-        severity: "warning; note for an MRA with no resend",
+        severity: "warning; note for an MRA with no resend, for traps, and while a manager restarts",
         description: "Requests or RMPP segments were resent.",
         examines: "request",
         needs: "requests",
@@ -77,8 +82,13 @@ impl Check for Retry {
     }
 
     fn conclude(self, context: &Context) -> Vec<Finding> {
-        let mut findings =
-            self.requests.findings(|postponed, group| requests(postponed, group, context));
+        let classify = |case: &Case<bool, _>| {
+            let cause = (case.amount > 0).then(|| Trail::of(case, context.fabric).cause(context));
+            ((Why::of(case, context), cause.flatten()), case.key.operation)
+        };
+        let mut findings = (self.requests).findings_by(classify, |(why, cause), group| {
+            requests(why, group, context).caused_by(cause)
+        });
         findings.extend(self.segments.findings(|(), group| {
             let title = format!("{} {} resent", group.named("RMPP segment"), group.was());
             group.finding(Warning, title, context).explain([loss(&group.first().evidence)])
@@ -87,27 +97,54 @@ impl Check for Retry {
     }
 }
 
-fn requests(
-    is_postponed: bool,
-    group: &Group<bool, Option<Exchange>>,
-    context: &Context,
-) -> Finding {
-    let (what, meaning) = if is_postponed {
-        (
-            "kept waiting by the target",
-            "The request had arrived: the target asked for more time (MRA) while its program made up its mind.",
-        )
-    } else {
-        (
-            "resent before an answer arrived",
-            "The request or its answer was lost, or the target is slower than the requester's timeout.",
-        )
-    };
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Why {
+    Postponed,
+    ManagerRestarted,
+    Trap,
+    Unknown,
+}
+
+impl Why {
+    fn of(case: &Case<bool, Option<Exchange>>, context: &Context) -> Self {
+        match case.key.operation {
+            _ if case.key.cause => Self::Postponed,
+            Some(operation) if operation.method == Method::Trap => Self::Trap,
+            Some(it) if is_for_manager(it) && went_to_restarting(case, context) => {
+                Self::ManagerRestarted
+            }
+            _ => Self::Unknown,
+        }
+    }
+
+    fn severity(self) -> Severity {
+        if matches!(self, Self::ManagerRestarted | Self::Trap) { Note } else { Warning }
+    }
+
+    fn meaning(self) -> &'static str {
+        match self {
+            Self::Postponed => {
+                "The request had arrived: the target asked for more time (MRA) while its program made up its mind."
+            }
+            Self::ManagerRestarted => "The subnet manager was restarting.",
+            Self::Trap => "A node repeats a trap until the manager represses it.",
+            Self::Unknown => {
+                "The request or its answer was lost, or the target is slower than the requester's timeout."
+            }
+        }
+    }
+}
+
+fn requests(why: Why, group: &Group<bool, Option<Exchange>>, context: &Context) -> Finding {
     let was_resent = group.0.iter().any(|case| case.amount > 0);
-    let severity = if was_resent { Warning } else { Note };
+    let severity = if was_resent { why.severity() } else { Note };
+    let what = match why {
+        Why::Postponed => "kept waiting by the target",
+        _ => "resent before an answer arrived",
+    };
     let title = format!("{} {} {what}", group.named("request"), group.was());
     (group.noted_finding(severity, title, context, |share| Some(wait(share))))
-        .explain([meaning])
+        .explain([why.meaning()])
         .explain(group.first().evidence.iter().flat_map(|exchange| exchange.lines(context)))
 }
 

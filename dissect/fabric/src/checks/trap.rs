@@ -1,35 +1,61 @@
 //! Events that a node or the SA reported.
 
+use foldhash::HashMap;
 use mad_codec::ib::common::TrapNumber;
-use mad_codec::layout::Value;
-use mad_codec::{MadView, Method, Protocol};
+use mad_codec::ib::smp::{PortInfo, PortState};
+use mad_codec::{Attribute, Guid, MadView, Method};
+use mad_dissect::track::Seen;
 
+use super::bad_key::Sort;
 use super::support::cases::Case;
+use super::support::last_frames;
+use super::support::notice::{self, Notice};
 use super::*;
 use crate::model::kept::Kept;
+use crate::model::{NodeId, Target, asked_state};
 
 #[derive(Default)]
-pub struct Trap(Cases<Option<u16>, Kept>);
+pub struct Trap {
+    events: Cases<Event, Kept>,
+    /// Where a manager has armed a port since the first report that a link changed.
+    armed: Option<Cases<(), ()>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Event {
+    /// A vendor's notice has none.
+    number: Option<u16>,
+    is_subnets: bool,
+    subject: Option<Subject>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Subject {
+    /// The switch with this LID, one of whose links changed.
+    Switch(u32),
+    /// A port that went out of service.
+    Port(Guid),
+}
 
 impl Check for Trap {
     const KIND: Kind = Kind {
         name: "trap",
-        severity: "warning; note for traps 64, 66, 67, 69, 144 and 145",
-        description: "A Trap or Report was sent.",
+        severity: "warning; note for traps 64, 66, 67, 69, 144 and 145, and for trap 128 if a link only came up",
+        description: "A Trap or Report was sent. Those about a wrong key are `bad_key`.",
         examines: "MAD",
         needs: "any MAD",
     };
 
     #[inline]
     fn packet(&mut self, packet: &Packet) {
-        if packet.mad.is_some_and(|mad| matches!(mad.method(), Method::Trap | Method::Report))
-            && let Some((seen, txn)) = packet.seen().zip(packet.tracked.txn)
-            && packet.is_selected
-            && txn.awaits() == Some(seen.frame.number)
+        if let Some(seen) = notice::first_send(packet) {
+            self.add(&seen);
+        } else if let Some(armed) = &mut self.armed
+            && packet.mad.as_ref().is_some_and(arms_a_port)
+            && let Some(seen) = packet.seen()
         {
-            let sender = Party::requester(&seen).map(PartyRef::owned);
-            let key = Key::new(number(&seen.mad), Some(Operation::of(&seen.mad)), sender);
-            self.0.add(key, Moment::of(&seen.frame), || Kept::of(&seen));
+            let key = Key::new((), None, Party::target(&seen).map(PartyRef::owned));
+            armed.add(key, Moment::of(&seen.frame), || ());
         }
     }
 
@@ -38,52 +64,84 @@ impl Check for Trap {
     }
 
     fn conclude(self, context: &Context) -> Vec<Finding> {
-        use Protocol::{OpaSubn, OpaSubnAdm, Subn, SubnAdm};
-        let classify =
-            |case: &Case<_, _>| ((case.key.cause, cause(case, context)), case.key.operation);
-        self.0.findings_by(classify, |(number, cause), group| {
-            let operation = group.operation();
-            // Other classes have numbers of their own.
-            let is_subnets = operation
-                .is_some_and(|it| matches!(it.protocol, Subn | SubnAdm | OpaSubn | OpaSubnAdm));
-            let (severity, event) = match number.map(|number| (number, TrapNumber::from(number))) {
+        let armed = self.armed.map(|it| last_frames(&it, context)).unwrap_or_default();
+        let classify = |case: &Case<Event, Kept>| {
+            let cause = cause(case, context);
+            let came_up = cause.is_none() && came_up(case, &armed, context);
+            ((Event { subject: None, ..case.key.cause }, cause, came_up), case.key.operation)
+        };
+        self.events.findings_by(classify, |(event, cause, came_up), group| {
+            let (severity, event) = match event.number.map(|it| (it, TrapNumber::from(it))) {
                 None => (Warning, "an event of the vendor's".into()),
-                Some((number, trap)) if !is_subnets || matches!(trap, TrapNumber::Other(_)) => {
+                Some((number, trap))
+                    if !event.is_subnets || matches!(trap, TrapNumber::Other(_)) =>
+                {
                     (Warning, format!("number {number}"))
                 }
-                Some((number, trap)) => (severity(trap), format!("{trap} (trap {number})")),
+                Some((number, trap)) => {
+                    let severity = if came_up || notice::is_routine(trap) { Note } else { Warning };
+                    (severity, format!("{trap} (trap {number})"))
+                }
             };
-            let is_forwarded = operation.is_some_and(|it| it.method == Method::Report);
+            let is_forwarded = group.operation().is_some_and(|it| it.method == Method::Report);
             let what = group.count(if is_forwarded { "event report" } else { "trap" });
             (group.finding(severity, format!("{what}: {event}"), context))
                 .caused_by(cause)
+                .explain(
+                    came_up.then_some("The manager then brought up a new link of that switch."),
+                )
                 .explain([example::line(&group.first().evidence, context)])
         })
     }
 }
 
-fn cause(case: &Case<Option<u16>, Kept>, context: &Context) -> Option<usize> {
-    let sender = case.key.target?.node(context.fabric, case.frames.first())?;
-    let is_about_a_link = TrapNumber::from(case.key.cause?) == TrapNumber::LinkStateChanged;
-    let mut frames = [case.frames.first(), case.last_frame].into_iter().filter(|_| is_about_a_link);
-    frames.find_map(|frame| context.causes.of(Effect::LinkTrap(sender), frame))
-}
-
-/// A vendor's notice has none. InfiniBand's and Omni-Path's differ in layout, but not in these names.
-fn number(mad: &MadView) -> Option<u16> {
-    let notice = mad.placed_attribute()?.views().next()?;
-    let field = |name| match notice.item(notice.table().field(name)?)?.value {
-        Value::Number(_, value) => u16::try_from(value).ok(),
-        _ => None,
-    };
-    field("trap_number").filter(|_| field("is_generic") == Some(1))
-}
-
-fn severity(trap: TrapNumber) -> Severity {
-    use TrapNumber::*;
-    match trap {
-        GidInService | GroupCreated | GroupDeleted | PathRecomputed | LocalChange
-        | SystemImageChanged => Note,
-        _ => Warning,
+impl Trap {
+    fn add(&mut self, seen: &Seen) {
+        let notice = Notice::of(&seen.mad);
+        let trap = notice.and_then(Notice::subnet_event);
+        if trap.and_then(Sort::of_event).is_some() {
+            return;
+        }
+        let subject = notice.and_then(|notice| match trap? {
+            TrapNumber::LinkStateChanged => notice.issuer().map(Subject::Switch),
+            TrapNumber::GidOutOfService => notice.port_guid().map(Subject::Port),
+            _ => None,
+        });
+        if trap == Some(TrapNumber::LinkStateChanged) {
+            self.armed.get_or_insert_default();
+        }
+        let event =
+            Event { number: notice.and_then(Notice::number), is_subnets: trap.is_some(), subject };
+        let sender = Party::requester(seen).map(PartyRef::owned);
+        let key = Key::new(event, Some(Operation::of(&seen.mad)), sender);
+        self.events.add(key, Moment::of(&seen.frame), || Kept::of(seen));
     }
+}
+
+fn arms_a_port(mad: &MadView) -> bool {
+    (mad.method(), mad.attr_id()) == (Method::Set, PortInfo::ID)
+        && asked_state(mad) == Some(PortState::Armed)
+}
+
+/// The switch that reported a change of a link.
+fn switch(case: &Case<Event, Kept>, context: &Context) -> Option<NodeId> {
+    let Some(Subject::Switch(lid)) = case.key.cause.subject else { return None };
+    Some(context.fabric.port_behind(&Target::lid(lid), case.frames.first())?.node)
+}
+
+fn cause(case: &Case<Event, Kept>, context: &Context) -> Option<usize> {
+    let at = |frame| match case.key.cause.subject? {
+        Subject::Switch(_) => context.causes.of(Effect::LinkTrap(switch(case, context)?), frame),
+        Subject::Port(guid) => {
+            context.cause_at(context.fabric.topology().port_with_guid(guid)?, frame)
+        }
+    };
+    at(case.frames.first()).or_else(|| at(case.last_frame))
+}
+
+/// The trap does not say which way the link changed. If none fell, the next sweep shows why it came.
+fn came_up(case: &Case<Event, Kept>, armed: &HashMap<NodeId, u64>, context: &Context) -> bool {
+    switch(case, context)
+        .and_then(|it| armed.get(&it))
+        .is_some_and(|&frame| frame > case.last_frame)
 }

@@ -1,7 +1,12 @@
 //! Requests that got no answer.
 
+use mad_codec::{MadView, Method};
+
+use super::support::managers::{are_traps_or_polls, went_to_restarting};
+use super::support::notice::{self, Notice};
 use super::support::silence::{Silence, Silences, sets_up_connection};
 use super::*;
+use crate::model::requests::Request;
 
 #[derive(Default)]
 pub struct Unanswered(Silences);
@@ -9,8 +14,8 @@ pub struct Unanswered(Silences);
 impl Check for Unanswered {
     const KIND: Kind = Kind {
         name: "unanswered",
-        severity: "error; warning if probably unsupported",
-        description: "Requests got no answer.",
+        severity: "error; warning if probably unsupported; note for traps and polls while a manager restarts",
+        description: "Requests got no answer. A trap that only informs, such as 144, needs none.",
         examines: "request",
         needs: "requests",
     };
@@ -18,6 +23,7 @@ impl Check for Unanswered {
     fn ending(&mut self, ending: &Ending) {
         if let Ending::Unanswered(request, target) = ending
             && !sets_up_connection(request)
+            && !is_routine_trap(request)
         {
             self.0.add(request, *target);
         }
@@ -29,8 +35,17 @@ impl Check for Unanswered {
 
     fn conclude(self, context: &Context) -> Vec<Finding> {
         self.0.findings(context, |silence, group| {
-            let severity = if silence == Silence::ToAnOption { Warning } else { Error };
-            (severity, format!("{} got no answer", group.named("request")))
+            let title = format!("{} got no answer", group.named("request"));
+            if group.0.iter().all(|it| are_traps_or_polls(it) && went_to_restarting(it, context)) {
+                return (Note, title + " while the subnet manager restarted");
+            }
+            (if silence == Silence::ToAnOption { Warning } else { Error }, title)
         })
     }
+}
+
+/// OpenSM does not repress the trap 144 of its own start, nor any trap once it is stopping.
+fn is_routine_trap(request: &Request) -> bool {
+    let event = || Notice::of(&MadView::lenient(&request.mad.bytes()))?.subnet_event();
+    request.operation.method == Method::Trap && event().is_some_and(notice::is_routine)
 }

@@ -8,7 +8,9 @@ pub use lines::json;
 use std::collections::BTreeMap;
 
 use super::{push_line, words};
-use crate::model::{Fabric, Keys, Moment, Rerouting, Sweep, SweepKind, Topology};
+use crate::model::{
+    Fabric, Keys, Moment, NodeId, Rerouting, SetRecord, Sweep, SweepKind, Topology,
+};
 use mad_dissect::Timestamp;
 use mad_dissect::fields::text::Seconds;
 use mad_dissect::output::{FAILURE, HEADING, styled};
@@ -166,4 +168,16 @@ pub(super) fn rerouting(
             (label, format!("{count} at {switches}: {lids}"))
         })
         .collect()
+}
+
+/// The node that sent a Set.
+fn sender(fabric: &Fabric, set: &SetRecord) -> Option<NodeId> {
+    let by_guid = set.sender_guid.and_then(|guid| fabric.topology().port_with_guid(guid));
+    Some(by_guid.or_else(|| fabric.port_behind(&set.sender.into(), set.request_frame))?.node)
+}
+
+fn sender_name(fabric: &Fabric, set: &SetRecord) -> String {
+    (sender(fabric, set).map(|node| fabric.topology().label(node)))
+        .or(set.sender_guid.map(|guid| guid.to_string()))
+        .unwrap_or_else(|| words::sender(fabric, set.sender, set.request_frame))
 }

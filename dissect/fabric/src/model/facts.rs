@@ -286,7 +286,7 @@ fn opa_port_info(view: View) -> Option<PortReport> {
 }
 
 /// The state that a Set asks a port to take.
-pub(super) fn asked_state(set: &MadView) -> Option<PortState> {
+pub(crate) fn asked_state(set: &MadView) -> Option<PortState> {
     let view = set.placed_attribute()?.views().next()?;
     // A change of the physical state takes the link down too.
     if view.get(PortInfo::PORT_PHYSICAL_STATE).is_some_and(|it| it != PortPhysicalState::NoChange) {

@@ -4,8 +4,9 @@
 //! that are the same for both families, and these build the [`Topology`]. The other [`Model`]s
 //! follow its changes, and know nothing of each other.
 //!
-//! The remaining models are about the traffic: each request to its answer, who answers what, error
-//! counters, and where the time went. Every model is bounded, and counts what it leaves out.
+//! The remaining models are about the traffic: each request to its answer, who answers what, the
+//! subnet managers, error counters, and where the time went. Every model is bounded, and counts what
+//! it leaves out.
 
 mod alterations;
 mod clients;
@@ -24,6 +25,7 @@ mod history;
 pub(crate) mod kept;
 mod links;
 mod lookup;
+pub(crate) mod managers;
 mod moment;
 mod node;
 pub(crate) mod parties;
@@ -49,7 +51,7 @@ pub use contradictions::{Contradiction, Sighting};
 pub use difference::{FieldChange, Keys};
 pub use events::{Change, Event};
 pub use fabric::{Fabric, Model};
-pub(crate) use facts::means_already_active;
+pub(crate) use facts::{asked_state, means_already_active};
 pub use forwarding::{LidSet, Rerouting};
 pub use frames::Frames;
 pub use history::History;

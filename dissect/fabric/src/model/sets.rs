@@ -1,11 +1,13 @@
 //! Sets: each request kept until its response, and the record of what it wrote.
 
 use hashlink::LinkedHashMap;
-use mad_codec::{MadView, OPA_MAD_LEN, Status};
+use mad_codec::ib::smp::SmInfo;
+use mad_codec::{Attribute as _, Guid, MadView, OPA_MAD_LEN, Status};
 use mad_dissect::track::Seen;
 
 use super::difference::{Versions, differing};
 use super::facts::Attribute;
+use super::managers::{SmInfoFields, has_arrived};
 use super::settings::Key;
 use super::{FieldChange, Keys, Moment, NodeId, PortId, Start, Target, TargetRef, Topology};
 
@@ -40,7 +42,8 @@ impl AwaitedSets {
             let oldest = self.by_frame.pop_front().map(|(_, request)| request);
             self.recycle(oldest);
         }
-        let sender = Start::requester(seen).unwrap_or(Start::Remote);
+        let is_command = seen.mad.attr_id() == SmInfo::ID && has_arrived(&seen.mad);
+        let sender = Start::requester(seen).filter(|_| !is_command).unwrap_or(Start::Remote);
         let (frame, mut bytes) = (seen.frame.number, self.spare.pop().unwrap_or_default());
         bytes.clear();
         let mad = seen.mad.bytes();
@@ -73,15 +76,23 @@ pub(super) struct AnsweredSet<'a> {
 
 impl AnsweredSet<'_> {
     pub fn record(&self, old: Option<&[u8]>, new: &Attribute) -> SetRecord {
+        let (request, sender) = (self.request.mad(), self.request.sender);
+        let sender_guid = SmInfoFields::of(&request).map(|info| info.guid);
+        // The route of a command from another manager starts at that one, and ends here.
+        let (target, place) = match sender_guid.is_some() && has_arrived(&request) {
+            true => (Start::Local.into(), self.topology.local_port()),
+            false => (self.target.into(), self.place),
+        };
         SetRecord {
             at: self.at,
             request_frame: self.request.frame,
-            sender: self.request.sender,
-            target: self.target.into(),
-            node: self.place.map(|place| place.node),
+            sender,
+            sender_guid,
+            target,
+            node: place.map(|place| place.node),
             attribute: new.definition.name,
             status: self.status,
-            key: Key::of(self.topology, self.place, new),
+            key: Key::of(self.topology, place, new),
             old: old.map(Box::from),
             asked: None,
             new: new.view.bytes().into(),
@@ -98,6 +109,8 @@ pub struct SetRecord {
     pub request_frame: u64,
     /// Who sent it.
     pub sender: Start,
+    /// The GUID of that port, which a manager gives in a Set of SMInfo.
+    pub sender_guid: Option<Guid>,
     /// Where it went.
     pub target: Target,
     /// The node there, if it was known by then.

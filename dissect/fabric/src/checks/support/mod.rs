@@ -1,22 +1,27 @@
 //! What a check is, and what several of them share.
 
-mod blame;
+pub mod blame;
 pub mod cases;
 pub mod causes;
 pub mod example;
 pub mod faults;
+pub mod managers;
+pub mod notice;
 pub mod silence;
 
 use std::cell::Cell;
 
+use foldhash::HashMap;
 use mad_dissect::Packet;
 use mad_dissect::track::reassembly;
 
 use crate::model::counters::{Counters, Rise};
+use crate::model::managers::Managers;
 use crate::model::requests::{Answer, Ending, Requests};
 use crate::model::statistics::Statistics;
-use crate::model::{Contradiction, Fabric, PortId, Sighting, Window};
+use crate::model::{Contradiction, Fabric, NodeId, PortId, Sighting, Window};
 use crate::{Finding, words};
+use cases::Cases;
 use causes::{Causes, Effect};
 
 /// A kind of finding, as the manual lists it.
@@ -58,6 +63,7 @@ pub trait Check: Default {
 pub struct Context<'a> {
     pub fabric: &'a Fabric,
     pub requests: &'a Requests,
+    pub managers: &'a Managers,
     pub counters: &'a Counters,
     pub statistics: &'a Statistics,
     /// The RMPP transfers that had failed, or not ended, by then.
@@ -105,4 +111,17 @@ impl Context<'_> {
             .map(|it| (it, words::contradiction(self.fabric.topology(), &it.contradiction)))
             .collect()
     }
+}
+
+/// The last frame of each node that is the target of a case.
+pub fn last_frames(cases: &Cases<(), ()>, context: &Context) -> HashMap<NodeId, u64> {
+    let mut frames = HashMap::default();
+    for case in cases.iter() {
+        if let Some(node) = case.key.target.and_then(|it| it.node(context.fabric, case.last_frame))
+        {
+            let last = frames.entry(node).or_insert(0);
+            *last = case.last_frame.max(*last);
+        }
+    }
+    frames
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use mad_codec::ib::smp::PortState;
 use serde_json::{Value, json};
 
-use super::Options;
+use super::{Options, sender};
 use crate::documents::json::{self as objects, merged};
 use crate::documents::{trace, words};
 use crate::model::{
@@ -143,7 +143,7 @@ fn event(fabric: &Fabric, event: &Event) -> (&'static str, Value) {
 fn set(fabric: &Fabric, set: &SetRecord, options: &Options) -> Value {
     json!({
         "request_frame": set.request_frame,
-        "sender": node_behind(fabric, &set.sender.into(), set.request_frame),
+        "sender": sender(fabric, set).map(|node| objects::node(fabric.topology(), node)),
         "source": Target::from(set.sender).to_string(),
         "node": words::set_node(fabric, set).map(|node| objects::node(fabric.topology(), node)),
         "target": set.target.to_string(),

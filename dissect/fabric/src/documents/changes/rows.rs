@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use hashlink::LinkedHashMap;
 
-use super::{Options, rerouting};
+use super::{Options, rerouting, sender_name};
 use crate::model::{Change, Event, Fabric, Moment, SetGroup, SetRecord, Sighting, Sweep, Target};
 use crate::words;
 
@@ -157,10 +157,8 @@ impl Rows<'_> {
 
     fn refusal(&mut self, set: &SetRecord) {
         let (fabric, options) = (self.fabric, self.options);
-        let (sender, changes) = (
-            words::sender(fabric, set.sender, set.request_frame),
-            words::set_changes(set, options.keys, options.limit()),
-        );
+        let (sender, changes) =
+            (sender_name(fabric, set), words::set_changes(set, options.keys, options.limit()));
         let status = format!("{} ({:#06x})", set.status.in_words(None), set.status.0);
         let remark = format!("; {status}; {sender} tried {changes}");
         self.add(
@@ -171,10 +169,7 @@ impl Rows<'_> {
     }
 
     fn set(&mut self, set: &SetRecord) {
-        let (place, sender) = (
-            words::set_place(self.fabric, set),
-            words::sender(self.fabric, set.sender, set.request_frame),
-        );
+        let (place, sender) = (words::set_place(self.fabric, set), sender_name(self.fabric, set));
         let changes = words::set_changes(set, self.options.keys, usize::MAX);
         let text = format!("{} at {place} by {sender}: {changes}", set.attribute);
         self.rows.push(Row { at: set.at, label: "set", is_trouble: false, text });
@@ -198,8 +193,7 @@ impl Rows<'_> {
 
     fn set_group(&self, group: &SetGroup) -> String {
         let (set, count) = (&group.first, group.count);
-        let (attribute, sender) =
-            (set.attribute, words::sender(self.fabric, set.sender, set.request_frame));
+        let (attribute, sender) = (set.attribute, sender_name(self.fabric, set));
         let place = words::set_place(self.fabric, set);
         match group.example(self.options.keys) {
             None if count == 1 => {
