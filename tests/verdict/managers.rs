@@ -222,6 +222,22 @@ fn a_failover_names_both_and_explains_the_lost_polls() {
 }
 
 #[test]
+fn a_poll_is_lost_once_the_next_is_sent() {
+    let severity = |polls| {
+        let mut script = discovered();
+        says(&mut script, BETA, SmState::Master);
+        for _ in 0..polls {
+            script.ask(BETA.0, Mad::get::<SmInfo>());
+        }
+        script.routes("0,1", &[255, 1, 0, 2]);
+        let report = Report::of(script.capture());
+        assert_eq!(report.targets("manager_changed"), ["alpha", "beta"]);
+        report.finding("manager_changed")["severity"].clone()
+    };
+    assert_eq!([severity(0), severity(2)], ["warning", "error"]);
+}
+
+#[test]
 fn a_handover_is_credited_to_the_old_master() {
     let report = Report::of_case("handover-new-master");
     report.assert_healthy();
@@ -233,8 +249,8 @@ fn a_handover_is_credited_to_the_old_master() {
     let changes = maddump_with_input(["changes", "-T", "json", "-"], case("handover-new-master"));
     let changes = changes.json_lines();
     let set = changes.iter().find(|it| it["attribute"] == "SMInfo").unwrap();
-    assert_eq!(set["sender"]["description"], "gpu0 mlx5_0");
-    assert_eq!(set["node"]["description"], "gpu3 mlx5_0");
+    assert_eq!(set["sender"]["name"], "gpu0 mlx5_0");
+    assert_eq!(set["node"]["name"], "gpu3 mlx5_0");
 }
 
 #[test]

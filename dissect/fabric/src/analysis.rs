@@ -84,7 +84,7 @@ impl Analysis {
         fabric.finish();
         requests.finish(&mut |ending| listeners.ending(ending));
         let Listeners { mut statistics, managers, counters, checks } = listeners;
-        let managers = Managers::new(managers, &fabric);
+        let managers = Managers::new(managers, &fabric, &requests.parties);
         statistics.timeline.at(requests.clock.elapsed());
         let conclusions = checks.conclude(Context {
             fabric: &fabric,

@@ -180,15 +180,21 @@ fn finding(
     };
     let title = format!("{what} dropped for a wrong {name}");
     let trap = group.0.iter().find_map(|case| case.evidence.as_ref());
+    let key = trap.filter(|_| context.show_keys).and_then(m_key_in);
     let examples = dropped.first().map(|case| &case.evidence).into_iter().chain(trap);
     let finding = group
         .noted_finding(severity, title, context, |share| {
             (share.amount > 0).then(|| format!("its count of violations rose by {}", share.amount))
         })
         .explain([advice])
-        .explain(examples.map(|kept| example::line(kept, context)));
+        .explain(examples.map(|kept| example::line(kept, context)))
+        .explain(key.map(|key| format!("The M_Key that the trap gives is {key:#018x}.")));
     dropped.iter().fold(finding, |finding, case| {
         let Owner::Node(node) = Owner::of(case, context) else { return finding };
         finding.causing([Effect::DropsRequests(node)], case.frames.first()..=case.last_frame)
     })
+}
+
+fn m_key_in(trap: &Kept) -> Option<u64> {
+    Notice::of(&MadView::lenient(&trap.bytes()))?.detail("m_key")
 }

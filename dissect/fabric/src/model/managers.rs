@@ -14,10 +14,11 @@ use foldhash::HashMap;
 use mad_codec::Guid;
 use mad_codec::ib::smp::SmState;
 
+use super::parties::Parties;
 use super::{Fabric, Frames, Moment, NodeId, PortId, Target};
 use roster::Roster;
 use signs::{Run, Sign};
-pub(crate) use signs::{Signs, is_for_manager};
+pub(crate) use signs::{Signs, is_for_manager, is_poll};
 pub(super) use sm_info::{SmInfoFields, has_arrived};
 pub(crate) use succession::{Overlap, Reason, Succession};
 
@@ -33,7 +34,7 @@ pub(crate) struct Manager {
     pub port: Option<PortId>,
     /// How the packets first addressed it.
     pub address: Option<Target>,
-    /// The priority and the state that it last gave.
+    /// The priority that it last gave, and its last known state.
     pub standing: Option<(u8, SmState)>,
     /// The last time that it answered or configured anything.
     pub last_active: Option<Moment>,
@@ -104,7 +105,8 @@ pub(crate) struct Managers {
 }
 
 impl Managers {
-    pub fn new(mut signs: Signs, fabric: &Fabric) -> Self {
+    pub fn new(mut signs: Signs, fabric: &Fabric, parties: &Parties) -> Self {
+        signs.judge_polls_in_flight(parties);
         signs.runs.sort_by_key(|run| run.first.frame);
         let mut roster = Roster::new(&signs, fabric);
         let (mut handovers, mut has_handed_over) = (Vec::new(), None);
@@ -217,6 +219,7 @@ impl Manager {
     }
 
     fn rule(&mut self, run: &Run) {
+        self.standing = self.standing.map(|(priority, _)| (priority, SmState::Master));
         let goes_on = |term: &&mut Term| {
             term.is_proven && term.end.is_none() && run.first.since(term.last) <= TERM_GAP_NANOS
         };

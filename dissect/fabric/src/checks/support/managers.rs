@@ -1,12 +1,11 @@
 //! What the findings about subnet managers share.
 
-use mad_codec::ib::smp::SmInfo;
-use mad_codec::{Attribute, Method, Protocol};
+use mad_codec::Method;
 
 use super::Context;
 use super::cases::Case;
 use super::causes::Effect;
-use crate::model::managers::{Manager, Silence};
+use crate::model::managers::{Manager, Silence, is_poll};
 use crate::model::parties::Party;
 use crate::model::{Frames, NodeId};
 use crate::{Place, Who};
@@ -31,10 +30,8 @@ pub fn who(manager: &Manager, context: &Context) -> Who {
 }
 
 pub fn place(manager: &Manager, role: Option<&str>, frames: Frames, context: &Context) -> Place {
-    let standing = manager
-        .standing
-        .map(|(priority, state)| format!("priority {priority}, last seen as {state}"));
-    let note = role.map(String::from).into_iter().chain(standing).reduce(|a, b| a + ", " + &b);
+    let priority = manager.standing.map(|(priority, _)| format!("priority {priority}"));
+    let note = role.map(String::from).into_iter().chain(priority).reduce(|a, b| a + ", " + &b);
     Place { who: who(manager, context), port: None, frames, note }
 }
 
@@ -57,8 +54,5 @@ pub fn went_to_restarting<C, E>(case: &Case<C, E>, context: &Context) -> bool {
 
 /// Whether requests are traps or polls, whose senders expect that a manager may be away.
 pub fn are_traps_or_polls<C, E>(case: &Case<C, E>) -> bool {
-    case.key.operation.is_some_and(|it| {
-        let is_smp = matches!(it.protocol, Protocol::Subn | Protocol::OpaSubn);
-        is_smp && (it.method == Method::Trap || it.attr_id == SmInfo::ID)
-    })
+    case.key.operation.is_some_and(|it| it.method == Method::Trap || is_poll(it))
 }

@@ -16,8 +16,10 @@ use mad_dissect::track::transactions::Clock;
 use mad_dissect::track::{Operation, Seen};
 
 use super::{SmInfoFields, has_arrived};
-use crate::model::parties::Party;
+use crate::model::kept::Kept;
+use crate::model::parties::{Parties, Party};
 use crate::model::requests::{Answer, Ending, Request};
+use crate::model::rows::Id;
 use crate::model::{Moment, Start, Target};
 
 const MAX_RUNS: usize = 1 << 15;
@@ -75,16 +77,21 @@ pub(crate) struct Signs {
     /// The master's LID in the latest PortInfo.
     last_named: u32,
     misses: usize,
+    /// Each with its target, oldest first.
+    polls_in_flight: Vec<(Kept, Option<Id>)>,
     clock: Clock,
 }
 
 /// Whether a request is a poll of a manager or a question for its SA.
 pub(crate) fn is_for_manager(operation: Operation) -> bool {
-    match operation.protocol {
-        Protocol::Subn | Protocol::OpaSubn => operation.attr_id == SmInfo::ID,
-        Protocol::SubnAdm | Protocol::OpaSubnAdm => operation.method != Method::Report,
-        _ => false,
-    }
+    let is_sas = matches!(operation.protocol, Protocol::SubnAdm | Protocol::OpaSubnAdm);
+    (is_sas && operation.method != Method::Report) || is_poll(operation)
+}
+
+/// Whether a request is for SMInfo, as when a standby asks whether the master lives.
+pub(crate) fn is_poll(operation: Operation) -> bool {
+    matches!(operation.protocol, Protocol::Subn | Protocol::OpaSubn)
+        && operation.attr_id == SmInfo::ID
 }
 
 impl Signs {
@@ -120,7 +127,23 @@ impl Signs {
             Ending::Unanswered(request, target) if is_for_manager(request.operation) => {
                 self.miss(request, target.copied(), false);
             }
+            Ending::InFlight(request) if is_poll(request.operation) => {
+                self.polls_in_flight.push((request.mad.clone(), request.target));
+            }
             _ => {}
+        }
+    }
+
+    /// However near the end of the capture, a poll is lost once the next has been sent.
+    pub(super) fn judge_polls_in_flight(&mut self, parties: &Parties) {
+        let mut latest = HashMap::default();
+        for (poll, party) in std::mem::take(&mut self.polls_in_flight) {
+            if let Some(address) = target(&poll, parties.party(party).copied())
+                && let Some(earlier) = latest.insert(address, poll.at)
+            {
+                let sign = Sign::Misses { sends: 1, is_poll: true, is_refusal: false };
+                self.add_miss(sign, Some(address), earlier);
+            }
         }
     }
 
@@ -190,7 +213,7 @@ impl Signs {
 
     fn answer(&mut self, answer: &Answer) {
         let (mad, at) = (&answer.seen.mad, Moment::of(&answer.seen.frame));
-        let is_poll = mad.class().is_subnet_management();
+        let is_poll = is_poll(answer.operation);
         if mad.status() == StatusCode::UnsupportedAttribute.into() {
             // Linux answers so where no program takes the request. An SA may too, but not to these.
             let is_basic = is_poll || [PathRecord::ID, McMemberRecord::ID].contains(&mad.attr_id());
@@ -203,7 +226,7 @@ impl Signs {
             }
         } else if let Some(info) = SmInfoFields::of(mad).filter(|_| mad.status().is_success()) {
             let address = match answer.request {
-                Some(request) => target(request, answer.responder()),
+                Some(request) => target(&request.mad, answer.responder()),
                 None => Target::of(answer.seen).filter(|it| it.as_lid().is_some()),
             };
             self.say(info, address, at);
@@ -241,19 +264,22 @@ impl Signs {
         self.add(sign, Some(info.guid), address, at);
     }
 
-    /// Once other signs have been left out, nothing shows whether the manager came back.
     fn miss(&mut self, request: &Request, party: Option<Party>, is_refusal: bool) {
-        if self.misses == MAX_MISSES || self.is_full() {
-            self.left_out += 1;
-            return;
-        }
-        let is_poll = matches!(request.operation.protocol, Protocol::Subn | Protocol::OpaSubn);
-        let sign = Sign::Misses { sends: request.resends.saturating_add(1), is_poll, is_refusal };
-        let (address, at) = (target(request, party), request.mad.at);
-        self.runs.push(Run { sign, guid: None, address, first: at, last: at });
-        self.misses += 1;
+        let (sends, is_poll) = (request.resends.saturating_add(1), is_poll(request.operation));
+        let sign = Sign::Misses { sends, is_poll, is_refusal };
+        self.add_miss(sign, target(&request.mad, party), request.mad.at);
         if is_refusal {
             self.first_open = self.runs.len();
+        }
+    }
+
+    /// Once other signs have been left out, nothing shows whether the manager came back.
+    fn add_miss(&mut self, sign: Sign, address: Option<Target>, at: Moment) {
+        if self.misses == MAX_MISSES || self.is_full() {
+            self.left_out += 1;
+        } else {
+            self.runs.push(Run { sign, guid: None, address, first: at, last: at });
+            self.misses += 1;
         }
     }
 
@@ -280,9 +306,9 @@ impl Signs {
 }
 
 /// Where a request went. The route of one that has arrived starts somewhere else, and ends here.
-fn target(request: &Request, party: Option<Party>) -> Option<Target> {
+fn target(request: &Kept, party: Option<Party>) -> Option<Target> {
     match party? {
-        _ if has_arrived(&MadView::lenient(&request.mad.bytes())) => Some(Start::Local.into()),
+        _ if has_arrived(&MadView::lenient(&request.bytes())) => Some(Start::Local.into()),
         Party::Port(target) => Some(target),
         Party::Host(_) => None,
     }

@@ -96,7 +96,9 @@ impl Managers {
             }
             _ if self.all[from].silence_at(new.first.frame).is_some() => Reason::Failover,
             Some(TermEnd::SteppedDown) => Reason::SteppedDown,
-            _ if old.is_proven && new.is_proven => Reason::Unknown,
+            _ if old.is_proven && self.all[to].terms.last().is_some_and(|it| it.is_proven) => {
+                Reason::Unknown
+            }
             _ => Reason::Presumed,
         };
         self.successions.push(Succession { from, to, at: new.first, reason });
