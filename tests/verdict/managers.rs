@@ -254,14 +254,18 @@ fn a_handover_is_credited_to_the_old_master() {
 }
 
 #[test]
-fn a_restart_is_healthy() {
+fn a_prompt_restart_is_healthy() {
     assert_eq!(Report::of_case("restart-healthy").causes(), ["degraded_link"]);
 
-    let mut script = discovered();
-    says(&mut script, BETA, SmState::Master);
-    lose_polls(&mut script, BETA, 3);
-    script.get(BETA.0, 0, &SmInfo { act_count: 7, ..info(BETA, SmState::Master) });
-    report(&script).assert_healthy();
+    let restart = |lost_polls| {
+        let mut script = discovered();
+        says(&mut script, BETA, SmState::Master);
+        lose_polls(&mut script, BETA, lost_polls);
+        script.get(BETA.0, 0, &SmInfo { act_count: 7, ..info(BETA, SmState::Master) });
+        report(&script)
+    };
+    restart(3).assert_healthy();
+    assert_eq!(restart(30).causes(), ["no_manager"]);
 }
 
 #[test]

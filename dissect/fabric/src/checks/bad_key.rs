@@ -189,9 +189,15 @@ fn finding(
         .explain([advice])
         .explain(examples.map(|kept| example::line(kept, context)))
         .explain(key.map(|key| format!("The M_Key that the trap gives is {key:#018x}.")));
-    dropped.iter().fold(finding, |finding, case| {
-        let Owner::Node(node) = Owner::of(case, context) else { return finding };
-        finding.causing([Effect::DropsRequests(node)], case.frames.first()..=case.last_frame)
+    let mut spans = HashMap::default();
+    for case in dropped {
+        if let Owner::Node(node) = Owner::of(case, context) {
+            let (first, last) = spans.entry(node).or_insert((u64::MAX, 0));
+            (*first, *last) = (case.frames.first().min(*first), case.last_frame.max(*last));
+        }
+    }
+    spans.into_iter().fold(finding, |finding, (node, (first, last))| {
+        finding.causing([Effect::DropsRequests(node)], first..=last)
     })
 }
 

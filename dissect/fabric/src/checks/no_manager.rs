@@ -15,6 +15,9 @@ const MIN_SENDS: u64 = 3;
 /// A manager that answers again sooner than this was only busy.
 const MIN_ABSENCE_NANOS: i64 = 5_000_000_000;
 
+/// A restart that takes no longer than this, and fails no SA request, harms nothing.
+const MAX_RESTART_NANOS: i64 = 120_000_000_000;
+
 #[derive(Default)]
 pub struct NoManager {
     /// The unanswered requests that were for a node itself, and not for a manager on it.
@@ -69,8 +72,9 @@ fn is_absence(manager: &Manager, silence: &Silence) -> bool {
     // An SA drops single requests that it does not like.
     let was_tried = silence.sends >= MIN_SENDS && (silence.has_polls || silence.requests.count > 1);
     let was_noticed = silence.until.is_none_or(|until| {
-        until.since(silence.first) >= MIN_ABSENCE_NANOS
-            && (silence.has_sa_requests || !manager.was_restarting(silence.first.frame))
+        let lasted = until.since(silence.first);
+        let is_restart = lasted <= MAX_RESTART_NANOS && manager.was_restarting(silence.first.frame);
+        lasted >= MIN_ABSENCE_NANOS && (silence.has_sa_requests || !is_restart)
     });
     manager.was_master_before(silence) && (was_tried || silence.was_refused) && was_noticed
 }

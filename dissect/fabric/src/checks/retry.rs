@@ -66,7 +66,8 @@ impl Check for Retry {
                     case.grow(request.resends.into(), answer.time - request.first_sent);
                 }
             }
-            Ending::ResentLate(seen) => {
+            // A trap after its repress is a new one, from a sender that does not vary its TIDs.
+            Ending::ResentLate(seen) if seen.mad.method() != Method::Trap => {
                 let target = Party::target(seen).map(PartyRef::owned);
                 let key = Key::new(false, Some(Operation::of(&seen.mad)), target);
                 if let Some(case) = self.requests.add(key, Moment::of(&seen.frame), || None) {
