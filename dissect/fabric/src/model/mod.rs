@@ -12,6 +12,7 @@ mod clients;
 mod compare;
 mod contradictions;
 pub(crate) mod counters;
+pub(crate) mod delivery;
 mod difference;
 mod events;
 mod fabric;
