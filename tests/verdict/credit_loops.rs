@@ -1,11 +1,15 @@
 //! Cycles of links that wait for each other.
 
+use std::io::Write;
+
 use mad_codec::ib::sa::PathRecord;
-use mad_codec::ib::smp::{NodeInfo, PortInfo, PortState, SlToVlMappingTable};
+use mad_codec::ib::smp::{
+    LinearForwardingTable, NodeInfo, PortInfo, PortState, SlToVlMappingTable,
+};
 use mad_codec::{Lid, Mad, Method, Protocol};
 
 use super::Report;
-use crate::fabric::script::{Script, host, port, switch};
+use crate::fabric::script::{SECOND, Script, host, port, switch};
 use crate::support::{MADDUMP, ibsim};
 
 const SIZE: u8 = 4;
@@ -55,9 +59,9 @@ fn ring(way: impl Fn(u8, u8, u16) -> u8) -> Script {
             // No host uses the ways to switches, which always form a cycle.
             ports[20 + usize::from(to)] = if to == from { 0 } else { ONWARD };
         }
-        script.get(&place(from), 0, &mad_codec::ib::smp::LinearForwardingTable { ports });
+        script.get(&place(from), 0, &LinearForwardingTable { ports });
     }
-    script.time += 3 * crate::fabric::script::SECOND;
+    script.time += 3 * SECOND;
     script
 }
 
@@ -124,6 +128,9 @@ fn tables_that_are_partly_known_or_being_rewritten_give_no_data() {
 
     let mut rewritten = one_way_ring();
     rewritten.get("0", 0, &host(0x100));
+    let as_it_is = port(20, PortState::Active);
+    rewritten.set(&place(0), 0, &port(20, PortState::NoChange), &as_it_is);
+    assert_eq!(outcome(&rewritten), "failed");
     rewritten.routes(&place(0), &[255, 255, 1, 1, 2, 2, 2, 2, 2, 2]);
     assert_eq!(outcome(&rewritten), "no_data");
 }
@@ -146,7 +153,10 @@ fn a_sign_of_several_levels_gives_no_data_and_says_why() {
     to_manager.port(&place(1), 0, &PortInfo { master_sm_sl: 1, ..port(21, PortState::Active) });
     let mut with_qos = one_way_ring();
     set_maps(&mut with_qos, lane_per_level());
-    for script in [to_manager, with_qos] {
+    let mut ignored = one_way_ring();
+    let kept = port(21, PortState::Active);
+    ignored.set(&place(1), 0, &PortInfo { master_sm_sl: 1, ..kept.clone() }, &kept);
+    for script in [to_manager, with_qos, ignored] {
         let report = Report::of(script.capture());
         report.assert_healthy();
         assert_eq!(report.outcome("credit_loop"), "no_data");
@@ -179,7 +189,7 @@ fn the_engines_of_opensm_on_a_ring() {
         let text = format!(
             "Hca 1 \"h{index}\"\n[1] \"s{index}\"[1]\n\nSwitch 3 \"s{index}\"\n[1] \"h{index}\"[1]\n[2] \"s{next}\"[3]\n[3] \"s{last}\"[2]\n\n"
         );
-        std::io::Write::write_all(&mut topology, text.as_bytes()).unwrap();
+        topology.write_all(text.as_bytes()).unwrap();
     }
     for (engine, expected) in [("minhop", "failed"), ("updn", "passed"), ("dfsssp", "no_data")] {
         let fabric = ibsim::Fabric::start(topology.path());

@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use mad_codec::{MadView, Method, Protocol};
 
 use super::*;
+use crate::model::Fabric;
 use crate::model::delivery::{Dependencies, Lanes, OnLanes};
 
 /// NVIDIA's tables of port groups, and those that send LIDs to them.
@@ -54,8 +55,7 @@ impl CreditLoop {
     fn outcome(&self, context: &Context) -> Option<&(usize, OnLanes)> {
         let fabric = context.fabric;
         let search = || {
-            if self.has_other_routes || fabric.unfinished_since().is_some() || context.nodes() == 0
-            {
+            if self.has_other_routes || is_being_rerouted(fabric) || context.nodes() == 0 {
                 return None;
             }
             let routes = Dependencies::of(fabric.topology())?;
@@ -64,6 +64,14 @@ impl CreditLoop {
         };
         self.outcome.get_or_init(search).as_ref()
     }
+}
+
+/// A sweep that is not seen to end matters only once it has changed a table.
+fn is_being_rerouted(fabric: &Fabric) -> bool {
+    let topology = fabric.topology();
+    fabric.unfinished_since().is_some_and(|start| {
+        topology.nodes().any(|(node, _)| topology.routed_at(node).frame >= start)
+    })
 }
 
 #[inline]
@@ -86,7 +94,7 @@ fn finding(outcome: &OnLanes, context: &Context) -> Option<Finding> {
         OnLanes::NoCycle => return None,
         OnLanes::Cycle(cycle) => (Warning, "the routes form a credit loop", cycle, vec![MEANING]),
         OnLanes::LikelyCycle(cycle) => {
-            let caveat = "This holds if all paths have one SL. The capture shows no sign of several, but not every path's.";
+            let caveat = "This holds if all paths have one SL. The capture has no sign of several, though it does not show the SL of every path.";
             (Warning, "the routes form a credit loop", cycle, vec![MEANING, caveat])
         }
         OnLanes::Unknown(cycle) => {

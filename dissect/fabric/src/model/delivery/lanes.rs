@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 use mad_codec::ib::sa::PathRecord;
 use mad_codec::ib::smp::{PortInfo, SlToVlMappingTable};
 use mad_codec::layout::View;
-use mad_codec::{Attribute, Lid, Method, Protocol};
+use mad_codec::{Attribute, Lid, MadView, Method, Protocol};
 use mad_dissect::Packet;
 
 use super::dependencies::find_cycle;
@@ -26,8 +26,8 @@ pub struct Lanes {
     paths: HashMap<(Lid, Lid, u8), u64>,
     /// A bit for each SL that any path had.
     levels: u16,
-    /// OpenSM writes the maps from SLs to lanes only if QoS is on.
-    has_written_maps: bool,
+    /// Whether the manager has set ports up for more than SL 0.
+    has_prepared_levels: bool,
 }
 
 /// What becomes of a cycle of ports once lanes are told apart.
@@ -51,10 +51,7 @@ enum Lane {
 impl Lanes {
     #[inline]
     pub fn observe(&mut self, packet: &Packet) {
-        self.has_written_maps |= packet.mad.as_ref().is_some_and(|mad| {
-            mad.attr_id() == SlToVlMappingTable::ID
-                && (mad.protocol(), mad.method()) == (Protocol::Subn, Method::Set)
-        });
+        self.has_prepared_levels |= packet.mad.as_ref().is_some_and(prepares_levels);
         answered_records::<PathRecord>(packet, |path| _ = self.add(path, packet.frame.number));
     }
 
@@ -79,7 +76,7 @@ impl Lanes {
         if cycle.iter().all(|&exit| has_one_lane(exit, fabric)) {
             return OnLanes::Cycle(cycle);
         }
-        let is_plain = !self.has_written_maps && self.levels.count_ones() <= 1;
+        let is_plain = !self.has_prepared_levels && self.levels.count_ones() <= 1;
         match self.follow_known_paths(routes, fabric) {
             Some(outcome) => outcome,
             None if is_plain && reach_manager_on_one_level(routes, fabric) => {
@@ -116,6 +113,18 @@ impl Lanes {
             }
         }
     }
+}
+
+/// OpenSM writes the maps from SLs to lanes only if QoS is on. The request counts, since a port may
+/// ignore its SL to the manager.
+#[inline]
+fn prepares_levels(mad: &MadView) -> bool {
+    (mad.method(), mad.protocol()) == (Method::Set, Protocol::Subn)
+        && match mad.attr_id() {
+            SlToVlMappingTable::ID => true,
+            PortInfo::ID => PortInfo::MASTER_SM_SL.read(mad.data()).is_some_and(|level| level != 0),
+            _ => false,
+        }
 }
 
 /// The port and lane by which a packet leaves each switch.
