@@ -2,8 +2,10 @@
 
 use mad_codec::ib::cm::{CmDrep, CmDreq, CmRej, CmRep, CmReq, CmRtu, RejectReason};
 use mad_codec::ib::common::{PortSpace, ServiceId};
+use mad_codec::ib::smp::PortState;
 
 use super::Report;
+use crate::fabric::script::{self, Script};
 use crate::transactions::{Capture, cm};
 
 /// The target's ID for a connection is the sender's plus this.
@@ -59,6 +61,21 @@ fn one_connection_churns_beside_others_that_last() {
         disconnect(&mut capture, 2, id);
     }
     assert_eq!(Report::of(capture.bytes()).causes(), ["connection_churn"]);
+}
+
+#[test]
+fn churn_that_starts_with_a_fallen_link_is_its_effect() {
+    let mut script = Script::small();
+    script.sweep_to_switch();
+    script.port("0,1", 2, &script::port(0, PortState::Down));
+    for id in 1..=5 {
+        script.ask("lid 3", cm(CmReq { local_comm_id: id, ..CmReq::default() }));
+        let close = CmDreq { local_comm_id: id, remote_comm_id: id + REMOTE, ..CmDreq::default() };
+        script.ask("lid 3", cm(close));
+    }
+    let report = Report::of(script.capture());
+    assert_eq!(report.causes(), ["link_down"]);
+    assert!(report.effects().contains(&"connection_churn"));
 }
 
 #[test]

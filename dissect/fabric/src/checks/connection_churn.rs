@@ -24,6 +24,8 @@ pub struct ConnectionChurn {
     pairs: Rows<Pair, MAX_PAIRS>,
     /// The pair of each such connection that is not closed, by its first frame.
     newest: HashMap<u64, Id>,
+    /// The attempts of pairs that there was no room for.
+    left_out: Frames,
 }
 
 /// The connections from one end to one service of another.
@@ -81,9 +83,14 @@ impl Check for ConnectionChurn {
         }
         let findings =
             groups.iter().map(|(&(_, cause), pairs)| finding(pairs, context).caused_by(cause));
-        let left_out = (self.pairs.overflowed() > 0).then(|| {
-            let attempts = count(self.pairs.overflowed(), "connection attempt");
-            Finding::new(Note, format!("there was no room to look for churn in {attempts}"), [])
+        let left_out = (self.left_out.count > 0).then(|| {
+            let attempts = count(self.left_out.count, "connection attempt");
+            let place = Place { frames: self.left_out.clone(), ..Place::default() };
+            Finding::new(
+                Note,
+                format!("there was no room to look for churn in {attempts}"),
+                [place],
+            )
         });
         findings.chain(left_out).collect()
     }
@@ -101,7 +108,8 @@ impl ConnectionChurn {
             closed: None,
             reconnects: Frames::default(),
             first_break: 0,
-        })?;
+        });
+        let Some(id) = id else { return is_selected.then(|| self.left_out.add(now)) };
         let pair = self.pairs.get_mut(Some(id))?;
         self.newest.remove(&std::mem::replace(&mut pair.newest, now.frame));
         self.newest.insert(now.frame, id);

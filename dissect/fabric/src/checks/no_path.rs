@@ -16,7 +16,7 @@ const MAX_QUERIES: usize = 16_384;
 pub struct NoPath {
     answers: u64,
     empty: LinkedHashMap<PathQuery, Empty>,
-    left_out: u64,
+    left_out: Frames,
     /// The ports at the ends of the paths that the SA did give.
     guids: HashMap<Lid, Guid>,
 }
@@ -74,7 +74,7 @@ impl Check for NoPath {
             self.answers += 1;
             let Some(query) = PathQuery::found_nothing(answer) else { return };
             if self.empty.len() == MAX_QUERIES && !self.empty.contains_key(&query) {
-                self.left_out += 1;
+                self.left_out.add(Moment::of(&answer.seen.frame));
                 return;
             }
             let empty = self.empty.entry(query).or_insert_with(Empty::default);
@@ -107,10 +107,14 @@ impl Check for NoPath {
             groups.entry(reason).or_insert_with(Vec::new).push((ends, empty));
         }
         let findings = groups.iter().map(|(&reason, pairs)| finding(reason, pairs));
-        let left_out = (self.left_out > 0).then(|| {
-            let answers = count(self.left_out, "more empty answer");
-            let title = format!("{answers} to more pairs of ports than a report tells apart");
-            Finding::new(Warning, title, [])
+        let left_out = (self.left_out.count > 0).then(|| {
+            let answers = count(self.left_out.count, "empty answer");
+            let title = format!("{answers} to more path queries than a report tells apart");
+            Finding::new(
+                Warning,
+                title,
+                [Place { frames: self.left_out.clone(), ..Place::default() }],
+            )
         });
         findings.chain(left_out).collect()
     }

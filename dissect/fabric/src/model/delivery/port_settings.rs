@@ -8,6 +8,9 @@ use mad_codec::{Attribute, Layout, PKey, Protocol};
 
 use crate::model::{Fabric, PortId, facts};
 
+/// A longer P_Key table counts as unknown, so that a comparison stays cheap.
+const MAX_KEY_BLOCKS: u16 = 32;
+
 impl Fabric {
     pub(crate) fn port_info(&self, port: PortId) -> Option<View<'_>> {
         self.setting::<PortInfo>(port, port.number.into())
@@ -20,8 +23,9 @@ impl Fabric {
             PKeyTableModifier::BLOCK.write(&mut word, &block).then_some(())?;
             self.setting::<PKeyTable>(port, u32::from_be_bytes(word))?.get(PKeyTable::P_KEYS)
         };
-        let keys = (0..=u16::MAX).map_while(block).flatten();
-        block(0).map(|_| keys.filter(|key| key.partition() != 0).collect())
+        let keys = (0..MAX_KEY_BLOCKS).map_while(block).flatten();
+        let is_known = block(0).is_some() && block(MAX_KEY_BLOCKS).is_none();
+        is_known.then(|| keys.filter(|key| key.partition() != 0).collect())
     }
 
     /// The lane that each SL takes from one port of a switch to another.
