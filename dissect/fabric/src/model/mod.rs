@@ -13,6 +13,7 @@ mod clients;
 mod compare;
 mod contradictions;
 pub(crate) mod counters;
+pub(crate) mod delivery;
 mod difference;
 mod events;
 mod fabric;
