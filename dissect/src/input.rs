@@ -62,16 +62,26 @@ pub fn scan(
     outputs: Vec<&mut dyn Output>,
 ) -> anyhow::Result<Summary> {
     let mut source = open(path)?;
+    let summary = scan_source(&mut *source, pipeline, outputs)?;
+    note_if_no_mads(source.name(), &summary);
+    Ok(summary)
+}
+
+/// As [`scan`], but leaves [`note_if_no_mads`] to the caller.
+pub fn scan_source(
+    source: &mut dyn Source,
+    pipeline: &mut Pipeline,
+    outputs: Vec<&mut dyn Output>,
+) -> anyhow::Result<Summary> {
     let mut bar = Bar { started: Instant::now(), bar: None };
     let mut stages: Vec<&mut dyn Output> = vec![&mut bar];
     stages.extend(outputs.into_iter().map(|output| output as _));
-    let mut summary = run(&mut *source, pipeline, stages)?;
+    let mut summary = run(source, pipeline, stages)?;
     drop(bar);
     let has_frames = summary.frames() > 0;
     if let Some(damage) = summary.damage.take_if(|_| !has_frames) {
         return Err(damage.into());
     }
-    note_if_no_mads(source.name(), &summary);
     Ok(summary)
 }
 

@@ -128,12 +128,13 @@ enum Format {
     Csv,
 }
 
+/// The forms of `-t`.
 #[derive(ValueEnum, Clone, Copy, Default)]
-enum Time {
+pub enum Time {
     /// Seconds since the first frame
     #[default]
     R,
-    /// Seconds since the frame before
+    /// Seconds since the frame, event or finding before
     D,
     /// Seconds since 1970
     E,
@@ -245,7 +246,7 @@ fn set_option(dialect: &mut Dialect, option: &str) -> Option<()> {
 }
 
 impl Time {
-    fn clock(self) -> Clock {
+    pub fn clock(self) -> Clock {
         const TIME: &str = "%H:%M:%S%.6f";
         const DATE_AND_TIME: &str = "%Y-%m-%d %H:%M:%S%.6f";
         match self {

@@ -1,5 +1,8 @@
 //! Builds the fabric that a capture reveals, for `topology`, `changes` and `trace`.
 
+mod point;
+mod until;
+
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -9,6 +12,8 @@ use mad_dissect::fields::text::printable;
 use mad_dissect::{Pipeline, Timestamp, source};
 use mad_fabric::model::{Fabric, Model};
 use mad_fabric::words;
+use point::Point;
+use until::Until;
 
 /// Contradictions that a command repeats on standard error.
 const MAX_WARNINGS: usize = 5;
@@ -16,9 +21,13 @@ const MAX_WARNINGS: usize = 5;
 /// The `--at` option.
 #[derive(clap::Args, Clone, Copy, Default)]
 pub struct At {
-    /// Use the frames up to and including this one [default: all]
-    #[arg(long, value_name = "FRAME", value_parser = clap::value_parser!(u64).range(1..))]
-    at: Option<u64>,
+    /// Use the frames up to and including this frame or time [default: all]
+    ///
+    /// A whole number is a frame, and 3.5 or 3s counts seconds from the first frame. A time is local
+    /// unless it has an offset: 13:05:02, 'Dec 29 13:05:02', 2026-12-29T13:05:02 or
+    /// 2026-12-29T12:05:02Z. Seconds may have a fraction.
+    #[arg(long, value_name = "FRAME|TIME")]
+    at: Option<Point>,
 }
 
 /// A fabric, as a capture leaves it.
@@ -35,20 +44,32 @@ impl Replay {
     pub fn of(path: &Path, At { at }: At, models: &[Model]) -> anyhow::Result<Self> {
         let mut fabric = Fabric::new(models);
         let mut pipeline = Pipeline::new(&SCHEMA);
-        (pipeline.last_frame, pipeline.all_frames) = (at, true);
-        let summary = input::scan(path, &mut pipeline, vec![&mut fabric])?;
+        pipeline.all_frames = true;
+        if let Some(Point::Frame(frame)) = at {
+            pipeline.last_frame = Some(frame);
+        }
+        let mut source = input::open(path)?;
+        let (summary, miss) = if let Some(Point::Time(when)) = at {
+            let mut until = Until::new(&mut *source, when);
+            let mut summary = input::scan_source(&mut until, &mut pipeline, vec![&mut fabric])?;
+            summary.stopped_early = until.has_stopped;
+            (summary, until.miss())
+        } else {
+            (input::scan_source(&mut *source, &mut pipeline, vec![&mut fabric])?, None)
+        };
+        let name = source.name().to_owned();
+        input::note_if_no_mads(&name, &summary);
         let (first_time, last_frame) = (summary.first_time, summary.frames());
         fabric.finish();
-        let name = if path == Path::new("-") {
-            "standard input".into()
-        } else {
-            path.display().to_string()
-        };
-        if at > Some(last_frame) {
+        if pipeline.last_frame > Some(last_frame) {
             console::note(format_args!("{name}: the last frame is {last_frame}"));
         }
         let (stopped_early, damage) = (summary.stopped_early, summary.damage);
-        Ok(Self { fabric, first_time, last_frame, name, stopped_early, damage })
+        let replay = Self { fabric, first_time, last_frame, name, stopped_early, damage };
+        match miss {
+            Some(miss) => Err(replay.not_found(miss)),
+            None => Ok(replay),
+        }
     }
 
     /// Whether there is subnet management. If not, says so.

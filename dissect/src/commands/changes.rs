@@ -4,6 +4,7 @@ use std::io::BufWriter;
 use std::path::{Path, PathBuf};
 
 use crate::console::{self, Color, Outcome, Stdout, Usage};
+use crate::options::Time;
 use crate::replay::{At, Replay};
 use mad_fabric::documents::changes::{self, Options};
 use mad_fabric::documents::comparison;
@@ -12,6 +13,7 @@ use mad_fabric::model::{Comparison, Keys, Model};
 const EXAMPLES: &str = "\
 Examples:
   maddump changes sm.pcap                    sweeps, outages and what Sets altered
+  maddump changes -t ad sm.pcap              with local times, to lay beside syslog
   maddump changes -V sm.pcap | grep leaf02   all that happened to one node
   maddump changes before.pcap after.pcap     how two fabrics differ";
 
@@ -32,6 +34,10 @@ pub struct Args {
     #[arg(short = 'T', long, value_name = "FORMAT", default_value = "text")]
     format: Format,
 
+    /// The time of each event, in text
+    #[arg(short = 't', long, value_name = "FORM", default_value = "r")]
+    time: Time,
+
     /// Show management keys, which are otherwise hidden
     #[arg(short = 'K', long)]
     show_keys: bool,
@@ -50,8 +56,8 @@ enum Format {
 
 pub fn run(args: Args) -> Outcome {
     let keys = if args.show_keys { Keys::Shown } else { Keys::Hidden };
-    let options =
-        Options { detail: args.detail, keys, color: args.color.is_on(), ..Options::default() };
+    let (color, clock) = (args.color.is_on(), args.time.clock());
+    let options = Options { detail: args.detail, keys, color, clock, ..Options::default() };
     match &args.later {
         Some(later) => compare([&args.file, later], args.format, &options),
         None => list(&args.file, args.format, options),

@@ -1,6 +1,7 @@
 //! `maddump report`.
 
 use crate::console::{self, Color, Outcome};
+use crate::options::Time;
 use crate::{SCHEMA, input};
 use mad_dissect::fields::Selector;
 use mad_dissect::{Filter, Pipeline};
@@ -29,6 +30,10 @@ pub struct Args {
     /// Show N rows of each list [default: 8 in text, 20 in HTML, 1000 in JSON]
     #[arg(long, value_name = "N")]
     limit: Option<usize>,
+
+    /// The time of each finding, in text and HTML
+    #[arg(short = 't', long, value_name = "FORM", default_value = "ad")]
+    time: Time,
 
     /// Show keys and raw bytes that may hold one, which the report otherwise hides
     #[arg(short = 'K', long)]
@@ -64,6 +69,8 @@ pub fn run(args: Args) -> Outcome {
         file: args.file.display().to_string(),
         filter: args.filter,
         by: args.by,
+        clock: args.time.clock(),
+        start: summary.first_time,
         limit: args.limit.unwrap_or(match args.format {
             Format::Text => 8,
             Format::Html => 20,

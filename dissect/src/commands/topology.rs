@@ -11,8 +11,9 @@ const EXAMPLES: &str = "\
 Examples:
   maddump topology sm.pcap > fabric.net           for ibsim -s fabric.net
   maddump topology sm.pcap --at 400               as it was at frame 400
+  maddump topology sm.pcap --at 13:05:02          or at a time from a log
   maddump topology sm.pcap --node 0,1,31          the node at the end of a route
-  maddump topology sm.pcap -T svg > fabric.svg    a picture, with trouble in red";
+  maddump topology sm.pcap -T svg > fabric.svg    a picture, with trouble marked";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -40,7 +41,7 @@ enum Format {
     Dot,
     /// One object, with nodes and links
     Json,
-    /// A picture, with trouble in red
+    /// A picture, with trouble marked
     Svg,
 }
 

@@ -11,6 +11,7 @@ const EXAMPLES: &str = "\
 Examples:
   maddump trace sm.pcap 1 14
   maddump trace sm.pcap node0000 0x0000000000100011 --at 400
+  maddump trace sm.pcap 1 14 --at 'Dec 29 13:05:02'
 
 The exit status is 0 whether or not the path arrives.";
 

@@ -95,7 +95,7 @@ impl App {
         let Options { file, filter, pipeline, line, has_color } = options;
         let query = Query::new(filter.as_deref().unwrap_or_default())?;
         Ok(Self {
-            index: Index::open(&file, pipeline)?,
+            index: Index::open(&file, pipeline, line.show_keys)?,
             list: List::new(query),
             summaries: Summaries::default(),
             details: Details::new(line.show_keys),
@@ -119,6 +119,12 @@ impl App {
     /// Why the capture could not be read to its end.
     pub fn damage(&self) -> Option<&str> {
         if let State::Damaged(reason) = &self.index.state { Some(reason) } else { None }
+    }
+
+    /// What the report finds at the selected packet.
+    pub(super) fn finding(&self) -> Option<String> {
+        let frame = self.index.spool.frame_number(self.list.cursor()?);
+        self.index.findings.describe(frame).map(|text| printable(&text))
     }
 
     /// Does a slice of the filtering, searching and saving, and brings the panes up to date.
@@ -198,17 +204,21 @@ impl App {
             Target::Text(text, ..) => _ = self.details.reveal_first(|row| text.is_match(row.text)),
             Target::Response(_) => {}
         }
-        if seek.has_wrapped {
-            self.say(if seek.is_forward {
-                "went on from the start"
-            } else {
-                "went on from the end"
-            });
+        let wrap = if seek.is_forward { "went on from the start" } else { "went on from the end" };
+        let finding = self.finding().filter(|_| matches!(seek.target, Target::Problem));
+        match (seek.has_wrapped, finding) {
+            (true, Some(finding)) => self.say(format!("{wrap}. {finding}")),
+            (true, None) => self.say(wrap),
+            (false, Some(finding)) => self.say(finding),
+            (false, None) => {}
         }
     }
 
     fn give_up(&mut self, seek: Seek) {
         match seek.target {
+            Target::Problem if !self.index.has_ended() => {
+                self.say("no listed packet has a problem so far; findings come when the input ends")
+            }
             Target::Problem => self.say("no listed packet has a problem"),
             Target::Text(..) => self.complain("no listed packet has this text"),
             Target::Response(_) => self.complain("the capture has no response to this request"),

@@ -1,10 +1,12 @@
-//! Reads and tracks the capture on a thread of its own.
+//! Reads, tracks and analyses the capture on a thread of its own.
 
+use super::findings::Findings;
 use super::spool::{self, Spool, Spooler, Written};
 use crate::input;
 use mad_dissect::output::Batch;
 use mad_dissect::source::Progress;
 use mad_dissect::{Output, Pipeline, Source};
+use mad_fabric::{Analysis, Question};
 use std::io;
 use std::num::NonZero;
 use std::path::Path;
@@ -21,6 +23,8 @@ pub struct Index {
     pub state: State,
     /// What the listing says on standard error at the end of a capture.
     pub notes: Vec<String>,
+    /// There are none until the capture has ended.
+    pub findings: Findings,
     updates: Receiver<Update>,
 }
 
@@ -38,17 +42,19 @@ enum Update {
     Packets(Written),
     State(State),
     Notes(Vec<String>),
+    Findings(Findings),
 }
 
 impl Index {
     /// Fails if the input is no capture at all.
-    pub fn open(file: &Path, pipeline: Pipeline) -> anyhow::Result<Self> {
+    pub fn open(file: &Path, pipeline: Pipeline, show_keys: bool) -> anyhow::Result<Self> {
         let mut source = input::open(file)?;
         let (spooler, spool) = spool::create().map_err(spool_failure)?;
         let (sender, updates) = mpsc::channel();
         let state = if source.progress().is_live() { State::Live } else { State::Reading(0.0) };
-        let index = Self { spool, name: source.name().into(), state, notes: Vec::new(), updates };
-        let mut indexer = Indexer { spooler, sender, remarks: Vec::new() };
+        let (name, notes, findings) = (source.name().into(), Vec::new(), Findings::default());
+        let index = Self { spool, name, state, notes, findings, updates };
+        let mut indexer = Indexer { spooler, sender, remarks: Vec::new(), show_keys };
         thread::Builder::new().name("index".into()).spawn(move || {
             let ending = indexer.read(&mut *source, pipeline).map_err(|error| format!("{error:#}"));
             _ = indexer
@@ -66,6 +72,7 @@ impl Index {
                 Ok(Update::Packets(written)) => self.spool.extend(written),
                 Ok(Update::State(state)) => self.state = state,
                 Ok(Update::Notes(notes)) => self.notes = notes,
+                Ok(Update::Findings(findings)) => self.findings = findings,
                 Err(TryRecvError::Empty) => break,
                 Err(TryRecvError::Disconnected) => anyhow::bail!("the reading thread panicked"),
             }
@@ -88,19 +95,27 @@ struct Indexer {
     spooler: Spooler,
     sender: Sender<Update>,
     remarks: Vec<String>,
+    show_keys: bool,
 }
 
 impl Indexer {
     fn read(&mut self, source: &mut dyn Source, mut pipeline: Pipeline) -> anyhow::Result<()> {
         // The main thread needs a core too.
         pipeline.threads = Some(NonZero::<usize>::MIN);
-        let mut summary = pipeline.run(source, &mut [self])?;
+        let mut analysis =
+            Analysis::new(Question { show_keys: self.show_keys, ..Question::default() });
+        let [fabric, traffic] = analysis.outputs();
+        let mut summary = pipeline.run(source, &mut [self, fabric, traffic])?;
+        let transfers = summary.tracker.reassembler.finish();
         let mut notes = std::mem::take(&mut self.remarks);
         if summary.damage.is_none() {
             notes.extend(summary.tracker.closing_notes());
             notes.extend(summary.without_mads().filter(|_| !pipeline.all_frames));
         }
         self.send(Update::Notes(notes))?;
+        let damage = summary.damage.as_ref().map(ToString::to_string);
+        let diagnosis = analysis.conclude(&transfers, damage.as_deref());
+        self.send(Update::Findings(Findings::new(diagnosis.verdict.findings)))?;
         Ok(summary.intact()?)
     }
 

@@ -1,6 +1,7 @@
 //! Long jobs: going to a frame, searching and saving. Each advances a packet at a time, so that the
 //! viewer can answer keys in between.
 
+use super::findings::Findings;
 use super::index::Index;
 use super::list::Query;
 use super::summary::has_problem;
@@ -45,6 +46,10 @@ impl Task {
         Ok(if step == Step::Exhausted && index.is_pending() { Step::Waiting } else { step })
     }
 
+    pub fn seeks_problem(&self) -> bool {
+        matches!(self, Self::Seek(Seek { target: Target::Problem, .. }))
+    }
+
     /// What it is doing, and how many packets it has been through.
     pub fn progress(&self) -> Option<(&'static str, usize)> {
         match self {
@@ -64,9 +69,9 @@ pub enum Target {
 }
 
 impl Target {
-    fn is(&self, packet: &Packet) -> bool {
+    fn is(&self, packet: &Packet, findings: &Findings) -> bool {
         match self {
-            Self::Problem => has_problem(packet),
+            Self::Problem => findings.point_to(packet.frame.number) || has_problem(packet),
             Self::Text(pattern, line, tree) => {
                 let mut text = String::new();
                 line.push(packet, false, &mut text);
@@ -100,6 +105,10 @@ impl Seek {
     }
 
     fn step(&mut self, index: &mut Index) -> io::Result<Step> {
+        // Any packet may turn out to be a finding's.
+        if matches!(self.target, Target::Problem) && index.is_pending() {
+            return Ok(Step::Waiting);
+        }
         let len = index.spool.len();
         let next = self.at.checked_add_signed(if self.is_forward { 1 } else { -1 });
         self.at = match next.filter(|&next| next < len) {
@@ -113,8 +122,9 @@ impl Seek {
             }
         };
         self.tried += 1;
-        let is_found = (index.spool)
-            .with_packet(self.at, |packet| self.query.matches(packet) && self.target.is(packet))?;
+        let is_found = index.spool.with_packet(self.at, |packet| {
+            self.query.matches(packet) && self.target.is(packet, &index.findings)
+        })?;
         Ok(if is_found { Step::Found(self.at) } else { Step::Worked })
     }
 }

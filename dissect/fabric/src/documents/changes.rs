@@ -7,10 +7,12 @@ pub use lines::json;
 
 use std::collections::BTreeMap;
 
+use super::times::Times;
 use super::{push_line, words};
 use crate::model::{Fabric, Keys, Moment, Rerouting, Sweep, SweepKind, Topology};
 use mad_dissect::Timestamp;
 use mad_dissect::fields::text::Seconds;
+use mad_dissect::output::line::Clock;
 use mad_dissect::output::{FAILURE, HEADING, styled};
 use rows::Row;
 
@@ -18,7 +20,7 @@ use rows::Row;
 const BRIEF_LIMIT: usize = 8;
 
 /// How to show a timeline or a comparison.
-#[derive(Debug, Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub struct Options {
     /// Whether to name everything, and list each Set.
     pub detail: bool,
@@ -28,6 +30,8 @@ pub struct Options {
     pub color: bool,
     /// What times count from.
     pub epoch: Timestamp,
+    /// How the text shows times.
+    pub clock: Clock,
 }
 
 impl Options {
@@ -43,6 +47,12 @@ impl Options {
 
     fn elapsed(&self, at: Moment) -> i64 {
         at.time.0.saturating_sub(self.epoch.0)
+    }
+
+    /// The time for a heading or a summary, if the clock does not count from within the capture.
+    fn absolute(&self, at: Moment) -> Option<String> {
+        let is_absolute = matches!(self.clock, Clock::Epoch | Clock::Wall(..));
+        is_absolute.then(|| Times::new(&self.clock, self.epoch).phrase(at.time))
     }
 }
 
@@ -61,6 +71,7 @@ pub fn text(fabric: &Fabric, options: &Options) -> String {
     for row in rows::all(fabric, options) {
         sections.entry(fabric.history().section(row.at.frame)).or_default().push(row);
     }
+    let mut times = Times::new(&options.clock, options.epoch);
     for (section, mut rows) in sections {
         match fabric.history().sweep_of(section) {
             Some(sweep) => push_sweep(&mut out, sweep, options),
@@ -68,9 +79,7 @@ pub fn text(fabric: &Fabric, options: &Options) -> String {
         }
         rows.sort_by_key(|row| row.at.frame);
         for Row { at, label, is_trouble, text } in rows {
-            let mut time = String::new();
-            Seconds(options.elapsed(at)).push_to(&mut time, 6);
-            out += &format!("{:>8} {time:>11}  ", at.frame);
+            out += &format!("{:>8} {:>11}  ", at.frame, times.cell(at.time));
             let style = (options.color && is_trouble).then_some(FAILURE);
             styled(&mut out, style, |out| *out += &format!("{label:<14}"));
             push_line(&mut out, text);
@@ -87,10 +96,10 @@ fn push_outages(out: &mut String, fabric: &Fabric, options: &Options) {
     options.heading(out, "Unreachable");
     for group in groups.iter().take(options.limit()) {
         let (count, span) = (words::count(group.len(), "node"), words::outage_span(group));
-        push_line(
-            out,
-            format_args!("  {count} {span}: {}", words::cause(topology, group[0].cause)),
-        );
+        let since = group.iter().map(|outage| outage.since).min();
+        let time = since.and_then(|at| options.absolute(at)).map(|time| format!("  [{time}]"));
+        let cause = words::cause(topology, group[0].cause);
+        push_line(out, format_args!("  {count} {span}: {cause}{}", time.unwrap_or_default()));
         let nodes = group.iter().map(|outage| words::outage_node(topology, outage));
         push_line(out, format_args!("    {}", words::list(nodes, options.limit())));
     }
@@ -128,12 +137,15 @@ fn push_sweep(out: &mut String, sweep: &Sweep, options: &Options) {
         1 => one.to_owned(),
         count => format!("{count} {several} that changed nothing"),
     };
-    let mut start = String::new();
-    Seconds(options.elapsed(sweep.start)).push_to(&mut start, 3);
+    let start = options.absolute(sweep.start).unwrap_or_else(|| {
+        let mut seconds = String::new();
+        Seconds(options.elapsed(sweep.start)).push_to(&mut seconds, 3);
+        seconds + " s"
+    });
     let frames = format!("frames {} to {}", sweep.start.frame, sweep.end.frame);
     let (requests, took) =
         (words::count(sweep.requests(), "request"), words::duration(sweep.duration()));
-    options.heading(out, format_args!("{title} at {start} s, {frames}: {requests} in {took}"));
+    options.heading(out, format_args!("{title} at {start}, {frames}: {requests} in {took}"));
     if sweep.phases.len() > 1 {
         let phases = sweep.phases.iter();
         let phases = phases.map(|phase| {

@@ -1,11 +1,15 @@
 //! The topology as a Graphviz graph.
 
+use super::stand_in_id;
 use crate::model::{NodeId, Topology};
 use mad_dissect::fields::text::printable;
 
 /// The nodes that are not cut off, and their links. A link that is not Active is dashed.
 pub fn dot(topology: &Topology) -> String {
-    let id = |node: NodeId| format!("\"{}\"", topology[node].guid);
+    let id = |node: NodeId| match &topology[node] {
+        details if details.is_stand_in() => format!("\"{}\"", stand_in_id(topology, node)),
+        details => format!("\"{}\"", details.guid),
+    };
     let mut lines = vec![
         "graph fabric {".to_owned(),
         "  graph [overlap=false];".to_owned(),

@@ -7,6 +7,7 @@ mod json;
 mod netdiscover;
 mod picture;
 pub mod report;
+mod times;
 pub mod trace;
 
 pub use dot::dot;
@@ -14,6 +15,7 @@ pub use json::topology_json;
 pub use netdiscover::netdiscover;
 pub use picture::{Marks, picture};
 
+use crate::model::{NodeId, Topology};
 use crate::words;
 use mad_dissect::fields::text::escaped;
 
@@ -21,4 +23,12 @@ use mad_dissect::fields::text::escaped;
 fn push_line(out: &mut String, line: impl std::fmt::Display) {
     escaped(out, |out| _ = std::fmt::Write::write_fmt(out, format_args!("{line}")));
     out.push('\n');
+}
+
+/// Identifies a capturing host whose GUID is unknown, by the port that its link leads to.
+fn stand_in_id(topology: &Topology, node: NodeId) -> String {
+    match topology.ports(node).find_map(|(_, port)| port.peer) {
+        Some(far) => format!("at-{:016x}-port-{}", topology[far.node].guid.0, far.number),
+        None => "unknown".into(),
+    }
 }

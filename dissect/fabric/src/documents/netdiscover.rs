@@ -4,6 +4,7 @@ use std::fmt::{self, Write};
 
 use mad_codec::ib::smp::NodeType;
 
+use super::stand_in_id;
 use crate::model::{NodeId, PortId, Topology};
 use mad_dissect::fields::text::is_control;
 
@@ -11,6 +12,10 @@ const UNKNOWN: &str = "?";
 
 /// What ibnetdiscover prints for a width and a speed that it does not know.
 const UNKNOWN_RATE: &str = "?????";
+
+/// The format needs a number of ports, so this says what that number is worth.
+const STAND_IN: &str =
+    "# The capturing host. Its GUID, vendor and number of ports are unknown; it has at least:";
 
 /// The nodes that are not cut off, in ibnetdiscover's order, or `only` that one.
 pub fn netdiscover(topology: &Topology, frame: u64, only: Option<NodeId>) -> String {
@@ -35,7 +40,7 @@ fn write_all(out: &mut String, topology: &Topology, frame: u64) -> fmt::Result {
         writeln!(out, "# {state}: {a} to {b}")?;
     }
     for kind in [NodeType::Switch, NodeType::Ca, NodeType::Router] {
-        for (node, _) in topology.present_nodes().rev().filter(|(_, node)| node.kind == kind) {
+        for node in in_order(topology, kind) {
             out.push('\n');
             write_node(out, topology, node)?;
         }
@@ -43,9 +48,22 @@ fn write_all(out: &mut String, topology: &Topology, frame: u64) -> fmt::Result {
     Ok(())
 }
 
+/// ibsim gives a node without a GUID the one after that of the node before it. So such nodes follow
+/// the highest GUID, where the next is free.
+fn in_order(topology: &Topology, kind: NodeType) -> Vec<NodeId> {
+    let nodes = topology.present_nodes().rev().filter(|(_, node)| node.kind == kind);
+    let (stand_ins, mut known): (Vec<_>, Vec<_>) =
+        nodes.map(|(id, _)| id).partition(|&id| topology[id].is_stand_in());
+    let highest = (0..known.len()).max_by_key(|&index| topology[known[index]].guid.0);
+    let rest = known.split_off(highest.map_or(0, |index| index + 1));
+    [known, stand_ins, rest].concat()
+}
+
 fn write_node(out: &mut String, topology: &Topology, node_id: NodeId) -> fmt::Result {
     let node = &topology[node_id];
-    writeln!(out, "vendid={:#x}\ndevid={:#x}", node.vendor_id, node.device_id)?;
+    if !node.is_stand_in() {
+        writeln!(out, "vendid={:#x}\ndevid={:#x}", node.vendor_id, node.device_id)?;
+    }
     if node.system_guid.0 != 0 {
         writeln!(out, "sysimgguid={:#x}", node.system_guid.0)?;
     }
@@ -66,6 +84,7 @@ fn write_node(out: &mut String, topology: &Topology, node_id: NodeId) -> fmt::Re
             writeln!(out, "Switch\t{heading} {port0} port 0 {}", own_lids(topology, own))?;
         }
         (NodeType::Router, _) => writeln!(out, "rtguid={:#x}\nRt\t{heading}", node.guid.0)?,
+        _ if node.is_stand_in() => writeln!(out, "{STAND_IN}\nCa\t{heading}")?,
         _ => writeln!(out, "caguid={:#x}\nCa\t{heading}", node.guid.0)?,
     }
     let links = topology.ports(node_id).filter_map(|(near, port)| Some((near, port.peer?)));
@@ -90,6 +109,9 @@ fn write_link(out: &mut String, topology: &Topology, near: PortId, far: PortId) 
 }
 
 fn id(topology: &Topology, node: NodeId) -> String {
+    if topology[node].is_stand_in() {
+        return format!("\"H-{}\"", stand_in_id(topology, node));
+    }
     let letter = match topology[node].kind {
         NodeType::Switch => 'S',
         NodeType::Router => 'R',

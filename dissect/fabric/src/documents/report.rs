@@ -4,19 +4,24 @@
 //! text and the page lay it out.
 
 mod charts;
+mod findings;
 mod html;
 mod statistics;
 mod text;
 
-use mad_dissect::Severity;
+use hashlink::LinkedHashMap;
+use mad_dissect::Timestamp;
 use mad_dissect::output::json::printable;
+use mad_dissect::output::line::Clock;
 use maud::Markup;
 use serde::Serialize;
 
+use super::times::Times;
 use super::{Marks, picture};
 use crate::model::rows::Id;
 use crate::words::{Nanos, count};
-use crate::{CheckResult, Diagnosis, Finding, Who};
+use crate::{CheckResult, Diagnosis, Who};
+use findings::Findings;
 use statistics::Statistics;
 
 /// Findings and groups are worth this many times the rows of another list.
@@ -33,6 +38,10 @@ pub struct Options {
     pub by: Option<String>,
     /// Rows of each list.
     pub limit: usize,
+    /// How the text and the page show times.
+    pub clock: Clock,
+    /// The time of the capture's first frame.
+    pub start: Timestamp,
 }
 
 /// A diagnosis, ready to be printed.
@@ -44,6 +53,8 @@ pub struct Report {
     frames: u64,
     mads: u64,
     duration: Nanos,
+    #[serde(skip)]
+    start: Option<String>,
     healthy: bool,
     verdict: String,
     #[serde(skip)]
@@ -51,8 +62,8 @@ pub struct Report {
     #[serde(skip)]
     coverage: Vec<String>,
     checks: Vec<CheckResult>,
-    findings: Vec<Finding>,
-    findings_left_out: usize,
+    #[serde(flatten)]
+    findings: Findings,
     unanswered: Vec<Unanswered>,
     unanswered_left_out: u64,
     errors: Vec<Failed>,
@@ -85,12 +96,9 @@ struct Failed {
 impl Report {
     /// Lays out a diagnosis.
     pub fn new(mut diagnosis: Diagnosis, options: Options) -> Self {
-        let picture = marked_picture(&diagnosis);
-        let mut findings = std::mem::take(&mut diagnosis.verdict.findings);
-        let findings_left_out = cap(&mut findings, options.limit.saturating_mul(LONG_LIST));
-        findings
-            .iter_mut()
-            .for_each(|it| it.targets_left_out = cap(&mut it.targets, options.limit));
+        let findings = std::mem::take(&mut diagnosis.verdict.findings);
+        let picture = picture(&diagnosis.fabric, &Marks::of(&findings, &diagnosis.fabric));
+        let start = Times::new(&options.clock, options.start).start();
 
         let counts = &diagnosis.statistics;
         let unanswered = counts.unanswered.entries.iter().map(|it| Unanswered {
@@ -112,8 +120,8 @@ impl Report {
             mads: counts.mads,
             duration: Nanos(diagnosis.requests.clock.elapsed()),
             healthy: diagnosis.verdict.is_healthy,
-            findings,
-            findings_left_out,
+            start: start.filter(|_| is_recorded(options.start, &options)),
+            findings: Findings::new(findings, &options),
             unanswered: unanswered.collect(),
             unanswered_left_out: counts.unanswered.left_out,
             errors: errors.collect(),
@@ -137,7 +145,7 @@ impl Report {
         printable(serde_json::to_string(self).expect("a report has only strings as keys") + "\n")
     }
 
-    /// As in `852 MADs in 3.66s`.
+    /// As in `852 MADs in 3.66s from 2026-12-29 13:05:02 UTC`.
     fn extent(&self) -> String {
         let among = if self.frames > self.mads {
             format!(" among {} frames", self.frames)
@@ -145,13 +153,28 @@ impl Report {
             String::new()
         };
         let filter = self.filter.as_ref().map(|filter| format!(", narrowed to {filter}"));
+        let start = self.start.as_ref().map(|start| format!(" from {start}")).unwrap_or_default();
         format!(
-            "{}{among} in {}{}",
+            "{}{among} in {}{start}{}",
             count(self.mads, "MAD"),
             self.duration,
             filter.unwrap_or_default()
         )
     }
+
+    /// The traffic that the capture lacks, each with the checks that need it.
+    fn gaps(&self) -> impl Iterator<Item = (&'static str, String)> {
+        let mut gaps = LinkedHashMap::<_, Vec<_>>::new();
+        for (needs, kind) in self.checks.iter().filter_map(|it| Some((it.needs?, it.kind))) {
+            gaps.entry(needs).or_insert_with(Vec::new).push(kind);
+        }
+        gaps.into_iter().map(|(needs, kinds)| (needs, kinds.join(", ")))
+    }
+}
+
+/// A file has the time 0 for a packet that came without one, and that is no date.
+fn is_recorded(time: Timestamp, options: &Options) -> bool {
+    time != Timestamp(0) || matches!(options.clock, Clock::Relative | Clock::Delta)
 }
 
 /// Cuts a list to `limit`, and returns how many entries that left out.
@@ -168,17 +191,6 @@ fn more(left_out: usize) -> Option<String> {
 /// Who had an address at `frame`.
 fn who(diagnosis: &Diagnosis, party: Option<Id>, frame: u64) -> Option<Who> {
     Some(Who::party(&diagnosis.fabric, diagnosis.requests.parties.party(party)?, frame))
-}
-
-/// The fabric, with the targets of errors and warnings marked.
-fn marked_picture(Diagnosis { fabric, verdict, .. }: &Diagnosis) -> Option<Markup> {
-    let mut marks = Marks::trouble(fabric);
-    for finding in verdict.findings.iter().filter(|finding| finding.severity != Severity::Note) {
-        for node in finding.targets.iter().filter_map(|place| place.who.node) {
-            marks.node(node, &finding.title);
-        }
-    }
-    picture(fabric, &marks)
 }
 
 fn notes(

@@ -16,7 +16,8 @@ pub fn text(topology: &Topology, path: &Path) -> String {
     };
     let end_node = |port: PortId| {
         let (node, number) = (&topology[port.node], topology.end_port(port).number);
-        format!("{} {{{}}} portnum {number} {}", words::kind(node.kind), node.guid, details(port))
+        let guid = if node.is_stand_in() { "?".into() } else { node.guid.to_string() };
+        format!("{} {{{guid}}} portnum {number} {}", words::kind(node.kind), details(port))
     };
     let mut out = String::new();
     push_line(&mut out, format_args!("From {}", end_node(path.from)));

@@ -6,6 +6,7 @@ use crate::view::completion::{self, Completion};
 use crate::view::index::State;
 use crate::view::prompt::{Prompt, Question, one_line};
 use crate::view::scroll::Scroll;
+use crate::view::task::Task;
 use mad_dissect::fields::text::printable;
 use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
@@ -112,12 +113,15 @@ impl Status {
             _ if app.prompt.is_some() => {
                 Line::styled("Enter applies  Esc cancels  Tab completes  ↓ ↑ choose", QUIET)
             }
+            _ if app.index.is_pending() && app.task.as_ref().is_some_and(Task::seeks_problem) => {
+                Line::raw("waiting for the findings; Esc cancels")
+            }
             (None, Some(field)) if app.focus != Pane::List => Line::from_iter([
                 Span::styled(field.name.clone(), ACCENT),
                 Span::raw("  "),
                 Span::raw(completion::describe(&field.name).unwrap_or_default()),
             ]),
-            _ => Line::styled(HINT, QUIET),
+            _ => app.finding().map_or(Line::styled(HINT, QUIET), Line::raw),
         };
         Self { above, last, progress }
     }

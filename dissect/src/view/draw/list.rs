@@ -14,16 +14,22 @@ use std::path::Path;
 /// In a narrower list, the time would push out the details.
 const MIN_WIDTH_FOR_TIME: u16 = 100;
 
-fn line(summary: &Summary, widths: [usize; 4], shows_time: bool) -> Line<'static> {
+fn line(
+    summary: &Summary,
+    has_finding: bool,
+    widths: [usize; 4],
+    shows_time: bool,
+) -> Line<'static> {
     let Summary { columns: [number, time, ends, operation], details, has_problem } = summary;
     let [number_width, time_width, ends_width, operation_width] = widths;
     let time = if shows_time { format!("{time:>time_width$}  ") } else { String::new() };
-    let mark = failure_mark(*has_problem);
+    let has_problem = *has_problem || has_finding;
+    let mark = failure_mark(has_problem);
     let text = format!(
         "{mark} {number:>number_width$}  {time}{ends:ends_width$}  \
          {operation:operation_width$}  {details}"
     );
-    Line::styled(text, failure_style(*has_problem))
+    Line::styled(text, failure_style(has_problem))
 }
 
 pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) -> io::Result<()> {
@@ -52,7 +58,11 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) -> io::Result<()> {
     let widths = std::array::from_fn(|column| {
         summaries.clone().map(|it| it.columns[column].chars().count()).max().unwrap_or(0)
     });
-    let lines: Vec<_> = summaries.map(|summary| line(summary, widths, app.shows_time)).collect();
+    let lines = summaries.zip(&positions).map(|(summary, &position)| {
+        let has_finding = app.index.findings.point_to(app.index.spool.frame_number(position));
+        line(summary, has_finding, widths, app.shows_time)
+    });
+    let lines: Vec<_> = lines.collect();
     frame.render_widget(Paragraph::new(lines).scroll((0, app.list.scroll.shift)), area);
     if let Some(row) = cursor.and_then(|row| row.checked_sub(window.start)) {
         mark_row(frame, area, row, has_focus);

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
-use crate::model::{Fabric, NodeId};
+use super::Marks;
+use crate::model::{Fabric, Node, NodeId};
 use mad_dissect::fields::text::printable;
 
 pub(super) const MARGIN: i64 = 10;
@@ -15,7 +16,8 @@ const NARROWEST_COLUMN: i64 = 30;
 const WIDEST_COLUMN: i64 = 200;
 const SWITCH_THICKNESS: i64 = 20;
 const TIER_GAP: i64 = 110;
-const HOST_GAP: i64 = 16;
+/// Leaves room for the mark of a host's link.
+const HOST_GAP: i64 = 44;
 const MAX_LABEL: usize = 20;
 
 /// A box, with a label if it is a switch.
@@ -27,6 +29,22 @@ pub(super) struct Shape {
     pub label: Option<String>,
 }
 
+impl Shape {
+    /// Where a badge hides no label.
+    pub fn badge(&self) -> (i64, i64) {
+        match self.label {
+            Some(_) => (self.x + self.width + 2, self.y),
+            None => (self.x + self.width / 2, self.y + self.height / 2),
+        }
+    }
+}
+
+/// The course of a link.
+pub(super) struct Line {
+    pub path: String,
+    pub middle: (i64, i64),
+}
+
 #[derive(Default)]
 pub(super) struct Layout {
     pub shapes: HashMap<NodeId, Shape>,
@@ -35,8 +53,8 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub fn new(fabric: &Fabric) -> Self {
-        let mut hosts = hosts_by_switch(fabric);
+    pub fn new(fabric: &Fabric, marks: &Marks) -> Self {
+        let mut hosts = hosts_by_switch(fabric, marks);
         let tiers = tiers(fabric);
         let strays = hosts.remove(&None).unwrap_or_default();
         let columns = tiers.iter().map(Vec::len).max().unwrap_or(1) as i64;
@@ -64,21 +82,18 @@ impl Layout {
         layout
     }
 
-    /// The path data of a link.
-    pub fn line(&self, a: NodeId, b: NodeId) -> String {
-        let mut ends = [&self.shapes[&a], &self.shapes[&b]];
+    pub fn line(&self, a: NodeId, b: NodeId) -> Option<Line> {
+        let mut ends = [self.shapes.get(&a)?, self.shapes.get(&b)?];
         ends.sort_by_key(|shape| shape.y);
         let ([upper, lower], [from, to]) = (ends, ends.map(|shape| shape.x + shape.width / 2));
+        let (x, y) = ((from + to) / 2, lower.y);
         if upper.y == lower.y {
-            let rise = (20 + (from - to).abs() / 4).min(TIER_GAP);
-            return format!(
-                "M{from} {0}Q{1} {2} {to} {0}",
-                upper.y,
-                (from + to) / 2,
-                upper.y - rise
-            );
+            let rise = (30 + (from - to).abs() / 4).min(TIER_GAP);
+            let path = format!("M{from} {y}Q{x} {} {to} {y}", y - rise);
+            return Some(Line { path, middle: (x, y - rise / 2) });
         }
-        format!("M{from} {}L{to} {}", upper.y + upper.height, lower.y)
+        let top = upper.y + upper.height;
+        Some(Line { path: format!("M{from} {top}L{to} {y}"), middle: (x, (top + y) / 2) })
     }
 
     /// Labels stand upright where they would not fit side by side.
@@ -124,15 +139,19 @@ fn neighbors(fabric: &Fabric, node: NodeId) -> impl Iterator<Item = NodeId> {
     peers.map(|peer| peer.node).filter(|&peer| fabric.topology()[peer].is_switch())
 }
 
-/// Each host is under its first switch, in the order of that switch's ports.
-fn hosts_by_switch(fabric: &Fabric) -> BTreeMap<Option<NodeId>, Vec<NodeId>> {
+/// Each host is under its first switch, in the order of that switch's ports. Those with a marked link
+/// come first, so that the mark crosses no other host.
+fn hosts_by_switch(fabric: &Fabric, marks: &Marks) -> BTreeMap<Option<NodeId>, Vec<NodeId>> {
     let topology = fabric.topology();
-    let hosts = topology.nodes().filter(|(_, node)| !node.is_switch()).map(|(id, _)| {
+    let marked: HashSet<_> = marks.links.keys().flatten().map(|end| end.node).collect();
+    // A stand-in that is cut off has turned out to be a host that was known already.
+    let is_host = |node: &Node| !(node.is_switch() || node.is_stand_in() && node.is_cut_off);
+    let hosts = topology.nodes().filter(|(_, node)| is_host(node)).map(|(id, _)| {
         let mut peers = topology.ports(id).filter_map(|(port, _)| fabric.last_peer(port));
         (peers.find(|peer| topology[peer.node].is_switch()), id)
     });
     let mut hosts: Vec<_> = hosts.collect();
-    hosts.sort_unstable();
+    hosts.sort_unstable_by_key(|&(port, id)| (!marked.contains(&id), port, id));
     let mut by_switch = BTreeMap::<_, Vec<_>>::new();
     for (port, host) in hosts {
         by_switch.entry(port.map(|port| port.node)).or_default().push(host);

@@ -2,9 +2,11 @@
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+use super::findings::{Entry, Family};
 use super::statistics::Table;
 use super::{Report, charts, more};
-use crate::Finding;
+use crate::words::count;
+use crate::{CheckResult, Finding, Outcome};
 use mad_dissect::fields::text::printable;
 
 /// Even a mistake in escaping could then run or fetch nothing.
@@ -32,19 +34,20 @@ impl Report {
     }
 
     fn body(&self) -> Markup {
-        let statistics = &self.statistics;
+        let (statistics, families) = (&self.statistics, self.findings.families());
         html! {
             header {
                 h1 { (self.file) }
                 p.quiet { (self.extent()) }
                 p.verdict.healthy[self.healthy] { (self.summary) }
                 @for line in &self.coverage { p.quiet { (line) } }
+                (checks(&self.checks))
             }
-            @if !self.findings.is_empty() {
+            @if !families.is_empty() || self.findings.others_left_out() > 0 {
                 section #findings {
                     h2 { "Findings" }
-                    @for it in &self.findings { (finding(it)) }
-                    (left_out(self.findings_left_out))
+                    @for it in &families { (family(it)) }
+                    (left_out(self.findings.others_left_out()))
                 }
             }
             @if let Some(picture) = &self.picture {
@@ -64,15 +67,71 @@ impl Report {
     }
 }
 
-fn finding(finding: &Finding) -> Markup {
-    let severity = finding.severity.name();
+fn checks(checks: &[CheckResult]) -> Markup {
+    let outcomes = [
+        (Outcome::Failed, "failed"),
+        (Outcome::Passed, "passed"),
+        (Outcome::NoData, "had no data"),
+    ];
+    let with = |outcome| checks.iter().filter(move |check| check.outcome == outcome);
+    let counts = outcomes.map(|(outcome, word)| format!("{} {word}", with(outcome).count()));
     html! {
-        article.(severity) {
-            h3 { span.severity { (severity) } " " (finding.title) }
-            ul { @for place in &finding.targets { li { (place) } } }
-            (left_out(finding.targets_left_out))
-            @for line in &finding.details { p { (line) } }
+        details #checks {
+            summary.quiet { "Of " (count(checks.len(), "check")) ", " (counts.join(", ")) "." }
+            table {
+                @for (outcome, word) in outcomes {
+                    @for check in with(outcome) {
+                        tr {
+                            td { (check.kind) }
+                            td { (word) }
+                            td {
+                                @if let Some(examined) = &check.examined { "examined " (examined) }
+                                @if let Some(needs) = check.needs { "needs " (needs) }
+                            }
+                        }
+                    }
+                }
+            }
         }
+    }
+}
+
+fn family(Family { cause, effects, effects_left_out }: &Family) -> Markup {
+    html! {
+        article.(cause.finding.severity.name()) {
+            h3 { (headline(*cause)) }
+            (in_full(cause.finding))
+            @if let number @ 1.. = effects.len() + effects_left_out {
+                .effects {
+                    h4 { "It had " (count(number, "effect")) }
+                    @for &effect in effects {
+                        details.(effect.finding.severity.name()) {
+                            summary {
+                                (headline(effect))
+                                span.brief.quiet { (effect.targets_in_brief().unwrap_or_default()) }
+                            }
+                            (in_full(effect.finding))
+                        }
+                    }
+                    (left_out(*effects_left_out))
+                }
+            }
+        }
+    }
+}
+
+fn headline(Entry { finding, time }: Entry) -> Markup {
+    html! {
+        @if let Some(time) = time { span.time { (time) } " " }
+        span.severity { (finding.severity.name()) } " " (finding.title)
+    }
+}
+
+fn in_full(finding: &Finding) -> Markup {
+    html! {
+        ul { @for place in &finding.targets { li { (place) } } }
+        (left_out(finding.targets_left_out))
+        @for line in &finding.details { p { (line) } }
     }
 }
 

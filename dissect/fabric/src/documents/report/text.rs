@@ -5,9 +5,10 @@ use std::fmt::Write;
 
 use anstyle::{AnsiColor, Style};
 
+use super::findings::{Entry, Family};
 use super::statistics::Table;
 use super::{Report, more};
-use crate::Finding;
+use crate::words::count;
 use mad_dissect::Severity;
 use mad_dissect::fields::text::escaped;
 use mad_dissect::output::{FAILURE, HEADING, WARNING, styled};
@@ -15,6 +16,7 @@ use mad_dissect::output::{FAILURE, HEADING, WARNING, styled};
 const HEALTHY: Style = AnsiColor::Green.on_default().bold();
 /// The width of `warning`, and two spaces.
 const INDENT: usize = 9;
+const EFFECT_INDENT: usize = INDENT + 2;
 
 struct Page {
     out: String,
@@ -28,8 +30,14 @@ impl Report {
         page.line(None, format_args!("{}: {}", self.file, self.extent()));
         page.line(Some(if self.healthy { HEALTHY } else { HEADING }), &self.summary);
         self.coverage.iter().for_each(|line| page.line(None, line));
-        self.findings.iter().for_each(|finding| page.finding(finding));
-        page.paragraph(None, more(self.findings_left_out));
+        self.findings.families().iter().for_each(|family| page.family(family));
+        page.paragraph(None, more(self.findings.others_left_out()));
+        if self.gaps().next().is_some() {
+            page.paragraph(Some(HEADING), ["What could not be checked"]);
+            for (needs, kinds) in self.gaps() {
+                page.line(None, format_args!("Without {needs}: {kinds}."));
+            }
+        }
         if self.statistics.all.requests > 0 {
             page.paragraph(Some(HEADING), ["Where the time went"]);
             self.statistics.summary().iter().for_each(|line| page.line(None, line));
@@ -60,27 +68,40 @@ impl Page {
         }
     }
 
-    fn finding(&mut self, finding: &Finding) {
+    fn indented(&mut self, indent: usize, lines: impl IntoIterator<Item: Display>) {
+        for line in lines {
+            self.line(None, format_args!("{:indent$}{line}", ""));
+        }
+    }
+
+    fn family(&mut self, Family { cause, effects, effects_left_out }: &Family) {
+        let finding = cause.finding;
+        self.out.push('\n');
+        self.headline(*cause, Some(HEADING));
+        let targets = finding.targets.iter().map(ToString::to_string);
+        let targets = targets.chain(more(finding.targets_left_out));
+        self.indented(INDENT, targets.map(|line| format!("- {line}")));
+        self.indented(INDENT, &finding.details);
+        if let number @ 1.. = effects.len() + effects_left_out {
+            self.indented(INDENT, [format!("It had {}:", count(number, "effect"))]);
+        }
+        for &effect in effects {
+            self.push(None, format_args!("{:EFFECT_INDENT$}", ""));
+            self.headline(effect, None);
+            self.indented(EFFECT_INDENT + INDENT, effect.targets_in_brief());
+        }
+        self.indented(EFFECT_INDENT, more(*effects_left_out));
+    }
+
+    fn headline(&mut self, Entry { finding, time }: Entry, title_style: Option<Style>) {
         let style = match finding.severity {
             Severity::Error => FAILURE,
             Severity::Warning => WARNING,
             Severity::Note => HEADING,
         };
-        self.out.push('\n');
         self.push(Some(style), format_args!("{:INDENT$}", finding.severity.name()));
-        self.line(Some(HEADING), &finding.title);
-        for line in finding
-            .targets
-            .iter()
-            .map(|place| place.to_string())
-            .chain(more(finding.targets_left_out))
-        {
-            self.line(None, format_args!("{:INDENT$}- {line}", ""));
-        }
-        finding
-            .details
-            .iter()
-            .for_each(|line| self.line(None, format_args!("{:INDENT$}{line}", "")));
+        self.push(title_style, &finding.title);
+        self.line(None, time.map(|time| format!("  [{time}]")).unwrap_or_default());
     }
 
     fn table(&mut self, table: &Table) {
