@@ -5,8 +5,8 @@ use mad_codec::ib::smp::PortState;
 use serde_json::{Value, json};
 
 use super::{Report, case};
-use crate::fabric::script::{SECOND, Script, host, port};
-use crate::support::{MADDUMP, Run, command, corpus, maddump_with_input, run};
+use crate::fabric::script::{SECOND, Script, host, port, switch};
+use crate::support::{MADDUMP, Run, command, corpus, ibsim, maddump_with_input, run};
 
 fn read(path: &str) -> Vec<u8> {
     std::fs::read(corpus(path)).unwrap()
@@ -86,6 +86,15 @@ fn the_limit_cuts_effects_before_causes() {
 
     let too_many = Report(json_of(&pulled_cables(6, 1).capture(), "report - --limit 1"));
     assert_eq!((too_many.causes().len(), too_many.findings().len()), (5, 5));
+}
+
+#[test]
+fn a_link_has_one_line_for_people_and_both_ends_in_json() {
+    assert_eq!(Report::of_case("degraded").targets("degraded_link").len(), 4);
+    let text = on(&case("degraded"), "report -").ok();
+    let lines = text.lines().filter(|line| line.trim().starts_with("- "));
+    let lines: Vec<_> = lines.filter(|line| line.contains("agg10 port 5")).collect();
+    assert!(matches!(lines[..], [line] if line.contains("core0 port 2")), "{text}");
 }
 
 #[test]
@@ -199,7 +208,26 @@ fn the_picture_tells_the_troubles_of_links_apart() {
 #[test]
 fn the_picture_marks_the_link_that_a_cable_left() {
     let lines = legend(&case("wire-moved-cable"));
-    assert_eq!(lines, ["link went down: h4[1]–s2[4]"]);
+    assert_eq!(lines, ["link went down: s2[4]–h4[1]"]);
+}
+
+#[test]
+fn the_picture_marks_a_dead_switch_and_not_its_neighbours() {
+    let sweep = |script: &mut Script, state| {
+        script.time += 10 * SECOND;
+        script.sweep_to_switch();
+        for exit in [2, 3] {
+            script.port("0,1", exit.into(), &port(0, state));
+            if state == PortState::Active {
+                script.node(&format!("0,1,{exit}"), &switch(0x60, exit), "spine", 4);
+            }
+        }
+    };
+    let mut script = Script::default();
+    sweep(&mut script, PortState::Active);
+    sweep(&mut script, PortState::Down);
+    let fallen = "link left Active: switch[2]–spine[2], switch[3]–spine[3]";
+    assert_eq!(legend(&script.capture()), ["switch went down: spine", fallen]);
 }
 
 /// Each case with the recording that it was made from.
@@ -250,4 +278,16 @@ fn the_host_of_a_wire_capture_gets_no_guid() {
     }
     let record = on(&capture, "topology - --node 1").ok();
     assert!(record.starts_with("# The capturing host") && !record.contains("id="), "{record}");
+}
+
+#[test]
+#[ignore = "needs ibsim"]
+fn ibsim_loads_the_fabric_of_a_wire_capture() {
+    let (file, ours) =
+        (tempfile::NamedTempFile::new().unwrap(), on(&case("wire-sweep"), "topology -"));
+    std::fs::write(&file, ours.text()).unwrap();
+    let fabric = ibsim::Fabric::start(file.path());
+    let found = run(&mut fabric.command("H-at-0000000000200000-port-1", "ibnetdiscover"), &[]).ok();
+    let count = |start| found.lines().filter(|line| line.starts_with(start)).count();
+    assert_eq!(["Ca", "Switch", "["].map(count), [12, 5, 36], "{found}");
 }

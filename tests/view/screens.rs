@@ -179,10 +179,31 @@ fn follows_a_connection_and_a_transfer() {
 #[test]
 fn goes_from_problem_to_problem() {
     let failed = frames(DIAGS, "mad.status != 0");
-    let mut viewer = Viewer::open(DIAGS, &["-Y!problems && !txn.retry"]);
+    let mut viewer = Viewer::open(DIAGS, &["-Y!problems && mad.method == GetResp"]);
     assert_eq!(viewer.press("p").shows("!     status: ").frame(), failed[0]);
     assert_eq!(viewer.press("P").shows("from the end").frame(), failed[failed.len() - 1]);
     Viewer::open(CONNECTION, &[]).press("p").shows("no listed packet has a problem");
+}
+
+#[test]
+fn visits_the_frames_of_the_reports_findings() {
+    const FAULTS: &str = "opensm/faults.pcap";
+    let report = crate::verdict::Report::of(fs::read(corpus(FAULTS)).unwrap());
+    let mut viewer = Viewer::open(FAULTS, &[]);
+    let mut stops = std::collections::BTreeMap::new();
+    while stops.insert(viewer.press("p").frame(), words(&viewer.text())).is_none() {}
+    for finding in report.findings().iter().filter(|it| it["severity"] != "note") {
+        for frame in finding["frames"].as_array().unwrap() {
+            let screen = &stops[&frame.as_u64().unwrap()];
+            assert!(screen.contains(&format!("! {frame} ")), "{screen}");
+            assert!(screen.contains("Finding "), "{screen}");
+        }
+    }
+    let first = &report.findings()[0];
+    assert!(
+        stops[&first["frames"][0].as_u64().unwrap()].contains(first["title"].as_str().unwrap())
+    );
+    assert!(stops.len() < 40, "it stops only at problems");
 }
 
 #[test]

@@ -22,7 +22,7 @@ use mad_dissect::fields::text::printable;
 
 const FONT_SIZE: i64 = 11;
 /// More marks than this of one look are drawn thin and without badges, or they would hide the fabric.
-const MAX_BOLD_MARKS: usize = 24;
+const MAX_BOLD_MARKS: usize = 12;
 
 /// An `svg` element with every node that the capture showed, or `None` if it showed none. A
 /// fabric of over 36 leaf switches is wider than a page, so put it in something that scrolls.
@@ -38,9 +38,9 @@ pub fn picture(fabric: &Fabric, marks: &Marks) -> Option<Markup> {
         words::count(switches, "switch"),
         words::count(nodes.len() - switches, "host"),
     );
-    let (legend, height) = legend::legend(marks, &caption, layout.height);
-    let width = layout.width.max(legend::WIDTH);
     let styles = styles(marks);
+    let (legend, height) = legend::legend(marks, &styles, &caption, layout.height);
+    let width = layout.width.max(legend::WIDTH);
     let mut marked_links: Vec<_> = (marks.links.iter())
         .filter_map(|(ends, mark)| Some((ends, mark, layout.line(ends[0].node, ends[1].node)?)))
         .collect();
@@ -73,7 +73,7 @@ fn styles(marks: &Marks) -> HashMap<Look, Style> {
         *counts.entry(mark.look).or_default() += 1;
     }
     let styles = counts.into_iter().map(|(look, count)| match look.style() {
-        style if count > MAX_BOLD_MARKS => (look, Style { sign: None, width: 1.0, ..style }),
+        style if count > MAX_BOLD_MARKS => (look, Style { sign: None, width: style.width / 2.0, ..style }),
         style => (look, style),
     });
     styles.collect()

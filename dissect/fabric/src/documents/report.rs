@@ -120,7 +120,7 @@ impl Report {
             mads: counts.mads,
             duration: Nanos(diagnosis.requests.clock.elapsed()),
             healthy: diagnosis.verdict.is_healthy,
-            start: start.filter(|_| is_recorded(options.start, &options)),
+            start: start.filter(|_| is_recorded(options.start)),
             findings: Findings::new(findings, &options),
             unanswered: unanswered.collect(),
             unanswered_left_out: counts.unanswered.left_out,
@@ -172,9 +172,9 @@ impl Report {
     }
 }
 
-/// A file has the time 0 for a packet that came without one, and that is no date.
-fn is_recorded(time: Timestamp, options: &Options) -> bool {
-    time != Timestamp(0) || matches!(options.clock, Clock::Relative | Clock::Delta)
+/// A file has the time 0 for a packet that came without one.
+fn is_recorded(time: Timestamp) -> bool {
+    time != Timestamp(0)
 }
 
 /// Cuts a list to `limit`, and returns how many entries that left out.

@@ -1,11 +1,12 @@
 //! Below the picture: a sample of each mark, with what it means and what has it.
 
+use foldhash::HashMap;
 use mad_dissect::fields::text::printable;
 use maud::{Markup, html};
 
 use super::Marks;
 use super::layout::{CHAR_WIDTH, MARGIN};
-use super::look::Look;
+use super::look::{Look, Style};
 use crate::words;
 
 pub(super) const WIDTH: i64 = 1100;
@@ -17,19 +18,19 @@ const MAX_LINES: usize = 12;
 const ROOM: usize = ((WIDTH - TEXT_LEFT) / CHAR_WIDTH) as usize - 14;
 
 /// The legend from `top` down, and where it ends.
-pub(super) fn legend(marks: &Marks, caption: &str, top: i64) -> (Markup, i64) {
+pub(super) fn legend(marks: &Marks, styles: &HashMap<Look, Style>, caption: &str, top: i64) -> (Markup, i64) {
     let mut entries = Vec::from_iter(&marks.legend);
     // Any number of findings can share a look, and must not push out the lines for the other looks.
     entries.sort_by_key(|((look, _), _)| (look.style().meaning.is_none(), *look));
     let more = entries.len().saturating_sub(MAX_LINES);
     entries.truncate(MAX_LINES);
     entries.sort_by_key(|((look, _), _)| *look);
-    let y = |line: usize| top + LINE * line as i64 + LINE / 2;
+    let y = |line: usize| top + LINE * (line as i64 + 1);
     let last = entries.len() + usize::from(more > 0);
     let markup = html! {
         g dominant-baseline="central" {
             @for (line, ((look, meaning), names)) in entries.iter().enumerate() {
-                (sample(*look, y(line)))
+                (sample(*look, &styles[look], y(line)))
                 text x=(TEXT_LEFT) y=(y(line)) {
                     tspan font-weight="bold" { (printable(meaning)) ": " }
                     (printable(&fitting(names.iter().collect(), meaning)))
@@ -44,8 +45,8 @@ pub(super) fn legend(marks: &Marks, caption: &str, top: i64) -> (Markup, i64) {
     (markup, y(last) + LINE)
 }
 
-fn sample(look: Look, y: i64) -> Markup {
-    let (style, middle) = (look.style(), MARGIN + SAMPLE_WIDTH / 2);
+fn sample(look: Look, style: &Style, y: i64) -> Markup {
+    let middle = MARGIN + SAMPLE_WIDTH / 2;
     let path = if look.is_of_node() {
         format!("M{} {}h36v14h-36z", middle - 18, y - 7)
     } else {

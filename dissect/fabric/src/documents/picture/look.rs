@@ -39,7 +39,7 @@ impl Look {
             Self::SwitchDown => (Some("switch went down"), RED, None, 2.5, Some('×')),
             Self::LinkDown => (Some("link went down"), RED, Some("7 4"), 3.0, Some('×')),
             Self::Flapping => (Some("flapping link"), RED, Some("9 3 2 3"), 3.0, Some('~')),
-            Self::Degraded => (Some("degraded link"), AMBER, Some("2 2"), 5.0, Some('½')),
+            Self::Degraded => (Some("degraded link"), AMBER, Some("2 2"), 5.0, Some('<')),
             Self::NamedNode | Self::NamedLink => (None, PURPLE, None, 2.5, Some('!')),
             Self::Inactive => (Some("link not Active"), BLUE, Some("2 4"), 2.5, Some('=')),
             Self::Unreachable => (Some("was unreachable"), RED, Some("3 2"), 1.5, None),

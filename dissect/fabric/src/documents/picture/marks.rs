@@ -1,6 +1,6 @@
 //! Which nodes and links of the picture are marked, and as what.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use hashlink::{LinkedHashMap, LinkedHashSet};
 use mad_dissect::Severity;
@@ -83,11 +83,14 @@ impl Marks {
         marks
     }
 
-    /// For a finding that names both ends. A cable that was moved leaves one end with another peer.
+    /// For a finding that names both ends of each link.
     fn links_of(&mut self, finding: &Finding, fabric: &Fabric, look: Look) {
-        let ends: BTreeSet<_> = ports(finding, fabric).collect();
-        let links = ends.iter().filter_map(|&near| Some([near, fabric.last_peer(near)?]));
-        let links: Vec<_> = links.filter(|[_, far]| ends.contains(far)).collect();
+        let ends: Vec<_> = ports(finding, fabric).collect();
+        let links = match ends[..] {
+            // If the cable was moved, these have other peers by now.
+            [near, far] => vec![[near, far]],
+            _ => ends.iter().filter_map(|&near| Some([near, fabric.last_peer(near)?])).collect(),
+        };
         if links.is_empty() {
             self.nodes_of(finding, fabric, Look::NamedNode);
         }
@@ -103,8 +106,12 @@ impl Marks {
     }
 
     fn nodes_of(&mut self, finding: &Finding, fabric: &Fabric, look: Look) {
-        for node in finding.targets.iter().filter_map(|place| place.who.node) {
-            self.node(fabric, node, look, &finding.title);
+        for place in &finding.targets {
+            match (place.who.node, port(place, fabric)) {
+                (_, Some(port)) => self.node_at(fabric, port, look, &finding.title),
+                (Some(node), None) => self.node(fabric, node, look, &finding.title),
+                (None, None) => {}
+            }
         }
     }
 
@@ -122,17 +129,23 @@ impl Marks {
     fn port(&mut self, fabric: &Fabric, near: PortId, look: Look, note: &str) {
         match fabric.last_peer(near) {
             Some(far) => self.link(fabric, [near, far], look, note),
-            None => {
-                self.nodes.entry(near.node).or_insert_with(|| Mark::new(Look::NamedNode, note));
-                self.explain(Look::NamedNode, note, words::port(fabric.topology(), near));
-            }
+            None => self.node_at(fabric, near, Look::NamedNode, note),
         }
     }
 
+    /// Marks a node for one of its ports, which the legend names.
+    fn node_at(&mut self, fabric: &Fabric, port: PortId, look: Look, note: &str) {
+        self.mark_node(port.node, look, note, words::port(fabric.topology(), port));
+    }
+
     fn node(&mut self, fabric: &Fabric, node: NodeId, look: Look, note: &str) {
+        self.mark_node(node, look, note, fabric.topology().label(node));
+    }
+
+    fn mark_node(&mut self, node: NodeId, look: Look, note: &str, name: String) {
         let mark = self.nodes.entry(node).or_insert_with(|| Mark::new(look, note));
         if mark.look == look {
-            self.explain(look, note, fabric.topology().label(node));
+            self.explain(look, note, name);
         }
     }
 

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use serde::Serialize;
 
-use super::{LONG_LIST, Options, cap};
+use super::{LONG_LIST, Options, cap, is_recorded};
 use crate::documents::times::Times;
 use crate::{Finding, Place, words};
 
@@ -14,16 +14,26 @@ pub(super) struct Findings {
     /// How many of those left out follow from each cause, by its ID.
     #[serde(skip)]
     effects_left_out: HashMap<usize, usize>,
-    /// Of each finding, as people read it.
+    /// Of each finding.
     #[serde(skip)]
-    times: Vec<Option<String>>,
+    wordings: Vec<Wording>,
 }
 
-/// A finding, and when it first happened.
+/// The parts of a finding that people get in another form than JSON has.
+pub(super) struct Wording {
+    /// When it first happened.
+    pub time: Option<String>,
+    /// A line for each target or, where those are the ends of links, for each link.
+    pub targets: Vec<String>,
+    pub targets_left_out: usize,
+    /// The same in one line, as an effect has them.
+    pub brief: Option<String>,
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Entry<'a> {
     pub finding: &'a Finding,
-    pub time: Option<&'a str>,
+    pub wording: &'a Wording,
 }
 
 /// A finding that has no cause, and those that follow from it.
@@ -52,20 +62,19 @@ impl Findings {
             }
             fits
         });
-        let mut clock = Times::new(&options.clock, options.start);
-        let mut times = Vec::new();
+        let mut times = Times::new(&options.clock, options.start);
+        let mut wordings = Vec::new();
         for finding in &mut findings {
+            wordings.push(Wording::new(finding, &mut times, options.limit));
             finding.targets_left_out = cap(&mut finding.targets, options.limit);
-            let time = finding.time.filter(|&time| super::is_recorded(time, options));
-            times.push(time.map(|time| clock.phrase(time)));
         }
-        Self { findings_left_out: total - findings.len(), findings, effects_left_out, times }
+        Self { findings_left_out: total - findings.len(), findings, effects_left_out, wordings }
     }
 
     pub fn families(&self) -> Vec<Family<'_>> {
         let mut families: Vec<Family> = Vec::new();
-        for (finding, time) in self.findings.iter().zip(&self.times) {
-            let entry = Entry { finding, time: time.as_deref() };
+        for (finding, wording) in self.findings.iter().zip(&self.wordings) {
+            let entry = Entry { finding, wording };
             match families.last_mut().filter(|_| finding.caused_by.is_some()) {
                 Some(family) => family.effects.push(entry),
                 None => families.push(Family {
@@ -85,20 +94,34 @@ impl Findings {
     }
 }
 
-impl Entry<'_> {
-    /// All targets in one line, as an effect has them.
-    pub fn targets_in_brief(self) -> Option<String> {
-        let Finding { targets, targets_left_out, frames, .. } = self.finding;
-        match (&targets[..], *targets_left_out) {
-            ([], _) => None,
-            ([only], 0) => Some(only.to_string()),
-            (_, more) => {
-                let names = words::list(targets.iter().map(name), usize::MAX);
-                let more = if more > 0 { format!(" and {more} more") } else { String::new() };
-                Some(format!("{names}{more}; first at frame {}", frames.first()))
+impl Wording {
+    fn new(finding: &Finding, times: &mut Times, limit: usize) -> Self {
+        let rows: Vec<_> = finding.targets.chunk_by(are_one_link).collect();
+        let brief = match rows[..] {
+            [] => None,
+            [only] => Some(only[0].to_string()),
+            _ => {
+                let names =
+                    rows.iter().map(|row| Vec::from_iter(row.iter().map(name)).join(" to "));
+                let names = words::list(names, limit.max(1));
+                Some(format!("{names}; first at frame {}", finding.frames.first()))
             }
+        };
+        Self {
+            time: finding.time.filter(|&time| is_recorded(time)).map(|time| times.phrase(time)),
+            targets: rows.iter().take(limit).map(|row| row[0].to_string()).collect(),
+            targets_left_out: rows.len().saturating_sub(limit),
+            brief,
         }
     }
+}
+
+/// Whether each names the other and both then say the same, as [`Finding::of_links`] has them do.
+fn are_one_link(near: &Place, far: &Place) -> bool {
+    fn rest<'a>(place: &'a Place, peer: &Place) -> Option<&'a str> {
+        place.note.as_ref()?.strip_prefix("to ")?.strip_prefix(&name(peer))
+    }
+    rest(near, far).is_some_and(|said| Some(said) == rest(far, near))
 }
 
 fn name(place: &Place) -> String {

@@ -6,7 +6,7 @@ use super::findings::{Entry, Family};
 use super::statistics::Table;
 use super::{Report, charts, more};
 use crate::words::count;
-use crate::{CheckResult, Finding, Outcome};
+use crate::{CheckResult, Outcome};
 use mad_dissect::fields::text::printable;
 
 /// Even a mistake in escaping could then run or fetch nothing.
@@ -100,7 +100,7 @@ fn family(Family { cause, effects, effects_left_out }: &Family) -> Markup {
     html! {
         article.(cause.finding.severity.name()) {
             h3 { (headline(*cause)) }
-            (in_full(cause.finding))
+            (in_full(*cause))
             @if let number @ 1.. = effects.len() + effects_left_out {
                 .effects {
                     h4 { "It had " (count(number, "effect")) }
@@ -108,9 +108,9 @@ fn family(Family { cause, effects, effects_left_out }: &Family) -> Markup {
                         details.(effect.finding.severity.name()) {
                             summary {
                                 (headline(effect))
-                                span.brief.quiet { (effect.targets_in_brief().unwrap_or_default()) }
+                                span.brief.quiet { (effect.wording.brief.as_deref().unwrap_or_default()) }
                             }
-                            (in_full(effect.finding))
+                            (in_full(effect))
                         }
                     }
                     (left_out(*effects_left_out))
@@ -120,17 +120,17 @@ fn family(Family { cause, effects, effects_left_out }: &Family) -> Markup {
     }
 }
 
-fn headline(Entry { finding, time }: Entry) -> Markup {
+fn headline(Entry { finding, wording }: Entry) -> Markup {
     html! {
-        @if let Some(time) = time { span.time { (time) } " " }
+        @if let Some(time) = &wording.time { span.time { (time) } " " }
         span.severity { (finding.severity.name()) } " " (finding.title)
     }
 }
 
-fn in_full(finding: &Finding) -> Markup {
+fn in_full(Entry { finding, wording }: Entry) -> Markup {
     html! {
-        ul { @for place in &finding.targets { li { (place) } } }
-        (left_out(finding.targets_left_out))
+        ul { @for line in &wording.targets { li { (line) } } }
+        (left_out(wording.targets_left_out))
         @for line in &finding.details { p { (line) } }
     }
 }

@@ -75,11 +75,10 @@ impl Page {
     }
 
     fn family(&mut self, Family { cause, effects, effects_left_out }: &Family) {
-        let finding = cause.finding;
+        let Entry { finding, wording } = *cause;
         self.out.push('\n');
         self.headline(*cause, Some(HEADING));
-        let targets = finding.targets.iter().map(ToString::to_string);
-        let targets = targets.chain(more(finding.targets_left_out));
+        let targets = wording.targets.iter().cloned().chain(more(wording.targets_left_out));
         self.indented(INDENT, targets.map(|line| format!("- {line}")));
         self.indented(INDENT, &finding.details);
         if let number @ 1.. = effects.len() + effects_left_out {
@@ -88,12 +87,12 @@ impl Page {
         for &effect in effects {
             self.push(None, format_args!("{:EFFECT_INDENT$}", ""));
             self.headline(effect, None);
-            self.indented(EFFECT_INDENT + INDENT, effect.targets_in_brief());
+            self.indented(EFFECT_INDENT + INDENT, &effect.wording.brief);
         }
         self.indented(EFFECT_INDENT, more(*effects_left_out));
     }
 
-    fn headline(&mut self, Entry { finding, time }: Entry, title_style: Option<Style>) {
+    fn headline(&mut self, Entry { finding, wording }: Entry, title_style: Option<Style>) {
         let style = match finding.severity {
             Severity::Error => FAILURE,
             Severity::Warning => WARNING,
@@ -101,7 +100,8 @@ impl Page {
         };
         self.push(Some(style), format_args!("{:INDENT$}", finding.severity.name()));
         self.push(title_style, &finding.title);
-        self.line(None, time.map(|time| format!("  [{time}]")).unwrap_or_default());
+        let time = wording.time.as_ref().map(|time| format!("  [{time}]"));
+        self.line(None, time.unwrap_or_default());
     }
 
     fn table(&mut self, table: &Table) {
