@@ -179,7 +179,7 @@ fn follows_a_connection_and_a_transfer() {
 #[test]
 fn goes_from_problem_to_problem() {
     let failed = frames(DIAGS, "mad.status != 0");
-    let mut viewer = Viewer::open(DIAGS, &["-Y!problems && mad.method == GetResp"]);
+    let mut viewer = Viewer::open(DIAGS, &["-Y!problems && mad.method & 0x80"]);
     assert_eq!(viewer.press("p").shows("!     status: ").frame(), failed[0]);
     assert_eq!(viewer.press("P").shows("from the end").frame(), failed[failed.len() - 1]);
     Viewer::open(CONNECTION, &[]).press("p").shows("no listed packet has a problem");

@@ -145,7 +145,7 @@ fn shows_a_live_capture_as_it_arrives() {
     let (early, late) = capture.split_at(capture.len() - 10);
     writer.write_all(early).unwrap();
     session.shows(" 1 packet ").shows("live").press("G?").shows("Keys").press(" ");
-    session.press("p").shows("findings come when the input ends");
+    session.press("p").shows("no problem so far");
     writer.write_all(late).unwrap();
     session.shows("reason: 28");
     assert_eq!(session.press("q").ends().code(), Some(0));

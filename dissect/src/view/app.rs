@@ -217,7 +217,7 @@ impl App {
     fn give_up(&mut self, seek: Seek) {
         match seek.target {
             Target::Problem if !self.index.has_ended() => {
-                self.say("no listed packet has a problem so far; findings come when the input ends")
+                self.say("no problem so far; findings come when the input ends")
             }
             Target::Problem => self.say("no listed packet has a problem"),
             Target::Text(..) => self.complain("no listed packet has this text"),

@@ -3,6 +3,7 @@
 use super::findings::Findings;
 use super::spool::{self, Spool, Spooler, Written};
 use crate::input;
+use mad_dissect::fields::text::count;
 use mad_dissect::output::Batch;
 use mad_dissect::source::Progress;
 use mad_dissect::{Output, Pipeline, Source};
@@ -109,6 +110,10 @@ impl Indexer {
         let transfers = summary.tracker.reassembler.finish();
         let mut notes = std::mem::take(&mut self.remarks);
         if summary.damage.is_none() {
+            if !transfers.is_empty() {
+                let transfers = count(transfers.len(), "RMPP transfer");
+                notes.push(format!("{transfers} failed or did not end; see `maddump report`"));
+            }
             notes.extend(summary.tracker.closing_notes());
             notes.extend(summary.without_mads().filter(|_| !pipeline.all_frames));
         }

@@ -73,7 +73,9 @@ fn styles(marks: &Marks) -> HashMap<Look, Style> {
         *counts.entry(mark.look).or_default() += 1;
     }
     let styles = counts.into_iter().map(|(look, count)| match look.style() {
-        style if count > MAX_BOLD_MARKS => (look, Style { sign: None, width: style.width / 2.0, ..style }),
+        style if count > MAX_BOLD_MARKS => {
+            (look, Style { sign: None, width: style.width / 2.0, ..style })
+        }
         style => (look, style),
     });
     styles.collect()

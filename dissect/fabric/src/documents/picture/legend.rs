@@ -18,7 +18,12 @@ const MAX_LINES: usize = 12;
 const ROOM: usize = ((WIDTH - TEXT_LEFT) / CHAR_WIDTH) as usize - 14;
 
 /// The legend from `top` down, and where it ends.
-pub(super) fn legend(marks: &Marks, styles: &HashMap<Look, Style>, caption: &str, top: i64) -> (Markup, i64) {
+pub(super) fn legend(
+    marks: &Marks,
+    styles: &HashMap<Look, Style>,
+    caption: &str,
+    top: i64,
+) -> (Markup, i64) {
     let mut entries = Vec::from_iter(&marks.legend);
     // Any number of findings can share a look, and must not push out the lines for the other looks.
     entries.sort_by_key(|((look, _), _)| (look.style().meaning.is_none(), *look));
