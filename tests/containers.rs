@@ -64,6 +64,7 @@ fn written(frames: &[Owned]) -> Vec<u8> {
             link_type: LinkType(link_type),
             original_len,
             data,
+            evidence: Default::default(),
         };
         writer.write(&frame).unwrap();
     }
@@ -325,6 +326,7 @@ fn wiresharks_own_containers_give_the_same_packets() {
                 link_type: LinkType(*link_type),
                 original_len: *original_len,
                 data,
+                evidence: Default::default(),
             };
             Some((*time, mad_dissect::link::parse(&frame).mad(data)?.to_vec()))
         });

@@ -34,21 +34,21 @@ fn debug_logs_give_their_mads_paired_and_addressed() {
             "smpquery-dd.txt",
             "lrh.slid lrh.dlid txn.request_frame node_info.num_ports node_info.node_guid"
         ),
-        ["0 3", "3 0 1 6 0x0000000000200001"]
+        ["3", "3 1 6 0x0000000000200001"]
     );
     assert_eq!(
         fields(
             "perfquery-dd.txt",
             "lrh.dlid txn.request_frame port_counters.port_select port_counters.port_xmit_data"
         ),
-        ["3", "0 1", "3 1 0", "0 3 1 648"]
+        ["3", "1", "3 1 0", "3 1 648"]
     );
     assert_eq!(
         fields(
             "saquery-dd.txt",
             "lrh.dlid mad.length txn.request_frame path_record.dlid path_record.dgid"
         ),
-        ["1 256 3 ::", "0 120 1 3 fe80::20:1"]
+        ["1 256 3 ::", "120 1 3 fe80::20:1"]
     );
 }
 

@@ -32,6 +32,7 @@ fn parse(link_type: LinkType, data: &[u8]) -> Link {
         link_type,
         original_len: data.len() as u32,
         data,
+        evidence: Default::default(),
     })
 }
 

@@ -1,6 +1,7 @@
 //! `maddump record`, on a mock of libibumad and on the real one with a simulated fabric.
 
 mod harmless;
+mod marks;
 mod outliving;
 mod packets;
 mod simulated;
@@ -10,6 +11,7 @@ use std::process::{Command, Output};
 use std::sync::LazyLock;
 
 use mad_dissect::link::{self, Link};
+use mad_dissect::mark::Mark;
 
 use crate::support::{MADDUMP, for_each_frame, root};
 
@@ -105,7 +107,7 @@ impl Packet {
     }
 }
 
-/// The frames of a capture, which must be whole, in order of time and with valid CRCs.
+/// The packets of a capture, which must be whole, in order of time and with valid CRCs.
 fn packets(path: &Path) -> Vec<Packet> {
     let (mut packets, mut time) = (Vec::new(), Default::default());
     for_each_frame(path, |frame| {
@@ -117,7 +119,9 @@ fn packets(path: &Path) -> Vec<Packet> {
                 .chain(link.vcrc(frame.data))
                 .all(|crc| crc.found == crc.computed)
         );
-        packets.push(Packet { link, data: frame.data.to_vec() });
+        if Mark::of(&frame, &link).is_none() {
+            packets.push(Packet { link, data: frame.data.to_vec() });
+        }
     });
     packets
 }

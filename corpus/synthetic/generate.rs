@@ -48,7 +48,14 @@ fn main() -> Result<()> {
             Writer::new(File::create(corpus.join(format!("synthetic/{name}.pcapng")))?);
         for (number, (link_type, data)) in (1..).zip(&records) {
             let (link_type, original_len) = (*link_type, data.len() as u32);
-            let frame = Frame { number, time: time_of(number), link_type, original_len, data };
+            let frame = Frame {
+                number,
+                time: time_of(number),
+                link_type,
+                original_len,
+                data,
+                evidence: Default::default(),
+            };
             search.learn_frame(&frame);
             writer.write(&frame)?;
         }

@@ -29,7 +29,10 @@ impl Listing {
         pipeline.names_source = inputs.len() > 1;
         // Unfinished transfers are noted at the end, whatever the output.
         pipeline.always_tracks = true;
-        let printer = options.printer(Screen { is_optional: out.is_some(), failure: None })?;
+        let mut printer = options.printer(Screen { is_optional: out.is_some(), failure: None })?;
+        if pipeline.filter.is_none() && pipeline.count.is_none() {
+            printer.show_timeouts();
+        }
         let printer = Some(printer).filter(|_| out.is_none() || options.asks_for_output());
         if printer.is_some() && out.is_some_and(OutputFile::is_standard_output) {
             let why = "the capture and the listing cannot both go to standard output";

@@ -11,7 +11,7 @@
 
 use crate::{console, signals};
 use anyhow::Context;
-use mad_dissect::output::{Batch, Needs, OutputFile, Writer};
+use mad_dissect::output::{Batch, Kept, Needs, OutputFile, Writer};
 use mad_dissect::{Frame, Output, link};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -47,6 +47,7 @@ pub struct Saving {
     file: Arc<Mutex<Option<OpenFile>>>,
     is_live: bool,
     at_signal: Unfinished,
+    kept: Kept,
 }
 
 impl Saving {
@@ -83,7 +84,7 @@ impl Saving {
             // The file is the shell's, and may not be ours to change.
             _ = make_standard_output_private();
         }
-        Ok(Self { file, is_live, at_signal })
+        Ok(Self { file, is_live, at_signal, kept: Kept::default() })
     }
 
     /// Whether an input is a pipe or the like, whose packets cannot be read again.
@@ -134,7 +135,8 @@ impl Output for Saving {
     }
 
     fn take(&mut self, batch: &Batch, _: &str) -> io::Result<()> {
-        self.write(batch.selected_frames())
+        let frames: Vec<_> = self.kept.frames(batch).collect();
+        self.write(frames.into_iter())
     }
 }
 

@@ -24,7 +24,14 @@ pub fn run(input: &[u8]) {
     let (time, link_type) = (Timestamp(0), LinkType::NETLINK);
     let mut writer = Writer::new(Vec::new());
     writer
-        .write(&Frame { number: 1, time, link_type, original_len: data.len() as u32, data })
+        .write(&Frame {
+            number: 1,
+            time,
+            link_type,
+            original_len: data.len() as u32,
+            data,
+            evidence: Default::default(),
+        })
         .unwrap();
     capture::run(&writer.finish().unwrap());
 }

@@ -21,7 +21,7 @@ class Packet(NamedTuple):
 
 
 def read(file: bytes) -> Iterator[Packet]:
-    """Whatever else the file holds, such as comments and other blocks, is left behind."""
+    """Whatever else the file holds, such as a recording's marks and comments, is left behind."""
     is_pcapng = int.from_bytes(file[:4]) == SECTION
     for link, microseconds, frame in read_pcapng(file) if is_pcapng else read_classic(file):
         if link == LINK_INFINIBAND:

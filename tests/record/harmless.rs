@@ -103,7 +103,7 @@ fn the_program_inherits_its_signals_descriptors_priority_and_preloads() {
 fn killing_the_recorder_leaves_a_valid_file_and_a_running_program() {
     let scene = Scene::new();
     let mut recorder = start(scene.recorder("client 3 ready read 3 finished"));
-    while fs::metadata(scene.out()).unwrap().len() < 24 + 6 * 322 {
+    while fs::metadata(scene.out()).unwrap().len() < 24 + 6 * 330 {
         assert!(recorder.try_wait().unwrap().is_none());
         std::thread::sleep(Duration::from_millis(5));
     }
@@ -131,7 +131,7 @@ fn a_full_disk_stops_only_the_recording() {
         limited.stdout == b"finished\n" && text(&limited.stderr).contains("File too large"),
         "{limited:?}"
     );
-    assert_eq!(packets(&scene.out()).len(), (600 * 1024 - 24) / 322);
+    assert_eq!(packets(&scene.out()).len(), (600 * 1024 - 24) / 330);
 }
 
 #[test]

@@ -146,7 +146,7 @@ fn the_ring_wraps_without_loss() {
     // The limit shrinks the ring to 576 KiB, and the client waits for each batch to come out of the pipe.
     let script = "mkfifo turn; exec 3<>turn; ulimit -f 600
         maddump record -w - -- client 600 read 600 read 600 <&3 |
-            { head -c 24; for _ in 1 2; do head -c $((1200 * 322)); echo >&3; done; cat; }";
+            { head -c 24; for _ in 1 2; do head -c $((1200 * 330)); echo >&3; done; cat; }";
     let scene = Scene::new();
     std::fs::write(scene.out(), succeed(&mut scene.shell(script)).stdout).unwrap();
     let packets = packets(&scene.out());
@@ -164,7 +164,7 @@ fn a_recorder_that_keeps_up_has_the_program_use_the_same_memory_again() {
     let script = "maddump record -w out.pcap -- bash -c '
         for batch in {1..20}; do
             client 300
-            until (($(wc -c <out.pcap) > batch * 600 * 322)); do sleep 0.01; done
+            until (($(wc -c <out.pcap) > batch * 600 * 330)); do sleep 0.01; done
         done
         stat -L -c \"%b * %B\" $MADDUMP_RING' | xargs expr";
     let scene = Scene::new();

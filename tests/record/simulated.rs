@@ -83,7 +83,7 @@ fn diagnostics_print_the_same_and_tshark_agrees_with_them() {
     );
     let expected =
         [format!("{own} 3 0x0000000000000000"), format!("3 {own} {}", printed(&output, "Guid"))];
-    assert_eq!(tshark(&fabric, "frame", "lrh.slid lrh.dlid nodeinfo.nodeguid"), expected);
+    assert_eq!(tshark(&fabric, "infiniband", "lrh.slid lrh.dlid nodeinfo.nodeguid"), expected);
 
     succeed(&mut recorder(&fabric, "node0100", &["perfquery", "3", "1"]));
     let expected = ["0x000001 0x0000000080010000 65535"; 4];
@@ -95,5 +95,13 @@ fn diagnostics_print_the_same_and_tshark_agrees_with_them() {
     let lost =
         recorder(&fabric, "node0100", &["smpquery", "-D", "nodeinfo", "0,1,9"]).output().unwrap();
     assert_eq!(lost.status.code(), Some(255));
-    assert_eq!(tshark(&fabric, "frame", "mad.method"), ["0x01"; 3]);
+    assert_eq!(tshark(&fabric, "infiniband", "mad.method"), ["0x01"; 3]);
+    let timeouts = || {
+        let frames = marks::frames_in(&fabric.path("out.pcap"));
+        frames.into_iter().filter(|it| it.starts_with("timeout")).collect::<Vec<_>>()
+    };
+    let expected = ["timeout of 1", "timeout of 3", "timeout of 5"];
+    assert_eq!(timeouts(), expected);
+    recorder(&fabric, "node0100", &["perfquery", "99", "1"]).output().unwrap();
+    assert_eq!(timeouts(), expected);
 }

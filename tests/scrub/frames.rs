@@ -10,7 +10,14 @@ use mad_dissect::link::{self, Content};
 use mad_dissect::{Frame, LinkType, Timestamp};
 
 fn frame(link_type: LinkType, data: &[u8]) -> Frame<'_> {
-    Frame { number: 1, time: Timestamp(0), link_type, original_len: data.len() as u32, data }
+    Frame {
+        number: 1,
+        time: Timestamp(0),
+        link_type,
+        original_len: data.len() as u32,
+        data,
+        evidence: Default::default(),
+    }
 }
 
 fn scrubbed(frame: &Frame) -> Option<Vec<u8>> {

@@ -5,6 +5,8 @@ use std::time::{Duration, SystemTime};
 
 use pcap_file::DataLink;
 
+use crate::{Aspect, Evidence};
+
 /// The largest frame that is read, which is also the limit of libpcap and Wireshark.
 pub const MAX_FRAME_LEN: usize = 256 * 1024;
 
@@ -98,4 +100,14 @@ pub struct Frame<'a> {
     pub original_len: u32,
     /// The bytes captured.
     pub data: &'a [u8],
+    /// Where it was seen, and what of it was made up.
+    pub evidence: Evidence,
+}
+
+impl Frame<'_> {
+    /// Its time, unless that was made up.
+    #[inline]
+    pub fn observed_time(&self) -> Option<Timestamp> {
+        self.evidence.observed(Aspect::Time).then_some(self.time)
+    }
 }

@@ -36,10 +36,12 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod evidence;
 pub mod fields;
 pub mod filter;
 mod frame;
 pub mod link;
+pub mod mark;
 pub mod output;
 pub mod pipeline;
 pub mod scrub;
@@ -48,6 +50,7 @@ pub mod source;
 mod spelling;
 pub mod track;
 
+pub use evidence::{Aspect, Evidence, Vantage};
 pub use fields::{Packet, Schema};
 pub use filter::Filter;
 pub use frame::{Frame, LinkType, MAX_FRAME_LEN, Timestamp};

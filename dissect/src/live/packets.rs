@@ -1,4 +1,5 @@
-//! Turns a message at libibumad into the packets that the kernel sent or received for it.
+//! Turns a message at libibumad into the packets that the kernel sent or received for it,
+//! or into the mark of a timeout.
 
 use foldhash::HashMap;
 use mad_codec::ib::common::PortModifier;
@@ -10,7 +11,8 @@ use super::ring::{Entry, device, state};
 use super::tap::Message;
 use mad_dissect::link::Address;
 use mad_dissect::link::build::{self, Envelope, Framing, GlobalRoute};
-use mad_dissect::{Frame, Timestamp};
+use mad_dissect::mark::{Mark, Timeout};
+use mad_dissect::{Evidence, Frame, Timestamp};
 
 /// Linux passes an Omni-Path LID of more than 16 bits as a GID whose GUID starts with this OUI.
 const OPA_OUI: u64 = 0x00_066a;
@@ -47,16 +49,20 @@ impl Packetizer {
             self.unframed += 1;
             return;
         };
+        let view = MadView::lenient(mad);
         // The kernel hands a send back when it times out.
         if entry.state == state::RECEIVED && header.status != 0 {
+            match self.timeout(&entry, &header, &view) {
+                Some(it) => each(&Mark::Timeout(it).frame(Timestamp(entry.time), &mut self.frame)),
+                None => self.unframed += 1,
+            }
             return;
         }
-        let view = MadView::lenient(mad);
         self.note_lid(&entry, &view);
         let envelope = self.envelope(&entry, &header, &view);
         let mut send = |mad: &[u8]| {
             build::frame(&envelope, Timestamp(entry.time), mad, &mut self.frame)
-                .map(|frame| each(&frame))
+                .map(|frame| each(&Frame { evidence: Evidence::RECORDED, ..frame }))
         };
         let is_whole_message = entry.kernel_rmpp != 0 && view.rmpp().is_some();
         let built = match is_whole_message.then(|| rmpp::segments(mad)) {
@@ -69,6 +75,12 @@ impl Packetizer {
             _ => send(mad),
         };
         self.unframed += u64::from(built.is_err());
+    }
+
+    fn timeout(&self, entry: &Entry, header: &UmadHeader, mad: &MadView) -> Option<Timeout> {
+        let sent = self.envelope(&Entry { state: state::SENT, ..*entry }, header, mad);
+        let Address::Lid(source) = sent.source else { return None };
+        Timeout::new(source, mad.bytes())
     }
 
     fn note_lid(&mut self, entry: &Entry, mad: &MadView) {

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{io, mem, thread};
 
+use mad_dissect::mark::Mark;
 use mad_dissect::source::{self, Block};
-use mad_dissect::{Frame, Source};
+use mad_dissect::{Frame, Source, Timestamp};
 
 use super::file::CaptureFile;
 use super::packets::Packetizer;
@@ -105,9 +106,21 @@ impl Recorder {
             note(format_args!("the recording stops: {error}"));
             self.is_broken = true;
         }
-        self.file.flush();
-        self.is_idle = block.is_none_or(|block| !block.is_full());
+        self.is_idle = block.as_ref().is_none_or(|block| !block.is_full());
         self.status = status.filter(|_| self.is_idle);
+        // A mark alone must not replace an older capture.
+        if self.status.is_some() && self.frames > 0 && !self.is_broken {
+            self.mark_end(block);
+        }
+        self.file.flush();
+    }
+
+    fn mark_end(&mut self, block: Option<&mut Block>) {
+        let end = Mark::End { dropped: self.tap.dropped() + self.packetizer.unframed };
+        let mut buffer = Vec::new();
+        let frame = Frame { number: self.frames + 1, ..end.frame(Timestamp::now(), &mut buffer) };
+        self.file.write(&frame);
+        block.into_iter().for_each(|block| block.push(&frame));
     }
 
     fn drain(&mut self, last: bool, mut block: Option<&mut Block>) -> io::Result<()> {

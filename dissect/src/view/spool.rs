@@ -27,6 +27,7 @@ struct Header<'a> {
     previous_time: i64,
     link_type: u32,
     original_len: u32,
+    evidence: mad_dissect::Evidence,
     txn: Option<Txn>,
     #[serde(borrow)]
     reassembly: Option<Routine<'a>>,
@@ -90,6 +91,7 @@ impl Spooler {
             previous_time: previous_time.0,
             link_type: frame.link_type.0,
             original_len: frame.original_len,
+            evidence: frame.evidence,
             txn: *txn,
             reassembly: reassembly.as_ref().and_then(Reassembly::routine),
             source: names.source.as_deref(),
@@ -151,6 +153,7 @@ impl Spool {
             time: Timestamp(header.time),
             link_type: LinkType(header.link_type),
             original_len: header.original_len,
+            evidence: header.evidence,
             data,
         };
         let tracked = Tracked {

@@ -23,7 +23,14 @@ struct Record {
 impl Record {
     fn frame(&self) -> Frame<'_> {
         let Self { link_type, time, ref data } = *self;
-        Frame { number: 0, time, link_type, original_len: data.len() as u32, data }
+        Frame {
+            number: 0,
+            time,
+            link_type,
+            original_len: data.len() as u32,
+            data,
+            evidence: Default::default(),
+        }
     }
 
     /// The same for frames with the same headers, and a MAD of the same base version and class.

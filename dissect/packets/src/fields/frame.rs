@@ -2,6 +2,7 @@
 
 use super::group::group;
 use super::{Datum, Fields, Packet, Spec, Type};
+use crate::Timestamp;
 use crate::link::Located;
 use mad_codec::layout::Number;
 
@@ -24,11 +25,15 @@ pub(super) static NAMES: [&Spec; 2] = [&SOURCE_NAME, &DESTINATION_NAME];
 fn frame(packet: &Packet, out: &mut Fields) {
     let Packet { frame, tracked, .. } = packet;
     out.number(&NUMBER, frame.number);
-    out.put(&TIME_EPOCH, Datum::Time(frame.time.0));
-    out.put(&TIME_RELATIVE, Datum::Seconds(frame.time.0.saturating_sub(tracked.first_time.0)));
-    out.put(&TIME_DELTA, Datum::Seconds(frame.time.0.saturating_sub(tracked.previous_time.0)));
-    out.number(&LENGTH, frame.original_len);
-    out.number(&CAPTURED_LENGTH, frame.data.len() as u64);
+    if let Some(Timestamp(time)) = frame.observed_time() {
+        out.put(&TIME_EPOCH, Datum::Time(time));
+        out.put(&TIME_RELATIVE, Datum::Seconds(time.saturating_sub(tracked.first_time.0)));
+        out.put(&TIME_DELTA, Datum::Seconds(time.saturating_sub(tracked.previous_time.0)));
+    }
+    if packet.bare_mad().is_none() {
+        out.number(&LENGTH, frame.original_len);
+        out.number(&CAPTURED_LENGTH, frame.data.len() as u64);
+    }
     let names = &tracked.names;
     for (spec, text) in [
         (&FILE, packet.file),

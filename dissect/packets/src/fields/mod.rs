@@ -26,13 +26,16 @@ pub use schema::{Entry, Schema};
 pub use selector::{OWN_PREFIX, Selector, UnknownField};
 pub use tshark::Scope;
 
-use crate::Frame;
 use crate::link::{Link, Network};
+use crate::mark::Mark;
 use crate::track::{Seen, Tracked};
+use crate::{Aspect, Frame};
 use mad_codec::layout::{Item, Value, View};
+use mad_codec::link::Erf;
 use mad_codec::{Body, Layout, MadHeader, MadView, Registry};
 use problems::Checksum;
 use std::cell::OnceCell;
+use std::time::Duration;
 
 /// A frame, with its link headers and what the frames before it say about it.
 #[derive(Clone)]
@@ -127,6 +130,34 @@ impl<'a> Packet<'a> {
         Some(Seen { frame: self.frame, link: self.link, mad })
     }
 
+    /// What the frame states, if it is one of a recording's marks and not a packet.
+    #[inline]
+    pub fn mark(&self) -> Option<Mark> {
+        Mark::of(&self.frame, self.link)
+    }
+
+    /// In a response, the time since its request, unless the time was made up.
+    #[inline]
+    pub fn latency(&self) -> Option<Duration> {
+        self.frame.observed_time().and(self.tracked.txn.as_ref()?.latency())
+    }
+
+    /// The MAD's bytes, if all the rest of the frame was made up.
+    #[inline]
+    pub(crate) fn bare_mad(&self) -> Option<&'a [u8]> {
+        let is_bare = !self.frame.evidence.observed(Aspect::LinkHeaders);
+        self.mad.filter(|_| is_bare).map(|mad| mad.bytes())
+    }
+
+    /// Whether any field of this link header was seen.
+    #[inline]
+    fn observed_header(&self, header: &View) -> bool {
+        let (evidence, table) = (self.frame.evidence, header.table());
+        // An ERF header is there to give the time.
+        (evidence.observed(Aspect::Time) || table != Erf::TABLE)
+            && table.fields.iter().any(|field| evidence.observed_link_field(field.name))
+    }
+
     /// The ICRC and the VCRC, computed once.
     pub fn checksums(&self) -> &[Option<Checksum>] {
         self.checksums.get_or_init(|| Checksum::all(self))
@@ -172,7 +203,8 @@ impl<'a> Packet<'a> {
             part: Part::Link,
         };
         visit(&computed(&frame::FRAME));
-        let mut link = self.link.layers(self.frame.data).peekable();
+        let link = self.link.layers(self.frame.data);
+        let mut link = link.filter(|header| self.observed_header(header)).peekable();
         // Only a capture header can come before Ethernet, and it starts the frame.
         link.next_if(|view| view.range().start == 0)
             .into_iter()

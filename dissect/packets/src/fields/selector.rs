@@ -97,10 +97,18 @@ fn from_source(
             descend(&view, steps, visit);
         }
     };
+    let is_observed = |header: &View| {
+        let field = steps.first().map(|step| step.name);
+        header.table() == table
+            && packet.observed_header(header)
+            && field.is_none_or(|name| packet.frame.evidence.observed_link_field(name))
+    };
     match (source, &packet.mad) {
-        (Source::Link, _) => packet.link.layers(packet.frame.data).for_each(enter),
+        (Source::Link, _) => {
+            packet.link.layers(packet.frame.data).filter(is_observed).for_each(enter)
+        }
         (Source::InfiniBandLink, _) => {
-            packet.link.infiniband_layers(packet.frame.data).for_each(enter)
+            packet.link.infiniband_layers(packet.frame.data).filter(is_observed).for_each(enter)
         }
         (_, None) => {}
         (Source::Header, Some(mad)) => mad.header(table).into_iter().for_each(enter),

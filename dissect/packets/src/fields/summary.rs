@@ -9,6 +9,7 @@ use super::text::{self, push_decimal};
 use super::{Fields, Packet, netlink, problems, reassembly, txn};
 use crate::fields::keys::Hiding;
 use crate::link::Address;
+use crate::mark::Mark;
 use crate::track::Operation;
 use mad_codec::ib::cm::CmRej;
 use mad_codec::{Attribute, Layout, MadHeader, MadView, Protocol, RmppType};
@@ -41,7 +42,8 @@ pub fn part(out: &mut String, start: usize, separator: &str, write: impl FnOnce(
     }
 }
 
-/// Whether the packet is a response that reports a failure, a CM reject, or an RMPP STOP or ABORT.
+/// Whether the packet is a response that reports a failure, a CM reject, an RMPP STOP or ABORT, or
+/// a timeout.
 #[inline]
 pub fn is_failure(packet: &Packet) -> bool {
     let gives_up = |mad: &MadView| {
@@ -50,6 +52,7 @@ pub fn is_failure(packet: &Packet) -> bool {
     let is_reject =
         |mad: &MadView| mad.protocol() == Protocol::CommMgt && mad.attr_id() == CmRej::ID;
     packet.mad.as_ref().is_some_and(|mad| has_failed(mad) || is_reject(mad) || gives_up(mad))
+        || matches!(packet.mark(), Some(Mark::Timeout(_)))
 }
 
 /// An RMPP ACK copies the status of what it acknowledges.
@@ -70,7 +73,8 @@ pub fn push_ends(packet: &Packet, out: &mut String) {
             if mad.is_response() { &names.source } else { &names.destination }.as_deref(),
             out,
         );
-    } else if let (Some(source), Some(destination)) = (packet.link.source, packet.link.destination)
+    } else if let [source, destination] = [packet.link.source, packet.link.destination]
+        && source.or(destination).is_some()
     {
         push_address(source, out);
         push_name(names.source.as_deref(), out);
@@ -80,10 +84,11 @@ pub fn push_ends(packet: &Packet, out: &mut String) {
     }
 }
 
-fn push_address(address: Address, out: &mut String) {
+fn push_address(address: Option<Address>, out: &mut String) {
     match address {
-        Address::Lid(lid) => push_decimal(out, lid.into()),
-        _ => _ = write!(out, "{address}"),
+        Some(Address::Lid(lid)) => push_decimal(out, lid.into()),
+        Some(address) => _ = write!(out, "{address}"),
+        None => out.push('?'),
     }
 }
 
@@ -98,7 +103,11 @@ fn push_name(name: Option<&str>, out: &mut String) {
 pub fn push_operation(packet: &Packet, out: &mut String) {
     match packet.mad.as_ref().filter(|mad| mad.bytes().len() >= MadHeader::LEN) {
         Some(mad) => push_mad_operation(mad, out),
-        None => _ = write!(out, "{}", packet.link.content),
+        None => match packet.mark() {
+            Some(Mark::Timeout(_)) => out.push_str("timeout"),
+            Some(Mark::End { .. }) => out.push_str("end of the recording"),
+            None => _ = write!(out, "{}", packet.link.content),
+        },
     }
 }
 
@@ -114,11 +123,26 @@ pub fn push_details(packet: &Packet, show_keys: bool, out: &mut String) {
     let start = out.len();
     if let Some(mad) = packet.message().filter(|mad| !mad.is_rmpp_control()) {
         push_mad_details(&mad, show_keys, out);
+    } else if let Some(mark) = packet.mark() {
+        push_mark_details(&mark, out);
     }
     part(out, start, "  ", |out| netlink::summarise(packet, out));
     part(out, start, "  ", |out| reassembly::summarise(packet, out));
     part(out, start, "  ", |out| txn::summarise(packet, out));
     part(out, start, "  ", |out| problems::summarise(packet, out));
+}
+
+fn push_mark_details(mark: &Mark, out: &mut String) {
+    match *mark {
+        Mark::Timeout(timeout) => {
+            let mad = MadView::lenient(timeout.header());
+            _ = write!(out, "no answer to {} with TID {:#x}", Operation::of(&mad), mad.tid());
+        }
+        Mark::End { dropped: 0 } => {}
+        Mark::End { dropped } => {
+            _ = write!(out, "{} not recorded", text::count(dropped, "message"))
+        }
+    }
 }
 
 /// Appends what a message says by itself: any error, and its telling fields.

@@ -61,10 +61,14 @@ pub(super) static FRAME_BYTES: Spec = Spec::bytes("frame", "The packet, without 
 
 fn emit(packet: &Packet, out: &mut Fields) {
     let Packet { frame, link, .. } = packet;
-    let bytes = link.packet(frame.data);
-    out.bytes(&FRAME_BYTES, bytes);
-    out.number(&FRAME_LEN, link.packet_len(frame));
-    out.number(&FRAME_CAP_LEN, bytes.len() as u64);
+    if let Some(mad) = packet.bare_mad() {
+        out.bytes(&FRAME_BYTES, mad);
+    } else {
+        let bytes = link.packet(frame.data);
+        out.bytes(&FRAME_BYTES, bytes);
+        out.number(&FRAME_LEN, link.packet_len(frame));
+        out.number(&FRAME_CAP_LEN, bytes.len() as u64);
+    }
     if matches!(link.content, Content::Netlink { .. } | Content::OtherNetlink(_)) {
         out.put(&NETLINK, Datum::Layer);
     }

@@ -29,7 +29,7 @@ fn emit(packet: &Packet, out: &mut Fields) {
     if let Some(frame) = txn.request_frame() {
         out.number(&REQUEST_FRAME, frame);
     }
-    if let Some(nanos) = txn.latency().and_then(|latency| latency.as_nanos().try_into().ok()) {
+    if let Some(nanos) = packet.latency().and_then(|latency| latency.as_nanos().try_into().ok()) {
         out.put(&LATENCY, Datum::Seconds(nanos));
     }
     if txn.retry() > 0 {
@@ -70,7 +70,7 @@ pub fn summarise(packet: &Packet, out: &mut String) {
     }
     out.push('#');
     push_decimal(out, txn.request_frame().or(txn.awaits()).unwrap_or(txn.first_frame()));
-    if let Some(latency) = txn.latency() {
+    if let Some(latency) = packet.latency() {
         out.push_str(" +");
         _ = write_duration(latency, out);
     }

@@ -11,6 +11,7 @@ pub struct Crc {
     pub computed: u32,
     /// Where it lies in the frame.
     pub range: Range<usize>,
+    pub(super) is_observed: bool,
 }
 
 impl Crc {
@@ -19,11 +20,12 @@ impl Crc {
         frame[self.range.clone()].copy_from_slice(&value.to_be_bytes()[4 - self.range.len()..]);
     }
 
-    /// Whether it is right, wrong, or was never filled in.
+    /// Whether it is right, wrong, made up, or was never filled in.
     #[inline]
     pub fn verdict(&self) -> Verdict {
         match self.found {
-            found if found == self.computed => Verdict::Correct,
+            found if found == self.computed && self.is_observed => Verdict::Correct,
+            found if found == self.computed => Verdict::Computed,
             0 => Verdict::Absent,
             _ => Verdict::Wrong,
         }
@@ -39,6 +41,8 @@ pub enum Verdict {
     Wrong,
     /// It is zero: the packet was captured before the hardware filled it in.
     Absent,
+    /// maddump made it up, so it says nothing of the packet that was sent.
+    Computed,
 }
 
 impl Verdict {
@@ -48,6 +52,7 @@ impl Verdict {
             Self::Correct => "correct",
             Self::Wrong => "wrong",
             Self::Absent => "absent",
+            Self::Computed => "computed",
         }
     }
 }

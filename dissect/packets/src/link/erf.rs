@@ -3,7 +3,44 @@
 use mad_codec::Layout;
 use mad_codec::link::{Erf, ErfTimestamp, ErfType};
 
+use crate::Evidence;
 use crate::frame::{LinkType, NANOS_PER_SECOND, Timestamp};
+
+pub(super) const EXTENSION_LEN: usize = 8;
+/// In the first byte of an extension header, whose other bits are its type.
+pub(super) const MORE_EXTENSIONS: u8 = 0x80;
+
+/// The extension header that stands for [`Evidence::RECORDED`]. Endace has given its type no meaning.
+const RECORDED: [u8; EXTENSION_LEN] = *b"maddump\x01";
+
+/// What a frame's own ERF headers say of it.
+#[inline]
+pub(crate) fn evidence(link_type: LinkType, frame: &[u8]) -> Evidence {
+    if link_type != LinkType::ERF || Erf::EXTENSION.read(frame) != Some(true) {
+        return Evidence::CAPTURED;
+    }
+    for mut extension in frame.get(Erf::LEN..).unwrap_or_default().as_chunks().0.iter().copied() {
+        let is_last = extension[0] & MORE_EXTENSIONS == 0;
+        extension[0] &= !MORE_EXTENSIONS;
+        if extension == RECORDED {
+            return Evidence::RECORDED;
+        } else if is_last {
+            break;
+        }
+    }
+    Evidence::CAPTURED
+}
+
+/// The headers that say that an ERF record was recorded, and the rest of the record.
+/// None if it has extension headers already, or no room for one.
+pub(crate) fn as_recorded(record: &[u8]) -> Option<([u8; Erf::LEN + EXTENSION_LEN], &[u8])> {
+    let header = Erf::decode(record).ok().filter(|header| !header.extension)?;
+    let record_length = header.record_length.checked_add(EXTENSION_LEN as u16)?;
+    let mut headers = [0; Erf::LEN + EXTENSION_LEN];
+    Erf { extension: true, record_length, ..header }.encode_into(&mut headers).ok()?;
+    headers[Erf::LEN..].copy_from_slice(&RECORDED);
+    Some((headers, &record[Erf::LEN..]))
+}
 
 /// The time in a frame's ERF header, if it has one, to the nearest nanosecond.
 #[inline]

@@ -22,7 +22,7 @@ use mad_codec::MadHeader;
 use mad_codec::layout::{Layout, Table, View};
 use mad_codec::link::{self as codec, Encapsulation, ICRC_LEN, VCRC_LEN};
 
-use crate::Frame;
+use crate::{Aspect, Evidence, Frame};
 
 /// Declares the headers once, for [`TABLES`] and for the index into it that a [`Link`] keeps.
 /// They stand in the order in which a frame can have them.
@@ -55,9 +55,9 @@ impl Header {
 /// What the link headers of a frame say. It holds offsets, so its methods take the frame's bytes again.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Link {
-    /// The sender.
+    /// The sender, unless its address was made up.
     pub source: Option<Address>,
-    /// The receiver.
+    /// The receiver, unless its address was made up.
     pub destination: Option<Address>,
     /// The sender's queue pair, which only datagrams give.
     pub source_qp: Option<u32>,
@@ -67,6 +67,7 @@ pub struct Link {
     pub content: Content,
     /// What stopped the parse, or cut the MAD.
     pub damage: Option<Damage>,
+    evidence: Evidence,
     headers: Headers,
     /// Where each of the `headers` starts. Every kind has its own place, so any chain fits.
     header_offsets: [u32; HEADERS.len()],
@@ -108,6 +109,7 @@ impl Link {
         dest_qp: None,
         content: Content::Damaged,
         damage: None,
+        evidence: Evidence::CAPTURED,
         headers: 0,
         header_offsets: [0; HEADERS.len()],
         network: None,
@@ -244,6 +246,6 @@ impl Link {
         let packet = data.get(..self.end as usize)?;
         let found = number(packet.get(range.clone())?);
         let computed = number(&compute(packet.get(start as usize..offset)?)?);
-        Some(Crc { found, computed, range })
+        Some(Crc { found, computed, range, is_observed: self.evidence.observed(Aspect::Crcs) })
     }
 }

@@ -5,12 +5,11 @@ use mad_codec::Layout;
 use mad_codec::link::{Erf, ErfType};
 
 use super::content::{Fault, Part};
+use super::erf::{EXTENSION_LEN, MORE_EXTENSIONS};
 use super::ethernet::{self, Entry, Network, Payload};
 use super::{Address, Content, Damage, Header, Link};
-use crate::{Frame, LinkType};
+use crate::{Aspect, Frame, LinkType};
 
-const ERF_EXTENSION_LEN: usize = 8;
-const ERF_MORE_EXTENSIONS: u8 = 0x80;
 /// The bytes between an ERF header and an Ethernet frame.
 pub(crate) const ERF_ETHERNET_PAD_LEN: usize = 2;
 /// The multichannel and AAL2 record types, which have one more header before the packet.
@@ -49,7 +48,14 @@ pub(super) fn frame(frame: &Frame, link: &mut Link) {
         }
         walk.link.damage = Some(damage);
     }
-    walk.link.end = walk.data.len() as u32;
+    link.end = walk.data.len() as u32;
+    link.evidence = frame.evidence;
+    if !frame.evidence.observed(Aspect::Source) {
+        link.source = None;
+    }
+    if !frame.evidence.observed(Aspect::Destination) {
+        link.destination = None;
+    }
 }
 
 impl<'a> Walk<'a> {
@@ -102,7 +108,7 @@ impl<'a> Walk<'a> {
         let erf = self.header::<Erf>(Header::Erf)?;
         let mut more = field!(erf, Erf::EXTENSION);
         while more {
-            more = self.take(Part::ErfExtension, ERF_EXTENSION_LEN)?[0] & ERF_MORE_EXTENSIONS != 0;
+            more = self.take(Part::ErfExtension, EXTENSION_LEN)?[0] & MORE_EXTENSIONS != 0;
         }
         let record_type = field!(erf, Erf::RECORD_TYPE);
         let is_ethernet = matches!(

@@ -1,28 +1,33 @@
 //! Writes frames as a capture that Wireshark opens.
 
 use std::io::{self, Write};
+use std::mem;
 
+use foldhash::HashMap;
 use mad_codec::link::ErfType;
 use pcap_file::Endianness;
+use pcap_file::pcapng::PcapNgWriter;
 use pcap_file::pcapng::blocks::enhanced_packet::EnhancedPacketBlock;
 use pcap_file::pcapng::blocks::interface_description::{
     InterfaceDescriptionBlock, InterfaceDescriptionOption, InterfaceTsResolution,
 };
 use pcap_file::pcapng::blocks::section_header::{SectionHeaderBlock, SectionHeaderOption};
-use pcap_file::pcapng::{PcapNgWriteError, PcapNgWriter};
 
-use super::{Batch, Needs, Output};
+use super::{Batch, Kept, Needs, Output};
 use crate::link::erf;
-use crate::{Frame, LinkType, MAX_FRAME_LEN};
+use crate::{Evidence, Frame, LinkType, MAX_FRAME_LEN};
 
-/// Writes frames unchanged as pcapng, with times in nanoseconds and an interface for each link type.
+/// Writes frames unchanged as pcapng, with times in nanoseconds. Each link type has an interface
+/// for each [`Evidence`], which the interface's description states.
 ///
 /// Wireshark refuses [`LinkType::INFINIBAND`], so those frames alone gain an ERF header.
 pub struct Writer<W: Write> {
     out: W,
     /// Holds a frame's blocks until they go to `out` in one write.
     blocks: PcapNgWriter<Vec<u8>>,
+    interfaces: HashMap<(LinkType, Evidence), u32>,
     wrapped: Vec<u8>,
+    kept: Kept,
 }
 
 impl<W: Write> Writer<W> {
@@ -34,20 +39,23 @@ impl<W: Write> Writer<W> {
             SectionHeaderBlock { endianness: Endianness::native(), options, ..Default::default() };
         let blocks = PcapNgWriter::with_section_header(Vec::new(), section)
             .expect("a Vec takes the section header");
-        Self { out, blocks, wrapped: Vec::new() }
+        let (interfaces, kept) = Default::default();
+        Self { out, blocks, interfaces, wrapped: Vec::new(), kept }
     }
 
     /// Adds a frame.
     pub fn write(&mut self, frame: &Frame) -> io::Result<()> {
-        let frame = wrap_infiniband(*frame, &mut self.wrapped);
+        let mut wrapped = mem::take(&mut self.wrapped);
+        let frame = wrap_infiniband(*frame, &mut wrapped);
         let packet = EnhancedPacketBlock {
-            interface_id: interface(&mut self.blocks, frame.link_type).map_err(io::Error::other)?,
+            interface_id: self.interface(frame.link_type, frame.evidence)?,
             timestamp: frame.time.to_duration(),
             original_len: frame.original_len.max(frame.data.len() as u32),
             data: frame.data.into(),
             options: Vec::new(),
         };
         self.blocks.write_pcapng_block(packet).map_err(io::Error::other)?;
+        self.wrapped = wrapped;
         self.write_blocks()
     }
 
@@ -59,8 +67,8 @@ impl<W: Write> Writer<W> {
     /// Completes the capture, flushes the destination and returns it.
     pub fn finish(mut self) -> io::Result<W> {
         // libpcap refuses a file that describes no interface.
-        if self.blocks.interfaces().is_empty() {
-            interface(&mut self.blocks, LinkType::ERF).map_err(io::Error::other)?;
+        if self.interfaces.is_empty() {
+            self.interface(LinkType::ERF, Evidence::CAPTURED)?;
         }
         self.write_blocks()?;
         self.flush()?;
@@ -77,6 +85,23 @@ impl<W: Write> Writer<W> {
         self.out
     }
 
+    /// The number of the interface for such frames, which is described on first use.
+    fn interface(&mut self, link_type: LinkType, evidence: Evidence) -> io::Result<u32> {
+        if let Some(&id) = self.interfaces.get(&(link_type, evidence)) {
+            return Ok(id);
+        }
+        let mut options = vec![InterfaceDescriptionOption::IfTsResol(InterfaceTsResolution::NANO)];
+        if evidence != Evidence::CAPTURED {
+            options.push(InterfaceDescriptionOption::IfDescription(evidence.to_string().into()));
+        }
+        let (linktype, snaplen) = (link_type.0.into(), MAX_FRAME_LEN as u32);
+        let description = InterfaceDescriptionBlock { linktype, snaplen, options };
+        self.blocks.write_pcapng_block(description).map_err(io::Error::other)?;
+        let id = self.interfaces.len() as u32;
+        self.interfaces.insert((link_type, evidence), id);
+        Ok(id)
+    }
+
     fn write_blocks(&mut self) -> io::Result<()> {
         let blocks = self.blocks.get_mut();
         let written = self.out.write_all(blocks);
@@ -91,27 +116,9 @@ impl<W: Write + Send> Output for Writer<W> {
     }
 
     fn take(&mut self, batch: &Batch, _: &str) -> io::Result<()> {
-        batch.selected_frames().try_for_each(|frame| self.write(&frame))
+        let frames: Vec<_> = self.kept.frames(batch).collect();
+        frames.iter().try_for_each(|frame| self.write(frame))
     }
-}
-
-/// The number of the interface for a link type, which is described on first use.
-fn interface(
-    blocks: &mut PcapNgWriter<Vec<u8>>,
-    link_type: LinkType,
-) -> Result<u32, PcapNgWriteError> {
-    let linktype = link_type.0.into();
-    let described = blocks.interfaces();
-    if let Some(id) = described.iter().position(|interface| interface.linktype == linktype) {
-        return Ok(id as u32);
-    }
-    let id = described.len() as u32;
-    blocks.write_pcapng_block(InterfaceDescriptionBlock {
-        linktype,
-        snaplen: MAX_FRAME_LEN as u32,
-        options: vec![InterfaceDescriptionOption::IfTsResol(InterfaceTsResolution::NANO)],
-    })?;
-    Ok(id)
 }
 
 fn wrap_infiniband<'a>(frame: Frame<'a>, wrapped: &'a mut Vec<u8>) -> Frame<'a> {

@@ -101,6 +101,7 @@ struct Totals {
     mads: u64,
     verified_crcs: u64,
     absent_crcs: u64,
+    computed_crcs: u64,
     faults: u64,
     warnings: u64,
 }
@@ -112,6 +113,7 @@ impl Totals {
         for checksum in checksums.iter().flatten() {
             match checksum.verdict() {
                 Verdict::Absent => self.absent_crcs += 1,
+                Verdict::Computed => self.computed_crcs += 1,
                 Verdict::Correct | Verdict::Wrong => self.verified_crcs += 1,
             }
         }
@@ -122,6 +124,7 @@ impl Totals {
         self.mads += other.mads;
         self.verified_crcs += other.verified_crcs;
         self.absent_crcs += other.absent_crcs;
+        self.computed_crcs += other.computed_crcs;
         self.faults += other.faults;
         self.warnings += other.warnings;
     }
@@ -136,6 +139,9 @@ impl Totals {
         _ = write!(out, " in {frames}. Checked {mads} and {}", count(self.verified_crcs, "CRC"));
         if self.absent_crcs > 0 {
             _ = write!(out, "; the capture tool left {} zero", count(self.absent_crcs, "CRC"));
+        }
+        if self.computed_crcs > 0 {
+            _ = write!(out, "; maddump itself computed {}", count(self.computed_crcs, "CRC"));
         }
         out + ".\n"
     }

@@ -45,7 +45,7 @@ fn hexyl(bytes: &[u8], color: bool) -> String {
 
 /// Appends the frame, and the message that it completes.
 pub fn push_packet(packet: &Packet, color: bool, out: &mut String) {
-    push_bytes(packet.frame.data, color, out);
+    push_bytes(packet.bare_mad().unwrap_or(packet.frame.data), color, out);
     if let Some(message) = packet.reassembled() {
         _ = writeln!(out, "Reassembled message ({} bytes):", message.bytes().len());
         push_bytes(message.bytes(), color, out);

@@ -2,8 +2,8 @@
 
 use super::Format;
 use crate::fields::text::{is_control, is_plain, push_decimal, spell_out};
-use crate::fields::{Datum, Layer, Packet, Sink, Spec, Type};
-use mad_codec::layout::{Number, Value, View};
+use crate::fields::{Datum, Layer, Packet, Part, Sink, Spec, Type};
+use mad_codec::layout::{Item, Number, Value, View};
 use std::fmt::Write;
 use std::ops::Range;
 
@@ -40,7 +40,12 @@ fn push_layer(packet: &Packet, layer: &Layer, out: &mut String) {
         let start = out.len();
         push_key(out, layer.name);
         let empty = out.len() + "{},".len();
-        layer.value.iter().for_each(|value| push_value(value, out));
+        match &layer.value {
+            Some(Value::Struct(view)) if layer.part == Part::Link => {
+                push_link_header(packet, view, out)
+            }
+            value => value.iter().for_each(|value| push_value(value, out)),
+        }
         // A header of nothing but reserved zeros says nothing.
         if out.len() == empty && matches!(layer.value, Some(Value::Struct(_))) {
             out.truncate(start);
@@ -98,14 +103,28 @@ impl Sink for Members<'_> {
 }
 
 #[inline]
-fn push_members(view: &View, out: &mut String) {
+fn push_link_header(packet: &Packet, view: &View, out: &mut String) {
+    out.push('{');
     view.for_each_item(|item| {
-        push_key(out, item.name);
-        match item.value {
-            Value::Number(number, value) => push_number(number, value, out),
-            _ => push_value(&item.value, out),
+        if packet.frame.evidence.observed_link_field(item.name) {
+            push_member(item, out);
         }
     });
+    close(out, "},");
+}
+
+#[inline]
+fn push_members(view: &View, out: &mut String) {
+    view.for_each_item(|item| push_member(item, out));
+}
+
+#[inline(always)]
+fn push_member(item: &Item, out: &mut String) {
+    push_key(out, item.name);
+    match item.value {
+        Value::Number(number, value) => push_number(number, value, out),
+        _ => push_value(&item.value, out),
+    }
 }
 
 fn push_value(value: &Value, out: &mut String) {

@@ -1,6 +1,7 @@
 //! The summary line, in columns.
 
 use super::{FAILURE, styled};
+use crate::Timestamp;
 use crate::fields::text::{self, Seconds, push_spaces};
 use crate::fields::{Packet, summary};
 use jiff::tz::TimeZone;
@@ -10,6 +11,8 @@ const NUMBER_WIDTH: usize = 5;
 const ENDS_WIDTH: usize = 21;
 const OPERATION_WIDTH: usize = 32;
 const DECIMALS: usize = 6;
+/// As wide as a time in seconds.
+const NO_TIME: &str = "       -";
 
 /// How the time column is shown.
 #[derive(Clone, Default)]
@@ -58,7 +61,9 @@ impl Line {
     /// Appends the time column alone.
     #[inline]
     pub fn push_time(&self, packet: &Packet, out: &mut String) {
-        let time = packet.frame.time.0;
+        let Some(Timestamp(time)) = packet.frame.observed_time() else {
+            return out.push_str(NO_TIME);
+        };
         let since = match &self.clock {
             Clock::Relative => packet.tracked.first_time.0,
             Clock::Delta => packet.tracked.previous_time.0,

@@ -6,12 +6,18 @@ use std::sync::Arc;
 
 use super::{Batch, Output, Renderer};
 use crate::Packet;
+use crate::mark::Mark;
 
 /// A way to write packets as text. Many threads use it at once.
 pub trait Format: Send + Sync + 'static {
     /// What comes before the first packet.
     fn heading(&self) -> String {
         String::new()
+    }
+
+    /// Whether it is for people, who will not take a timeout for one more MAD.
+    fn can_show_timeouts(&self) -> bool {
+        false
     }
 
     /// Appends a packet, with the end of its last line.
@@ -23,13 +29,19 @@ pub struct Printer<W> {
     format: Arc<dyn Format>,
     /// Empty once it has been written.
     heading: String,
+    shows_timeouts: bool,
     out: W,
 }
 
 impl<W: Write> Printer<W> {
     /// Nothing is written before the first packet.
     pub fn new(format: impl Format, out: W) -> Self {
-        Self { heading: format.heading(), format: Arc::new(format), out }
+        Self { heading: format.heading(), format: Arc::new(format), shows_timeouts: false, out }
+    }
+
+    /// Also prints a recording's timeouts, which are no MADs, if the format can show them.
+    pub fn show_timeouts(&mut self) {
+        self.shows_timeouts = self.format.can_show_timeouts();
     }
 
     /// Writes the heading if no packet has brought it out, and returns the destination.
@@ -47,9 +59,15 @@ impl<W: Write> Printer<W> {
 
 impl<W: Write + Send> Output for Printer<W> {
     fn renderer(&self) -> Option<Renderer> {
-        let format = Arc::clone(&self.format);
+        let (format, shows_timeouts) = (Arc::clone(&self.format), self.shows_timeouts);
+        let is_shown =
+            |packet: &Packet| packet.is_selected || matches!(packet.mark(), Some(Mark::Timeout(_)));
         Some(Box::new(move |batch, text| {
-            batch.selected().for_each(|packet| format.push(&packet, text))
+            let print = |packet: Packet| format.push(&packet, text);
+            match shows_timeouts {
+                true => batch.packets().filter(is_shown).for_each(print),
+                false => batch.selected().for_each(print),
+            }
         }))
     }
 

@@ -3,7 +3,8 @@
 use std::fs::File;
 use std::io::{self, Seek, Write};
 
-use crate::{Frame, LinkType, MAX_FRAME_LEN};
+use crate::link::erf;
+use crate::{Evidence, Frame, LinkType, MAX_FRAME_LEN};
 
 /// The magic number of a pcap file with times in nanoseconds, and version 2.4 as one word.
 const MAGIC: u32 = 0xa1b2_3c4d;
@@ -12,7 +13,8 @@ const VERSION: u32 = 4 << 16 | 2;
 /// Frames are written once this many bytes of them are waiting.
 const BATCH_LEN: usize = 64 * 1024;
 
-/// Writes classic pcap, as ibdump does, and only ever whole records.
+/// Writes classic pcap, as ibdump does, and only ever whole records. That format has no place
+/// for a frame's evidence, so a recorded frame gains an ERF extension header.
 ///
 /// When a write fails, the file is cut back to its last whole record.
 pub struct Recording {
@@ -35,10 +37,18 @@ impl Recording {
 
     /// Adds a frame, which may wait for [`flush`](Self::flush).
     pub fn write(&mut self, frame: &Frame) {
-        let (time, len) = (frame.time.to_duration(), frame.data.len() as u32);
-        let header = [time.as_secs() as u32, time.subsec_nanos(), len, frame.original_len];
+        let is_recorded = frame.link_type == LinkType::ERF && frame.evidence == Evidence::RECORDED;
+        let recorded = is_recorded.then(|| erf::as_recorded(frame.data)).flatten();
+        let (headers, rest) = match &recorded {
+            Some((headers, rest)) => (&headers[..], *rest),
+            None => (&[][..], frame.data),
+        };
+        let (time, len) = (frame.time.to_duration(), (headers.len() + rest.len()) as u32);
+        let original_len = frame.original_len.saturating_add(len - frame.data.len() as u32);
+        let header = [time.as_secs() as u32, time.subsec_nanos(), len, original_len];
         self.batch.extend(header.map(u32::to_le_bytes).as_flattened());
-        self.batch.extend_from_slice(frame.data);
+        self.batch.extend_from_slice(headers);
+        self.batch.extend_from_slice(rest);
         self.ends.push(self.batch.len());
         if self.batch.len() >= BATCH_LEN {
             self.write_batch();

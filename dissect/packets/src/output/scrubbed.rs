@@ -1,30 +1,45 @@
 //! Passes on frames that are safe to share.
 
+use std::collections::VecDeque;
 use std::io;
 
 use super::{Batch, Needs, Output};
-use crate::Frame;
+use crate::mark::Mark;
 use crate::scrub::{Scrubber, Totals};
 use crate::source::Block;
+use crate::{Frame, Timestamp};
+
+/// Beyond this many, a mark goes ahead of the MADs that wait for the rest of an RMPP message.
+const MAX_WAITING_MARKS: usize = 1 << 18;
 
 /// Scrubs every frame, and gives those that are ready to a function, a block at a time.
+/// A recording's marks are built anew, and keep their places among the MADs.
 pub struct Scrubbed<F> {
     scrubber: Scrubber,
-    ready: Block,
+    ready: Ready,
     write: F,
+}
+
+#[derive(Default)]
+struct Ready {
+    block: Block,
+    mads_taken: u64,
+    mads_ready: u64,
+    /// Each with the number of MADs before it.
+    marks: VecDeque<(u64, Timestamp, Mark)>,
 }
 
 impl<F: FnMut(&Block) -> io::Result<()>> Scrubbed<F> {
     /// The frames that `scrubber` makes will go to `write`.
     pub fn new(scrubber: Scrubber, write: F) -> Self {
-        Self { scrubber, ready: Block::default(), write }
+        Self { scrubber, ready: Ready::default(), write }
     }
 
     /// Writes the frames that still wait for the rest of their message.
     pub fn finish(mut self) -> io::Result<Totals> {
-        self.ready.clear();
-        let totals = self.scrubber.finish(keep_in(&mut self.ready))?;
-        (self.write)(&self.ready).map(|()| totals)
+        self.ready.block.clear();
+        let totals = self.scrubber.finish(self.ready.keeper())?;
+        (self.write)(&self.ready.block).map(|()| totals)
     }
 }
 
@@ -34,17 +49,37 @@ impl<F: FnMut(&Block) -> io::Result<()> + Send> Output for Scrubbed<F> {
     }
 
     fn take(&mut self, batch: &Batch, _: &str) -> io::Result<()> {
-        self.ready.clear();
-        for frame in batch.block.frames() {
-            self.scrubber.push(&frame, keep_in(&mut self.ready))?;
+        let ready = &mut self.ready;
+        ready.block.clear();
+        for packet in batch.packets() {
+            if let Some(mark) = packet.mark() {
+                ready.marks.push_back((ready.mads_taken, packet.frame.time, mark));
+                ready.release_marks();
+            } else {
+                ready.mads_taken += u64::from(packet.mad.is_some());
+                self.scrubber.push(&packet.frame, ready.keeper())?;
+            }
         }
-        (self.write)(&self.ready)
+        (self.write)(&ready.block)
     }
 }
 
-fn keep_in(block: &mut Block) -> impl FnMut(&Frame) -> io::Result<()> {
-    |frame| {
-        block.push(frame);
-        Ok(())
+impl Ready {
+    fn keeper(&mut self) -> impl FnMut(&Frame) -> io::Result<()> {
+        |frame| {
+            self.block.push(frame);
+            self.mads_ready += 1;
+            self.release_marks();
+            Ok(())
+        }
+    }
+
+    fn release_marks(&mut self) {
+        while let Some(&(mads_before, time, mark)) = self.marks.front()
+            && (mads_before <= self.mads_ready || self.marks.len() > MAX_WAITING_MARKS)
+        {
+            self.block.push(&mark.frame(time, &mut Vec::new()));
+            self.marks.pop_front();
+        }
     }
 }

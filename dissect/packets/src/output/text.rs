@@ -19,6 +19,10 @@ pub struct Text {
 }
 
 impl Format for Text {
+    fn can_show_timeouts(&self) -> bool {
+        true
+    }
+
     fn push(&self, packet: &Packet, out: &mut String) {
         self.line.push(packet, self.color, out);
         out.push('\n');

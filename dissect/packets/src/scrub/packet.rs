@@ -83,7 +83,7 @@ impl Packet {
             {
                 // A wrong CRC is made from the new bytes alone, and is not zero, which means absent.
                 let wrong = if crc.computed == 1 { 2 } else { crc.computed ^ 1 };
-                let value = if verdict == Verdict::Correct { crc.computed } else { wrong };
+                let value = if verdict == Verdict::Wrong { wrong } else { crc.computed };
                 crc.store(value, &mut self.bytes);
             }
         }

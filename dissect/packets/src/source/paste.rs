@@ -17,9 +17,14 @@ pub use start::{LoneAttribute, Start};
 use std::collections::VecDeque;
 use std::io::Read;
 
+use mad_codec::Lid;
+use mad_codec::link::Lrh;
+
 use super::lines::Lines;
 use super::text::Text;
-use super::{Event, Input, MAX_MESSAGE_LEN, Remark, Source};
+use super::{Event, Input, MAX_MESSAGE_LEN, Packet, Remark, Source};
+use crate::link::{self, Address, erf};
+use crate::{Aspect, Evidence, Timestamp, Vantage};
 use dump::{Dump, Gatherer};
 use framer::Framer;
 
@@ -39,7 +44,7 @@ pub fn read(input: impl Read, start: Option<Start>) -> impl Iterator<Item = Even
     let mut lines = Some(Lines::new(input));
     let mut gatherer = Gatherer::default();
     let mut framer = Framer::new(start);
-    std::iter::from_fn(move || {
+    with_evidence(std::iter::from_fn(move || {
         while framer.events.is_empty() {
             match next_line(lines.as_mut()?) {
                 Ok(Some((number, line))) => {
@@ -56,7 +61,7 @@ pub fn read(input: impl Read, start: Option<Start>) -> impl Iterator<Item = Even
             }
         }
         framer.events.pop_front()
-    })
+    }))
 }
 
 fn read_raw(input: impl Read, start: Option<Start>) -> impl Iterator<Item = Event> {
@@ -65,13 +70,45 @@ fn read_raw(input: impl Read, start: Option<Start>) -> impl Iterator<Item = Even
         Ok(len) if len > MAX_MESSAGE_LEN => {
             Err(Remark::new(0, format!("over the limit of {} MiB", MAX_MESSAGE_LEN >> 20)))
         }
-        Ok(0) => return VecDeque::new().into_iter(),
+        Ok(0) => return with_evidence(VecDeque::new().into_iter()),
         Ok(_) => Ok(Dump { bytes, ..Dump::default() }),
         Err(error) => Err(Remark::new(0, error)),
     };
     let mut framer = Framer::new(start);
     framer.take(dump);
-    framer.events.into_iter()
+    with_evidence(framer.events.into_iter())
+}
+
+/// Has each packet say what the paste left out.
+fn with_evidence(events: impl Iterator<Item = Event>) -> impl Iterator<Item = Event> {
+    let mut previous_time = Timestamp::default();
+    events.map(move |mut event| {
+        if let Event::Packet(packet) = &mut event {
+            packet.evidence = evidence(packet, previous_time);
+            previous_time = packet.time;
+        }
+        event
+    })
+}
+
+/// A time, LID or service level that the paste does not give is zero.
+fn evidence(packet: &Packet, previous_time: Timestamp) -> Evidence {
+    let has_time = packet.time != Timestamp::default();
+    if packet.evidence.vantage == Vantage::Wire {
+        // It has link headers of its own, which may be those of a recording.
+        let stated = Some(erf::evidence(packet.link_type, &packet.data));
+        let stated = stated.filter(|&stated| stated != Evidence::CAPTURED);
+        return stated.unwrap_or(packet.evidence).observed_if(Aspect::Time, has_time);
+    }
+    let link = link::parse(&packet.frame(0));
+    let placeholders = [0, Lid::PERMISSIVE.0].map(|lid| Some(Address::Lid(lid.into())));
+    let service_level = link.infiniband_layers(&packet.data).find_map(|it| it.get(Lrh::SL));
+    (Evidence::CAPTURED.without(Aspect::LinkHeaders).without(Aspect::Crcs))
+        // A dump with no time of its own is given that of the dump before.
+        .observed_if(Aspect::Time, has_time && packet.time != previous_time)
+        .observed_if(Aspect::Source, !placeholders.contains(&link.source))
+        .observed_if(Aspect::Destination, !placeholders.contains(&link.destination))
+        .observed_if(Aspect::ServiceLevel, service_level.is_some_and(|level| level != 0))
 }
 
 /// A line without colours, mail quoting or indentation, and with plain spaces.

@@ -5,7 +5,7 @@ use std::iter::Peekable;
 
 use super::input::Label;
 use super::{Block, Cause, Error, Input, Progress, Source};
-use crate::{Frame, LinkType, Timestamp};
+use crate::{Evidence, Frame, LinkType, Timestamp};
 
 /// The most bytes in a line, or in a JSON object that spans lines.
 pub(super) const MAX_LINE_LEN: usize = 256 << 20;
@@ -30,19 +30,22 @@ pub struct Packet {
     pub link_type: LinkType,
     /// Its bytes.
     pub data: Vec<u8>,
+    /// What of it the text gave.
+    pub evidence: Evidence,
 }
 
 impl Packet {
     /// The packet as frame `number` of a capture.
     pub fn frame(&self, number: u64) -> Frame<'_> {
-        let Self { time, link_type, ref data } = *self;
-        Frame { number, time, link_type, original_len: data.len() as u32, data }
+        let Self { time, link_type, ref data, evidence } = *self;
+        Frame { number, time, link_type, original_len: data.len() as u32, data, evidence }
     }
 }
 
 impl From<Frame<'_>> for Packet {
     fn from(frame: Frame) -> Self {
-        Self { time: frame.time, link_type: frame.link_type, data: frame.data.into() }
+        let Frame { time, link_type, data, evidence, .. } = frame;
+        Self { time, link_type, data: data.into(), evidence }
     }
 }
 

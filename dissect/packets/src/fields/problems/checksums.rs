@@ -29,7 +29,7 @@ static ICRC: Kind = Kind {
     status: Spec::new(
         "icrc_status",
         Type::Text,
-        "correct, wrong, or absent if the capture tool left it zero.",
+        "correct, wrong, absent if the capture tool left it zero, or computed if maddump made it up.",
     ),
 };
 static VCRC: Kind = Kind {
@@ -42,7 +42,7 @@ static VCRC: Kind = Kind {
     status: Spec::new(
         "vcrc_status",
         Type::Text,
-        "correct, wrong, or absent if the capture tool left it zero.",
+        "correct, wrong, absent if the capture tool left it zero, or computed if maddump made it up.",
     ),
 };
 
@@ -62,14 +62,14 @@ impl Checksum {
         [(&ICRC, icrc), (&VCRC, link.vcrc(data))].map(|(kind, crc)| Some(Self { kind, crc: crc? }))
     }
 
-    /// Whether it is right, wrong, or was never filled in.
+    /// Whether it is right, wrong, made up, or was never filled in.
     pub fn verdict(&self) -> Verdict {
         self.crc.verdict()
     }
 
     pub(super) fn check(&self, problems: &mut Found) {
         if self.verdict() == Verdict::Wrong {
-            let (Crc { found, computed, range }, name) = (&self.crc, self.kind.name);
+            let (Crc { found, computed, range, .. }, name) = (&self.crc, self.kind.name);
             // Either value would narrow down a hidden key.
             let difference = found ^ computed;
             let width = "0x".len() + 2 * range.len();
@@ -84,7 +84,9 @@ impl Checksum {
 fn emit(packet: &Packet, out: &mut Fields) {
     for checksum in packet.checksums().iter().flatten() {
         let Checksum { kind, crc } = checksum;
-        out.at(crc.range.clone()).number(&kind.value, crc.found);
+        if checksum.verdict() != Verdict::Computed {
+            out.at(crc.range.clone()).number(&kind.value, crc.found);
+        }
         out.at(crc.range.clone()).text(&kind.status, checksum.verdict().name());
     }
 }

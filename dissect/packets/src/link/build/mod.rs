@@ -15,7 +15,7 @@ use mad_codec::{EncodeError, Layout, Lid, PKey, QKey, Qpn};
 use super::Address;
 use super::erf;
 use super::header_chains::{GSI_QP, SMI_QP, WORD};
-use crate::{Frame, LinkType, Timestamp};
+use crate::{Evidence, Frame, LinkType, Timestamp};
 
 /// Why a frame cannot be built.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
@@ -33,7 +33,8 @@ pub enum Error {
 
 /// Builds a frame in `buffer`, which it clears first. [`parse`](super::parse) gives `mad` back exactly.
 ///
-/// An Omni-Path ICRC is zero, as in a capture of a packet being sent. The frame's number is 0.
+/// An Omni-Path ICRC is zero, as in a capture of a packet being sent. The frame's number is 0,
+/// and it is for the caller to say in its `evidence` what was made up.
 pub fn frame<'a>(
     envelope: &Envelope,
     time: Timestamp,
@@ -52,7 +53,8 @@ pub fn frame<'a>(
         Framing::Opa9b => builder.opa_9b().map(|()| LinkType::ERF),
         Framing::Opa16b => builder.opa_16b().map(|()| LinkType::ERF),
     }?;
-    Ok(Frame { number: 0, time, link_type, original_len: buffer.len() as u32, data: buffer })
+    let (original_len, evidence) = (buffer.len() as u32, Evidence::CAPTURED);
+    Ok(Frame { number: 0, time, link_type, original_len, data: buffer, evidence })
 }
 
 struct Builder<'a> {

@@ -2,6 +2,7 @@
 
 use super::rows::Rows;
 use super::{Row, Tree, diagram};
+use crate::Evidence;
 use crate::fields::keys::{HIDDEN, Hiding};
 use crate::fields::summary::{self, part};
 use crate::fields::text::{push_decimal, push_number};
@@ -32,6 +33,8 @@ struct Walk<'a, R> {
     failed: bool,
     /// In a query, the bits of the MAD that its ComponentMask selects.
     selected: Option<Vec<Range<usize>>>,
+    /// The frame's, in a link header, of which some fields may be made up.
+    evidence: Evidence,
 }
 
 pub(super) fn packet(tree: &Tree, packet: &Packet, rows: impl Rows) {
@@ -48,6 +51,7 @@ pub(super) fn packet(tree: &Tree, packet: &Packet, rows: impl Rows) {
         is_open: true,
         failed,
         selected: None,
+        evidence: Evidence::CAPTURED,
     };
     let query = packet
         .message()
@@ -77,6 +81,8 @@ impl<R: Rows> Walk<'_, R> {
     fn layer(&mut self, packet: &Packet, layer: &Layer) {
         self.name = layer.name;
         self.origin = layer.origin;
+        self.evidence =
+            if layer.part == Part::Link { packet.frame.evidence } else { Evidence::CAPTURED };
         self.is_open =
             self.tree.layers.is_empty() || self.tree.layers.iter().any(|name| name == layer.name);
         let hiding = Hiding::new(self.tree.show_keys);
@@ -136,7 +142,7 @@ impl<R: Rows> Walk<'_, R> {
     fn members(&mut self, view: &View) {
         self.inside(|walk| {
             view.for_each_item(|item| {
-                if walk.is_selected(item) {
+                if walk.is_selected(item) && walk.evidence.observed_link_field(item.name) {
                     walk.name = item.name;
                     walk.item(item, view.scope(), None);
                 }

@@ -5,7 +5,7 @@ use mad_codec::link::{Erf, ErfType};
 
 use super::{Record, Step};
 use crate::LinkType;
-use crate::link::erf::time;
+use crate::link::erf::{evidence, time};
 use crate::source::Cause;
 
 /// An ERF file has no magic number, so its first header must be one that could carry a MAD.
@@ -41,6 +41,7 @@ pub(super) fn step(bytes: &[u8]) -> Result<Step, Cause> {
             time: time(LinkType::ERF, bytes).unwrap_or_default(),
             link_type: LinkType::ERF,
             original_len: len.max(Erf::LEN + usize::from(header.wire_length)) as u32,
+            evidence: evidence(LinkType::ERF, &bytes[..len]),
         }),
     })
 }

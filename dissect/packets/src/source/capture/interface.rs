@@ -1,14 +1,17 @@
-//! What a pcapng file says of an interface: its link type, and how to read its packets' times.
+//! What a pcapng file says of an interface: its link type, how to read its packets' times, and what
+//! of them maddump made up.
 
 use nom::Parser;
 use nom::bytes::complete::take;
 use nom::number::{Endianness, complete as number};
 
 use super::Parsed;
+use crate::Evidence;
 use crate::frame::{LinkType, NANOS_PER_SECOND, Timestamp};
 use crate::source::Cause;
 
 const END_OF_OPTIONS: u16 = 0;
+const DESCRIPTION: u16 = 3;
 const TIME_RESOLUTION: u16 = 9;
 const TIME_OFFSET: u16 = 14;
 
@@ -20,6 +23,7 @@ pub(super) struct Interface {
     pub link_type: LinkType,
     /// Zero for no limit.
     pub snap_len: u32,
+    pub evidence: Option<Evidence>,
     ticks_per_second: u64,
     /// Spares each packet a division, where a tick is a whole number of nanoseconds.
     nanos_per_tick: Option<u64>,
@@ -36,11 +40,14 @@ impl Interface {
         let fixed: Parsed<_> = (number::u16(order), take(2usize), number::u32(order)).parse(body);
         let (mut options, (link_type, _reserved, snap_len)) = fixed.map_err(too_short)?;
 
-        let (mut resolution, mut offset) = (None, None);
+        let (mut resolution, mut offset, mut evidence) = (None, None, None);
         while !options.is_empty() {
             let (rest, (code, value)) = option(order, options).map_err(too_short)?;
             match (code, value) {
                 (END_OF_OPTIONS, _) => break,
+                (DESCRIPTION, _) => {
+                    evidence = evidence.or_else(|| Evidence::parse(str::from_utf8(value).ok()?));
+                }
                 (TIME_RESOLUTION, &[byte]) => resolution = resolution.or(Some(byte)),
                 (TIME_OFFSET, _) if value.len() == size_of::<i64>() => {
                     let (_, seconds) = number::i64(order)(value).map_err(too_short)?;
@@ -56,6 +63,7 @@ impl Interface {
         Ok(Self {
             link_type: LinkType(link_type.into()),
             snap_len,
+            evidence,
             ticks_per_second,
             nanos_per_tick: second
                 .is_multiple_of(ticks_per_second)

@@ -11,7 +11,7 @@ use std::ops::Range;
 use nom::number::Endianness;
 
 use super::{Cause, Kind, compression};
-use crate::{LinkType, MAX_FRAME_LEN, Timestamp};
+use crate::{Evidence, LinkType, MAX_FRAME_LEN, Timestamp};
 use reader::{Container, Reader};
 
 pub(super) const PCAP: Kind = Kind {
@@ -46,6 +46,7 @@ struct Record {
     time: Timestamp,
     link_type: LinkType,
     original_len: u32,
+    evidence: Evidence,
 }
 
 type Parsed<'a, T> = nom::IResult<&'a [u8], T, ()>;

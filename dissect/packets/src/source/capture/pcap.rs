@@ -81,8 +81,8 @@ impl Pcap {
         let time = erf::time(section.link_type, data).unwrap_or(Timestamp(
             i64::from(seconds) * NANOS_PER_SECOND + i64::from(ticks) * nanos_per_tick,
         ));
-        let link_type = section.link_type;
-        Ok(Step::Frame(Record { len, data: start..len, time, link_type, original_len }))
+        let (link_type, evidence) = (section.link_type, erf::evidence(section.link_type, data));
+        Ok(Step::Frame(Record { len, data: start..len, time, link_type, original_len, evidence }))
     }
 
     #[cold]

@@ -134,6 +134,9 @@ impl PcapNg {
             time,
             link_type: interface.link_type,
             original_len: header.original_len,
+            evidence: interface
+                .evidence
+                .unwrap_or_else(|| erf::evidence(interface.link_type, data)),
         })
     }
 }

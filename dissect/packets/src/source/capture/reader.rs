@@ -109,6 +109,7 @@ impl Reader {
             link_type: record.link_type,
             original_len: record.original_len,
             data: &[],
+            evidence: record.evidence,
         };
         (frame, data)
     }

@@ -8,10 +8,10 @@ use super::fields::{Place, Writer};
 use super::layers::{Layers, Role};
 use super::node::Node;
 use super::{Problem, identity, network};
-use crate::Timestamp;
 use crate::link::build::{self, Envelope, Framing, GlobalRoute};
 use crate::link::{self, Address, Link};
 use crate::source::{Packet, nanoseconds};
+use crate::{Aspect, Evidence, Timestamp};
 
 /// The gap between packets that give no time.
 const TICK: i64 = 1_000;
@@ -58,7 +58,9 @@ impl Framer {
         let mut data = Vec::new();
         let link_type =
             build::frame(&envelope, time, mad, &mut data).map_err(Problem::new)?.link_type;
-        let mut packet = Packet { time, link_type, data };
+        let has_time = ["time_epoch", "time_relative"].iter().any(|it| layers.get("frame").has(it));
+        let evidence = Evidence::CAPTURED.without(Aspect::Crcs).observed_if(Aspect::Time, has_time);
+        let mut packet = Packet { time, link_type, data, evidence };
         network::write(layers, &mut packet)?;
         write_headers(layers, &mut packet, envelope.framing)?;
 

@@ -11,7 +11,7 @@ use mad_codec::{Definition, Layout, MadHeader, MadView, Protocol, Registry};
 use crate::link::erf;
 use crate::link::{self, Content, Link};
 use crate::source::{Packet, names};
-use crate::{Frame, LinkType, MAX_FRAME_LEN, Timestamp};
+use crate::{Evidence, Frame, LinkType, MAX_FRAME_LEN, Timestamp, Vantage};
 
 /// What the first of some bytes are.
 #[derive(Debug, Clone, Copy)]
@@ -201,7 +201,8 @@ impl Start {
             Self::Erf => erf::time(link_type, bytes)?,
             _ => time,
         };
-        (data.len() <= MAX_FRAME_LEN).then_some(Packet { time, link_type, data })
+        let evidence = Evidence::at(Vantage::Wire);
+        (data.len() <= MAX_FRAME_LEN).then_some(Packet { time, link_type, data, evidence })
     }
 
     /// Its name in `--as`.
@@ -230,6 +231,7 @@ fn carries_omni_path(packet: &[u8]) -> bool {
         link_type: LinkType::INFINIBAND,
         original_len: 0,
         data: packet,
+        evidence: Evidence::CAPTURED,
     };
     link::parse(&frame)
         .mad(packet)

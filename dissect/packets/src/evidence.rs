@@ -1,0 +1,130 @@
+//! What a source could see of a frame, so that nothing made up is shown as seen.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// Where a frame was seen, and which parts of it were made up and not observed.
+///
+/// The source says this once, in [`Frame::evidence`](crate::Frame::evidence). The default is that of
+/// any other tool's capture: all was observed, and nothing says where.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Evidence {
+    /// Where the frame was seen.
+    pub vantage: Vantage,
+    /// A bit for each [`Aspect`].
+    made_up: u16,
+}
+
+/// Where a source sees its packets.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Vantage {
+    /// The source does not say.
+    #[default]
+    Unstated,
+    /// On a link, with the packet's own headers.
+    Wire,
+    /// Between one program and the kernel, which hides its own resends and RMPP's ACKs.
+    AboveKernel,
+}
+
+/// A part of a frame that a source may have to make up.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Aspect {
+    /// When it was sent.
+    Time,
+    /// The ICRC and the VCRC.
+    Crcs,
+    /// The headers before the MAD, apart from the three fields below.
+    LinkHeaders,
+    /// The sender's LID.
+    Source,
+    /// The receiver's LID.
+    Destination,
+    /// The service level.
+    ServiceLevel,
+}
+
+// Captures store these words, so they must not change.
+const PREFIX: &str = "maddump: ";
+const MADE_UP: &str = "made-up ";
+const VANTAGES: [(Vantage, &str); 2] =
+    [(Vantage::Wire, "on the wire"), (Vantage::AboveKernel, "above the kernel")];
+const ASPECTS: [(Aspect, &str); 6] = [
+    (Aspect::Time, "time"),
+    (Aspect::Crcs, "CRCs"),
+    (Aspect::LinkHeaders, "link headers"),
+    (Aspect::Source, "source"),
+    (Aspect::Destination, "destination"),
+    (Aspect::ServiceLevel, "service level"),
+];
+
+impl Evidence {
+    /// All was observed, and nothing says where.
+    pub const CAPTURED: Self = Self::at(Vantage::Unstated);
+    /// That of `maddump record`.
+    pub const RECORDED: Self = Self::at(Vantage::AboveKernel).without(Aspect::Crcs);
+
+    /// All was observed, from here.
+    pub const fn at(vantage: Vantage) -> Self {
+        Self { vantage, made_up: 0 }
+    }
+
+    /// The same, with one more part made up.
+    #[must_use]
+    pub const fn without(self, aspect: Aspect) -> Self {
+        Self { made_up: self.made_up | 1 << aspect as u16, ..self }
+    }
+
+    /// The same, with one more part made up unless `is_observed`.
+    #[must_use]
+    pub const fn observed_if(self, aspect: Aspect, is_observed: bool) -> Self {
+        if is_observed { self } else { self.without(aspect) }
+    }
+
+    /// Whether this part of the frame was seen.
+    #[inline]
+    pub const fn observed(self, aspect: Aspect) -> bool {
+        self.made_up & 1 << aspect as u16 == 0
+    }
+
+    /// Whether the link header's field of this name was seen.
+    #[inline]
+    pub(crate) fn observed_link_field(self, name: &str) -> bool {
+        self.observed(Aspect::LinkHeaders)
+            || match name {
+                "slid" => self.observed(Aspect::Source),
+                "dlid" => self.observed(Aspect::Destination),
+                "sl" => self.observed(Aspect::ServiceLevel),
+                _ => false,
+            }
+    }
+
+    /// Reads what `Display` wrote, and passes over any words that a later release added.
+    pub(crate) fn parse(text: &str) -> Option<Self> {
+        let mut evidence = Self::CAPTURED;
+        for clause in text.strip_prefix(PREFIX)?.split(", ") {
+            let made_up = clause.strip_prefix(MADE_UP);
+            if let Some(&(aspect, _)) = ASPECTS.iter().find(|(_, name)| made_up == Some(name)) {
+                evidence = evidence.without(aspect);
+            } else if let Some(&(vantage, _)) = VANTAGES.iter().find(|(_, name)| clause == *name) {
+                evidence.vantage = vantage;
+            }
+        }
+        Some(evidence)
+    }
+}
+
+/// Such as `maddump: above the kernel, made-up CRCs`.
+impl fmt::Display for Evidence {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let vantage = VANTAGES.iter().filter(|(vantage, _)| *vantage == self.vantage);
+        let made_up = ASPECTS.iter().filter(|(aspect, _)| !self.observed(*aspect));
+        let clauses: Vec<_> = (vantage.map(|(_, name)| name.to_string()))
+            .chain(made_up.map(|(_, name)| format!("{MADE_UP}{name}")))
+            .collect();
+        write!(f, "{PREFIX}{}", clauses.join(", "))
+    }
+}
