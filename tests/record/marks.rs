@@ -100,6 +100,14 @@ fn marks_survive_saving_and_scrubbing() {
 }
 
 #[test]
+fn a_mark_keeps_its_place_while_scrub_waits_for_the_rest_of_a_message() {
+    let scene = Scene::new();
+    scene.record("client segment silent 1");
+    printed(&scene, "maddump scrub out.pcap -w scrubbed");
+    assert_eq!(frames(&scene, "scrubbed"), FRAMES);
+}
+
+#[test]
 fn a_part_of_a_recording_has_the_timeouts_of_its_requests_and_no_end() {
     let scene = recorded();
     printed(&scene, "for lid in 7 99; do maddump out.pcap -Y \"lrh.dlid == $lid\" -w $lid; done");

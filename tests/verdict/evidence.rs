@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{maddump, maddump_with_input, mads_in};
+use crate::support::{corpus, maddump, maddump_with_input, mads_in};
 
 const CAPTURE: &str = "corpus/opensm/sweep.pcap";
 
@@ -82,6 +82,15 @@ fn a_paste_of_whole_frames_keeps_what_they_had() {
     assert!(expected.ends_with("\tcorrect\n"), "{expected}");
     let saved = written("decode --as erf", maddump([CAPTURE, "-c", "2", "-x"]).ok());
     assert_eq!(run(&format!("- {fields}"), saved), expected);
+}
+
+#[test]
+fn tcpdumps_time_of_day_gives_a_latency_but_no_date() {
+    let paste = std::fs::read_to_string(corpus("pastes/tcpdump-x.txt")).unwrap();
+    let fields = shown("-T fields -e frame.time_epoch -e txn.latency", &paste);
+    assert_eq!(fields, "\t\n\t0.010147000\n");
+    let listing = shown("-t ad", &paste);
+    assert_eq!(listing.split_whitespace().nth(1), paste.split(' ').next());
 }
 
 #[test]

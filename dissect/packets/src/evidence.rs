@@ -35,6 +35,8 @@ pub enum Vantage {
 pub enum Aspect {
     /// When it was sent.
     Time,
+    /// The day of that time. tcpdump prints only the time of day.
+    Date,
     /// The ICRC and the VCRC.
     Crcs,
     /// The headers before the MAD, apart from the three fields below.
@@ -52,8 +54,9 @@ const PREFIX: &str = "maddump: ";
 const MADE_UP: &str = "made-up ";
 const VANTAGES: [(Vantage, &str); 2] =
     [(Vantage::Wire, "on the wire"), (Vantage::AboveKernel, "above the kernel")];
-const ASPECTS: [(Aspect, &str); 6] = [
+const ASPECTS: [(Aspect, &str); 7] = [
     (Aspect::Time, "time"),
+    (Aspect::Date, "date"),
     (Aspect::Crcs, "CRCs"),
     (Aspect::LinkHeaders, "link headers"),
     (Aspect::Source, "source"),

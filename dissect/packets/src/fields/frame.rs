@@ -2,8 +2,8 @@
 
 use super::group::group;
 use super::{Datum, Fields, Packet, Spec, Type};
-use crate::Timestamp;
 use crate::link::Located;
+use crate::{Aspect, Timestamp};
 use mad_codec::layout::Number;
 
 group! {
@@ -26,7 +26,9 @@ fn frame(packet: &Packet, out: &mut Fields) {
     let Packet { frame, tracked, .. } = packet;
     out.number(&NUMBER, frame.number);
     if let Some(Timestamp(time)) = frame.observed_time() {
-        out.put(&TIME_EPOCH, Datum::Time(time));
+        if frame.evidence.observed(Aspect::Date) {
+            out.put(&TIME_EPOCH, Datum::Time(time));
+        }
         out.put(&TIME_RELATIVE, Datum::Seconds(time.saturating_sub(tracked.first_time.0)));
         out.put(&TIME_DELTA, Datum::Seconds(time.saturating_sub(tracked.previous_time.0)));
     }

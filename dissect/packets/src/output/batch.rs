@@ -3,6 +3,7 @@
 use mad_codec::Registry;
 
 use crate::link::Link;
+use crate::mark::Mark;
 use crate::source::{Block, Progress};
 use crate::track::Tracked;
 use crate::{Frame, Packet};
@@ -39,6 +40,17 @@ impl Batch<'_> {
     #[inline]
     pub fn selected_frames(&self) -> impl Iterator<Item = Frame<'_>> {
         self.selection().map(|index| self.block.frame(index))
+    }
+
+    /// The selected packets, and a recording's timeouts among them.
+    #[inline]
+    pub(super) fn selected_and_timeouts(&self) -> impl Iterator<Item = Packet<'_>> {
+        let mark = |index| Mark::of(&self.block.frame(index), &self.links[index]);
+        (0..self.is_selected.len())
+            .filter(move |&index| {
+                self.is_selected[index] || matches!(mark(index), Some(Mark::Timeout(_)))
+            })
+            .map(|index| self.packet(index))
     }
 
     #[inline]

@@ -1,9 +1,9 @@
 //! The summary line, in columns.
 
 use super::{FAILURE, styled};
-use crate::Timestamp;
 use crate::fields::text::{self, Seconds, push_spaces};
 use crate::fields::{Packet, summary};
+use crate::{Aspect, Timestamp};
 use jiff::tz::TimeZone;
 use std::fmt::Write;
 
@@ -64,13 +64,18 @@ impl Line {
         let Some(Timestamp(time)) = packet.frame.observed_time() else {
             return out.push_str(NO_TIME);
         };
+        let has_date = packet.frame.evidence.observed(Aspect::Date);
         let since = match &self.clock {
             Clock::Relative => packet.tracked.first_time.0,
             Clock::Delta => packet.tracked.previous_time.0,
-            Clock::Epoch => 0,
+            Clock::Epoch if has_date => 0,
+            Clock::Epoch => return out.push_str(NO_TIME),
             Clock::Wall(zone, format) => {
                 // Every 64-bit count of nanoseconds is within the library's range of years.
                 let instant = jiff::Timestamp::from_nanosecond(time.into()).unwrap_or_default();
+                // A time of day is shown as it was pasted.
+                let (zone, format) =
+                    if has_date { (zone, *format) } else { (&TimeZone::UTC, "%T%.6f") };
                 _ = write!(out, "{}", zone.to_datetime(instant).strftime(format));
                 return;
             }

@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use super::{Batch, Output, Renderer};
 use crate::Packet;
-use crate::mark::Mark;
 
 /// A way to write packets as text. Many threads use it at once.
 pub trait Format: Send + Sync + 'static {
@@ -60,12 +59,10 @@ impl<W: Write> Printer<W> {
 impl<W: Write + Send> Output for Printer<W> {
     fn renderer(&self) -> Option<Renderer> {
         let (format, shows_timeouts) = (Arc::clone(&self.format), self.shows_timeouts);
-        let is_shown =
-            |packet: &Packet| packet.is_selected || matches!(packet.mark(), Some(Mark::Timeout(_)));
         Some(Box::new(move |batch, text| {
             let print = |packet: Packet| format.push(&packet, text);
             match shows_timeouts {
-                true => batch.packets().filter(is_shown).for_each(print),
+                true => batch.selected_and_timeouts().for_each(print),
                 false => batch.selected().for_each(print),
             }
         }))

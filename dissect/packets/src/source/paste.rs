@@ -23,10 +23,13 @@ use mad_codec::link::Lrh;
 use super::lines::Lines;
 use super::text::Text;
 use super::{Event, Input, MAX_MESSAGE_LEN, Packet, Remark, Source};
+use crate::frame::NANOS_PER_SECOND;
 use crate::link::{self, Address, erf};
-use crate::{Aspect, Evidence, Timestamp, Vantage};
+use crate::{Aspect, Evidence, LinkType, Timestamp, Vantage};
 use dump::{Dump, Gatherer};
 use framer::Framer;
+
+const DAY_NANOS: i64 = 24 * 60 * 60 * NANOS_PER_SECOND;
 
 /// The packets that [`read`] finds, as a source.
 pub fn open(input: Input, start: Option<Start>) -> Box<dyn Source> {
@@ -84,7 +87,9 @@ fn with_evidence(events: impl Iterator<Item = Event>) -> impl Iterator<Item = Ev
     let mut previous_time = Timestamp::default();
     events.map(move |mut event| {
         if let Event::Packet(packet) = &mut event {
-            packet.evidence = evidence(packet, previous_time);
+            let is_time_of_day = packet.link_type != LinkType::ERF && packet.time.0 < DAY_NANOS;
+            packet.evidence =
+                evidence(packet, previous_time).observed_if(Aspect::Date, !is_time_of_day);
             previous_time = packet.time;
         }
         event
