@@ -2,11 +2,11 @@
 
 use mad_codec::Registry;
 
+use crate::Packet;
 use crate::link::Link;
 use crate::mark::Mark;
 use crate::source::{Block, Progress};
 use crate::track::Tracked;
-use crate::{Frame, Packet};
 
 /// Consecutive frames, and what the pipeline has made of them.
 #[derive(Default)]
@@ -34,12 +34,6 @@ impl Batch<'_> {
     #[inline]
     pub fn selected(&self) -> impl Iterator<Item = Packet<'_>> {
         self.selection().map(|index| self.packet(index))
-    }
-
-    /// Their frames.
-    #[inline]
-    pub fn selected_frames(&self) -> impl Iterator<Item = Frame<'_>> {
-        self.selection().map(|index| self.block.frame(index))
     }
 
     /// The selected packets, and a recording's timeouts among them.
