@@ -2,10 +2,11 @@
 
 use mad_codec::Registry;
 
+use crate::Packet;
 use crate::link::Link;
+use crate::mark::Mark;
 use crate::source::{Block, Progress};
 use crate::track::Tracked;
-use crate::{Frame, Packet};
 
 /// Consecutive frames, and what the pipeline has made of them.
 #[derive(Default)]
@@ -35,10 +36,15 @@ impl Batch<'_> {
         self.selection().map(|index| self.packet(index))
     }
 
-    /// Their frames.
+    /// The selected packets, and a recording's timeouts among them.
     #[inline]
-    pub fn selected_frames(&self) -> impl Iterator<Item = Frame<'_>> {
-        self.selection().map(|index| self.block.frame(index))
+    pub(super) fn selected_and_timeouts(&self) -> impl Iterator<Item = Packet<'_>> {
+        let mark = |index| Mark::of(&self.block.frame(index), &self.links[index]);
+        (0..self.is_selected.len())
+            .filter(move |&index| {
+                self.is_selected[index] || matches!(mark(index), Some(Mark::Timeout(_)))
+            })
+            .map(|index| self.packet(index))
     }
 
     #[inline]

@@ -3,6 +3,7 @@
 use super::{FAILURE, styled};
 use crate::fields::text::{self, Seconds, push_spaces};
 use crate::fields::{Packet, summary};
+use crate::{Aspect, Timestamp};
 use jiff::tz::TimeZone;
 use std::fmt::Write;
 
@@ -10,6 +11,8 @@ const NUMBER_WIDTH: usize = 5;
 const ENDS_WIDTH: usize = 21;
 const OPERATION_WIDTH: usize = 32;
 const DECIMALS: usize = 6;
+/// As wide as a time in seconds.
+const NO_TIME: &str = "       -";
 
 /// How the time column is shown.
 #[derive(Clone, Default)]
@@ -58,14 +61,21 @@ impl Line {
     /// Appends the time column alone.
     #[inline]
     pub fn push_time(&self, packet: &Packet, out: &mut String) {
-        let time = packet.frame.time.0;
+        let Some(Timestamp(time)) = packet.frame.observed_time() else {
+            return out.push_str(NO_TIME);
+        };
+        let has_date = packet.frame.evidence.observed(Aspect::Date);
         let since = match &self.clock {
             Clock::Relative => packet.tracked.first_time.0,
             Clock::Delta => packet.tracked.previous_time.0,
-            Clock::Epoch => 0,
+            Clock::Epoch if has_date => 0,
+            Clock::Epoch => return out.push_str(NO_TIME),
             Clock::Wall(zone, format) => {
                 // Every 64-bit count of nanoseconds is within the library's range of years.
                 let instant = jiff::Timestamp::from_nanosecond(time.into()).unwrap_or_default();
+                // A time of day is shown as it was pasted.
+                let (zone, format) =
+                    if has_date { (zone, *format) } else { (&TimeZone::UTC, "%T%.6f") };
                 _ = write!(out, "{}", zone.to_datetime(instant).strftime(format));
                 return;
             }
