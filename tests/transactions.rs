@@ -2,7 +2,8 @@
 
 use crate::support::{corpus, for_each_frame, maddump, maddump_with_input};
 use mad_codec::ib::cm::{CmDreq, CmRej, CmRep, CmReq, CmRtu, RejectReason};
-use mad_codec::{Attribute, Mad, Method, Protocol};
+use mad_codec::ib::common::Notice;
+use mad_codec::{Attribute, Lid, Mad, MadView, Method, Protocol};
 use mad_dissect::link::Address;
 use mad_dissect::link::build::{self, Envelope};
 use mad_dissect::output::Writer;
@@ -241,4 +242,83 @@ fn a_clock_that_goes_back_makes_no_retry_and_no_negative_latency() {
         .bytes();
     let txn = &maddump_with_input(["-T", "json", "-"], capture).json_lines()[1]["txn"];
     assert_eq!((txn["request_frame"].as_u64(), txn.get("latency")), (Some(1), None));
+}
+
+#[test]
+fn a_response_before_its_request_is_of_the_same_transaction() {
+    let (request, response) = (get_counters(1), get_counters(1).response());
+    let capture = |seconds| {
+        let mut capture = Capture::new();
+        capture.send(2, 1, &response).wait(seconds).send(1, 2, &request);
+        capture.wait(1).send(1, 2, &request);
+        capture
+    };
+    assert_eq!(capture(0).column("txn.first_frame"), "1 1 3");
+    assert_eq!(capture(0).column("txn.latency"), "- - -");
+    assert_eq!(capture(1).column("txn.first_frame"), "1 2 2");
+
+    let connection = || {
+        let mut capture = Capture::new();
+        capture
+            .send(2, 1, &cm(CmRep { local_comm_id: 9, remote_comm_id: 7, ..CmRep::default() }))
+            .send(1, 2, &cm(CmReq { local_comm_id: 7, ..CmReq::default() }))
+            .send(1, 2, &cm(CmRtu { local_comm_id: 7, remote_comm_id: 9, ..CmRtu::default() }));
+        capture
+    };
+    assert_eq!(connection().column("txn.first_frame"), "1 1 1");
+    assert_eq!(connection().column("txn.connection"), "1 1 1");
+    assert_eq!(connection().column("txn.connection_state"), "accepted accepted established");
+}
+
+#[test]
+fn with_no_sequence_numbers_the_responses_show_whether_frames_come_twice() {
+    let capture = |mads: &[&Mad]| {
+        let mut capture = Capture::new();
+        for mad in mads {
+            let bytes = mad.encode().unwrap();
+            let ends = if MadView::lenient(&bytes).is_response() { (2, 1) } else { (1, 2) };
+            capture.send_bytes(&bytes, |it| {
+                (it.source, it.destination) = (Address::Lid(ends.0), Address::Lid(ends.1));
+                it.psn = 0;
+            });
+        }
+        capture
+    };
+    let (get, answer, lost) = (&get_counters(1), &get_counters(1).response(), &get_counters(2));
+    assert_eq!(capture(&[lost, lost, lost]).column("txn.retry"), "- 1 2");
+    assert_eq!(capture(&[get, answer, lost, lost]).column("txn.retry"), "- - - 1");
+    let doubled = [get, answer, get, answer, lost, lost, lost, lost];
+    assert_eq!(capture(&doubled).column("txn.duplicate_of"), "- - 1 2 - 5 - 7");
+    assert_eq!(capture(&doubled).column("txn.retry"), "- - - - - - 1 -");
+}
+
+#[test]
+fn traps_with_one_tid_are_told_apart_by_their_notices() {
+    let trap = |lid| {
+        let notice = Notice { issuer_lid: Lid(lid), ..Notice::default() };
+        let mad = Mad::new(Protocol::Subn, Method::Trap, Notice::ID);
+        [mad.clone(), mad.response()].map(|mad| mad.with_body(&notice).unwrap())
+    };
+    let ([first, first_repress], [second, second_repress]) = (trap(4), trap(5));
+    let capture = || {
+        let mut capture = Capture::new();
+        capture.send(4, 1, &first).send(4, 1, &second).send(4, 1, &second);
+        capture.send(1, 4, &first_repress).send(1, 4, &second_repress);
+        capture
+    };
+    assert_eq!(capture().column("txn.retry"), "- - 1 - -");
+    assert_eq!(capture().column("txn.request_frame"), "- - - 1 2");
+}
+
+#[test]
+fn a_request_with_a_wrong_time_has_no_latency_and_starts_no_new_file() {
+    let capture = || {
+        let mut capture = Capture::new();
+        capture.send(1, 8, &get_counters(0)).send(1, 9, &get_counters(1));
+        capture.wait(-500).send(1, 2, &get_counters(2)).wait(500);
+        capture.send(2, 1, &get_counters(2).response()).send(1, 9, &get_counters(1));
+        capture
+    };
+    assert_eq!(capture().column("txn.latency"), "- - - - -");
+    assert_eq!(capture().column("txn.retry"), "- - - - 1");
 }

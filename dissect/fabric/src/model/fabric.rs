@@ -7,7 +7,7 @@ use mad_dissect::Packet;
 use mad_dissect::link::Verdict;
 use mad_dissect::track::reassembly::Reassembly;
 use mad_dissect::track::transactions::Clock;
-use mad_dissect::track::{Namer, Names, Seen, Tracked, Txn};
+use mad_dissect::track::{Namer, Names, Seen, Sequencer, Tracked, Txn};
 
 use super::alterations::Alterations;
 use super::events::Events;
@@ -58,6 +58,7 @@ pub struct Fabric {
     alterations: Option<Alterations>,
     awaited_sets: AwaitedSets,
     window: Window,
+    sequencer: Option<Box<Sequencer>>,
     clock: Clock,
     unfinished_since: Option<u64>,
     saw_management: bool,
@@ -88,6 +89,13 @@ impl Fabric {
     /// Takes the next packet of the capture.
     #[inline]
     pub fn observe(&mut self, packet: &Packet) {
+        let mut sequencer = self.sequencer.take().unwrap_or_default();
+        sequencer.feed(packet, |packet| self.observe_in_order(packet));
+        self.sequencer = Some(sequencer);
+    }
+
+    #[inline]
+    fn observe_in_order(&mut self, packet: &Packet) {
         let Some(seen) = &packet.seen() else { return };
         if self.window != Window::Whole
             && packet.is_selected
@@ -104,7 +112,11 @@ impl Fabric {
         if self.clock.advance(seen.frame.time) {
             self.start_part(seen.frame.number);
         }
-        self.survey.now = Moment::of(&seen.frame);
+        if tracked.txn.as_ref().is_some_and(|txn| txn.duplicate_of().is_some()) {
+            return;
+        }
+        // A response that stood before its request counts from the request on.
+        self.survey.now = self.survey.now.max(Moment::of(&seen.frame));
         self.survey.infer_lid_from_packet(seen.link);
         match seen.mad.protocol() {
             Protocol::Subn | Protocol::OpaSubn => {
@@ -125,6 +137,7 @@ impl Fabric {
 
     /// Ends the last sweep and judges which nodes are reachable. Call it after the last frame.
     pub fn finish(&mut self) {
+        self.sequencer.take().unwrap_or_default().finish(|packet| self.observe_in_order(packet));
         let is_at_work = |sweep: &&Sweep| {
             sweep.kind == SweepKind::Full
                 && !(sweep.has(PhaseKind::Activation) && self.awaited_sets.is_empty())

@@ -150,6 +150,11 @@ impl Requests {
             }
             None => {}
         }
+        let forgotten = txn.forgets().and_then(|frame| self.waiting.remove(&frame));
+        if let Some(request) = forgotten.filter(|request| request.is_selected) {
+            self.evicted += 1;
+            tell(&Ending::Settled(&request));
+        }
     }
 
     /// Ends the capture.

@@ -93,6 +93,13 @@ pub(super) enum Step {
     Apr,
 }
 
+/// Which end sent a message, as the sender of another sees it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Whose {
+    Own,
+    Peers,
+}
+
 /// What pairing needs of a CM message. Local and remote are as its sender sees them, and an ID that
 /// the message lacks is 0.
 #[derive(Debug, Clone, Copy)]
@@ -102,7 +109,7 @@ pub(super) struct CmMessage {
     pub remote_id: u32,
     /// What an MRA or REJ says that it is about.
     about: Option<cm::CmMessage>,
-    is_timeout: bool,
+    pub is_timeout: bool,
 }
 
 impl CmMessage {
@@ -156,6 +163,29 @@ impl CmMessage {
             (Step::Req | Step::Dreq | Step::Lap | Step::SidrReq, _) => &[],
         }
     }
+
+    /// The messages that need no answer after this one. Either it proves that they had one, or Linux
+    /// cancels them when it sends or receives this.
+    pub fn settles(&self) -> &'static [(Whose, Step)] {
+        use Step::{Dreq, Lap, Rep, Req};
+        use Whose::{Own, Peers};
+        match (self.step, self.about) {
+            (Step::Rtu, _) | (Step::Mra, Some(cm::CmMessage::Rep)) => &[(Own, Req)],
+            (Step::Rej, _) => &[(Own, Req), (Own, Rep), (Peers, Dreq), (Peers, Lap)],
+            (Lap | Step::Apr, _) => &[(Own, Rep), (Peers, Rep), (Own, Req), (Peers, Req)],
+            (Dreq, _) => &[
+                (Peers, Dreq),
+                (Own, Rep),
+                (Peers, Rep),
+                (Own, Req),
+                (Peers, Req),
+                (Own, Lap),
+                (Peers, Lap),
+            ],
+            (Step::Drep, _) => &[(Own, Dreq), (Own, Rep), (Own, Req), (Own, Lap)],
+            _ => &[],
+        }
+    }
 }
 
 /// A port and its communication ID.
@@ -168,7 +198,7 @@ struct Followed {
     peer_id: u32,
 }
 
-/// Connections, each under the end that the capture showed first.
+/// Connections, each under the end that sent the REQ or, if that is not known, spoke first.
 #[derive(Debug, Default)]
 pub(super) struct Connections {
     followed: LinkedHashMap<End, Followed, RandomState>,
@@ -180,19 +210,25 @@ impl Connections {
         self.evicted
     }
 
-    /// The connection as this message leaves it. SIDR makes none.
+    /// The ID that the other end has given to the sender's connection, or 0.
+    pub fn peer_id(&self, seen: &Seen, message: &CmMessage) -> u32 {
+        self.followed.get(&(seen.link.source, message.local_id)).map_or(0, |it| it.peer_id)
+    }
+
+    /// The connection as this message leaves it. SIDR makes none. A REQ starts a new one unless it
+    /// `is_known`.
     pub fn observe(
         &mut self,
         seen: &Seen,
         message: &CmMessage,
-        is_resend: bool,
+        is_known: bool,
     ) -> Option<Connection> {
         if matches!(message.step, Step::SidrReq | Step::SidrRep) {
             return None;
         }
         let sender = (seen.link.source, message.local_id);
         let receiver = (seen.link.destination, message.remote_id);
-        let is_new = message.step == Step::Req && !is_resend;
+        let is_new = message.step == Step::Req && !is_known;
         let known =
             [(receiver, sender.1), (sender, receiver.1)].into_iter().find(|&(end, peer_id)| {
                 let agrees =
@@ -202,7 +238,9 @@ impl Connections {
         let (end, peer_id) = known.unwrap_or_else(|| {
             let connection =
                 Connection { first_frame: seen.frame.number, state: ConnectionState::Requested };
-            let (end, peer_id) = if sender.1 == 0 { (receiver, 0) } else { (sender, receiver.1) };
+            let is_passive = sender.1 == 0 || message.answers() == [Step::Req];
+            let (end, peer_id) =
+                if is_passive { (receiver, sender.1) } else { (sender, receiver.1) };
             self.insert(end, Followed { connection, peer_id });
             (end, peer_id)
         });

@@ -4,6 +4,7 @@
 pub mod connections;
 mod operation;
 pub mod reassembly;
+mod sequencer;
 pub mod transactions;
 
 use crate::link::Link;
@@ -14,6 +15,7 @@ use std::sync::Arc;
 use transactions::Transactions;
 
 pub use operation::Operation;
+pub use sequencer::Sequencer;
 pub use transactions::Txn;
 
 /// One MAD that has at least its base header.
@@ -63,7 +65,7 @@ pub trait Namer: Send {
 }
 
 /// What the frames before one say about it. It is owned, so that any thread can describe the frame.
-#[derive(Clone, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Tracked {
     /// The time of the capture's first frame.
     pub first_time: Timestamp,
@@ -115,8 +117,9 @@ impl Tracker {
         self.first_and_previous_time = Some((first_time, frame.time));
         (tracked.first_time, tracked.previous_time) = (first_time, previous_time);
         Seen::with(self.registry, frame, link, |seen| {
-            tracked.reassembly = self.reassembler.observe(seen);
-            tracked.txn = Some(self.transactions.observe(seen, tracked.reassembly.as_ref()));
+            let txn =
+                self.transactions.observe(seen, &mut self.reassembler, &mut tracked.reassembly);
+            tracked.txn = Some(txn);
             if let Some(namer) = &mut self.namer {
                 tracked.names = namer.name(seen, tracked);
             }

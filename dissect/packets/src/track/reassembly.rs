@@ -171,7 +171,7 @@ impl Reassembler {
         };
         if let Some(mut transfer) = transfer {
             transfer.touch(&seen.frame);
-            step.progress = Some(transfer.progress);
+            step.progress = Some(transfer.progress).filter(|_| !transfer.is_foretold());
             self.store(transfer, &mut step.failures);
         }
         step.fault = rmpp::violation(header).map(Fault::Header).or(step.fault);
@@ -198,7 +198,8 @@ impl Reassembler {
             // In a two-way transfer, an ACK of segment 0 says that the requester awaits the response.
             return self.take(&Key::sent_by(seen));
         }
-        let mut transfer = self.take(&Key::answered_by(seen))?;
+        let key = Key::answered_by(seen);
+        let mut transfer = self.take(&key).unwrap_or_else(|| Transfer::foretold(key, seen));
         transfer.ack(header, step);
         Some(transfer)
     }

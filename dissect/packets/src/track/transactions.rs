@@ -1,171 +1,71 @@
 //! Pairs requests with their responses. `docs/transactions.md` gives the rules.
 
-mod clock;
+pub(super) mod clock;
+mod cm;
 mod copies;
+mod early;
 mod exchanges;
+mod key;
+mod txn;
 
 pub use clock::Clock;
 pub use exchanges::MAX_OPEN;
+pub use txn::{Role, Txn};
 
 use std::num::NonZeroU64;
-use std::time::Duration;
 
-use mad_codec::{Method, MgmtClass, Protocol, RmppType};
-use serde::{Deserialize, Serialize};
+use mad_codec::{Method, Protocol, RmppType};
 
 use super::Seen;
-use super::connections::{CmMessage, Connection, Connections, Step};
-use super::reassembly::Reassembly;
-use copies::Copies;
-use exchanges::{Exchange, Exchanges, Key, Stage};
-
-/// The part that a MAD plays in its transaction.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Role {
-    /// It asks for a response.
-    Request,
-    /// It answers a request. A CM REP also asks for an RTU.
-    Response,
-    /// A CM MRA: the response is still to come.
-    Wait,
-    /// An RMPP ACK, STOP or ABORT.
-    Control,
-    /// It needs no response.
-    Message,
-}
-
-impl Role {
-    /// The role in one word.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Request => "request",
-            Self::Response => "response",
-            Self::Wait => "wait",
-            Self::Control => "control",
-            Self::Message => "message",
-        }
-    }
-}
-
-/// Where one MAD stands in its transaction.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Txn {
-    role: Role,
-    first_frame: u64,
-    request_frame: Option<NonZeroU64>,
-    latency_nanos: Option<u64>,
-    retry: u32,
-    is_later_segment: bool,
-    duplicate_of: Option<NonZeroU64>,
-    awaits: Option<NonZeroU64>,
-    settles: Option<NonZeroU64>,
-    connection: Option<Connection>,
-}
-
-impl Txn {
-    /// The part that the MAD plays.
-    pub fn role(&self) -> Role {
-        self.role
-    }
-
-    /// The transaction's first frame, which its resends, responses, segments and ACKs all share.
-    pub fn first_frame(&self) -> u64 {
-        self.first_frame
-    }
-
-    /// The first send of the request that this answers.
-    pub fn request_frame(&self) -> Option<u64> {
-        self.request_frame.map(u64::from)
-    }
-
-    /// The time since [`request_frame`](Self::request_frame), unless the clock went back.
-    pub fn latency(&self) -> Option<Duration> {
-        self.latency_nanos.map(Duration::from_nanos)
-    }
-
-    /// How often this request or response was sent before.
-    pub fn retry(&self) -> u32 {
-        self.retry
-    }
-
-    /// The frame of which this is a second capture. It was sent only once.
-    pub fn duplicate_of(&self) -> Option<u64> {
-        self.duplicate_of.map(u64::from)
-    }
-
-    /// The connection that a CM message belongs to, as the message leaves it.
-    pub fn connection(&self) -> Option<Connection> {
-        self.connection
-    }
-
-    /// Whether this is an RMPP segment other than the first.
-    pub fn is_later_segment(&self) -> bool {
-        self.is_later_segment
-    }
-
-    /// The first send of this MAD, if it is waiting for a response.
-    pub fn awaits(&self) -> Option<u64> {
-        self.awaits.map(u64::from)
-    }
-
-    /// A request that this MAD shows to have arrived, although it does not answer it.
-    pub fn settles(&self) -> Option<u64> {
-        self.settles.map(u64::from)
-    }
-
-    fn alone(role: Role, seen: &Seen) -> Self {
-        Self {
-            role,
-            first_frame: seen.frame.number,
-            request_frame: None,
-            latency_nanos: None,
-            retry: 0,
-            is_later_segment: false,
-            duplicate_of: None,
-            awaits: None,
-            settles: None,
-            connection: None,
-        }
-    }
-
-    /// Links this to the exchange that it answers.
-    #[inline]
-    fn answer(&mut self, exchange: &Exchange, seen: &Seen) {
-        self.first_frame = exchange.first_frame;
-        self.request_frame = exchange.request_frame;
-        self.latency_nanos = (self.request_frame)
-            .and_then(|_| seen.frame.time.0.checked_sub(exchange.first_sent.0)?.try_into().ok());
-    }
-}
+use super::connections::{CmMessage, Connections};
+use super::reassembly::{Reassembler, Reassembly};
+use clock::{WaryClock, is_near};
+use copies::{Copies, Original, Repeat};
+use early::EarlyResponses;
+use exchanges::{Exchange, Exchanges, Stage};
+use key::Key;
 
 /// The transactions and connections of a capture.
 #[derive(Debug, Default)]
 pub(super) struct Transactions {
-    clock: Clock,
+    clock: WaryClock,
     copies: Copies,
+    early: EarlyResponses,
     exchanges: Exchanges,
     connections: Connections,
 }
 
 impl Transactions {
-    /// Takes the next MAD.
+    /// Takes the next MAD. Unless it is a copy, so does the `reassembler`.
     #[inline(always)]
-    pub fn observe(&mut self, seen: &Seen, reassembly: Option<&Reassembly>) -> Txn {
-        if self.clock.advance(seen.frame.time) {
-            self.copies.forget();
-            self.exchanges.start_part();
+    pub fn observe(
+        &mut self,
+        seen: &Seen,
+        reassembler: &mut Reassembler,
+        reassembly: &mut Option<Reassembly>,
+    ) -> Txn {
+        let starts_part = self.clock.advance(seen.frame.number, seen.frame.time);
+        self.copies.expire(&self.clock);
+        self.early.expire(&self.clock);
+        if starts_part {
+            self.start_part();
         }
         let digest = Copies::digest(seen);
-        if let Some((frame, original)) = self.copies.original(digest, seen) {
-            return Txn { duplicate_of: NonZeroU64::new(frame), retry: 0, ..original };
+        let mut is_resend = false;
+        if let Some((repeat, original)) = self.copies.repeat(digest, seen) {
+            if self.is_copy(repeat, &original, seen) {
+                *reassembly = seen.mad.rmpp().map(|_| Reassembly::default());
+                return original.txn.copied(original.frame);
+            }
+            is_resend = repeat == Repeat::Resend;
         }
+        *reassembly = reassembler.observe(seen);
         // Each branch returns by itself, which lets the common one keep its result in registers.
         if let Some(message) = CmMessage::of(&seen.mad) {
             let txn = self.cm(seen, message);
             return self.copies.remember(digest, seen, txn);
         }
-        let txn = self.by_tid(seen, reassembly);
+        let txn = self.by_tid(seen, reassembly.as_ref(), is_resend);
         self.copies.remember(digest, seen, txn)
     }
 
@@ -174,16 +74,37 @@ impl Transactions {
         self.exchanges.evicted() + self.connections.evicted()
     }
 
+    #[cold]
+    fn start_part(&mut self) {
+        self.copies.start_part();
+        self.exchanges.start_part(self.clock.part_start);
+        self.early.shows_skew = false;
+    }
+
+    /// A guess must leave no request without its answer, and hide no resend.
+    #[inline(never)]
+    fn is_copy(&mut self, repeat: Repeat, original: &Original, seen: &Seen) -> bool {
+        let (mut waiting_since, mut owes_twin) = (None, false);
+        self.exchanges.update(Key::of(seen), seen, |exchange| {
+            waiting_since = Some(exchange.first_frame).filter(|_| exchange.stage == Stage::Waiting);
+            owes_twin = exchange.owes_twin(seen.frame.time);
+        });
+        match (repeat, original.txn.role) {
+            (Repeat::Resend, _) => false,
+            (_, Role::Response) if owes_twin => false,
+            (Repeat::Copy, _) => true,
+            (_, Role::Response) => waiting_since.is_none_or(|frame| frame < original.frame),
+            (Repeat::Unknown, _) => waiting_since.is_none() && seen.mad.method() != Method::Trap,
+            (Repeat::LikelyCopy, _) => true,
+        }
+    }
+
     #[inline(always)]
-    fn by_tid(&mut self, seen: &Seen, reassembly: Option<&Reassembly>) -> Txn {
-        let mad = &seen.mad;
-        let is_response = mad.is_response();
-        // An ACK has its segment's method with the response bit flipped, so this holds for it too.
-        let requester = if is_response { &seen.link.destination } else { &seen.link.source };
-        let key = Key::of_tid(mad, requester);
+    fn by_tid(&mut self, seen: &Seen, reassembly: Option<&Reassembly>, is_resend: bool) -> Txn {
+        let (mad, key) = (&seen.mad, Key::of(seen));
         let role = match mad.method() {
             _ if mad.is_rmpp_control() => Role::Control,
-            _ if is_response => Role::Response,
+            _ if mad.is_response() => Role::Response,
             Method::Send if mad.protocol() != Protocol::Baseboard => Role::Message,
             _ => Role::Request,
         };
@@ -203,18 +124,7 @@ impl Transactions {
                     }
                 });
             }
-            Role::Response => {
-                let found = self.exchanges.update(key, seen, |exchange| {
-                    txn.answer(exchange, seen);
-                    if !txn.is_later_segment {
-                        txn.retry = exchange.count_response();
-                    }
-                    exchange.stage = unless_whole;
-                });
-                if !found && rmpp.is_some() {
-                    self.exchanges.insert_unasked(key, seen, unless_whole);
-                }
-            }
+            Role::Response => self.respond(key, seen, reassembly, unless_whole, &mut txn),
             _ => {
                 let stage = if role == Role::Request { Stage::Waiting } else { unless_whole };
                 let continued = txn.is_later_segment
@@ -225,65 +135,98 @@ impl Transactions {
                         }
                     });
                 if !continued && (role == Role::Request || rmpp.is_some()) {
-                    self.send(key, seen, stage, &mut txn);
+                    self.send(key, seen, stage, is_resend, &mut txn);
                 }
             }
         }
         txn
     }
 
-    /// Every CM message is a Send, and its TID proves nothing, so communication IDs do the pairing.
-    #[inline(never)]
-    fn cm(&mut self, seen: &Seen, message: CmMessage) -> Txn {
-        let role = match message.step {
-            Step::Mra => Role::Wait,
-            Step::Req | Step::Dreq | Step::Lap | Step::SidrReq => Role::Request,
-            _ => Role::Response,
-        };
-        let mut txn = Txn::alone(role, seen);
-        let own = |step| Key::of_cm(step, seen.link.source, message.local_id);
-        let peers = |step| Key::of_cm(step, seen.link.destination, message.remote_id);
-
-        let answered = message.answers().iter().any(|&step| {
-            self.exchanges.update(peers(step), seen, |exchange| {
-                txn.answer(exchange, seen);
-                if role == Role::Response {
-                    txn.retry = exchange.count_response();
-                    exchange.stage = Stage::Done;
-                }
-            })
-        });
-        if message.step == Step::Rej && !answered {
-            // The sender gives up on a message of its own.
-            for step in [Step::Req, Step::Rep] {
-                self.exchanges.update(own(step), seen, |it| txn.first_frame = it.first_frame);
-            }
-        }
-        if matches!(message.step, Step::Dreq | Step::Lap) {
-            // The first data packet stands in for an RTU that was lost.
-            for key in [own(Step::Rep), peers(Step::Rep)] {
-                self.exchanges.update(key, seen, |exchange| {
-                    if std::mem::replace(&mut exchange.stage, Stage::Done) == Stage::Waiting {
-                        txn.settles = exchange.request_frame;
-                    }
-                });
-            }
-        }
-        if role == Role::Request || message.step == Step::Rep {
-            self.send(own(message.step), seen, Stage::Waiting, &mut txn);
-        }
-        txn.connection = self.connections.observe(seen, &message, txn.retry > 0);
-        txn
-    }
-
-    /// Counts a resend, or else opens an exchange.
     #[inline(always)]
-    fn send(&mut self, key: Key, seen: &Seen, stage: Stage, txn: &mut Txn) {
-        // Elsewhere a TID that comes again after its answer starts a new transaction.
-        let resent_when_done = seen.mad.class() == MgmtClass::CommMgt || txn.role == Role::Message;
-        let exchange = self.exchanges.send(key, seen, txn.first_frame, stage, resent_when_done);
+    fn respond(
+        &mut self,
+        key: Key,
+        seen: &Seen,
+        reassembly: Option<&Reassembly>,
+        stage: Stage,
+        txn: &mut Txn,
+    ) {
+        let is_first = !txn.is_later_segment;
+        // Under skew, a response too many is that of the next request with this TID.
+        let may_be_early = self.early.shows_skew && !reassembly.is_some_and(Reassembly::is_resent);
+        let mut found = false;
+        self.exchanges.update(key, seen, |exchange| {
+            if is_first && exchange.owes_twin(seen.frame.time) {
+                exchange.become_twin();
+            } else if is_first && may_be_early && exchange.responses > exchange.resends {
+                return;
+            }
+            txn.answer(exchange, seen, &self.clock);
+            if is_first {
+                txn.retry = exchange.count_response();
+            }
+            (exchange.stage, exchange.latest, found) = (stage, seen.frame.time, true);
+        });
+        if !found && reassembly.is_some() {
+            // Its segments and ACKs refer to this.
+            let unasked =
+                Exchange { request_frame: None, responses: 1, ..Exchange::new(seen, stage) };
+            txn.forgets = self.exchanges.insert(key, unasked);
+        }
+        if is_first && txn.request_frame.is_none() {
+            self.early.insert(key, seen);
+        }
+    }
+
+    /// Counts a resend, or else opens an exchange. `is_resend` says that the bytes have shown it.
+    #[inline(always)]
+    fn send(&mut self, key: Key, seen: &Seen, stage: Stage, is_resend: bool, txn: &mut Txn) {
+        let new = Exchange { first_frame: txn.first_frame, ..Exchange::new(seen, stage) };
+        if stage == Stage::Waiting
+            && let Some(response) = self.early.take(key, seen, self.exchanges.whole_tids)
+        {
+            return self.send_answered(key, seen, new, response.frame, txn);
+        }
+        // As a rule, a TID that comes again after its answer starts a new transaction. But under
+        // skew the answer to a resend can stand before it. Traps may all have one TID.
+        let is_never_reused = key.is_cm() || txn.role == Role::Message;
+        let is_late = (is_resend || self.early.shows_skew) && seen.mad.method() != Method::Trap;
+        let may_have_ended = (is_never_reused || is_late)
+            .then_some(|ended: &Exchange| is_never_reused || is_near(ended.latest, new.latest));
+        let exchange = match self.exchanges.resent(key, &new, &self.clock, may_have_ended) {
+            Some(earlier) => {
+                let may_be_twin = !is_never_reused && !self.copies.is_doubled();
+                let is_quick = earlier.resends == 0 && is_near(earlier.latest, new.latest);
+                earlier.twin =
+                    new.request_frame.zip(Some(new.latest)).filter(|_| may_be_twin && is_quick);
+                (earlier.resends, earlier.latest) = (earlier.resends.saturating_add(1), new.latest);
+                *earlier
+            }
+            None => {
+                txn.forgets = self.exchanges.insert(key, new);
+                new
+            }
+        };
         txn.first_frame = exchange.first_frame;
         txn.retry = exchange.resends;
         txn.awaits = exchange.request_frame.filter(|_| exchange.stage == Stage::Waiting);
+    }
+
+    /// Takes a request whose response came first, in this frame.
+    #[cold]
+    fn send_answered(&mut self, key: Key, seen: &Seen, new: Exchange, frame: u64, txn: &mut Txn) {
+        let answered = Exchange { first_frame: new.first_frame.min(frame), responses: 1, ..new };
+        // A response in segments has an exchange already, and more of them may follow.
+        let mut has_exchange = false;
+        self.exchanges.update(key, seen, |unasked| {
+            if unasked.first_frame == frame && unasked.request_frame.is_none() {
+                (*unasked, has_exchange) = (Exchange { stage: unasked.stage, ..answered }, true);
+            }
+        });
+        if !has_exchange {
+            self.exchanges.insert(key, Exchange { stage: Stage::Done, ..answered });
+        }
+        (txn.first_frame, txn.awaits) = (answered.first_frame, new.request_frame);
+        txn.early_response = NonZeroU64::new(frame);
     }
 }

@@ -10,6 +10,7 @@ use mad_codec::{Method, MgmtClass, RmppHeader};
 
 use super::{Ending, Failure, Fault, Missing, Progress, Step};
 use crate::link::Address;
+use crate::track::transactions::clock::is_near;
 use crate::track::{Operation, Seen};
 use crate::{Frame, Timestamp};
 
@@ -54,6 +55,8 @@ impl Key {
 
 #[derive(Debug)]
 enum State {
+    /// Only ACKs have come. Under a skewed clock, their segments may follow.
+    Foretold,
     Collecting(Assembly),
     Complete,
     /// The failure has been reported.
@@ -101,10 +104,23 @@ impl Transfer {
         })
     }
 
+    /// One of which an ACK is the first sign.
+    pub fn foretold(key: Key, seen: &Seen) -> Box<Self> {
+        let mut transfer = Self::after(None, key, seen);
+        transfer.state = State::Foretold;
+        transfer
+    }
+
+    pub fn is_foretold(&self) -> bool {
+        matches!(self.state, State::Foretold)
+    }
+
     /// Whether a segment with this transfer's key belongs to it, and not to a new one.
     pub fn is_continued_by(&self, seen: &Seen, header: &RmppHeader) -> bool {
         let is_recent = self.silence(seen) < FORGOTTEN_AFTER;
+        let is_skewed = is_near(self.latest_time, seen.frame.time);
         match self.state {
+            State::Foretold => is_skewed,
             State::Collecting(_) if header.segment_number != 1 => true,
             _ if header.segment_number != 1 => is_recent,
             State::Collecting(_) => {
@@ -112,7 +128,8 @@ impl Transfer {
             }
             // A sender that got past segment 1 never goes back to it.
             State::Complete => header.last && self.began_with(seen),
-            State::Failed => false,
+            // The STOP or ABORT stood before the segment that it refused.
+            State::Failed => is_skewed && self.first_digest.is_none(),
         }
     }
 
@@ -121,6 +138,10 @@ impl Transfer {
             self.first_digest = Some(digest(seen));
         }
         match self.state {
+            State::Foretold => {
+                self.state = State::Collecting(Assembly::default());
+                self.collect(seen, header, max_len, step);
+            }
             State::Collecting(_) => self.collect(seen, header, max_len, step),
             State::Complete if self.progress.segments < Some(header.segment_number) => {
                 step.fault = Some(Fault::Segment(SegmentError::PastLast));
@@ -169,7 +190,7 @@ impl Transfer {
         let Progress { segments, received, acknowledged, .. } = self.progress;
         let is_delivered = segments == Some(acknowledged);
         let ending = match &self.state {
-            State::Failed => return None,
+            State::Foretold | State::Failed => return None,
             State::Complete if is_delivered => return None,
             State::Complete if !capture_has_acks && !self.was_resent_on_timeout => return None,
             State::Complete => Ending::Unacknowledged,
@@ -245,7 +266,7 @@ impl Transfer {
     fn missing(&self) -> Option<Missing> {
         match &self.state {
             State::Collecting(assembly) => Some(Missing::from(assembly)),
-            State::Complete | State::Failed => None,
+            State::Foretold | State::Complete | State::Failed => None,
         }
     }
 

@@ -1,11 +1,27 @@
-//! Time in a capture whose clock may jump back, as it does where files were joined.
+//! Time in a capture whose clock may be skewed, wrong for one frame, or set back where files were joined.
 
 use crate::Timestamp;
 
-/// Capture queues reorder frames by less than this. A longer step back starts a new part.
-const JITTER_NANOS: i64 = 1_000_000;
+/// The clocks of two ports, hosts or taps in one capture differ by less than this. Real timeouts
+/// are far longer: OpenSM's is 200 ms, that of the diagnostic tools 1 s, and the RDMA CM's 4 s.
+pub(crate) const MAX_SKEW_NANOS: u64 = 15_000_000;
+
+/// Whether `time` is earlier than `other` by more than skew explains.
+#[inline]
+pub(crate) fn is_well_before(time: Timestamp, other: Timestamp) -> bool {
+    time < other && !is_near(time, other)
+}
+
+/// Whether skew can explain the difference.
+#[inline]
+pub(crate) fn is_near(time: Timestamp, other: Timestamp) -> bool {
+    time.0.abs_diff(other.0) <= MAX_SKEW_NANOS
+}
 
 /// Lays the parts of a capture end to end.
+///
+/// It believes every time that it is given. A [`Sequencer`](crate::track::Sequencer) in front of it
+/// mends the stray ones.
 #[derive(Debug, Default, Clone, Copy)]
 pub struct Clock {
     latest: Option<Timestamp>,
@@ -16,17 +32,79 @@ impl Clock {
     /// Moves to the next frame, and says whether it starts a new part.
     #[inline]
     pub fn advance(&mut self, time: Timestamp) -> bool {
-        let step = self.latest.map_or(0, |latest| time.0.saturating_sub(latest.0));
-        let jumped = step < -JITTER_NANOS;
-        if jumped || step >= 0 {
-            self.latest = Some(time);
+        let latest = self.latest.unwrap_or(time);
+        let jumped = is_well_before(time, latest);
+        if time > latest {
+            self.elapsed = self.elapsed.saturating_add(time.0.abs_diff(latest.0));
         }
-        self.elapsed = self.elapsed.saturating_add(step.try_into().unwrap_or(0));
+        self.latest = Some(if jumped { time } else { time.max(latest) });
         jumped
     }
 
     /// Nanoseconds since the first frame. It never falls.
     pub fn elapsed(&self) -> u64 {
         self.elapsed
+    }
+
+    #[inline]
+    pub(crate) fn latest(&self) -> Option<Timestamp> {
+        self.latest
+    }
+
+    /// Whether only the next frame can tell if this time is right.
+    #[inline]
+    pub(crate) fn is_leap(&self, time: Timestamp) -> bool {
+        self.latest.is_none_or(|latest| !is_near(time, latest))
+    }
+
+    /// Whether a leap was one frame's alone, because the `next` carries on from the frame before.
+    pub(crate) fn is_stray(&self, leap: Timestamp, next: Timestamp) -> bool {
+        let goes_back = |time| self.latest.is_some_and(|latest| is_well_before(time, latest));
+        !goes_back(next) && (goes_back(leap) || is_well_before(next, leap))
+    }
+}
+
+/// The clock of a tracker, which must describe each frame before it has seen the next.
+#[derive(Debug, Default)]
+pub(super) struct WaryClock {
+    clock: Clock,
+    /// The frame before and its time, if that is yet to be believed.
+    leap: Option<(u64, Timestamp)>,
+    /// The first frame after the latest step back.
+    pub part_start: u64,
+    /// The latest time that turned out to be wrong.
+    pub stray: Option<Timestamp>,
+}
+
+impl WaryClock {
+    /// Moves to the next frame, and says whether the one before has turned out to start a new part.
+    #[inline]
+    pub fn advance(&mut self, frame: u64, time: Timestamp) -> bool {
+        let mut jumped = false;
+        match self.leap.take() {
+            Some((_, leap)) if self.clock.is_stray(leap, time) => self.stray = Some(leap),
+            Some((frame, leap)) if self.clock.advance(leap) => {
+                (self.part_start, jumped) = (frame, true);
+            }
+            _ => {}
+        }
+        if self.clock.is_leap(time) {
+            self.leap = Some((frame, time));
+        } else {
+            self.clock.advance(time);
+        }
+        jumped
+    }
+
+    /// Whether all that skew could have put near this time has passed.
+    #[inline]
+    pub fn has_left(&self, time: Timestamp) -> bool {
+        self.clock.is_leap(time)
+    }
+
+    /// Whether the current frame either starts a new part or is stamped too early.
+    #[inline]
+    pub fn has_stepped_back(&self) -> bool {
+        self.leap.zip(self.clock.latest).is_some_and(|((_, leap), latest)| leap < latest)
     }
 }

@@ -2,46 +2,62 @@
 //!
 //! `tcpdump -i any`, a mirrored port and merged captures all show packets twice. Time alone cannot
 //! tell: a simulator's client resends sooner than such a copy follows. But a resend has a new
-//! packet sequence number.
+//! packet sequence number. Where nothing counts packets, the responses tell: each is sent once, so
+//! a capture that repeats them repeats everything.
 
 use std::hash::{BuildHasher, Hasher};
 
-use foldhash::fast::FixedState;
+use foldhash::fast::{FixedState, RandomState};
+use hashlink::LinkedHashMap;
 use mad_codec::layout::Layout;
 use mad_codec::link::{Bth, Deth};
+use mad_codec::{Method, MgmtClass};
 
+use super::clock::{MAX_SKEW_NANOS, WaryClock};
 use super::{Seen, Txn};
 use crate::Timestamp;
 use crate::link::Address;
 
-/// A copy follows within this many MADs.
-const WINDOW: usize = 64;
-/// A copy also follows within this time.
-const WINDOW_NANOS: u64 = 1_000_000;
-/// Where packets have no sequence numbers, a copy must follow sooner than any client resends.
-const UNCOUNTED_WINDOW_NANOS: u64 = 10_000;
+/// The most MADs between one and its copy.
+const MAX_ORIGINALS: usize = 16_384;
+/// Where packets have no sequence numbers, a copy follows within this time.
+const UNCOUNTED_NANOS: u64 = 3_000_000;
+/// No client resends as soon as this, and within so few frames.
+const INSTANT_NANOS: u64 = 10_000;
+const INSTANT_FRAMES: u64 = 64;
+/// So many responses in a row undo what all the earlier ones showed.
+const MAX_DOUBLING: i8 = 4;
 
 #[derive(Debug, Clone, Copy)]
-struct Original {
-    digest: u64,
-    frame: u64,
+pub(super) struct Original {
+    pub frame: u64,
+    pub txn: Txn,
     time: Timestamp,
-    txn: Txn,
+    /// Whether it is a response that only the capture would repeat.
+    is_witness: bool,
+    is_repeated: bool,
+}
+
+/// What it means that a MAD has the same bytes as a recent one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Repeat {
+    /// It has the same sequence number, or came at once.
+    Copy,
+    /// The capture shows everything twice.
+    LikelyCopy,
+    /// The capture is yet to show whether it does.
+    Unknown,
+    /// It does, and the original has had its copy. So this was sent again.
+    Resend,
 }
 
 /// The latest MADs.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct Copies {
-    /// A piece of each digest, kept apart so that all are compared in a few vector instructions.
-    tags: [u16; WINDOW],
-    originals: Box<[Option<Original>; WINDOW]>,
-    next: usize,
-}
-
-impl Default for Copies {
-    fn default() -> Self {
-        Self { tags: [0; WINDOW], originals: Box::new([None; WINDOW]), next: 0 }
-    }
+    /// By digest, oldest first.
+    originals: LinkedHashMap<u64, Original, RandomState>,
+    /// Up for each response that was repeated, and down for each that was not.
+    doubling: i8,
 }
 
 impl Copies {
@@ -59,38 +75,73 @@ impl Copies {
         hasher.finish()
     }
 
-    /// The frame that this MAD is a copy of, and its place in its transaction.
+    /// Whether the capture has lately shown its responses twice.
     #[inline]
-    pub fn original(&self, digest: u64, seen: &Seen) -> Option<(u64, Txn)> {
-        if !self.tags.iter().fold(false, |any, &tag| any | (tag == digest as u16)) {
+    pub fn is_doubled(&self) -> bool {
+        self.doubling > 0
+    }
+
+    /// Forgets the MADs that are too old for a copy to follow.
+    #[inline]
+    pub fn expire(&mut self, clock: &WaryClock) {
+        while let Some((_, oldest)) = self.originals.front()
+            && (clock.has_left(oldest.time) || self.originals.len() > MAX_ORIGINALS)
+        {
+            if oldest.is_witness && !oldest.is_repeated {
+                self.doubling = (self.doubling - 1).max(-MAX_DOUBLING);
+            }
+            self.originals.pop_front();
+        }
+    }
+
+    /// The recent MAD with the same bytes, unless this is surely no copy of it.
+    #[inline]
+    pub fn repeat(&mut self, digest: u64, seen: &Seen) -> Option<(Repeat, Original)> {
+        let original = self.originals.get_mut(&digest)?;
+        let (gap, is_counted) = (original.time.0.abs_diff(seen.frame.time.0), is_counted(seen));
+        if gap > if is_counted { MAX_SKEW_NANOS } else { UNCOUNTED_NANOS } {
             return None;
         }
-        let window = if is_counted(seen) { WINDOW_NANOS } else { UNCOUNTED_WINDOW_NANOS };
-        (self.originals.iter().flatten())
-            .find(|it| it.digest == digest && it.time.0.abs_diff(seen.frame.time.0) <= window)
-            .map(|original| (original.frame, original.txn))
+        let was_repeated = std::mem::replace(&mut original.is_repeated, true);
+        if original.is_witness && !was_repeated {
+            self.doubling = (self.doubling + 1).min(MAX_DOUBLING);
+        }
+        let is_instant =
+            gap <= INSTANT_NANOS && seen.frame.number.abs_diff(original.frame) <= INSTANT_FRAMES;
+        let repeat = match self.doubling {
+            _ if is_counted || is_instant => Repeat::Copy,
+            1.. if was_repeated => Repeat::Resend,
+            1.. => Repeat::LikelyCopy,
+            0 if !was_repeated => Repeat::Unknown,
+            _ => return None,
+        };
+        Some((repeat, *original))
     }
 
     /// Remembers a MAD that is no copy, and returns its `txn`.
     #[inline(always)]
     pub fn remember(&mut self, digest: u64, seen: &Seen, txn: Txn) -> Txn {
-        self.originals[self.next] =
-            Some(Original { digest, frame: seen.frame.number, time: seen.frame.time, txn });
-        self.tags[self.next] = digest as u16;
-        self.next = (self.next + 1) % WINDOW;
+        let (frame, time) = (seen.frame.number, seen.frame.time);
+        // A switch may send the same trap again and again.
+        let is_witness = seen.mad.is_response() && seen.mad.method() != Method::TrapRepress;
+        let original = Original { frame, txn, time, is_witness, is_repeated: false };
+        self.originals.insert(digest, original);
         txn
     }
 
-    pub fn forget(&mut self) {
-        self.originals.fill(None);
-        self.next = 0;
+    /// Another file was joined to this one, and may have been captured in another way.
+    pub fn start_part(&mut self) {
+        self.doubling = 0;
     }
 }
 
-/// Whether the sender numbers its packets. Headers that a recorder made up may all say 0.
+/// Whether a resend would differ in its sequence number, or come only after a real timeout.
+/// Headers that a recorder made up may all say 0.
+#[inline(never)]
 fn is_counted(seen: &Seen) -> bool {
     let mut transport =
         seen.link.layers(seen.frame.data).filter(|it| it.table().name == Bth::TABLE.name);
     !matches!(seen.link.source, Some(Address::Lid(_)))
+        || seen.mad.class() == MgmtClass::CommMgt
         || transport.any(|bth| Bth::PSN.read(bth.bytes()).is_some_and(|psn| psn != 0))
 }

@@ -6,73 +6,20 @@ use std::num::NonZeroU64;
 use foldhash::fast::{FixedState, RandomState};
 use hashlink::LinkedHashMap;
 use hashlink::linked_hash_map::RawEntryMut;
-use mad_codec::{Lid, MadView, MgmtClass, OpaLid};
 
 use super::Seen;
+use super::clock::{WaryClock, is_near};
+use super::key::{Key, Likeness, Subject};
 use crate::Timestamp;
-use crate::link::Address;
-use crate::track::connections::Step;
 
 /// The most exchanges under way. Past this the oldest is forgotten.
 pub const MAX_OPEN: usize = 65_536;
 /// The most exchanges that share a [`Key`].
-const MAX_SHARING: usize = 256;
+pub(super) const MAX_SHARING: usize = 256;
 /// Places for ended exchanges, which last ACKs and repeated responses refer to.
 const ENDED_SLOTS: u32 = 1024;
 /// After this long, the same request is a new one. Only the CM's timeouts can be longer.
 const RESEND_NANOS: u64 = 60_000_000_000;
-
-/// The LIDs that name no single port: 0, and the permissive LID in 16 bits and in 24.
-const NO_ONE_PORT: [u32; 3] = [0, Lid::PERMISSIVE.0 as u32, OpaLid::PERMISSIVE.0 >> 8];
-
-/// What a request and its response have in common wherever they were captured.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Key {
-    /// The digest of an address, or [`ANY_PORT`].
-    requester: u64,
-    /// The management class, or [`CM_STEPS`] plus the step.
-    kind: u32,
-    /// A communication ID, or the half of the TID that the kernel leaves alone.
-    id: u32,
-}
-
-const ANY_PORT: u64 = 0;
-const CM_STEPS: u32 = 1 << u8::BITS;
-
-impl Key {
-    #[inline]
-    pub fn of_tid(mad: &MadView, requester: &Option<Address>) -> Self {
-        let kind = u8::from(mad.class()).into();
-        Self { requester: port(mad, requester), kind, id: mad.tid() as u32 }
-    }
-
-    pub fn of_cm(step: Step, requester: Option<Address>, id: u32) -> Self {
-        let requester = requester.as_ref().map_or(ANY_PORT, Address::digest);
-        Self { requester, kind: CM_STEPS + step as u32, id }
-    }
-
-    fn is_cm(&self) -> bool {
-        self.kind >= CM_STEPS
-    }
-
-    /// Its place in the table of ended exchanges. Consecutive IDs get different places.
-    #[inline]
-    fn slot(&self) -> usize {
-        let start = FixedState::default().hash_one(Self { id: 0, ..*self }) as u32;
-        let id = if self.is_cm() { self.id ^ self.id.swap_bytes() } else { self.id };
-        (start.wrapping_add(id) % ENDED_SLOTS) as usize
-    }
-}
-
-/// The address's digest, if it names one port. A directed route's LIDs change on the way.
-#[inline]
-fn port(mad: &MadView, address: &Option<Address>) -> u64 {
-    match address {
-        _ if mad.class() == MgmtClass::SubnDirected => ANY_PORT,
-        Some(Address::Lid(lid)) if NO_ONE_PORT.contains(lid) => ANY_PORT,
-        address => address.as_ref().map_or(ANY_PORT, Address::digest),
-    }
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Stage {
@@ -83,41 +30,6 @@ pub(super) enum Stage {
     Done,
 }
 
-/// What a response repeats of its request.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-struct Subject {
-    tid: u64,
-    /// A digest of the responder's address or route.
-    responder: u64,
-    /// Its code, or 0 if none is due.
-    response_method: u8,
-    attr_id: u16,
-    attr_mod: u32,
-}
-
-impl Subject {
-    #[inline(always)]
-    fn of(seen: &Seen) -> Self {
-        let mad = &seen.mad;
-        let (responder, response_method) = match mad.is_response() {
-            true => (&seen.link.source, Some(mad.method())),
-            false => (&seen.link.destination, mad.method().response()),
-        };
-        Self {
-            tid: mad.tid(),
-            responder: FixedState::default().hash_one((port(mad, responder), mad.route())),
-            response_method: response_method.map_or(0, u8::from),
-            attr_id: mad.attr_id(),
-            attr_mod: mad.attr_mod(),
-        }
-    }
-
-    /// The half of the TID in which the kernel puts its number for the client.
-    fn agent(&self) -> u64 {
-        self.tid >> 32
-    }
-}
-
 /// One request or message, and what has come of it.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Exchange {
@@ -125,70 +37,73 @@ pub(super) struct Exchange {
     /// None if the capture has only the response.
     pub request_frame: Option<NonZeroU64>,
     pub first_sent: Timestamp,
+    /// The time of its latest send or, once it is answered, of the answer.
+    pub latest: Timestamp,
     pub resends: u32,
+    pub responses: u32,
     pub stage: Stage,
-    last_sent: Timestamp,
-    responses: u32,
-    subject: Subject,
+    /// A resend that came sooner than any real timeout. If it gets an answer of its own, it was
+    /// another host's request with the same TID.
+    pub twin: Option<(NonZeroU64, Timestamp)>,
+    pub subject: Subject,
     /// A digest of the method and data.
-    content: u64,
-    part: u32,
-}
-
-/// How well a MAD suits an exchange: a bit for each point of agreement, the weightiest highest.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Likeness(u8);
-
-impl Likeness {
-    const SAME_TID: Self = Self(0b10_0000);
-    const PERFECT: Self = Self(0b11_1111);
-
-    #[inline]
-    fn of(agreements: [bool; 6]) -> Self {
-        Self(agreements.iter().fold(0, |bits, &agrees| bits << 1 | u8::from(agrees)))
-    }
+    pub content: u64,
 }
 
 impl Exchange {
     #[inline(always)]
-    fn new(seen: &Seen, stage: Stage, part: u32) -> Self {
+    pub fn new(seen: &Seen, stage: Stage) -> Self {
         Self {
             first_frame: seen.frame.number,
             request_frame: NonZeroU64::new(seen.frame.number),
             first_sent: seen.frame.time,
+            latest: seen.frame.time,
             resends: 0,
-            stage,
-            last_sent: seen.frame.time,
             responses: 0,
+            stage,
+            twin: None,
             subject: Subject::of(seen),
             content: FixedState::default().hash_one((seen.mad.method(), seen.mad.data())),
-            part,
         }
     }
 
     /// Counts a response, and returns how many came before it.
+    #[inline]
     pub fn count_response(&mut self) -> u32 {
         let before = self.responses;
         self.responses = before.saturating_add(1);
         before
     }
 
-    fn is_resent_as(&self, new: &Self, key: &Key) -> bool {
-        (self.subject, self.content, self.part) == (new.subject, new.content, new.part)
-            && (key.is_cm() || self.last_sent.0.abs_diff(new.last_sent.0) <= RESEND_NANOS)
+    /// Whether a response at this time is its twin's, since the first request has had its own.
+    #[inline]
+    pub fn owes_twin(&self, time: Timestamp) -> bool {
+        self.twin.is_some() && self.responses > 0 && is_near(self.latest, time)
+    }
+
+    /// Becomes the exchange of its twin.
+    pub fn become_twin(&mut self) {
+        let Some((frame, time)) = self.twin.take() else { return };
+        (self.first_frame, self.request_frame, self.first_sent) = (frame.get(), Some(frame), time);
+        (self.resends, self.responses) = (0, 0);
     }
 
     #[inline]
-    fn likeness(&self, other: &Subject, part: u32) -> Likeness {
-        let own = &self.subject;
-        Likeness::of([
-            own.tid == other.tid || own.agent() == 0,
-            own.responder == other.responder,
-            own.response_method == other.response_method,
-            own.attr_id == other.attr_id,
-            own.attr_mod == other.attr_mod,
-            self.part == part,
-        ])
+    fn is_in_part(&self, part_start: u64) -> bool {
+        self.request_frame.map_or(self.first_frame, u64::from) >= part_start
+    }
+
+    fn is_resent_as(&self, new: &Self, key: &Key, clock: &WaryClock) -> bool {
+        let is_recent = key.is_cm()
+            || self.latest.0.abs_diff(new.latest.0) <= RESEND_NANOS
+            || clock.has_stepped_back()
+            || clock.stray == Some(self.latest);
+        // So starts a file that is joined to itself.
+        let is_same_frame = clock.has_stepped_back() && self.first_sent == new.first_sent;
+        (self.subject, self.content) == (new.subject, new.content)
+            && self.is_in_part(clock.part_start)
+            && is_recent
+            && !is_same_frame
     }
 }
 
@@ -200,10 +115,12 @@ pub(super) struct Exchanges {
     /// Emptied lists, so that the usual request allocates nothing.
     spare: Vec<Vec<Exchange>>,
     ended: Vec<Option<(Key, Exchange)>>,
-    /// How often the clock has jumped back.
-    part: u32,
+    /// The first frame after the clock last jumped back.
+    part_start: u64,
     /// A request has shown the kernel's half of its TID, so this part was captured below the kernel.
-    whole_tids: bool,
+    pub whole_tids: bool,
+    /// The latest key that had no room for all its exchanges.
+    crowded: Option<Key>,
     evicted: u64,
 }
 
@@ -212,51 +129,41 @@ impl Exchanges {
         self.evicted
     }
 
-    /// Notes that the clock jumped back. Nothing that follows is a resend of what went before.
-    pub fn start_part(&mut self) {
-        self.part = self.part.wrapping_add(1);
-        self.whole_tids = false;
+    /// Notes that the clock jumped back. Nothing from this frame on is a resend of what went before.
+    pub fn start_part(&mut self, frame: u64) {
+        (self.part_start, self.whole_tids) = (frame, false);
     }
 
-    /// The exchange that a request or message resends, or else a new one.
+    /// The exchange that the `new` one sends again. It may have ended only if `may_have_ended` agrees.
     #[inline(always)]
-    pub fn send(
+    pub fn resent(
         &mut self,
         key: Key,
-        seen: &Seen,
-        first_frame: u64,
-        stage: Stage,
-        resent_when_done: bool,
-    ) -> Exchange {
-        let new = Exchange { first_frame, ..Exchange::new(seen, stage, self.part) };
+        new: &Exchange,
+        clock: &WaryClock,
+        may_have_ended: Option<impl Fn(&Exchange) -> bool>,
+    ) -> Option<&mut Exchange> {
         let open = self.open.get_mut(&key).map_or(&mut [][..], Vec::as_mut_slice).iter_mut();
-        let ended = resent_when_done.then(|| ended(&mut self.ended, &key, self.part)).flatten();
-        if let Some(earlier) = open.chain(ended).find(|earlier| earlier.is_resent_as(&new, &key)) {
-            earlier.resends = earlier.resends.saturating_add(1);
-            earlier.last_sent = new.last_sent;
-            return *earlier;
-        }
-        self.insert(key, new);
-        new
-    }
-
-    /// Notes a response whose request is not in the capture, for its segments and ACKs to refer to.
-    pub fn insert_unasked(&mut self, key: Key, seen: &Seen, stage: Stage) {
-        let exchange = Exchange::new(seen, stage, self.part);
-        self.insert(key, Exchange { request_frame: None, responses: 1, ..exchange });
+        let ended = may_have_ended.and_then(|agrees| {
+            ended(&mut self.ended, &key, self.part_start).filter(|it| agrees(it))
+        });
+        open.chain(ended).find(|earlier| earlier.is_resent_as(new, &key, clock))
     }
 
     /// Changes the exchange that suits a MAD best, and says whether there was one.
     #[inline(always)]
     pub fn update(&mut self, key: Key, seen: &Seen, change: impl FnOnce(&mut Exchange)) -> bool {
-        let (subject, part) = (Subject::of(seen), self.part);
+        let (subject, part) = (Subject::of(seen), self.part_start);
         let any_agent = key.is_cm() || !self.whole_tids;
+        // The answer to a request that was dropped must not go to the next best.
+        let is_crowded = self.crowded == Some(key);
         let rate = |exchange: &Exchange| {
-            Some(exchange.likeness(&subject, part))
+            Some(exchange.subject.likeness(&subject, exchange.is_in_part(part)))
                 .filter(|&it| any_agent || it >= Likeness::SAME_TID)
+                .filter(|&it| !is_crowded || it == Likeness::PERFECT)
         };
         // A port can send a request before it knows its own LID.
-        for key in [key, Key { requester: ANY_PORT, ..key }] {
+        for key in [key, key.of_any_port()] {
             let mut open = self.open.get_mut(&key);
             let candidates = open.as_deref().map_or(&[][..], Vec::as_slice).iter().enumerate();
             let best = candidates.filter_map(|(index, it)| Some((rate(it)?, index))).max();
@@ -285,32 +192,35 @@ impl Exchanges {
         false
     }
 
+    /// Returns the request that was still waiting and had to make room, if any.
     #[inline(always)]
-    fn insert(&mut self, key: Key, exchange: Exchange) {
+    pub fn insert(&mut self, key: Key, exchange: Exchange) -> Option<NonZeroU64> {
         if exchange.stage == Stage::Done {
-            return end(&mut self.ended, key, &exchange);
+            end(&mut self.ended, key, &exchange);
+            return None;
         }
         let spare = &mut self.spare;
         let (_, sharing) = (self.open.raw_entry_mut().from_key(&key))
             .or_insert_with(|| (key, spare.pop().unwrap_or_else(|| Vec::with_capacity(1))));
         sharing.push(exchange);
         self.open_count += 1;
-        let crowded = match sharing.len() > MAX_SHARING {
-            true => Some(key),
-            false => self.open.front().filter(|_| self.open_count > MAX_OPEN).map(|(key, _)| *key),
+        let fullest = if sharing.len() > MAX_SHARING {
+            self.crowded = Some(key);
+            key
+        } else {
+            *self.open.front().filter(|_| self.open_count > MAX_OPEN)?.0
         };
-        if crowded.and_then(|key| self.remove(&key, 0)) == Some(Stage::Waiting) {
-            self.evicted += 1;
-        }
+        let dropped = self.remove(&fullest, 0).filter(|it| it.stage == Stage::Waiting)?;
+        self.evicted += 1;
+        dropped.request_frame
     }
 
-    /// Returns the stage that the exchange had reached.
     #[inline(always)]
-    fn remove(&mut self, key: &Key, index: usize) -> Option<Stage> {
+    fn remove(&mut self, key: &Key, index: usize) -> Option<Exchange> {
         let RawEntryMut::Occupied(mut sharing) = self.open.raw_entry_mut().from_key(key) else {
             return None;
         };
-        let stage = sharing.get_mut().remove(index).stage;
+        let exchange = sharing.get_mut().remove(index);
         self.open_count -= 1;
         let list = sharing.get_mut();
         if list.capacity() > 4 * list.len().max(1) {
@@ -319,7 +229,7 @@ impl Exchanges {
         if list.is_empty() {
             self.spare.push(sharing.remove());
         }
-        Some(stage)
+        Some(exchange)
     }
 }
 
@@ -328,14 +238,14 @@ fn end(slots: &mut Vec<Option<(Key, Exchange)>>, key: Key, exchange: &Exchange) 
     if slots.is_empty() {
         slots.resize(ENDED_SLOTS as usize, None);
     }
-    slots[key.slot()] = Some((key, *exchange));
+    slots[key.slot(ENDED_SLOTS)] = Some((key, *exchange));
 }
 
 fn ended<'a>(
     slots: &'a mut [Option<(Key, Exchange)>],
     key: &Key,
-    part: u32,
+    part_start: u64,
 ) -> Option<&'a mut Exchange> {
-    let (own_key, exchange) = slots.get_mut(key.slot())?.as_mut()?;
-    (own_key == key && exchange.part == part).then_some(exchange)
+    let (own_key, exchange) = slots.get_mut(key.slot(ENDED_SLOTS))?.as_mut()?;
+    (own_key == key && exchange.is_in_part(part_start)).then_some(exchange)
 }
