@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::io::Cursor;
 
-use mad_codec::ib::cm::{CmDrep, CmDreq, CmRej, CmRep, CmReq, CmRtu, RejectReason};
+use mad_codec::ib::cm::{CmDrep, CmDreq, CmMessage, CmRej, CmRep, CmReq, CmRtu, RejectReason};
 use mad_codec::{Mad, MadView};
 use mad_dissect::link::{self, Address};
 use mad_dissect::source::{self, Frames};
@@ -197,6 +197,13 @@ fn a_file_may_be_joined_to_itself() {
         let clean = Packets::of(name);
         assert_eq!(clean.joined(&clean).findings(), clean.findings(), "{name}");
     }
+    // This one is shorter than any skew.
+    let mut short = Packets::of("opensm/sweep");
+    short.0.truncate(4);
+    let short = short.shifted(|index, it| index as i64 * MILLISECOND - it.frame.time.0);
+    let report = short.joined(&short).report();
+    assert!(report.0["notes"].to_string().contains("joined"));
+    report.assert_healthy();
 }
 
 #[test]
@@ -244,7 +251,8 @@ fn a_message_that_linux_cancels_needs_no_answer() {
         cm(CmDreq { local_comm_id, remote_comm_id, ..CmDreq::default() })
     };
     let rej = |local_comm_id, remote_comm_id, reason| {
-        cm(CmRej { local_comm_id, remote_comm_id, reason, ..CmRej::default() })
+        let message_rejected = CmMessage::Unspecified;
+        cm(CmRej { local_comm_id, remote_comm_id, message_rejected, reason, ..CmRej::default() })
     };
     let req = cm(CmReq { local_comm_id: 7, ..CmReq::default() });
     let rep = cm(CmRep { local_comm_id: 9, remote_comm_id: 7, ..CmRep::default() });

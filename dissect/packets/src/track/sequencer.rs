@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use mad_codec::Registry;
 
-use super::transactions::clock::{MAX_SKEW_NANOS, is_well_before};
+use super::transactions::clock::MAX_SKEW_NANOS;
 use super::transactions::{Clock, Role};
 use super::{Tracked, Txn};
 use crate::link::Link;
@@ -54,7 +54,7 @@ impl Sequencer {
     pub fn finish(&mut self, mut take: impl FnMut(&Packet)) {
         if let Some(mut last) = self.leap.take() {
             if let Some(latest) =
-                self.clock.latest().filter(|&it| is_well_before(last.frame.time, it))
+                self.clock.latest().filter(|_| self.clock.goes_back(last.frame.time))
             {
                 last.restamp(latest);
             }

@@ -76,7 +76,7 @@ impl Transactions {
 
     #[cold]
     fn start_part(&mut self) {
-        self.copies.start_part();
+        self.copies.start_part(self.clock.part_start);
         self.exchanges.start_part(self.clock.part_start);
         self.early.shows_skew = false;
     }
@@ -90,11 +90,13 @@ impl Transactions {
             owes_twin = exchange.owes_twin(seen.frame.time);
         });
         match (repeat, original.txn.role) {
+            _ if self.clock.is_replaying(original.time) => false,
             (Repeat::Resend, _) => false,
             (_, Role::Response) if owes_twin => false,
             (Repeat::Copy, _) => true,
             (_, Role::Response) => waiting_since.is_none_or(|frame| frame < original.frame),
-            (Repeat::Unknown, _) => waiting_since.is_none() && seen.mad.method() != Method::Trap,
+            // Only a client is told of a timeout at once.
+            (Repeat::Unknown, _) => waiting_since.is_none() || seen.mad.method() == Method::Trap,
             (Repeat::LikelyCopy, _) => true,
         }
     }

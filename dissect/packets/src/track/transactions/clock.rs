@@ -6,9 +6,12 @@ use crate::Timestamp;
 /// are far longer: OpenSM's is 200 ms, that of the diagnostic tools 1 s, and the RDMA CM's 4 s.
 pub(crate) const MAX_SKEW_NANOS: u64 = 15_000_000;
 
+/// Capture queues reorder frames by less than this.
+const JITTER_NANOS: u64 = 1_000_000;
+
 /// Whether `time` is earlier than `other` by more than skew explains.
 #[inline]
-pub(crate) fn is_well_before(time: Timestamp, other: Timestamp) -> bool {
+fn is_well_before(time: Timestamp, other: Timestamp) -> bool {
     time < other && !is_near(time, other)
 }
 
@@ -24,6 +27,7 @@ pub(crate) fn is_near(time: Timestamp, other: Timestamp) -> bool {
 /// mends the stray ones.
 #[derive(Debug, Default, Clone, Copy)]
 pub struct Clock {
+    part_start: Timestamp,
     latest: Option<Timestamp>,
     elapsed: u64,
 }
@@ -33,7 +37,10 @@ impl Clock {
     #[inline]
     pub fn advance(&mut self, time: Timestamp) -> bool {
         let latest = self.latest.unwrap_or(time);
-        let jumped = is_well_before(time, latest);
+        let jumped = self.goes_back(time);
+        if jumped || self.latest.is_none() {
+            self.part_start = time;
+        }
         if time > latest {
             self.elapsed = self.elapsed.saturating_add(time.0.abs_diff(latest.0));
         }
@@ -51,16 +58,28 @@ impl Clock {
         self.latest
     }
 
+    /// Whether a frame at this time would start a new part.
+    #[inline]
+    pub(crate) fn goes_back(&self, time: Timestamp) -> bool {
+        // A file that is joined to itself may be shorter than any skew.
+        let least = if time == self.part_start { JITTER_NANOS } else { MAX_SKEW_NANOS };
+        self.latest.is_some_and(|latest| time < latest && time.0.abs_diff(latest.0) > least)
+    }
+
     /// Whether only the next frame can tell if this time is right.
     #[inline]
     pub(crate) fn is_leap(&self, time: Timestamp) -> bool {
-        self.latest.is_none_or(|latest| !is_near(time, latest))
+        self.goes_back(time) || self.latest.is_none_or(|latest| is_well_before(latest, time))
     }
 
     /// Whether a leap was one frame's alone, because the `next` carries on from the frame before.
     pub(crate) fn is_stray(&self, leap: Timestamp, next: Timestamp) -> bool {
-        let goes_back = |time| self.latest.is_some_and(|latest| is_well_before(time, latest));
-        !goes_back(next) && (goes_back(leap) || is_well_before(next, leap))
+        match self.latest.filter(|_| self.goes_back(leap)) {
+            Some(latest) => {
+                !self.goes_back(next) && next.0.abs_diff(latest.0) < next.0.abs_diff(leap.0)
+            }
+            None => !self.goes_back(next) && is_well_before(next, leap),
+        }
     }
 }
 
@@ -99,7 +118,12 @@ impl WaryClock {
     /// Whether all that skew could have put near this time has passed.
     #[inline]
     pub fn has_left(&self, time: Timestamp) -> bool {
-        self.clock.is_leap(time)
+        self.clock.latest.is_none_or(|latest| !is_near(time, latest))
+    }
+
+    /// Whether the current frame starts a file again, of which one frame had this time.
+    pub fn is_replaying(&self, time: Timestamp) -> bool {
+        self.has_stepped_back() && self.leap.is_some_and(|(_, leap)| leap == time)
     }
 
     /// Whether the current frame either starts a new part or is stamped too early.

@@ -32,7 +32,7 @@ const MAX_DOUBLING: i8 = 4;
 pub(super) struct Original {
     pub frame: u64,
     pub txn: Txn,
-    time: Timestamp,
+    pub time: Timestamp,
     /// Whether it is a response that only the capture would repeat.
     is_witness: bool,
     is_repeated: bool,
@@ -130,7 +130,10 @@ impl Copies {
     }
 
     /// Another file was joined to this one, and may have been captured in another way.
-    pub fn start_part(&mut self) {
+    pub fn start_part(&mut self, frame: u64) {
+        while self.originals.front().is_some_and(|(_, oldest)| oldest.frame < frame) {
+            self.originals.pop_front();
+        }
         self.doubling = 0;
     }
 }

@@ -98,12 +98,10 @@ impl Exchange {
             || self.latest.0.abs_diff(new.latest.0) <= RESEND_NANOS
             || clock.has_stepped_back()
             || clock.stray == Some(self.latest);
-        // So starts a file that is joined to itself.
-        let is_same_frame = clock.has_stepped_back() && self.first_sent == new.first_sent;
         (self.subject, self.content) == (new.subject, new.content)
             && self.is_in_part(clock.part_start)
             && is_recent
-            && !is_same_frame
+            && !clock.is_replaying(self.first_sent)
     }
 }
 
