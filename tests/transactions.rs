@@ -302,12 +302,13 @@ fn traps_with_one_tid_are_told_apart_by_their_notices() {
     let ([first, first_repress], [second, second_repress]) = (trap(4), trap(5));
     let capture = || {
         let mut capture = Capture::new();
-        capture.send(4, 1, &first).send(4, 1, &second).send(4, 1, &second);
+        capture.send(4, 1, &first).send(4, 1, &second).wait(1).send(4, 1, &second);
         capture.send(1, 4, &first_repress).send(1, 4, &second_repress);
         capture
     };
     assert_eq!(capture().column("txn.retry"), "- - 1 - -");
     assert_eq!(capture().column("txn.request_frame"), "- - - 1 2");
+    assert_eq!(Capture::new().send(4, 1, &first).send(4, 1, &first).column("txn.retry"), "- -");
 }
 
 #[test]

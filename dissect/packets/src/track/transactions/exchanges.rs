@@ -20,6 +20,9 @@ pub(super) const MAX_SHARING: usize = 256;
 const ENDED_SLOTS: u32 = 1024;
 /// After this long, the same request is a new one. Only the CM's timeouts can be longer.
 const RESEND_NANOS: u64 = 60_000_000_000;
+/// Sooner than this, the same trap with TID 0 is another event. ibsim gives every trap that TID, and
+/// the two ports of a switch that fall together make the same notice.
+const TRAP_RESEND_NANOS: u64 = 500_000_000;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Stage {
@@ -98,7 +101,10 @@ impl Exchange {
             || self.latest.0.abs_diff(new.latest.0) <= RESEND_NANOS
             || clock.has_stepped_back()
             || clock.stray == Some(self.latest);
+        let is_another_trap = new.subject.is_unnumbered_trap()
+            && self.latest.0.abs_diff(new.latest.0) < TRAP_RESEND_NANOS;
         (self.subject, self.content) == (new.subject, new.content)
+            && !is_another_trap
             && self.is_in_part(clock.part_start)
             && is_recent
             && !clock.is_replaying(self.first_sent)

@@ -111,6 +111,10 @@ impl Subject {
         self.tid >> 32
     }
 
+    pub fn is_unnumbered_trap(&self) -> bool {
+        self.tid == 0 && self.response_method == u8::from(Method::TrapRepress)
+    }
+
     /// How well a `response` suits this request.
     #[inline]
     pub fn likeness(&self, response: &Self, is_same_part: bool) -> Likeness {
