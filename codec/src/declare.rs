@@ -8,3 +8,4 @@ pub(crate) use crate::types::*;
 pub(crate) use alloc::vec::Vec;
 pub(crate) use deku::ctx::Endian;
 pub(crate) use deku::{DekuRead, DekuWrite};
+pub(crate) use mad_codec_derive::deku_layout;

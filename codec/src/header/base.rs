@@ -4,9 +4,7 @@ use super::Status;
 use crate::declare::*;
 
 /// The header that every MAD starts with.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 24, name = "mad")]
+#[deku_layout(bytes = 24, name = "mad")]
 pub struct MadHeader {
     /// 1 for InfiniBand's formats, 0x80 for Omni-Path's.
     pub base_version: u8,
@@ -32,7 +30,6 @@ pub struct MadHeader {
     /// Attribute ID.
     #[layout(hex, meaning = Attribute)]
     pub attr_id: u16,
-    /// Reserved.
     pub reserved_18: u16,
     /// Attribute modifier, such as a port or block number.
     #[layout(hex)]

@@ -3,15 +3,12 @@
 use crate::declare::*;
 
 /// The header of subnet administration, and of Omni-Path's performance administration.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 20, name = "sa")]
+#[deku_layout(bytes = 20, name = "sa")]
 pub struct SaHeader {
     /// Shows that the requester is trusted.
     pub sm_key: Key,
     /// Distance between the records of a table, in units of 8 bytes.
     pub attr_offset: u16,
-    /// Reserved.
     pub reserved_10: u16,
     /// The fields of the record that a query gives.
     #[layout(hex, meaning = Components)]
@@ -19,40 +16,28 @@ pub struct SaHeader {
 }
 
 /// The header of performance management.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 40, name = "pm")]
+#[deku_layout(bytes = 40, name = "pm")]
 pub struct PmHeader {
-    /// Reserved.
     pub reserved_0: Bytes<40>,
 }
 
 /// The header of baseboard management.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 40, name = "bm")]
+#[deku_layout(bytes = 40, name = "bm")]
 pub struct BmHeader {
     /// Baseboard key.
     pub b_key: Key,
-    /// Reserved.
     pub reserved_8: Bytes<32>,
 }
 
 /// The header of device management, device administration and the boot information service.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 28, name = "dm")]
+#[deku_layout(bytes = 28, name = "dm")]
 pub struct DmHeader {
-    /// Reserved.
     pub reserved_0: Bytes<28>,
 }
 
 /// The header of SNMP tunnelling.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 40, name = "snmp")]
+#[deku_layout(bytes = 40, name = "snmp")]
 pub struct SnmpHeader {
-    /// Reserved.
     pub reserved_0: Bytes<32>,
     /// Opaque address of the SNMP agent.
     #[layout(hex)]
@@ -66,40 +51,30 @@ pub struct SnmpHeader {
 }
 
 /// The header of congestion control.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 40, name = "cc")]
+#[deku_layout(bytes = 40, name = "cc")]
 pub struct CcHeader {
     /// Congestion control key.
     pub cc_key: Key,
-    /// Reserved.
     pub reserved_8: Bytes<32>,
 }
 
 /// The header of a congestion log, whose data takes the bytes that are otherwise reserved.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 8, name = "cc")]
+#[deku_layout(bytes = 8, name = "cc")]
 pub struct CcLogHeader {
     /// Congestion control key.
     pub cc_key: Key,
 }
 
 /// The header of Mellanox's vendor class 0x0a.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 8, name = "mellanox")]
+#[deku_layout(bytes = 8, name = "mellanox")]
 pub struct MellanoxHeader {
     /// Vendor-specific key.
     pub vs_key: Key,
 }
 
 /// The header of the second vendor range, classes 0x30 to 0x4f.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4, name = "vendor")]
+#[deku_layout(bytes = 4, name = "vendor")]
 pub struct VendorHeader {
-    /// Reserved.
     pub reserved_0: u8,
     /// The vendor that defines the class.
     #[deku(bits = 24)]

@@ -5,9 +5,7 @@ use crate::layout::Field;
 use core::fmt;
 
 /// Splits a long message into acknowledged segments. It means nothing unless `active` is set.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 12, name = "rmpp")]
+#[deku_layout(bytes = 12, name = "rmpp")]
 pub struct RmppHeader {
     /// Version of RMPP.
     pub version: u8,

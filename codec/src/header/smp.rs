@@ -5,20 +5,15 @@ use crate::declare::*;
 use crate::layout::Field;
 
 /// The header of an SMP that is routed by LID.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 40, name = "smp")]
+#[deku_layout(bytes = 40, name = "smp")]
 pub struct SmpHeader {
     /// Management key.
     pub m_key: Key,
-    /// Reserved.
     pub reserved_8: Bytes<32>,
 }
 
 /// The header of an SMP that follows a directed route. Its data lies before the paths.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 232, name = "smp")]
+#[deku_layout(bytes = 232, name = "smp")]
 pub struct DirectedSmpHeader {
     /// Management key.
     pub m_key: Key,
@@ -26,7 +21,6 @@ pub struct DirectedSmpHeader {
     pub dr_slid: Lid,
     /// The target's LID, or permissive if the directed part ends there.
     pub dr_dlid: Lid,
-    /// Reserved.
     pub reserved_12: Bytes<28>,
     /// The port by which each hop leaves.
     #[deku(pad_bytes_before = "64")]
@@ -36,18 +30,14 @@ pub struct DirectedSmpHeader {
 }
 
 /// The header of an Omni-Path SMP that is routed by LID.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 8, name = "opa_smp")]
+#[deku_layout(bytes = 8, name = "opa_smp")]
 pub struct OpaSmpHeader {
     /// Management key.
     pub m_key: Key,
 }
 
 /// The header of an Omni-Path SMP that follows a directed route.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 152, name = "opa_smp")]
+#[deku_layout(bytes = 152, name = "opa_smp")]
 pub struct OpaDirectedSmpHeader {
     /// Management key.
     pub m_key: Key,
@@ -59,14 +49,11 @@ pub struct OpaDirectedSmpHeader {
     pub initial_path: Route<64>,
     /// The port by which each hop arrived.
     pub return_path: Route<64>,
-    /// Reserved.
     pub reserved_144: Bytes<8>,
 }
 
 /// What a directed-route SMP has in place of the base header's `status` and `class_specific`.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4)]
+#[deku_layout(bytes = 4)]
 pub(crate) struct DirectedControl {
     /// Direction of a directed-route SMP: 0 outbound, 1 returning.
     #[deku(bits = 1)]

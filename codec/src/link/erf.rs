@@ -33,9 +33,8 @@ codes! {
 }
 
 /// The time in an ERF header, and its only little-endian part.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
+#[deku_layout(bytes = 8)]
 #[deku(endian = "little", bit_order = "lsb")]
-#[layout(bytes = 8)]
 pub struct ErfTimestamp {
     /// Part of a second, in units of 2⁻³² s.
     pub fraction: u32,
@@ -44,9 +43,7 @@ pub struct ErfTimestamp {
 }
 
 /// Extensible Record Format header, which ibdump and opapacketcapture put before each packet.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 16)]
+#[deku_layout(bytes = 16)]
 pub struct Erf {
     /// When the packet was captured.
     pub timestamp: ErfTimestamp,
@@ -56,7 +53,6 @@ pub struct Erf {
     /// What the record holds.
     #[deku(bits = 7)]
     pub record_type: ErfType,
-    /// Reserved.
     #[deku(bits = 2)]
     pub reserved_9: u8,
     /// The capture card had an internal error.

@@ -18,9 +18,7 @@ codes! {
 }
 
 /// Local Route Header, by which switches forward a packet.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 8)]
+#[deku_layout(bytes = 8)]
 pub struct Lrh {
     /// Virtual lane. SMPs use 15.
     #[deku(bits = 4)]
@@ -31,7 +29,6 @@ pub struct Lrh {
     /// Service level.
     #[deku(bits = 4)]
     pub sl: u8,
-    /// Reserved.
     #[deku(bits = 2)]
     pub reserved_1: u8,
     /// The header that follows.
@@ -39,7 +36,6 @@ pub struct Lrh {
     pub lnh: LinkNextHeader,
     /// Destination LID.
     pub dlid: Lid,
-    /// Reserved.
     #[deku(bits = 5)]
     pub reserved_4: u8,
     /// Length in words of 4 bytes, from this header through the ICRC.
@@ -50,9 +46,7 @@ pub struct Lrh {
 }
 
 /// Global Route Header, shaped like IPv6's.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 40)]
+#[deku_layout(bytes = 40)]
 pub struct Grh {
     /// Always 6.
     #[deku(bits = 4)]
@@ -83,9 +77,7 @@ impl Grh {
 }
 
 /// Base Transport Header.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 12)]
+#[deku_layout(bytes = 12)]
 pub struct Bth {
     /// Transport service and operation. A MAD is a UD Send Only.
     pub opcode: Opcode,
@@ -109,7 +101,6 @@ pub struct Bth {
     /// Backward congestion notice: packets going the other way met congestion.
     #[deku(bits = 1)]
     pub becn: bool,
-    /// Reserved.
     #[deku(bits = 6)]
     pub reserved_4: u8,
     /// Destination queue pair: 0 for SMPs, 1 for other MADs.
@@ -118,7 +109,6 @@ pub struct Bth {
     /// The sender asks for an acknowledgement.
     #[deku(bits = 1)]
     pub ack_req: bool,
-    /// Reserved.
     #[deku(bits = 7)]
     pub reserved_8: u8,
     /// Packet sequence number.
@@ -127,13 +117,10 @@ pub struct Bth {
 }
 
 /// Datagram Extended Transport Header.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 8)]
+#[deku_layout(bytes = 8)]
 pub struct Deth {
     /// Queue key: 0x80010000 for QP1.
     pub q_key: QKey,
-    /// Reserved.
     pub reserved_4: u8,
     /// Source queue pair.
     #[deku(bits = 24)]

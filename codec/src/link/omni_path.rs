@@ -32,9 +32,7 @@ codes! {
 }
 
 /// Omni-Path 9B link header, less the first byte, which software never sees.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 8, name = "opa_9b")]
+#[deku_layout(bytes = 8, name = "opa_9b")]
 pub struct Opa9b {
     /// Low four bits of the service channel. SMPs use 15.
     #[deku(bits = 4)]
@@ -45,7 +43,6 @@ pub struct Opa9b {
     /// Service level.
     #[deku(bits = 4)]
     pub sl: u8,
-    /// Reserved.
     #[deku(bits = 2)]
     pub reserved_1: u8,
     /// The header that follows.
@@ -53,7 +50,6 @@ pub struct Opa9b {
     pub lnh: LinkNextHeader,
     /// Destination LID.
     pub dlid: Lid,
-    /// Reserved.
     #[deku(bits = 4)]
     pub reserved_4: u8,
     /// Length in words of 4 bytes, from this header through the ICRC.
@@ -64,9 +60,8 @@ pub struct Opa9b {
 }
 
 /// Omni-Path 16B link header, used when a LID needs more than 16 bits.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
+#[deku_layout(bytes = 16, name = "opa_16b")]
 #[deku(endian = "little", bit_order = "lsb")]
-#[layout(bytes = 16, name = "opa_16b")]
 pub struct Opa16b {
     /// Low 20 bits of the source LID.
     #[deku(bits = 20)]
@@ -110,21 +105,16 @@ pub struct Opa16b {
     pub entropy: u16,
     /// Age of the packet.
     pub age: u8,
-    /// Reserved.
     pub reserved_15: u8,
 }
 
 /// Omni-Path fabric management header, which replaces BTH and DETH in a 16B packet.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 8)]
+#[deku_layout(bytes = 8)]
 pub struct OpaFm {
-    /// Reserved.
     pub reserved_0: u8,
     /// Destination queue pair: 0 for SMPs, 1 for other MADs.
     #[deku(bits = 24)]
     pub dest_qp: Qpn,
-    /// Reserved.
     pub reserved_4: u8,
     /// Source queue pair.
     #[deku(bits = 24)]
@@ -132,9 +122,7 @@ pub struct OpaFm {
 }
 
 /// Base Transport Header of a 9B packet, whose sequence number has 31 bits.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 12, name = "bth")]
+#[deku_layout(bytes = 12, name = "bth")]
 pub struct Opa9bBth {
     /// Transport service and operation. A MAD is a UD Send Only.
     pub opcode: Opcode,
@@ -158,7 +146,6 @@ pub struct Opa9bBth {
     /// Backward congestion notice: packets going the other way met congestion.
     #[deku(bits = 1)]
     pub becn: bool,
-    /// Reserved.
     #[deku(bits = 6)]
     pub reserved_4: u8,
     /// Destination queue pair: 0 for SMPs, 1 for other MADs.
@@ -173,9 +160,7 @@ pub struct Opa9bBth {
 }
 
 /// Base Transport Header of a 16B packet, whose P_Key is in the link header.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 12, name = "bth")]
+#[deku_layout(bytes = 12, name = "bth")]
 pub struct Opa16bBth {
     /// Transport service and operation. A MAD is a UD Send Only.
     pub opcode: Opcode,
@@ -188,12 +173,10 @@ pub struct Opa16bBth {
     /// Version of the transport headers.
     #[deku(bits = 4)]
     pub transport_version: u8,
-    /// Reserved.
     pub reserved_2: u16,
     /// The connection has migrated to its alternate path, or has none.
     #[deku(bits = 1)]
     pub mig_req: bool,
-    /// Reserved.
     #[deku(bits = 7)]
     pub reserved_4: u8,
     /// Destination queue pair: 0 for SMPs, 1 for other MADs.

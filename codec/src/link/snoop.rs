@@ -31,22 +31,18 @@ codes! {
 }
 
 /// Omni-Path snoop header, which opapacketcapture puts before each packet.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 8)]
+#[deku_layout(bytes = 8)]
 pub struct OpaSnoop {
     /// Port that captured the packet.
     pub port: u8,
     /// Which way the packet was going.
     pub direction: OpaDirection,
-    /// Reserved.
     pub reserved_2: Bytes<6>,
 }
 
 /// Per-buffer control: what the driver asked of the adapter for a packet that it sent.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
+#[deku_layout(bytes = 8)]
 #[deku(endian = "little", bit_order = "lsb")]
-#[layout(bytes = 8)]
 pub struct OpaPbc {
     /// Length in words of 4 bytes, with this word pair and without a 9B packet's ICRC.
     #[deku(bits = 12)]
@@ -54,7 +50,6 @@ pub struct OpaPbc {
     /// Virtual lane.
     #[deku(bits = 4)]
     pub vl: u8,
-    /// Reserved.
     #[deku(bits = 6)]
     pub reserved_2: u8,
     /// Set the forward congestion notice.
@@ -86,14 +81,12 @@ pub struct OpaPbc {
     pub interrupt: bool,
     /// Delay that slows sending to the path's rate.
     pub static_rate_control: u16,
-    /// Reserved.
     pub reserved_6: u16,
 }
 
 /// Receive header flags: what the adapter said of a packet that it received.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
+#[deku_layout(bytes = 8)]
 #[deku(endian = "little", bit_order = "lsb")]
-#[layout(bytes = 8)]
 pub struct OpaRhf {
     /// Length in words of 4 bytes.
     #[deku(bits = 12)]
@@ -140,7 +133,6 @@ pub struct OpaRhf {
     /// The adapter's memory had an uncorrectable error.
     #[deku(bits = 1)]
     pub ecc_error: bool,
-    /// Reserved.
     #[deku(bits = 1)]
     pub reserved_7: bool,
     /// The ICRC was wrong.

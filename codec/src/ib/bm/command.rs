@@ -3,9 +3,7 @@
 use crate::declare::*;
 
 /// A baseboard command or its answer, both of which are Sends.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 192)]
+#[deku_layout(bytes = 192)]
 pub struct BmCommand {
     /// Rises with each command.
     #[layout(summary = "sequence")]
@@ -32,11 +30,8 @@ codes! {
 }
 
 /// Tells a baseboard command from its answer.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4, name = "modifier")]
+#[deku_layout(bytes = 4, name = "modifier")]
 pub struct BmModifier {
-    /// Reserved.
     #[deku(bits = 31)]
     pub reserved_0: u32,
     /// This Send is an answer.

@@ -3,9 +3,7 @@
 use crate::declare::*;
 
 /// The key that protects a node's baseboard management.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 14)]
+#[deku_layout(bytes = 14)]
 pub struct BKeyInfo {
     /// Key that requests must carry, or 0 for none.
     pub b_key: Key,
@@ -13,7 +11,6 @@ pub struct BKeyInfo {
     #[deku(bits = 1)]
     #[layout(summary = "protected", nonzero)]
     pub b_key_protect_bit: bool,
-    /// Reserved.
     #[deku(bits = 15)]
     pub reserved_8: u16,
     /// Seconds after a wrong key for which protection lasts, or 0 for ever.

@@ -3,9 +3,7 @@
 use crate::declare::*;
 
 /// How an adapter moves through its congestion control table.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 132)]
+#[deku_layout(bytes = 132)]
 pub struct CaCongestionSetting {
     /// Bit 0 slows a whole service level instead of one queue pair.
     #[layout(hex)]
@@ -19,9 +17,7 @@ pub struct CaCongestionSetting {
 }
 
 /// An adapter's congestion settings for one service level.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 8)]
+#[deku_layout(bytes = 8)]
 pub struct CaCongestionEntry {
     /// Time after which the table index falls by one.
     pub ccti_timer: u16,
@@ -31,20 +27,16 @@ pub struct CaCongestionEntry {
     pub trigger_threshold: u8,
     /// Lowest index.
     pub ccti_min: u8,
-    /// Reserved.
     #[deku(bits = 24)]
     pub reserved_5: u32,
 }
 
 /// A block of the delays that an adapter puts between packets.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 132)]
+#[deku_layout(bytes = 132)]
 pub struct CongestionControlTable {
     /// Highest valid index of the whole table.
     #[layout(summary = "limit")]
     pub ccti_limit: u16,
-    /// Reserved.
     pub reserved_2: u16,
     /// Delay at each index.
     #[layout(index = "index", unused = 0)]
@@ -52,9 +44,7 @@ pub struct CongestionControlTable {
 }
 
 /// A delay, relative to the time that a packet takes to send.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 2)]
+#[deku_layout(bytes = 2)]
 pub struct CongestionDelay {
     /// Power of two that scales the delay.
     #[deku(bits = 2)]

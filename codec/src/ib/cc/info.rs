@@ -3,9 +3,7 @@
 use crate::declare::*;
 
 /// Capabilities of a node's congestion control.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 3)]
+#[deku_layout(bytes = 3)]
 pub struct CongestionInfo {
     /// What the node supports.
     #[layout(summary = "", nonzero)]
@@ -24,9 +22,7 @@ flags! {
 }
 
 /// The key that protects a node's congestion settings.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 14)]
+#[deku_layout(bytes = 14)]
 pub struct CongestionKeyInfo {
     /// Key that requests must carry, or 0 for none.
     pub cc_key: Key,
@@ -34,7 +30,6 @@ pub struct CongestionKeyInfo {
     #[deku(bits = 1)]
     #[layout(summary = "protected", nonzero)]
     pub cc_key_protect_bit: bool,
-    /// Reserved.
     #[deku(bits = 15)]
     pub reserved_8: u16,
     /// Seconds after a wrong key for which protection lasts, or 0 for ever.
@@ -45,9 +40,7 @@ pub struct CongestionKeyInfo {
 }
 
 /// The clock by which a node dates its congestion log.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4)]
+#[deku_layout(bytes = 4)]
 pub struct TimeStamp {
     /// The time now.
     #[layout(summary = "")]

@@ -3,9 +3,7 @@
 use crate::declare::*;
 
 /// The most recent congestion events. It starts 32 bytes before the other attributes of its class.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 220)]
+#[deku_layout(bytes = 220)]
 pub struct CongestionLog {
     /// Kind of node that keeps the log.
     #[layout(summary = "")]
@@ -37,9 +35,7 @@ codes! {
 }
 
 /// Congestion log of a switch.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 218)]
+#[deku_layout(bytes = 218)]
 pub struct SwitchLog {
     /// Events since the log was last read.
     #[layout(summary = "events")]
@@ -55,9 +51,7 @@ pub struct SwitchLog {
 }
 
 /// A packet that a switch marked.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 12)]
+#[deku_layout(bytes = 12)]
 pub struct SwitchLogEvent {
     /// Its source.
     pub slid: Lid,
@@ -66,7 +60,6 @@ pub struct SwitchLogEvent {
     /// Its service level.
     #[deku(bits = 4)]
     pub sl: u8,
-    /// Reserved.
     #[deku(bits = 28)]
     pub reserved_4: u32,
     /// When it was marked.
@@ -74,9 +67,7 @@ pub struct SwitchLogEvent {
 }
 
 /// Congestion log of a channel adapter.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 218)]
+#[deku_layout(bytes = 218)]
 pub struct CaLog {
     /// Times that a flow passed its threshold since the log was last read.
     #[layout(summary = "events")]
@@ -84,7 +75,6 @@ pub struct CaLog {
     /// A bit for each service level on which that happened.
     #[layout(hex)]
     pub threshold_congestion_event_map: u16,
-    /// Reserved.
     pub reserved_4: u16,
     /// The time now.
     pub current_time_stamp: u32,
@@ -97,9 +87,7 @@ pub struct CaLog {
 ///
 /// This is the layout that libibmad reads. OpenSM's header puts the service level and type after
 /// the remote queue pair.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 16)]
+#[deku_layout(bytes = 16)]
 pub struct CaLogEvent {
     /// The adapter's queue pair.
     #[deku(bits = 24)]
@@ -113,7 +101,6 @@ pub struct CaLogEvent {
     /// The other end's queue pair.
     #[deku(bits = 24)]
     pub remote_qp: Qpn,
-    /// Reserved.
     pub reserved_7: u8,
     /// The adapter's LID.
     pub local_lid: Lid,

@@ -4,9 +4,7 @@ use super::CongestionDelay;
 use crate::declare::*;
 
 /// Congestion settings of a whole switch.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 76)]
+#[deku_layout(bytes = 76)]
 pub struct SwitchCongestionSetting {
     /// Which of the later fields are valid.
     pub control_map: SwitchControlMap,
@@ -18,7 +16,6 @@ pub struct SwitchCongestionSetting {
     #[deku(bits = 4)]
     #[layout(summary = "threshold")]
     pub threshold: u8,
-    /// Reserved.
     #[deku(bits = 4)]
     pub reserved_68: u8,
     /// Packets smaller than this many credits are not marked.
@@ -26,7 +23,6 @@ pub struct SwitchCongestionSetting {
     /// How early to withhold credits, from 0 for never to 15 for earliest.
     #[deku(bits = 4)]
     pub cs_threshold: u8,
-    /// Reserved.
     #[deku(bits = 12)]
     pub reserved_70: u16,
     /// How long to withhold them.
@@ -53,9 +49,7 @@ flags! {
 }
 
 /// Congestion settings of a block of switch ports.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 128)]
+#[deku_layout(bytes = 128)]
 pub struct SwitchPortCongestionSetting {
     /// Settings of each port.
     #[layout(summary = "ports", index = "port", unused = 0)]
@@ -63,9 +57,7 @@ pub struct SwitchPortCongestionSetting {
 }
 
 /// Congestion settings of one switch port.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4)]
+#[deku_layout(bytes = 4)]
 pub struct PortCongestionSetting {
     /// The entry is in use.
     #[deku(bits = 1)]
@@ -73,7 +65,6 @@ pub struct PortCongestionSetting {
     /// 0 for marking packets, 1 for withholding credits.
     #[deku(bits = 1)]
     pub control_type: u8,
-    /// Reserved.
     #[deku(bits = 2)]
     pub reserved_0: u8,
     /// How early to act, from 0 for never to 15 for earliest.

@@ -4,9 +4,7 @@ use crate::declare::*;
 use crate::ib::common::Rate;
 
 /// Load alternate path: proposes a path to fail over to.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 232)]
+#[deku_layout(bytes = 232)]
 pub struct CmLap {
     /// The sender's ID for the connection.
     #[layout(hex, summary = "local")]
@@ -14,7 +12,6 @@ pub struct CmLap {
     /// The receiver's ID for the connection.
     #[layout(hex, summary = "remote")]
     pub remote_comm_id: u32,
-    /// Reserved.
     pub reserved_8: u32,
     /// The receiver's queue pair or end-to-end context.
     #[deku(bits = 24)]
@@ -22,10 +19,8 @@ pub struct CmLap {
     /// Time that the receiver has to answer.
     #[deku(bits = 5)]
     pub remote_cm_response_timeout: Timeout,
-    /// Reserved.
     #[deku(bits = 3)]
     pub reserved_15: u8,
-    /// Reserved.
     pub reserved_16: u32,
     /// LID of the sender's port.
     #[layout(summary = "from LID")]
@@ -41,14 +36,12 @@ pub struct CmLap {
     #[deku(bits = 20)]
     #[layout(hex)]
     pub flow_label: u32,
-    /// Reserved.
     #[deku(bits = 4)]
     pub reserved_58: u8,
     /// Traffic class for the GRH.
     pub traffic_class: u8,
     /// Hop limit for the GRH.
     pub hop_limit: u8,
-    /// Reserved.
     #[deku(bits = 2)]
     pub reserved_61: u8,
     /// Fastest rate at which to send.
@@ -60,13 +53,11 @@ pub struct CmLap {
     /// Both ports are in one subnet, and packets need no GRH.
     #[deku(bits = 1)]
     pub subnet_local: bool,
-    /// Reserved.
     #[deku(bits = 3)]
     pub reserved_62: u8,
     /// Time that the receiver should wait for its data to be acknowledged.
     #[deku(bits = 5)]
     pub local_ack_timeout: Timeout,
-    /// Reserved.
     #[deku(bits = 3)]
     pub reserved_63: u8,
     /// The application's data.
@@ -74,9 +65,7 @@ pub struct CmLap {
 }
 
 /// Alternate path response: accepts or refuses the path of a LAP.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 232)]
+#[deku_layout(bytes = 232)]
 pub struct CmApr {
     /// The sender's ID for the connection.
     #[layout(hex, summary = "local")]
@@ -89,7 +78,6 @@ pub struct CmApr {
     /// Whether the path was loaded.
     #[layout(summary = "status", numbered)]
     pub status: AlternatePathStatus,
-    /// Reserved.
     pub reserved_10: u16,
     /// Depends on the status.
     pub additional_info: Bytes<72>,

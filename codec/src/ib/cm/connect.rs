@@ -5,14 +5,11 @@ use crate::declare::*;
 use crate::ib::common::{Mtu, Rate, ServiceId};
 
 /// Asks for a connection.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 232)]
+#[deku_layout(bytes = 232)]
 pub struct CmReq {
     /// The sender's ID for the connection.
     #[layout(hex, summary = "local")]
     pub local_comm_id: u32,
-    /// Reserved.
     pub reserved_4: u8,
     /// OUI of the vendor whose enhanced connection options are in the attribute modifier.
     #[deku(bits = 24)]
@@ -23,7 +20,6 @@ pub struct CmReq {
     pub service_id: ServiceId,
     /// The sender's adapter.
     pub local_ca_guid: Guid,
-    /// Reserved.
     pub reserved_24: u32,
     /// The sender's Q_Key, for reliable datagrams.
     pub local_q_key: QKey,
@@ -97,9 +93,7 @@ const IP_HEADER: Choice = Choice::layouts(&[IpHeader::TABLE], |req| {
 });
 
 /// A path that a REQ proposes.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 44)]
+#[deku_layout(bytes = 44)]
 pub struct CmPath {
     /// LID of the sender's port. RoCE has 65535 or 0.
     pub local_lid: Lid,
@@ -113,7 +107,6 @@ pub struct CmPath {
     #[deku(bits = 20)]
     #[layout(hex)]
     pub flow_label: u32,
-    /// Reserved.
     #[deku(bits = 6)]
     pub reserved_38: u8,
     /// Fastest rate at which to send.
@@ -129,13 +122,11 @@ pub struct CmPath {
     /// Both ports are in one subnet, and packets need no GRH.
     #[deku(bits = 1)]
     pub subnet_local: bool,
-    /// Reserved.
     #[deku(bits = 3)]
     pub reserved_42: u8,
     /// Time that the receiver should wait for its data to be acknowledged.
     #[deku(bits = 5)]
     pub local_ack_timeout: Timeout,
-    /// Reserved.
     #[deku(bits = 3)]
     pub reserved_43: u8,
 }
@@ -155,9 +146,7 @@ codes! {
 }
 
 /// Accepts a connection.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 232)]
+#[deku_layout(bytes = 232)]
 pub struct CmRep {
     /// The sender's ID for the connection.
     #[layout(hex, summary = "local")]
@@ -208,7 +197,6 @@ pub struct CmRep {
     /// The sender's queue pair uses a shared receive queue.
     #[deku(bits = 1)]
     pub srq: bool,
-    /// Reserved.
     #[deku(bits = 4)]
     pub reserved_27: u8,
     /// The sender's adapter.
@@ -230,9 +218,7 @@ codes! {
 }
 
 /// Ready to use: completes a connection.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 232)]
+#[deku_layout(bytes = 232)]
 pub struct CmRtu {
     /// The sender's ID for the connection.
     #[layout(hex, summary = "local")]
@@ -245,9 +231,7 @@ pub struct CmRtu {
 }
 
 /// Message receipt acknowledgement: the answer will take longer than the other end would wait.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 232)]
+#[deku_layout(bytes = 232)]
 pub struct CmMra {
     /// The sender's ID for the connection.
     #[layout(hex, summary = "local")]
@@ -259,14 +243,12 @@ pub struct CmMra {
     #[deku(bits = 2)]
     #[layout(summary = "of")]
     pub message_mraed: CmMessage,
-    /// Reserved.
     #[deku(bits = 6)]
     pub reserved_8: u8,
     /// How much longer to wait.
     #[deku(bits = 5)]
     #[layout(summary = "wait")]
     pub service_timeout: Timeout,
-    /// Reserved.
     #[deku(bits = 3)]
     pub reserved_9: u8,
     /// The application's data.

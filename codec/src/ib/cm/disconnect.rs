@@ -3,9 +3,7 @@
 use crate::declare::*;
 
 /// Asks to end a connection.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 232)]
+#[deku_layout(bytes = 232)]
 pub struct CmDreq {
     /// The sender's ID for the connection.
     #[layout(hex, summary = "local")]
@@ -17,16 +15,13 @@ pub struct CmDreq {
     #[deku(bits = 24)]
     #[layout(summary = "remote QP")]
     pub remote_qpn: Qpn,
-    /// Reserved.
     pub reserved_11: u8,
     /// The application's data.
     pub private_data: Bytes<220>,
 }
 
 /// Confirms the end of a connection.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 232)]
+#[deku_layout(bytes = 232)]
 pub struct CmDrep {
     /// The sender's ID for the connection.
     #[layout(hex, summary = "local")]

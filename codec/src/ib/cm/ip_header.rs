@@ -4,9 +4,7 @@ use crate::declare::*;
 use crate::ib::common::ServiceId;
 
 /// The IP addresses of a connection. The destination port is in the service ID.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 36)]
+#[deku_layout(bytes = 36)]
 pub struct IpHeader {
     /// Major version of this header, which is 0.
     #[deku(bits = 4)]
@@ -17,7 +15,6 @@ pub struct IpHeader {
     /// 4 or 6.
     #[deku(bits = 4)]
     pub ip_version: u8,
-    /// Reserved.
     #[deku(bits = 4)]
     pub reserved_1: u8,
     /// The sender's port.

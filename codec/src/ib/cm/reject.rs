@@ -4,9 +4,7 @@ use super::CmMessage;
 use crate::declare::*;
 
 /// Refuses a connection, or gives up on one.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 232)]
+#[deku_layout(bytes = 232)]
 pub struct CmRej {
     /// The sender's ID for the connection.
     #[layout(hex, summary = "local")]
@@ -17,13 +15,11 @@ pub struct CmRej {
     /// Message that is refused.
     #[deku(bits = 2)]
     pub message_rejected: CmMessage,
-    /// Reserved.
     #[deku(bits = 6)]
     pub reserved_8: u8,
     /// Bytes of additional information.
     #[deku(bits = 7)]
     pub reject_info_length: u8,
-    /// Reserved.
     #[deku(bits = 1)]
     pub reserved_9: u8,
     /// Why. The RDMA connection manager reports this number as the event's status.

@@ -5,16 +5,13 @@ use crate::declare::*;
 use crate::ib::common::ServiceId;
 
 /// Asks which queue pair offers a datagram service.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 232)]
+#[deku_layout(bytes = 232)]
 pub struct CmSidrReq {
     /// Chosen by the sender, and repeated in the reply.
     #[layout(hex, summary = "request")]
     pub request_id: u32,
     /// Partition in which the service is wanted.
     pub p_key: PKey,
-    /// Reserved.
     pub reserved_6: u16,
     /// The service.
     #[layout(summary = "service")]
@@ -30,9 +27,7 @@ const IP_HEADER: Choice = Choice::layouts(&[IpHeader::TABLE], |req| {
 });
 
 /// Gives the queue pair of a datagram service.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 232)]
+#[deku_layout(bytes = 232)]
 pub struct CmSidrRep {
     /// ID of the request.
     #[layout(hex, summary = "request")]

@@ -4,9 +4,7 @@ use super::{ClassCapabilities, ClassCapabilities2};
 use crate::declare::*;
 
 /// Capabilities of a class's agent or manager. A redirect carries it too, whatever was asked for.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 72)]
+#[deku_layout(bytes = 72)]
 pub struct ClassPortInfo {
     /// Highest version of the MAD format that is supported.
     pub base_version: u8,
@@ -38,7 +36,6 @@ pub struct ClassPortInfo {
     pub redirect_lid: Lid,
     /// Partition for redirected requests.
     pub redirect_p_key: PKey,
-    /// Reserved.
     pub reserved_32: u8,
     /// Queue pair to send requests to.
     #[deku(bits = 24)]

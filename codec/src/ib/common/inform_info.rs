@@ -4,9 +4,7 @@ use super::{ProducerType, TrapNumber};
 use crate::declare::*;
 
 /// Starts or ends a subscription to notices, which then arrive as Reports.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 36)]
+#[deku_layout(bytes = 36)]
 pub struct InformInfo {
     /// Port whose notices are wanted, or zero to go by the range of LIDs.
     pub gid: Gid,
@@ -14,7 +12,6 @@ pub struct InformInfo {
     pub lid_range_begin: Lid,
     /// Last LID whose notices are wanted.
     pub lid_range_end: Lid,
-    /// Reserved.
     pub reserved_20: u16,
     /// 1 for generic notices, 0 for a vendor's.
     pub is_generic: u8,
@@ -30,13 +27,11 @@ pub struct InformInfo {
     /// Queue pair that receives the Reports.
     #[deku(bits = 24)]
     pub qpn: Qpn,
-    /// Reserved.
     #[deku(bits = 3)]
     pub reserved_31: u8,
     /// Longest time that the subscriber takes to answer a Report.
     #[deku(bits = 5)]
     pub resp_time_value: Timeout,
-    /// Reserved.
     pub reserved_32: u8,
     /// Kind of sender, or the vendor ID for a vendor's notices.
     #[deku(bits = 24)]

@@ -3,11 +3,8 @@
 use crate::declare::*;
 
 /// Selects a port.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4, name = "modifier")]
+#[deku_layout(bytes = 4, name = "modifier")]
 pub struct PortModifier {
-    /// Reserved.
     #[deku(bits = 24)]
     pub reserved_0: u32,
     /// Port number.
@@ -16,9 +13,7 @@ pub struct PortModifier {
 }
 
 /// Selects one block of a table that is too long for a MAD.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4, name = "modifier")]
+#[deku_layout(bytes = 4, name = "modifier")]
 pub struct BlockModifier {
     /// Block of the table, from 0.
     #[layout(summary = "block", block)]

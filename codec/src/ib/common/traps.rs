@@ -4,11 +4,8 @@ use crate::declare::*;
 use crate::ib::smp::{CapabilityMask, CapabilityMask2};
 
 /// Details of traps 64 to 67: a port or a multicast group has come or gone.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 22)]
+#[deku_layout(bytes = 22)]
 pub struct GidChange {
-    /// Reserved.
     pub reserved_0: Bytes<6>,
     /// The port or group.
     #[layout(summary = "")]
@@ -16,9 +13,7 @@ pub struct GidChange {
 }
 
 /// Details of traps 68 and 69: paths were withdrawn or worked out again.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 9)]
+#[deku_layout(bytes = 9)]
 pub struct PathChange {
     /// PathRecord fields that select the paths.
     #[layout(hex)]
@@ -26,15 +21,12 @@ pub struct PathChange {
     /// Trap 69 will follow when there are new paths.
     #[deku(bits = 1)]
     pub wait_for_repath: bool,
-    /// Reserved.
     #[deku(bits = 7)]
     pub reserved_8: u8,
 }
 
 /// Details of trap 128: a link of a switch has gone up or down. The trap does not say which.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 2)]
+#[deku_layout(bytes = 2)]
 pub struct LinkStateChange {
     /// The switch.
     #[layout(summary = "at LID")]
@@ -42,11 +34,8 @@ pub struct LinkStateChange {
 }
 
 /// Details of traps 129 to 131: a port has passed an error threshold.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 5)]
+#[deku_layout(bytes = 5)]
 pub struct PortThreshold {
-    /// Reserved.
     pub reserved_0: u16,
     /// The node.
     #[layout(summary = "at LID")]
@@ -57,16 +46,12 @@ pub struct PortThreshold {
 }
 
 /// Details of trap 144: something has changed that the subnet manager should read again.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 14)]
+#[deku_layout(bytes = 14)]
 pub struct LocalChange {
-    /// Reserved.
     pub reserved_0: u16,
     /// The port.
     #[layout(summary = "at LID")]
     pub lid: Lid,
-    /// Reserved.
     #[deku(bits = 15)]
     pub reserved_4: u16,
     /// The change flags are valid.
@@ -100,16 +85,12 @@ flags! {
 }
 
 /// Details of trap 145: a node has a new system image GUID.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 14)]
+#[deku_layout(bytes = 14)]
 pub struct SystemImageChange {
-    /// Reserved.
     pub reserved_0: u16,
     /// The node.
     #[layout(summary = "at LID")]
     pub lid: Lid,
-    /// Reserved.
     pub reserved_4: u16,
     /// The new GUID.
     #[layout(summary = "to")]
@@ -117,9 +98,7 @@ pub struct SystemImageChange {
 }
 
 /// Details of baseboard trap 260: an event in a module or chassis.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 54)]
+#[deku_layout(bytes = 54)]
 pub struct BaseboardEvent {
     /// Length of the event's data.
     pub data_length: u8,

@@ -4,11 +4,8 @@ use crate::Method;
 use crate::declare::*;
 
 /// Details of trap 256: an SMP had the wrong M_Key.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 54)]
+#[deku_layout(bytes = 54)]
 pub struct BadMKey {
-    /// Reserved.
     pub reserved_0: u16,
     /// Source of the SMP.
     #[layout(summary = "from LID")]
@@ -18,7 +15,6 @@ pub struct BadMKey {
     /// Its method.
     #[layout(summary = "")]
     pub method: Method,
-    /// Reserved.
     pub reserved_7: u8,
     /// Its attribute.
     #[layout(hex, summary = "attribute")]
@@ -28,7 +24,6 @@ pub struct BadMKey {
     pub attr_mod: u32,
     /// The key that it carried.
     pub m_key: Key,
-    /// Reserved.
     pub reserved_22: u8,
     /// The SMP was directed-route, and the fields for that are valid.
     #[deku(bits = 1)]
@@ -45,11 +40,8 @@ pub struct BadMKey {
 }
 
 /// Details of traps 257 and 258: a packet had the wrong P_Key or Q_Key.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 50)]
+#[deku_layout(bytes = 50)]
 pub struct BadKey {
-    /// Reserved.
     pub reserved_0: u16,
     /// Source of the packet.
     #[layout(summary = "from LID")]
@@ -63,13 +55,11 @@ pub struct BadKey {
     /// Its service level.
     #[deku(bits = 4)]
     pub sl: u8,
-    /// Reserved.
     #[deku(bits = 4)]
     pub reserved_10: u8,
     /// Its source queue pair.
     #[deku(bits = 24)]
     pub source_qp: Qpn,
-    /// Reserved.
     pub reserved_14: u8,
     /// Its destination queue pair.
     #[deku(bits = 24)]
@@ -81,9 +71,7 @@ pub struct BadKey {
 }
 
 /// Details of trap 259: a switch port met a packet with the wrong P_Key.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 51)]
+#[deku_layout(bytes = 51)]
 pub struct SwitchBadPKey {
     /// A bit for each later field that the switch filled in.
     #[layout(hex)]
@@ -100,13 +88,11 @@ pub struct SwitchBadPKey {
     /// Its service level.
     #[deku(bits = 4)]
     pub sl: u8,
-    /// Reserved.
     #[deku(bits = 4)]
     pub reserved_8: u8,
     /// Its source queue pair.
     #[deku(bits = 24)]
     pub source_qp: Qpn,
-    /// Reserved.
     pub reserved_12: u8,
     /// Its destination queue pair.
     #[deku(bits = 24)]
@@ -124,9 +110,7 @@ pub struct SwitchBadPKey {
 }
 
 /// Details of baseboard trap 259: a MAD had the wrong B_Key.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 38)]
+#[deku_layout(bytes = 38)]
 pub struct BadBKey {
     /// Source of the MAD.
     #[layout(summary = "from LID")]
@@ -134,7 +118,6 @@ pub struct BadBKey {
     /// Its method.
     #[layout(summary = "")]
     pub method: Method,
-    /// Reserved.
     pub reserved_3: u8,
     /// Its attribute.
     #[layout(hex, summary = "attribute")]
@@ -142,7 +125,6 @@ pub struct BadBKey {
     /// Its attribute modifier.
     #[layout(hex)]
     pub attr_mod: u32,
-    /// Reserved.
     pub reserved_10: u8,
     /// Its source queue pair.
     #[deku(bits = 24)]
@@ -154,9 +136,7 @@ pub struct BadBKey {
 }
 
 /// Details of congestion control trap 0: a MAD had the wrong CC_Key.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 40)]
+#[deku_layout(bytes = 40)]
 pub struct BadCcKey {
     /// Source of the MAD.
     #[layout(summary = "bad CC_Key from LID")]
@@ -164,17 +144,14 @@ pub struct BadCcKey {
     /// Its method.
     #[layout(summary = "")]
     pub method: Method,
-    /// Reserved.
     pub reserved_3: u8,
     /// Its attribute.
     #[layout(hex, summary = "attribute")]
     pub attr_id: u16,
-    /// Reserved.
     pub reserved_6: u16,
     /// Its attribute modifier.
     #[layout(hex)]
     pub attr_mod: u32,
-    /// Reserved.
     pub reserved_12: u8,
     /// Its destination queue pair.
     #[deku(bits = 24)]

@@ -3,9 +3,7 @@
 use crate::declare::*;
 
 /// How long a self-test takes.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4)]
+#[deku_layout(bytes = 4)]
 pub struct DiagnosticTimeout {
     /// Longest time for the test, in milliseconds.
     #[layout(summary = "milliseconds")]
@@ -13,13 +11,10 @@ pub struct DiagnosticTimeout {
 }
 
 /// Result of a self-test.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4)]
+#[deku_layout(bytes = 4)]
 pub struct DiagCode {
     /// 0 if the device works. Other codes are the vendor's.
     #[layout(hex, summary = "code")]
     pub diag_code: u16,
-    /// Reserved.
     pub reserved_2: u16,
 }

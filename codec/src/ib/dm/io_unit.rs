@@ -4,16 +4,13 @@ use crate::declare::*;
 use crate::ib::common::ServiceId;
 
 /// Which slots of an I/O unit hold a controller.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 132)]
+#[deku_layout(bytes = 132)]
 pub struct IoUnitInfo {
     /// Rises whenever the list changes.
     pub change_id: u16,
     /// Slots in the list.
     #[layout(summary = "slots")]
     pub max_controllers: u8,
-    /// Reserved.
     #[deku(bits = 6)]
     pub reserved_3: u8,
     /// The modifier of the diagnostic attributes is a slot number.
@@ -41,9 +38,7 @@ codes! {
 }
 
 /// Identity, protocol and limits of an I/O controller.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 128)]
+#[deku_layout(bytes = 128)]
 pub struct IoControllerProfile {
     /// GUID of the controller.
     #[layout(summary = "")]
@@ -52,7 +47,6 @@ pub struct IoControllerProfile {
     #[deku(bits = 24)]
     #[layout(hex)]
     pub vendor_id: u32,
-    /// Reserved.
     pub reserved_11: u8,
     /// The vendor's number for the device.
     #[layout(hex)]
@@ -60,13 +54,11 @@ pub struct IoControllerProfile {
     /// The vendor's version of the device.
     #[layout(hex)]
     pub device_version: u16,
-    /// Reserved.
     pub reserved_18: u16,
     /// OUI of the enclosure's vendor.
     #[deku(bits = 24)]
     #[layout(hex)]
     pub subsystem_vendor_id: u32,
-    /// Reserved.
     pub reserved_23: u8,
     /// That vendor's number for the enclosure.
     #[layout(hex)]
@@ -82,11 +74,9 @@ pub struct IoControllerProfile {
     pub protocol: u16,
     /// Version of that protocol.
     pub protocol_version: u16,
-    /// Reserved.
     pub reserved_36: u32,
     /// Depth of the queue for Send messages.
     pub send_message_depth: u16,
-    /// Reserved.
     pub reserved_42: u8,
     /// RDMA reads that each channel may have outstanding.
     pub rdma_read_depth: u8,
@@ -96,12 +86,10 @@ pub struct IoControllerProfile {
     pub rdma_transfer_size: u32,
     /// Operations that the controller uses.
     pub controller_operations_mask: ControllerOperations,
-    /// Reserved.
     pub reserved_53: u8,
     /// Services that the controller offers.
     #[layout(summary = "services")]
     pub service_entries: u8,
-    /// Reserved.
     pub reserved_55: Bytes<9>,
     /// Name of the controller for people.
     #[layout(summary = "")]
@@ -131,11 +119,8 @@ flags! {
 }
 
 /// Selects an I/O controller.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4, name = "modifier")]
+#[deku_layout(bytes = 4, name = "modifier")]
 pub struct SlotModifier {
-    /// Reserved.
     #[deku(bits = 24)]
     pub reserved_0: u32,
     /// Slot of the controller, from 1.
@@ -144,9 +129,7 @@ pub struct SlotModifier {
 }
 
 /// Up to four services of an I/O controller.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 192)]
+#[deku_layout(bytes = 192)]
 pub struct ServiceEntries {
     /// The services, from the first that the modifier asks for.
     #[layout(summary = "", unused = 0)]
@@ -154,9 +137,7 @@ pub struct ServiceEntries {
 }
 
 /// A service of an I/O controller.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 48)]
+#[deku_layout(bytes = 48)]
 pub struct ServiceEntry {
     /// Name of the service.
     #[layout(summary = "")]
@@ -166,11 +147,8 @@ pub struct ServiceEntry {
 }
 
 /// Selects a range of an I/O controller's services.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4, name = "modifier")]
+#[deku_layout(bytes = 4, name = "modifier")]
 pub struct ServiceEntriesModifier {
-    /// Reserved.
     pub reserved_0: u8,
     /// Slot of the controller, from 1.
     #[layout(summary = "slot")]

@@ -4,11 +4,8 @@ use super::selected_port;
 use crate::declare::*;
 
 /// Time spent waiting to send, by lane.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 36)]
+#[deku_layout(bytes = 36)]
 pub struct PortVlXmitWaitCounters {
-    /// Reserved.
     pub reserved_0: u8,
     /// Port number, or 255 for all ports together.
     #[layout(summary = "port", means = selected_port)]
@@ -22,11 +19,8 @@ pub struct PortVlXmitWaitCounters {
 }
 
 /// Packets that a switch port dropped because of congestion, by lane.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 36)]
+#[deku_layout(bytes = 36)]
 pub struct SwPortVlCongestion {
-    /// Reserved.
     pub reserved_0: u8,
     /// Port number, or 255 for all ports together.
     #[layout(summary = "port", means = selected_port)]
@@ -40,11 +34,8 @@ pub struct SwPortVlCongestion {
 }
 
 /// Congestion notices that a port received.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 12)]
+#[deku_layout(bytes = 12)]
 pub struct PortRcvConCtrl {
-    /// Reserved.
     pub reserved_0: u8,
     /// Port number, or 255 for all ports together.
     #[layout(summary = "port", means = selected_port)]
@@ -61,11 +52,8 @@ pub struct PortRcvConCtrl {
 }
 
 /// Forward congestion notices received, by service level.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 68)]
+#[deku_layout(bytes = 68)]
 pub struct PortSlRcvFecn {
-    /// Reserved.
     pub reserved_0: u8,
     /// Port number, or 255 for all ports together.
     #[layout(summary = "port", means = selected_port)]
@@ -79,11 +67,8 @@ pub struct PortSlRcvFecn {
 }
 
 /// Backward congestion notices received, by service level.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 68)]
+#[deku_layout(bytes = 68)]
 pub struct PortSlRcvBecn {
-    /// Reserved.
     pub reserved_0: u8,
     /// Port number, or 255 for all ports together.
     #[layout(summary = "port", means = selected_port)]
@@ -97,11 +82,8 @@ pub struct PortSlRcvBecn {
 }
 
 /// Time that a port spent congested.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 8)]
+#[deku_layout(bytes = 8)]
 pub struct PortXmitConCtrl {
-    /// Reserved.
     pub reserved_0: u8,
     /// Port number, or 255 for all ports together.
     #[layout(summary = "port", means = selected_port)]
@@ -115,11 +97,8 @@ pub struct PortXmitConCtrl {
 }
 
 /// Time that a port spent congested, by data lane.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 64)]
+#[deku_layout(bytes = 64)]
 pub struct PortVlXmitTimeCong {
-    /// Reserved.
     pub reserved_0: u8,
     /// Port number, or 255 for all ports together.
     #[layout(summary = "port", means = selected_port)]

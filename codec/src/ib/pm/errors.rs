@@ -4,11 +4,8 @@ use super::selected_port;
 use crate::declare::*;
 
 /// Causes of a port's receive and relay errors.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 16)]
+#[deku_layout(bytes = 16)]
 pub struct PortRcvErrorDetails {
-    /// Reserved.
     pub reserved_0: u8,
     /// Port number, or 255 for all ports together.
     #[layout(summary = "port", means = selected_port)]
@@ -37,11 +34,8 @@ pub struct PortRcvErrorDetails {
 }
 
 /// Causes of a port's discards.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 12)]
+#[deku_layout(bytes = 12)]
 pub struct PortXmitDiscardDetails {
-    /// Reserved.
     pub reserved_0: u8,
     /// Port number, or 255 for all ports together.
     #[layout(summary = "port", means = selected_port)]
@@ -64,11 +58,8 @@ pub struct PortXmitDiscardDetails {
 }
 
 /// Flow control updates that a port failed to send in time.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 8)]
+#[deku_layout(bytes = 8)]
 pub struct PortVlXmitFlowCtlUpdateErrors {
-    /// Reserved.
     pub reserved_0: u8,
     /// Port number, or 255 for all ports together.
     #[layout(summary = "port", means = selected_port)]
@@ -86,16 +77,12 @@ pub struct PortVlXmitFlowCtlUpdateErrors {
 ///
 /// Which counters are valid depends on whether Reed-Solomon FEC is active, which only
 /// PortInfoExtended says.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 152, min_bytes = 140)]
+#[deku_layout(bytes = 152, min_bytes = 140)]
 pub struct PortExtendedSpeedsCounters {
-    /// Reserved.
     pub reserved_0: u8,
     /// Port number, or 255 for all ports together.
     #[layout(summary = "port", means = selected_port)]
     pub port_select: u8,
-    /// Reserved.
     pub reserved_2: Bytes<6>,
     /// Counters that a Set clears.
     #[layout(hex)]

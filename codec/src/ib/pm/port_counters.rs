@@ -4,11 +4,8 @@ use super::{data_in_bytes, selected_port};
 use crate::declare::*;
 
 /// Errors and traffic of a port.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 44)]
+#[deku_layout(bytes = 44)]
 pub struct PortCounters {
-    /// Reserved.
     pub reserved_0: u8,
     /// Port number, or 255 for all ports together.
     #[layout(summary = "port", means = selected_port)]
@@ -124,11 +121,8 @@ flags! {
 }
 
 /// QLogic's form of PortCounters, with 64-bit traffic counters.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 72)]
+#[deku_layout(bytes = 72)]
 pub struct PortCountersCong {
-    /// Reserved.
     pub reserved_0: u16,
     /// Unit and interval of the congestion samples.
     #[layout(hex)]
@@ -160,7 +154,6 @@ pub struct PortCountersCong {
     /// Packets dropped on receipt because of their partition, or for being raw.
     #[layout(error_counter)]
     pub port_rcv_constraint_errors: u8,
-    /// Reserved.
     pub reserved_18: u8,
     /// Times that physical errors passed their threshold.
     #[deku(bits = 4)]
@@ -170,7 +163,6 @@ pub struct PortCountersCong {
     #[deku(bits = 4)]
     #[layout(error_counter)]
     pub excessive_buffer_overrun_errors: u8,
-    /// Reserved.
     pub reserved_20: u16,
     /// SMPs dropped for lack of resources.
     #[layout(error_counter)]

@@ -6,11 +6,8 @@ use crate::declare::*;
 /// Traffic of a port in 64 bits. Newer agents add the error counters, and say so in ClassPortInfo.
 ///
 /// From an older agent, the fields after `port_multicast_rcv_pkts` are reserved bytes.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 184, min_bytes = 72)]
+#[deku_layout(bytes = 184, min_bytes = 72)]
 pub struct PortCountersExtended {
-    /// Reserved.
     pub reserved_0: u8,
     /// Port number, or 255 for all ports together.
     #[layout(summary = "port", means = selected_port)]

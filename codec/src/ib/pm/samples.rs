@@ -4,9 +4,7 @@ use super::selected_port;
 use crate::declare::*;
 
 /// Sets up a sample: which quantities to count, from when and for how long.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 192, min_bytes = 68)]
+#[deku_layout(bytes = 192, min_bytes = 68)]
 pub struct PortSamplesControl {
     /// Transport opcode for the quantities that need one.
     #[layout(hex)]
@@ -16,20 +14,17 @@ pub struct PortSamplesControl {
     pub port_select: u8,
     /// Length of a tick, the unit of the start and the interval.
     pub tick: u8,
-    /// Reserved.
     #[deku(bits = 5)]
     pub reserved_3: u8,
     /// Code for the width of the counters.
     #[deku(bits = 3)]
     pub counter_width: u8,
-    /// Reserved.
     #[deku(bits = 2)]
     pub reserved_4: u8,
     /// Kinds of quantity that each of the first ten counters can count.
     #[deku(bits = 3)]
     #[layout(index = "counter")]
     pub counter_masks_0_to_9: [u8; 10],
-    /// Reserved.
     #[deku(bits = 1)]
     pub reserved_8: u8,
     /// Kinds of quantity that each of the last five can count.
@@ -38,7 +33,6 @@ pub struct PortSamplesControl {
     pub counter_masks_10_to_14: [u8; 5],
     /// Code for how many samples can run at once.
     pub sample_mechanisms: u8,
-    /// Reserved.
     #[deku(bits = 6)]
     pub reserved_11: u8,
     /// Progress of the sample.
@@ -62,24 +56,19 @@ pub struct PortSamplesControl {
     /// Quantity for each counter.
     #[layout(index = "counter", unused = 0)]
     pub counter_select: [SampleQuantity; 15],
-    /// Reserved.
     pub reserved_68: u32,
     /// Optional quantities that can only be sampled.
     #[layout(hex)]
     pub samples_only_option_mask: u64,
-    /// Reserved.
     pub reserved_80: Bytes<112>,
 }
 
 /// Result of a sample.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 64)]
+#[deku_layout(bytes = 64)]
 pub struct PortSamplesResult {
     /// Tag of the sample.
     #[layout(hex, summary = "tag")]
     pub tag: u16,
-    /// Reserved.
     #[deku(bits = 14)]
     pub reserved_2: u16,
     /// Progress of the sample. The counters are valid when it is done.
@@ -92,14 +81,11 @@ pub struct PortSamplesResult {
 }
 
 /// Result of a sample, in 64 bits.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 128)]
+#[deku_layout(bytes = 128)]
 pub struct PortSamplesResultExtended {
     /// Tag of the sample.
     #[layout(hex, summary = "tag")]
     pub tag: u16,
-    /// Reserved.
     #[deku(bits = 14)]
     pub reserved_2: u16,
     /// Progress of the sample. The counters are valid when it is done.
@@ -109,7 +95,6 @@ pub struct PortSamplesResultExtended {
     /// Code for the width of the counters.
     #[deku(bits = 2)]
     pub extended_width: u8,
-    /// Reserved.
     #[deku(bits = 30)]
     pub reserved_4: u32,
     /// The counts.

@@ -4,9 +4,7 @@ use super::{data_in_bytes, selected_port};
 use crate::declare::*;
 
 /// Traffic received with one transport opcode.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 12)]
+#[deku_layout(bytes = 12)]
 pub struct PortOpRcvCounters {
     /// Transport opcode that is counted.
     #[layout(hex, summary = "opcode")]
@@ -26,11 +24,8 @@ pub struct PortOpRcvCounters {
 }
 
 /// Flow control packets of a port.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 12)]
+#[deku_layout(bytes = 12)]
 pub struct PortFlowCtlCounters {
-    /// Reserved.
     pub reserved_0: u8,
     /// Port number, or 255 for all ports together.
     #[layout(summary = "port", means = selected_port)]
@@ -47,9 +42,7 @@ pub struct PortFlowCtlCounters {
 }
 
 /// Packets received with one transport opcode, by lane.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 36)]
+#[deku_layout(bytes = 36)]
 pub struct PortVlOpPackets {
     /// Transport opcode that is counted.
     #[layout(hex, summary = "opcode")]
@@ -66,9 +59,7 @@ pub struct PortVlOpPackets {
 }
 
 /// Data received with one transport opcode, by lane.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 68)]
+#[deku_layout(bytes = 68)]
 pub struct PortVlOpData {
     /// Transport opcode that is counted.
     #[layout(hex, summary = "opcode")]
@@ -85,11 +76,8 @@ pub struct PortVlOpData {
 }
 
 /// Data sent, by service level.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 68)]
+#[deku_layout(bytes = 68)]
 pub struct PortXmitDataSl {
-    /// Reserved.
     pub reserved_0: u8,
     /// Port number, or 255 for all ports together.
     #[layout(summary = "port", means = selected_port)]
@@ -103,11 +91,8 @@ pub struct PortXmitDataSl {
 }
 
 /// Data received, by service level.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 68)]
+#[deku_layout(bytes = 68)]
 pub struct PortRcvDataSl {
-    /// Reserved.
     pub reserved_0: u8,
     /// Port number, or 255 for all ports together.
     #[layout(summary = "port", means = selected_port)]

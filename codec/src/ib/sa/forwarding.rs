@@ -4,9 +4,7 @@ use crate::declare::*;
 use crate::ib::smp::{LinearForwardingTable, MulticastForwardingTable, RandomForwardingTable};
 
 /// A block of a switch's linear forwarding table.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 72)]
+#[deku_layout(bytes = 72)]
 pub struct LinearForwardingTableRecord {
     /// LID of the switch.
     #[layout(summary = "switch LID")]
@@ -14,7 +12,6 @@ pub struct LinearForwardingTableRecord {
     /// Block of the table, from 0.
     #[layout(summary = "block", block)]
     pub block_num: u16,
-    /// Reserved.
     pub reserved_4: u32,
     /// The routes.
     #[layout(summary = "")]
@@ -22,9 +19,7 @@ pub struct LinearForwardingTableRecord {
 }
 
 /// A block of a switch's random forwarding table.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 72)]
+#[deku_layout(bytes = 72)]
 pub struct RandomForwardingTableRecord {
     /// LID of the switch.
     #[layout(summary = "switch LID")]
@@ -32,7 +27,6 @@ pub struct RandomForwardingTableRecord {
     /// Block of the table, from 0.
     #[layout(summary = "block", block)]
     pub block_num: u16,
-    /// Reserved.
     pub reserved_4: u32,
     /// The routes.
     #[layout(summary = "")]
@@ -40,9 +34,7 @@ pub struct RandomForwardingTableRecord {
 }
 
 /// A block of a switch's multicast forwarding table, for 16 of its ports.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 72)]
+#[deku_layout(bytes = 72)]
 pub struct MulticastForwardingTableRecord {
     /// LID of the switch.
     #[layout(summary = "switch LID")]
@@ -51,14 +43,12 @@ pub struct MulticastForwardingTableRecord {
     #[deku(bits = 4)]
     #[layout(summary = "position")]
     pub position: u8,
-    /// Reserved.
     #[deku(bits = 3)]
     pub reserved_2: u8,
     /// Block of the table, from 0.
     #[deku(bits = 9)]
     #[layout(summary = "block", block)]
     pub block_num: u16,
-    /// Reserved.
     pub reserved_4: u32,
     /// The routes.
     #[layout(summary = "")]

@@ -6,9 +6,7 @@ use crate::ib::common::{Mtu, Rate};
 
 /// A port's membership of a multicast group. A Set joins or creates the group, and a Delete leaves
 /// it.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 52)]
+#[deku_layout(bytes = 52)]
 pub struct McMemberRecord {
     /// GID of the group.
     #[layout(summary = "")]
@@ -62,7 +60,6 @@ pub struct McMemberRecord {
     /// Another port joined on the member's behalf.
     #[deku(bits = 1)]
     pub proxy_join: bool,
-    /// Reserved.
     #[deku(bits = 23)]
     pub reserved_49: u32,
 }

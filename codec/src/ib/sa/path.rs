@@ -5,9 +5,7 @@ use crate::ib::common::{Mtu, Rate, ServiceId};
 use crate::ib::smp::NodeType;
 
 /// All that a sender needs to reach another port.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 64)]
+#[deku_layout(bytes = 64)]
 pub struct PathRecord {
     /// Service for which the path is wanted, which may decide its quality of service.
     #[layout(components = 2)]
@@ -26,7 +24,6 @@ pub struct PathRecord {
     /// The path is for raw packets.
     #[deku(bits = 1)]
     pub raw_traffic: bool,
-    /// Reserved.
     #[deku(bits = 3)]
     pub reserved_44: u8,
     /// Flow label for the GRH.
@@ -77,10 +74,8 @@ pub struct PathRecord {
     /// The destination's kind of membership in the partition.
     #[deku(bits = 2)]
     pub reverse_path_p_key_member_bit: u8,
-    /// Reserved.
     #[deku(bits = 14)]
     pub reserved_58: u16,
-    /// Reserved.
     pub reserved_60: u32,
 }
 
@@ -99,14 +94,11 @@ codes! {
 }
 
 /// A query for the paths between two sets of ports, which is answered with PathRecords.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 24)]
+#[deku_layout(bytes = 24)]
 pub struct MultiPathRecord {
     /// The paths are for raw packets.
     #[deku(bits = 1)]
     pub raw_traffic: bool,
-    /// Reserved.
     #[deku(bits = 3)]
     pub reserved_0: u8,
     /// Flow label for the GRH.
@@ -175,16 +167,13 @@ pub struct MultiPathRecord {
 }
 
 /// One node on a path. The IDs may be disguised, but are consistent within a generation.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 46)]
+#[deku_layout(bytes = 46)]
 pub struct TraceRecord {
     /// Subnet of the node.
     #[layout(hex, sensitive = Prefix)]
     pub gid_prefix: u64,
     /// Changes when the IDs do.
     pub id_generation: u16,
-    /// Reserved.
     pub reserved_10: u8,
     /// Kind of node.
     #[layout(summary = "")]

@@ -6,9 +6,7 @@ use crate::ib::smp::{
 };
 
 /// A block of a port's GUIDs. A Set or Delete manages its aliases.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 72)]
+#[deku_layout(bytes = 72)]
 pub struct GuidInfoRecord {
     /// Base LID of the port.
     #[layout(summary = "LID")]
@@ -16,9 +14,7 @@ pub struct GuidInfoRecord {
     /// Block of the table, from 0.
     #[layout(summary = "block", block)]
     pub block_num: u8,
-    /// Reserved.
     pub reserved_3: u8,
-    /// Reserved.
     pub reserved_4: u32,
     /// The GUIDs.
     #[layout(summary = "")]
@@ -26,9 +22,7 @@ pub struct GuidInfoRecord {
 }
 
 /// A block of the partitions to which a port belongs.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 72)]
+#[deku_layout(bytes = 72)]
 pub struct PKeyTableRecord {
     /// Base LID of the port, or of its switch.
     #[layout(summary = "LID")]
@@ -39,7 +33,6 @@ pub struct PKeyTableRecord {
     /// Port number on a switch.
     #[layout(summary = "port")]
     pub port_num: u8,
-    /// Reserved.
     #[deku(bits = 24)]
     pub reserved_5: u32,
     /// The keys.
@@ -48,9 +41,7 @@ pub struct PKeyTableRecord {
 }
 
 /// The virtual lane that each service level takes, from one port to another.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 16)]
+#[deku_layout(bytes = 16)]
 pub struct SlToVlMappingTableRecord {
     /// Base LID of the port, or of its switch.
     #[layout(summary = "LID")]
@@ -61,7 +52,6 @@ pub struct SlToVlMappingTableRecord {
     /// Switch port on which they leave.
     #[layout(summary = "output port")]
     pub output_port_num: u8,
-    /// Reserved.
     pub reserved_4: u32,
     /// The lanes.
     #[layout(summary = "")]
@@ -69,9 +59,7 @@ pub struct SlToVlMappingTableRecord {
 }
 
 /// Half of one of a port's arbitration tables.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 72)]
+#[deku_layout(bytes = 72)]
 pub struct VlArbitrationTableRecord {
     /// Base LID of the port, or of its switch.
     #[layout(summary = "LID")]
@@ -82,7 +70,6 @@ pub struct VlArbitrationTableRecord {
     /// Which table, and which half of it.
     #[layout(summary = "")]
     pub block_num: VlArbitrationBlock,
-    /// Reserved.
     pub reserved_4: u32,
     /// The turns.
     #[layout(summary = "")]

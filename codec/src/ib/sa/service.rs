@@ -4,9 +4,7 @@ use crate::declare::*;
 use crate::ib::common::{InformInfo, ServiceId};
 
 /// A service that a port advertises.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 176)]
+#[deku_layout(bytes = 176)]
 pub struct ServiceRecord {
     /// ID with which to connect to it.
     #[layout(summary = "service")]
@@ -16,7 +14,6 @@ pub struct ServiceRecord {
     pub service_gid: Gid,
     /// Partition in which it is offered.
     pub service_p_key: PKey,
-    /// Reserved.
     pub reserved_26: u16,
     /// Seconds until the record lapses, or all ones for never.
     pub service_lease: u32,
@@ -40,9 +37,7 @@ pub struct ServiceRecord {
 }
 
 /// The key that is needed to advertise a service under a name.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 80)]
+#[deku_layout(bytes = 80)]
 pub struct ServiceAssociationRecord {
     /// The key.
     pub service_key: ServiceKey,
@@ -52,16 +47,13 @@ pub struct ServiceAssociationRecord {
 }
 
 /// A subscription to notices.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 60)]
+#[deku_layout(bytes = 60)]
 pub struct InformInfoRecord {
     /// Port that subscribed.
     #[layout(summary = "")]
     pub subscriber_gid: Gid,
     /// Tells the port's subscriptions apart.
     pub enumeration: u16,
-    /// Reserved.
     pub reserved_18: Bytes<6>,
     /// What it subscribed to.
     #[layout(summary = "")]

@@ -4,14 +4,11 @@ use crate::declare::*;
 use crate::ib::smp::{NodeDescription, NodeInfo, PortInfo, PortInfoExtended, SmInfo, SwitchInfo};
 
 /// A node, as seen through one of its end ports.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 108)]
+#[deku_layout(bytes = 108)]
 pub struct NodeRecord {
     /// Base LID of the port.
     #[layout(summary = "LID")]
     pub lid: Lid,
-    /// Reserved.
     pub reserved_2: u16,
     /// Identity of the node and port.
     #[layout(summary = "")]
@@ -22,9 +19,7 @@ pub struct NodeRecord {
 }
 
 /// A port, as the subnet manager last read it.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 68)]
+#[deku_layout(bytes = 68)]
 pub struct PortInfoRecord {
     /// Base LID of the port, or of its switch.
     #[layout(summary = "LID")]
@@ -41,23 +36,18 @@ pub struct PortInfoRecord {
 }
 
 /// How a query for PortInfoRecords matches.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4, name = "modifier")]
+#[deku_layout(bytes = 4, name = "modifier")]
 pub struct PortInfoRecordModifier {
     /// Match ports that have at least the given capabilities, instead of exactly those.
     #[deku(bits = 1)]
     #[layout(summary = "matching capability bits", nonzero)]
     pub match_capability_bits: bool,
-    /// Reserved.
     #[deku(bits = 31)]
     pub reserved_0: u32,
 }
 
 /// Forward error correction of a port.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 68)]
+#[deku_layout(bytes = 68)]
 pub struct PortInfoExtendedRecord {
     /// Base LID of the port, or of its switch.
     #[layout(summary = "LID")]
@@ -74,14 +64,11 @@ pub struct PortInfoExtendedRecord {
 }
 
 /// A switch, as the subnet manager last read it.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 24)]
+#[deku_layout(bytes = 24)]
 pub struct SwitchInfoRecord {
     /// LID of the switch.
     #[layout(summary = "LID")]
     pub lid: Lid,
-    /// Reserved.
     pub reserved_2: u16,
     /// Capacities and settings of the switch.
     #[layout(summary = "")]
@@ -89,14 +76,11 @@ pub struct SwitchInfoRecord {
 }
 
 /// A subnet manager that the master knows of.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 25)]
+#[deku_layout(bytes = 25)]
 pub struct SmInfoRecord {
     /// LID of the manager's port.
     #[layout(summary = "LID")]
     pub lid: Lid,
-    /// Reserved.
     pub reserved_2: u16,
     /// State of the manager.
     #[layout(summary = "")]
@@ -104,9 +88,7 @@ pub struct SmInfoRecord {
 }
 
 /// One direction of a link.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 6)]
+#[deku_layout(bytes = 6)]
 pub struct LinkRecord {
     /// LID of the near port, or of its switch.
     #[layout(summary = "LID")]

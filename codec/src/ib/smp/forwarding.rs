@@ -3,9 +3,7 @@
 use crate::declare::*;
 
 /// A block of a switch's unicast routes, indexed by LID.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 64)]
+#[deku_layout(bytes = 64)]
 pub struct LinearForwardingTable {
     /// Output port for each LID, or 255 for no route.
     #[layout(summary = "LID→port", index = "LID", unused = 255)]
@@ -13,9 +11,7 @@ pub struct LinearForwardingTable {
 }
 
 /// A block of a switch's unicast routes, in no order.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 64)]
+#[deku_layout(bytes = 64)]
 pub struct RandomForwardingTable {
     /// The routes.
     #[layout(summary = "", index = "entry", unused = 0)]
@@ -23,9 +19,7 @@ pub struct RandomForwardingTable {
 }
 
 /// One route in a random forwarding table.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4)]
+#[deku_layout(bytes = 4)]
 pub struct RandomForwardingEntry {
     /// Base LID of the destination.
     #[layout(summary = "LID")]
@@ -36,7 +30,6 @@ pub struct RandomForwardingEntry {
     /// The entry covers 2 to this power LIDs.
     #[deku(bits = 3)]
     pub lmc: u8,
-    /// Reserved.
     #[deku(bits = 4)]
     pub reserved_2: u8,
     /// Output port.
@@ -45,9 +38,7 @@ pub struct RandomForwardingEntry {
 }
 
 /// A block of a switch's multicast routes, for 16 of its ports.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 64)]
+#[deku_layout(bytes = 64)]
 pub struct MulticastForwardingTable {
     /// Output ports of each group. Bit n is port 16 × position + n.
     #[layout(hex, summary = "MLID→ports", index = "MLID", first = 0xc000, unused = 0)]
@@ -55,15 +46,12 @@ pub struct MulticastForwardingTable {
 }
 
 /// Selects 32 groups and 16 ports of a multicast forwarding table.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4, name = "modifier")]
+#[deku_layout(bytes = 4, name = "modifier")]
 pub struct MulticastModifier {
     /// Which 16 ports the masks cover.
     #[deku(bits = 4)]
     #[layout(summary = "position")]
     pub position: u8,
-    /// Reserved.
     #[deku(bits = 19)]
     pub reserved_0: u32,
     /// Block of the table, from 0.

@@ -3,9 +3,7 @@
 use crate::declare::*;
 
 /// A node's name for people.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 64)]
+#[deku_layout(bytes = 64)]
 pub struct NodeDescription {
     /// The name, usually the host's and the adapter's.
     #[layout(summary = "")]
@@ -13,9 +11,7 @@ pub struct NodeDescription {
 }
 
 /// Identity of a node, and of the port through which it was asked.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 40)]
+#[deku_layout(bytes = 40)]
 pub struct NodeInfo {
     /// Highest version of the MAD format that is supported.
     pub base_version: u8,
@@ -63,29 +59,23 @@ codes! {
 }
 
 /// A vendor's diagnostic data, chained from PortInfo's diagnostic code.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 64)]
+#[deku_layout(bytes = 64)]
 pub struct VendorDiag {
     /// Modifier that gets the next part, or 0 after the last.
     #[layout(summary = "next")]
     pub next_index: u16,
-    /// Reserved.
     pub reserved_2: u16,
     /// The vendor's data.
     pub diag_data: Bytes<60>,
 }
 
 /// The light with which a node is found in its rack.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4)]
+#[deku_layout(bytes = 4)]
 pub struct LedInfo {
     /// The light is on.
     #[deku(bits = 1)]
     #[layout(summary = "on", nonzero)]
     pub led_mask: bool,
-    /// Reserved.
     #[deku(bits = 31)]
     pub reserved_0: u32,
 }

@@ -9,9 +9,7 @@ use crate::ib::common::Mtu;
 
 /// State, settings and capabilities of one port. In a Set, zero leaves a state, width or speed as
 /// it is.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 64)]
+#[deku_layout(bytes = 64)]
 pub struct PortInfo {
     /// Key that SMPs to this port must carry, or 0 for none.
     pub m_key: Key,
@@ -55,7 +53,6 @@ pub struct PortInfo {
     /// What a Get with the wrong M_Key sees: 0 everything, 1 all but the key, 2 and 3 nothing.
     #[deku(bits = 2)]
     pub m_key_protect_bits: u8,
-    /// Reserved.
     #[deku(bits = 3)]
     pub reserved_34: u8,
     /// The port has 2 to this power LIDs.
@@ -136,7 +133,6 @@ pub struct PortInfo {
     /// Longest time that a packet takes to cross the subnet.
     #[deku(bits = 5)]
     pub subnet_timeout: Timeout,
-    /// Reserved.
     #[deku(bits = 3)]
     pub reserved_52: u8,
     /// Longest time that the port takes to answer an SMP.
@@ -150,7 +146,6 @@ pub struct PortInfo {
     pub overrun_errors: u8,
     /// Most flow control credits that the port offers.
     pub max_credit_hint: u16,
-    /// Reserved.
     #[deku(bits = 1)]
     pub reserved_56: u8,
     /// Speed of the link, if it is above NDR.
@@ -176,7 +171,6 @@ pub struct PortInfo {
     /// Speeds from FDR to NDR that the port is capable of.
     #[deku(bits = 4)]
     pub link_speed_ext_supported: ExtendedSpeeds,
-    /// Reserved.
     #[deku(bits = 3)]
     pub reserved_63: u8,
     /// Speeds from FDR to NDR that the link may train to. 30 turns them all off.
@@ -186,14 +180,11 @@ pub struct PortInfo {
 }
 
 /// Selects the port of a PortInfo.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4, name = "modifier")]
+#[deku_layout(bytes = 4, name = "modifier")]
 pub struct PortInfoModifier {
     /// The sender understands the speeds above QDR.
     #[deku(bits = 1)]
     pub sm_supports_extended_speeds: bool,
-    /// Reserved.
     #[deku(bits = 23)]
     pub reserved_0: u32,
     /// Port number.

@@ -3,9 +3,7 @@
 use crate::declare::*;
 
 /// Forward error correction (FEC) of a port.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 64)]
+#[deku_layout(bytes = 64)]
 pub struct PortInfoExtended {
     /// Which of the later fields the port has.
     pub capability_mask: ExtendedCapabilities,
@@ -36,7 +34,6 @@ pub struct PortInfoExtended {
     /// Modes that the link may use at NDR.
     #[layout(hex)]
     pub ndr_fec_mode_enabled: u16,
-    /// Reserved.
     pub reserved_22: Bytes<42>,
 }
 
@@ -65,33 +62,26 @@ codes! {
 }
 
 /// Mellanox's own link speed, FDR10, which PortInfo shows as QDR.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 64)]
+#[deku_layout(bytes = 64)]
 pub struct MlnxExtendedPortInfo {
-    /// Reserved.
     #[deku(bits = 24)]
     pub reserved_0: u32,
     /// Which changes of state are enabled.
     #[layout(hex)]
     pub state_change_enable: u8,
-    /// Reserved.
     #[deku(bits = 24)]
     pub reserved_4: u32,
     /// Speeds that the port is capable of.
     pub link_speed_supported: MlnxSpeeds,
-    /// Reserved.
     #[deku(bits = 24)]
     pub reserved_8: u32,
     /// Speeds that the link may train to.
     pub link_speed_enabled: MlnxSpeeds,
-    /// Reserved.
     #[deku(bits = 24)]
     pub reserved_12: u32,
     /// Speed of the link, if it is one of these.
     #[layout(summary = "", nonzero)]
     pub link_speed_active: MlnxSpeeds,
-    /// Reserved.
     pub reserved_16: Bytes<48>,
 }
 
@@ -104,9 +94,7 @@ flags! {
 }
 
 /// Which widths go with which speeds on a set of ports.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 36)]
+#[deku_layout(bytes = 36)]
 pub struct LinkSpeedWidthPairsTable {
     /// How many such tables the node has.
     pub num_tables: u8,

@@ -3,9 +3,7 @@
 use crate::declare::*;
 
 /// A block of a port's GUIDs. The first of block 0 is the port's own, and the rest are aliases.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 64)]
+#[deku_layout(bytes = 64)]
 pub struct GuidInfo {
     /// The GUIDs, with 0 for a free entry.
     #[layout(summary = "GUIDs", index = "index", unused = 0, components = 8)]
@@ -13,9 +11,7 @@ pub struct GuidInfo {
 }
 
 /// A block of the partitions to which a port belongs.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 64)]
+#[deku_layout(bytes = 64)]
 pub struct PKeyTable {
     /// The keys, with 0 for a free entry. The top bit makes a full member.
     #[layout(summary = "keys", index = "index", unused = 0)]
@@ -23,11 +19,8 @@ pub struct PKeyTable {
 }
 
 /// Selects a block of a port's P_Key table.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4, name = "modifier")]
+#[deku_layout(bytes = 4, name = "modifier")]
 pub struct PKeyTableModifier {
-    /// Reserved.
     pub reserved_0: u8,
     /// Port number.
     #[layout(summary = "port")]
@@ -38,9 +31,7 @@ pub struct PKeyTableModifier {
 }
 
 /// The virtual lane that each service level takes, from one port to another.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 8)]
+#[deku_layout(bytes = 8)]
 pub struct SlToVlMappingTable {
     /// Lane for each service level. 15 drops the packet.
     #[deku(bits = 4)]
@@ -49,11 +40,8 @@ pub struct SlToVlMappingTable {
 }
 
 /// Selects the pair of switch ports of an SL-to-VL table.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4, name = "modifier")]
+#[deku_layout(bytes = 4, name = "modifier")]
 pub struct SlToVlModifier {
-    /// Reserved.
     #[deku(bits = 14)]
     pub reserved_0: u16,
     /// Write the table for every input port.
@@ -73,9 +61,7 @@ pub struct SlToVlModifier {
 }
 
 /// Half of a port's low- or high-priority list of turns to send.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 64)]
+#[deku_layout(bytes = 64)]
 pub struct VlArbitrationTable {
     /// The turns, in order.
     #[layout(summary = "", unused = 0)]
@@ -83,11 +69,8 @@ pub struct VlArbitrationTable {
 }
 
 /// One turn in an arbitration table.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 2)]
+#[deku_layout(bytes = 2)]
 pub struct VlWeight {
-    /// Reserved.
     #[deku(bits = 4)]
     pub reserved_0: u8,
     /// Lane that may send.
@@ -100,16 +83,12 @@ pub struct VlWeight {
 }
 
 /// Selects a block of a port's arbitration tables.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4, name = "modifier")]
+#[deku_layout(bytes = 4, name = "modifier")]
 pub struct VlArbitrationModifier {
-    /// Reserved.
     pub reserved_0: u8,
     /// Which table, and which half of it.
     #[layout(summary = "")]
     pub block: VlArbitrationBlock,
-    /// Reserved.
     pub reserved_2: u8,
     /// Port number.
     #[layout(summary = "port")]

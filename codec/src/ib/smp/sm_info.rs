@@ -3,9 +3,7 @@
 use crate::declare::*;
 
 /// State of a subnet manager.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 21)]
+#[deku_layout(bytes = 21)]
 pub struct SmInfo {
     /// GUID of the manager's port.
     #[layout(summary = "GUID")]
@@ -39,9 +37,7 @@ codes! {
 }
 
 /// What a Set of SMInfo tells the other manager to do.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4, name = "modifier")]
+#[deku_layout(bytes = 4, name = "modifier")]
 pub struct SmInfoModifier {
     /// The command, or 0 in a Get.
     #[layout(summary = "", nonzero)]

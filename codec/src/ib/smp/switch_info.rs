@@ -4,9 +4,7 @@ use super::Lifetime;
 use crate::declare::*;
 
 /// Capacities and settings of a switch.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 20)]
+#[deku_layout(bytes = 20)]
 pub struct SwitchInfo {
     /// Entries that the linear forwarding table can hold.
     pub linear_fdb_cap: u16,
@@ -52,10 +50,8 @@ pub struct SwitchInfo {
     /// Port 0 is a full end port.
     #[deku(bits = 1)]
     pub enhanced_port0: bool,
-    /// Reserved.
     #[deku(bits = 3)]
     pub reserved_16: u8,
-    /// Reserved.
     pub reserved_17: u8,
     /// Highest LID in the multicast forwarding table, or 0 for no limit.
     #[layout(hex, summary = "top MLID", nonzero)]

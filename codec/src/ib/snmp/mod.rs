@@ -19,9 +19,7 @@ pub struct CommunityInfo {
 }
 
 /// One segment of an SNMP message.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 192)]
+#[deku_layout(bytes = 192)]
 pub struct PduInfo {
     /// The segment, whose length and number are in the class header.
     pub pdu_data: Bytes<192>,

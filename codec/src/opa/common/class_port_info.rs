@@ -79,9 +79,7 @@ flags! {
 macro_rules! class_port_info {
     ($(#[$doc:meta])* $name:ident, $mask:ident, $mask2:ident) => {
         $(#[$doc])*
-        #[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-        #[deku(endian = "big")]
-        #[layout(bytes = 80, name = "opa_class_port_info")]
+        #[deku_layout(bytes = 80, name = "opa_class_port_info")]
         pub struct $name {
             /// Highest base version that the agent knows.
             pub base_version: u8,
@@ -100,7 +98,6 @@ macro_rules! class_port_info {
             pub redirect_gid: Gid,
             /// Traffic class for redirected requests.
             pub redirect_tc: u8,
-            /// Reserved.
             #[deku(bits = 4)]
             pub reserved_25: u8,
             /// Flow label for redirected requests.
@@ -111,7 +108,6 @@ macro_rules! class_port_info {
             /// SL for redirected requests.
             #[deku(bits = 5)]
             pub redirect_sl: u8,
-            /// Reserved.
             #[deku(bits = 3)]
             pub reserved_32: u8,
             /// QP to send requests to instead.
@@ -123,7 +119,6 @@ macro_rules! class_port_info {
             pub trap_gid: Gid,
             /// Traffic class of traps.
             pub trap_tc: u8,
-            /// Reserved.
             #[deku(bits = 4)]
             pub reserved_57: u8,
             /// Flow label of traps.
@@ -145,7 +140,6 @@ macro_rules! class_port_info {
             /// SL of traps.
             #[deku(bits = 5)]
             pub trap_sl: u8,
-            /// Reserved.
             #[deku(bits = 27)]
             pub reserved_76: u32,
         }

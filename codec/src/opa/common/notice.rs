@@ -109,9 +109,7 @@ const DETAILS: Choice = Choice::layouts(
 );
 
 /// A subscription to notices, or its end.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 40)]
+#[deku_layout(bytes = 40)]
 pub struct OpaInformInfo {
     /// Port whose notices are wanted, or zero to go by the LID range.
     pub gid: Gid,
@@ -127,7 +125,6 @@ pub struct OpaInformInfo {
     /// Severity wanted, or 0xffff for all.
     #[layout(hex)]
     pub notice_type: u16,
-    /// Reserved.
     pub reserved_28: u16,
     /// Event wanted, or the device ID for a vendor's notices.
     #[layout(summary = "trap", numbered)]
@@ -135,13 +132,11 @@ pub struct OpaInformInfo {
     /// QP that reports go to.
     #[deku(bits = 24)]
     pub qpn: Qpn,
-    /// Reserved.
     #[deku(bits = 3)]
     pub reserved_35: u8,
     /// Longest time that the subscriber takes to answer a report.
     #[deku(bits = 5)]
     pub resp_time_value: Timeout,
-    /// Reserved.
     pub reserved_36: u8,
     /// Kind of sender wanted, or the vendor's OUI.
     #[deku(bits = 24)]

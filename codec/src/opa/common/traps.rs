@@ -5,9 +5,7 @@ use crate::declare::*;
 use crate::opa::smp::{OpaPortCapabilities, OpaPortCapabilities3};
 
 /// Traps 64 to 67: a port or multicast group has come or gone.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 16)]
+#[deku_layout(bytes = 16)]
 pub struct OpaGidChange {
     /// The port or group.
     #[layout(summary = "")]
@@ -15,9 +13,7 @@ pub struct OpaGidChange {
 }
 
 /// Traps 128 and 2048: the state or width of at least one link of a switch has changed.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4)]
+#[deku_layout(bytes = 4)]
 pub struct OpaLinkChange {
     /// The switch.
     #[layout(summary = "at LID")]
@@ -25,9 +21,7 @@ pub struct OpaLinkChange {
 }
 
 /// Traps 129 to 131: a port's errors have passed a threshold.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 5)]
+#[deku_layout(bytes = 5)]
 pub struct OpaPortThreshold {
     /// The node.
     #[layout(summary = "at LID")]
@@ -52,16 +46,13 @@ flags! {
 }
 
 /// Trap 144: a port's capabilities or settings have changed.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 14)]
+#[deku_layout(bytes = 14)]
 pub struct OpaLocalChange {
     /// The port.
     #[layout(summary = "at LID")]
     pub lid: OpaLid,
     /// Its capabilities now.
     pub capability_mask: OpaPortCapabilities,
-    /// Reserved.
     pub reserved_8: u16,
     /// Its Omni-Path capabilities now.
     pub capability_mask3: OpaPortCapabilities3,
@@ -71,9 +62,7 @@ pub struct OpaLocalChange {
 }
 
 /// Trap 145: a node's system image GUID has changed.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 12)]
+#[deku_layout(bytes = 12)]
 pub struct OpaSystemImageChange {
     /// The new GUID.
     #[layout(summary = "to")]
@@ -84,9 +73,7 @@ pub struct OpaSystemImageChange {
 }
 
 /// Trap 256: an SMP had the wrong M_Key.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 54)]
+#[deku_layout(bytes = 54)]
 pub struct OpaBadMKey {
     /// Source of the SMP.
     #[layout(summary = "from LID")]
@@ -119,9 +106,7 @@ pub struct OpaBadMKey {
 }
 
 /// Traps 257 and 258: a packet had the wrong P_Key or Q_Key.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 56)]
+#[deku_layout(bytes = 56)]
 pub struct OpaBadKey {
     /// Source LID of the packet.
     #[layout(summary = "from LID")]
@@ -135,19 +120,16 @@ pub struct OpaBadKey {
     /// Its SL.
     #[deku(bits = 5)]
     pub sl: u8,
-    /// Reserved.
     #[deku(bits = 27)]
     pub reserved_12: u32,
     /// Its source GID.
     pub sgid: Gid,
     /// Its destination GID.
     pub dgid: Gid,
-    /// Reserved.
     pub reserved_48: u8,
     /// Its source QP.
     #[deku(bits = 24)]
     pub source_qp: Qpn,
-    /// Reserved.
     pub reserved_52: u8,
     /// Its destination QP.
     #[deku(bits = 24)]
@@ -177,9 +159,7 @@ flags! {
 }
 
 /// Trap 259: a switch's external port refused a packet's P_Key.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 56)]
+#[deku_layout(bytes = 56)]
 pub struct OpaSwitchBadPKey {
     /// Which of the other fields are filled in.
     pub data_valid: OpaBadPKeyFields,
@@ -195,7 +175,6 @@ pub struct OpaSwitchBadPKey {
     /// Its SL.
     #[deku(bits = 5)]
     pub sl: u8,
-    /// Reserved.
     #[deku(bits = 27)]
     pub reserved_12: u32,
     /// Its source GID.
@@ -205,11 +184,9 @@ pub struct OpaSwitchBadPKey {
     /// Its source QP.
     #[deku(bits = 24)]
     pub source_qp: Qpn,
-    /// Reserved.
     pub reserved_51: u8,
     /// Its destination QP.
     #[deku(bits = 24)]
     pub dest_qp: Qpn,
-    /// Reserved.
     pub reserved_55: u8,
 }

@@ -24,9 +24,7 @@ flags! {
 }
 
 /// Weights of the counters that make up the congestion category.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 8)]
+#[deku_layout(bytes = 8)]
 pub struct OpaCongestionWeights {
     /// Weight of time waiting to send.
     pub port_xmit_wait: u8,
@@ -40,14 +38,11 @@ pub struct OpaCongestionWeights {
     pub port_xmit_time_cong: u8,
     /// Weight of packets marked with FECN.
     pub port_mark_fecn: u8,
-    /// Reserved.
     pub reserved_6: u16,
 }
 
 /// Weights of the counters that make up the integrity category.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 16)]
+#[deku_layout(bytes = 16)]
 pub struct OpaIntegrityWeights {
     /// Weight of repeated link transfers.
     pub local_link_integrity_errors: u8,
@@ -67,14 +62,11 @@ pub struct OpaIntegrityWeights {
     pub link_quality_indicator: u8,
     /// Weight of failed lanes.
     pub link_width_downgrade: u8,
-    /// Reserved.
     pub reserved_9: Bytes<7>,
 }
 
 /// The performance manager's configuration.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 104)]
+#[deku_layout(bytes = 104)]
 pub struct OpaPmConfig {
     /// Seconds between sweeps.
     #[layout(summary = "sweep interval")]
@@ -109,7 +101,6 @@ pub struct OpaPmConfig {
     pub pma_batch_size: u32,
     /// Eighths of its range at which an error counter is cleared.
     pub error_clear: u8,
-    /// Reserved.
     #[deku(bits = 24)]
     pub reserved_101: u32,
 }

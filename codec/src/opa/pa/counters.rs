@@ -23,9 +23,7 @@ flags! {
 }
 
 /// Asks for the counters of one port.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 40, name = "opa_port_counters")]
+#[deku_layout(bytes = 40, name = "opa_port_counters")]
 pub struct OpaPortCountersRequest {
     /// LID of the node.
     #[layout(summary = "LID")]
@@ -33,13 +31,11 @@ pub struct OpaPortCountersRequest {
     /// Number of the port.
     #[layout(summary = "port")]
     pub port_number: u8,
-    /// Reserved.
     #[deku(bits = 24)]
     pub reserved_5: u32,
     /// Which counters these are.
     #[layout(summary = "", nonzero)]
     pub flags: OpaCounterFlags,
-    /// Reserved.
     pub reserved_12: Bytes<12>,
     /// The image.
     #[layout(summary = "")]
@@ -47,9 +43,7 @@ pub struct OpaPortCountersRequest {
 }
 
 /// The counters of one port in an image.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 248)]
+#[deku_layout(bytes = 248)]
 pub struct OpaPortCounters {
     /// LID of the node.
     #[layout(summary = "LID")]
@@ -57,13 +51,11 @@ pub struct OpaPortCounters {
     /// Number of the port.
     #[layout(summary = "port")]
     pub port_number: u8,
-    /// Reserved.
     #[deku(bits = 24)]
     pub reserved_5: u32,
     /// Which counters these are.
     #[layout(summary = "", nonzero)]
     pub flags: OpaCounterFlags,
-    /// Reserved.
     pub reserved_12: Bytes<12>,
     /// The image.
     pub image_id: OpaImageId,
@@ -141,21 +133,17 @@ pub struct OpaPortCounters {
     #[deku(bits = 4)]
     #[layout(summary = "lanes down", nonzero)]
     pub num_lanes_down: u8,
-    /// Reserved.
     #[deku(bits = 1)]
     pub reserved_241: u8,
     /// The port's verdict on its signal.
     #[deku(bits = 3)]
     #[layout(summary = "quality")]
     pub link_quality_indicator: OpaLinkQuality,
-    /// Reserved.
     pub reserved_242: Bytes<6>,
 }
 
 /// Sets one port's running totals to zero.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 20)]
+#[deku_layout(bytes = 20)]
 pub struct OpaClearPortCounters {
     /// LID of the node.
     #[layout(summary = "LID")]
@@ -163,19 +151,15 @@ pub struct OpaClearPortCounters {
     /// Number of the port.
     #[layout(summary = "port")]
     pub port_number: u8,
-    /// Reserved.
     #[deku(bits = 24)]
     pub reserved_5: u32,
-    /// Reserved.
     pub reserved_8: u64,
     /// The counters.
     pub counter_select_mask: OpaCounterSelection,
 }
 
 /// Sets every port's running totals to zero.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4)]
+#[deku_layout(bytes = 4)]
 pub struct OpaClearAllPortCounters {
     /// The counters.
     pub counter_select_mask: OpaCounterSelection,

@@ -89,9 +89,7 @@ codes! {
 }
 
 /// Asks for a group's links, ranked by one measure.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 92, name = "opa_focus_ports")]
+#[deku_layout(bytes = 92, name = "opa_focus_ports")]
 pub struct OpaFocusPortsRequest {
     /// Name of the group.
     #[layout(summary = "")]
@@ -110,14 +108,11 @@ pub struct OpaFocusPortsRequest {
 }
 
 /// Asks for a virtual fabric's links, ranked by one measure.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 100, name = "opa_focus_ports")]
+#[deku_layout(bytes = 100, name = "opa_focus_ports")]
 pub struct OpaVfFocusPortsRequest {
     /// Name of the virtual fabric.
     #[layout(summary = "")]
     pub vf_name: Text<64>,
-    /// Reserved.
     pub reserved_64: u64,
     /// The image.
     #[layout(summary = "")]
@@ -133,9 +128,7 @@ pub struct OpaVfFocusPortsRequest {
 }
 
 /// One link in a ranking.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 192)]
+#[deku_layout(bytes = 192)]
 pub struct OpaFocusPorts {
     /// The image.
     pub image_id: OpaImageId,
@@ -168,7 +161,6 @@ pub struct OpaFocusPorts {
     pub neighbor_lid: OpaLid,
     /// Number of the port at the other end.
     pub neighbor_port_number: u8,
-    /// Reserved.
     #[deku(bits = 24)]
     pub reserved_109: u32,
     /// The measure at the other end.
@@ -180,9 +172,7 @@ pub struct OpaFocusPorts {
 }
 
 /// A condition on one measure.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 16)]
+#[deku_layout(bytes = 16)]
 pub struct OpaFocusCondition {
     /// The measure.
     #[layout(summary = "")]
@@ -190,7 +180,6 @@ pub struct OpaFocusCondition {
     /// How it is compared.
     #[layout(summary = "")]
     pub comparator: OpaComparator,
-    /// Reserved.
     #[deku(bits = 24)]
     pub reserved_5: u32,
     /// What it is compared with.
@@ -199,9 +188,7 @@ pub struct OpaFocusCondition {
 }
 
 /// Asks for a group's links that meet several conditions.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 224, name = "opa_focus_ports_multi_select")]
+#[deku_layout(bytes = 224, name = "opa_focus_ports_multi_select")]
 pub struct OpaFocusPortsMultiSelectRequest {
     /// Name of the group.
     #[layout(summary = "")]
@@ -219,14 +206,11 @@ pub struct OpaFocusPortsMultiSelectRequest {
     pub conditions: [OpaFocusCondition; 8],
     /// How they are joined.
     pub logical_operator: OpaLogicalOperator,
-    /// Reserved.
     pub reserved_217: Bytes<7>,
 }
 
 /// One link that meets the conditions.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 304)]
+#[deku_layout(bytes = 304)]
 pub struct OpaFocusPortsMultiSelect {
     /// The image.
     pub image_id: OpaImageId,
@@ -258,7 +242,6 @@ pub struct OpaFocusPortsMultiSelect {
     pub neighbor_lid: OpaLid,
     /// Number of the port at the other end.
     pub neighbor_port_number: u8,
-    /// Reserved.
     #[deku(bits = 24)]
     pub reserved_165: u32,
     /// The measure of each condition at the other end.

@@ -6,9 +6,7 @@ use crate::ib::smp::NodeType;
 use crate::opa::common::{OpaLinkSpeeds, OpaLinkWidths, OpaMtu, OpaRate};
 
 /// A group.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 64)]
+#[deku_layout(bytes = 64)]
 pub struct OpaGroupList {
     /// Name of the group.
     #[layout(summary = "")]
@@ -16,9 +14,7 @@ pub struct OpaGroupList {
 }
 
 /// A group in a given image.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 80)]
+#[deku_layout(bytes = 80)]
 pub struct OpaGroupList2 {
     /// Name of the group.
     #[layout(summary = "")]
@@ -28,9 +24,7 @@ pub struct OpaGroupList2 {
 }
 
 /// Asks for a group's statistics or its ports.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 80)]
+#[deku_layout(bytes = 80)]
 pub struct OpaGroupRequest {
     /// Name of the group.
     #[layout(summary = "")]
@@ -41,9 +35,7 @@ pub struct OpaGroupRequest {
 }
 
 /// Statistics of a group. A port is internal if its neighbour is in the group too.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 684)]
+#[deku_layout(bytes = 684)]
 pub struct OpaGroupInfo {
     /// Name of the group.
     #[layout(summary = "")]
@@ -81,9 +73,7 @@ pub struct OpaGroupInfo {
 }
 
 /// A port of a group or virtual fabric.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 96)]
+#[deku_layout(bytes = 96)]
 pub struct OpaGroupConfig {
     /// The image.
     pub image_id: OpaImageId,
@@ -98,15 +88,12 @@ pub struct OpaGroupConfig {
     /// Number of the port.
     #[layout(summary = "port")]
     pub port_number: u8,
-    /// Reserved.
     #[deku(bits = 24)]
     pub reserved_93: u32,
 }
 
 /// Asks for the nodes of a group.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 160, name = "opa_group_node_info")]
+#[deku_layout(bytes = 160, name = "opa_group_node_info")]
 pub struct OpaGroupNodeInfoRequest {
     /// Name of the group.
     #[layout(summary = "")]
@@ -122,14 +109,11 @@ pub struct OpaGroupNodeInfoRequest {
     /// Only the node with this LID, unless 0.
     #[layout(summary = "LID", nonzero)]
     pub lid: OpaLid,
-    /// Reserved.
     pub reserved_156: u32,
 }
 
 /// A node of a group.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 128)]
+#[deku_layout(bytes = 128)]
 pub struct OpaGroupNodeInfo {
     /// The image.
     pub image_id: OpaImageId,
@@ -144,7 +128,6 @@ pub struct OpaGroupNodeInfo {
     /// Kind of node.
     #[layout(summary = "")]
     pub node_type: NodeType,
-    /// Reserved.
     #[deku(bits = 24)]
     pub reserved_93: u32,
     /// Its ports that are in the group.
@@ -152,9 +135,7 @@ pub struct OpaGroupNodeInfo {
 }
 
 /// Asks for the links of a group.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 88, name = "opa_group_link_info")]
+#[deku_layout(bytes = 88, name = "opa_group_link_info")]
 pub struct OpaGroupLinkInfoRequest {
     /// The image.
     #[layout(summary = "")]
@@ -167,15 +148,12 @@ pub struct OpaGroupLinkInfoRequest {
     pub lid: OpaLid,
     /// Only the link of this port.
     pub port: u8,
-    /// Reserved.
     #[deku(bits = 24)]
     pub reserved_85: u32,
 }
 
 /// A link of a group.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 32)]
+#[deku_layout(bytes = 32)]
 pub struct OpaGroupLinkInfo {
     /// The image.
     pub image_id: OpaImageId,
@@ -210,7 +188,6 @@ pub struct OpaGroupLinkInfo {
     /// Whether the other end's counters were read.
     #[deku(bits = 4)]
     pub neighbor_status: OpaFocusStatus,
-    /// Reserved.
     #[deku(bits = 24)]
     pub reserved_29: u32,
 }

@@ -5,9 +5,7 @@ use crate::ib::smp::SmState;
 use crate::opa::words;
 
 /// Names an image.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 16)]
+#[deku_layout(bytes = 16)]
 pub struct OpaImageId {
     /// The PA's handle for an image. 0 is the latest, and all ones goes by the time.
     #[layout(summary = "image", nonzero, hex)]
@@ -20,9 +18,7 @@ pub struct OpaImageId {
 }
 
 /// Releases one frozen image and freezes another.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 32)]
+#[deku_layout(bytes = 32)]
 pub struct OpaMoveFreezeFrame {
     /// The image to release.
     pub old_image_id: OpaImageId,
@@ -32,9 +28,7 @@ pub struct OpaMoveFreezeFrame {
 }
 
 /// A subnet manager at the time of a sweep.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 80)]
+#[deku_layout(bytes = 80)]
 pub struct OpaImageSm {
     /// LID of its port.
     pub lid: OpaLid,
@@ -46,7 +40,6 @@ pub struct OpaImageSm {
     pub sm_state: SmState,
     /// Number of its port.
     pub port_number: u8,
-    /// Reserved.
     pub reserved_6: u16,
     /// GUID of its port.
     pub port_guid: Guid,
@@ -55,9 +48,7 @@ pub struct OpaImageSm {
 }
 
 /// What one sweep found.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 232)]
+#[deku_layout(bytes = 232)]
 pub struct OpaImageInfo {
     /// The image.
     pub image_id: OpaImageId,
@@ -68,7 +59,6 @@ pub struct OpaImageInfo {
     /// HFI ports.
     #[layout(summary = "HFI ports")]
     pub num_hfi_ports: u16,
-    /// Reserved.
     pub reserved_30: u32,
     /// Switches.
     #[layout(summary = "switches")]

@@ -4,9 +4,7 @@ use crate::declare::*;
 use crate::opa::words;
 
 /// How busy a set of ports was.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 88)]
+#[deku_layout(bytes = 88)]
 pub struct OpaUtilization {
     /// Megabytes a second on all the ports.
     pub total_mbps: u64,
@@ -35,9 +33,7 @@ pub struct OpaUtilization {
 }
 
 /// A number for each category of trouble.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 24)]
+#[deku_layout(bytes = 24)]
 pub struct OpaCategories {
     /// Link integrity errors.
     pub integrity: u32,
@@ -54,9 +50,7 @@ pub struct OpaCategories {
 }
 
 /// How much trouble a set of ports had.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 160)]
+#[deku_layout(bytes = 160)]
 pub struct OpaCategoryStatistics {
     /// The worst port's value in each category.
     pub maximums: OpaCategories,
@@ -66,7 +60,6 @@ pub struct OpaCategoryStatistics {
     /// Highest share of packets discarded, in tenths of a percent.
     #[layout(means = words::tenths_of_percent)]
     pub max_discards: u16,
-    /// Reserved.
     pub reserved_28: Bytes<12>,
     /// Ports in each quarter of the way to the threshold, and then those over it.
     pub buckets: [OpaCategories; 5],

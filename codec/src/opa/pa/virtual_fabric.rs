@@ -6,9 +6,7 @@ use crate::opa::common::OpaRate;
 use crate::opa::words;
 
 /// A virtual fabric.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 64)]
+#[deku_layout(bytes = 64)]
 pub struct OpaVfList {
     /// Name of the virtual fabric.
     #[layout(summary = "")]
@@ -16,9 +14,7 @@ pub struct OpaVfList {
 }
 
 /// A virtual fabric in a given image.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 80)]
+#[deku_layout(bytes = 80)]
 pub struct OpaVfList2 {
     /// Name of the virtual fabric.
     #[layout(summary = "")]
@@ -28,14 +24,11 @@ pub struct OpaVfList2 {
 }
 
 /// Asks for a virtual fabric's statistics or its ports.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 88)]
+#[deku_layout(bytes = 88)]
 pub struct OpaVfRequest {
     /// Name of the virtual fabric.
     #[layout(summary = "")]
     pub vf_name: Text<64>,
-    /// Reserved.
     pub reserved_64: u64,
     /// The image.
     #[layout(summary = "")]
@@ -43,14 +36,11 @@ pub struct OpaVfRequest {
 }
 
 /// Statistics of a virtual fabric.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 346)]
+#[deku_layout(bytes = 346)]
 pub struct OpaVfInfo {
     /// Name of the virtual fabric.
     #[layout(summary = "")]
     pub vf_name: Text<64>,
-    /// Reserved.
     pub reserved_64: u64,
     /// The image.
     pub image_id: OpaImageId,
@@ -70,9 +60,7 @@ pub struct OpaVfInfo {
 }
 
 /// Asks for a virtual fabric's counters on one port.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 112, name = "opa_vf_port_counters")]
+#[deku_layout(bytes = 112, name = "opa_vf_port_counters")]
 pub struct OpaVfPortCountersRequest {
     /// LID of the node.
     #[layout(summary = "LID")]
@@ -80,18 +68,15 @@ pub struct OpaVfPortCountersRequest {
     /// Number of the port.
     #[layout(summary = "port")]
     pub port_number: u8,
-    /// Reserved.
     #[deku(bits = 24)]
     pub reserved_5: u32,
     /// Which counters these are.
     #[layout(summary = "", nonzero)]
     pub flags: OpaCounterFlags,
-    /// Reserved.
     pub reserved_12: Bytes<12>,
     /// Name of the virtual fabric.
     #[layout(summary = "")]
     pub vf_name: Text<64>,
-    /// Reserved.
     pub reserved_88: u64,
     /// The image.
     #[layout(summary = "")]
@@ -102,9 +87,7 @@ pub struct OpaVfPortCountersRequest {
 ///
 /// The discards have 8 bytes, but Intel's code swaps them as a 16-bit number, so a little-endian
 /// host sends their low 16 bits first and then zeros.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 224)]
+#[deku_layout(bytes = 224)]
 pub struct OpaVfPortCounters {
     /// LID of the node.
     #[layout(summary = "LID")]
@@ -112,18 +95,15 @@ pub struct OpaVfPortCounters {
     /// Number of the port.
     #[layout(summary = "port")]
     pub port_number: u8,
-    /// Reserved.
     #[deku(bits = 24)]
     pub reserved_5: u32,
     /// Which counters these are.
     #[layout(summary = "", nonzero)]
     pub flags: OpaCounterFlags,
-    /// Reserved.
     pub reserved_12: Bytes<12>,
     /// Name of the virtual fabric.
     #[layout(summary = "")]
     pub vf_name: Text<64>,
-    /// Reserved.
     pub reserved_88: u64,
     /// The image.
     pub image_id: OpaImageId,
@@ -140,7 +120,6 @@ pub struct OpaVfPortCounters {
     /// Packets discarded.
     #[layout(error_counter)]
     pub xmit_discards: u16,
-    /// Reserved.
     pub reserved_146: Bytes<6>,
     /// Packets that a switch discarded because of congestion.
     pub sw_congestion: u64,
@@ -197,9 +176,7 @@ flags! {
 }
 
 /// Sets a virtual fabric's running totals on one port to zero.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 96)]
+#[deku_layout(bytes = 96)]
 pub struct OpaClearVfPortCounters {
     /// LID of the node.
     #[layout(summary = "LID")]
@@ -207,18 +184,14 @@ pub struct OpaClearVfPortCounters {
     /// Number of the port.
     #[layout(summary = "port")]
     pub port_number: u8,
-    /// Reserved.
     #[deku(bits = 24)]
     pub reserved_5: u32,
-    /// Reserved.
     pub reserved_8: u64,
     /// Name of the virtual fabric.
     #[layout(summary = "")]
     pub vf_name: Text<64>,
-    /// Reserved.
     pub reserved_80: u64,
     /// The counters.
     pub counter_select_mask: OpaVfCounterSelection,
-    /// Reserved.
     pub reserved_92: u32,
 }

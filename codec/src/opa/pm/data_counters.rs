@@ -5,9 +5,7 @@ use crate::opa::common::{OpaLinkQuality, OpaVlMask};
 use crate::opa::words;
 
 /// Asks for the traffic counters of several ports.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 40, name = "opa_data_port_counters")]
+#[deku_layout(bytes = 40, name = "opa_data_port_counters")]
 pub struct OpaDataPortCountersRequest {
     /// The ports.
     #[layout(summary = "ports")]
@@ -15,7 +13,6 @@ pub struct OpaDataPortCountersRequest {
     /// VLs whose own counters are wanted.
     #[layout(summary = "VLs", nonzero)]
     pub vl_select_mask: OpaVlMask,
-    /// Reserved.
     #[deku(bits = 24)]
     pub reserved_36: u32,
     /// Unless 0, link integrity errors are shifted right by this plus 8 in the error summary.
@@ -27,15 +24,12 @@ pub struct OpaDataPortCountersRequest {
 }
 
 /// The traffic counters of several ports.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 40)]
+#[deku_layout(bytes = 40)]
 pub struct OpaDataPortCounters {
     /// The ports.
     pub port_select_mask: PortMask<32>,
     /// VLs whose own counters are wanted.
     pub vl_select_mask: OpaVlMask,
-    /// Reserved.
     #[deku(bits = 24)]
     pub reserved_36: u32,
     /// Unless 0, link integrity errors are shifted right by this plus 8 in the error summary.
@@ -51,17 +45,14 @@ pub struct OpaDataPortCounters {
 }
 
 /// Traffic and congestion on one port.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
+#[deku_layout(bytes = 136)]
 #[deku(endian = "big", ctx = "_: Endian, vl_count: usize")]
-#[layout(bytes = 136)]
 pub struct OpaPortDataCounters {
     /// Number of the port.
     #[layout(summary = "port")]
     pub port_number: u8,
-    /// Reserved.
     #[deku(bits = 24)]
     pub reserved_1: u32,
-    /// Reserved.
     #[deku(bits = 29)]
     pub reserved_4: u32,
     /// The port's verdict on its signal.
@@ -110,9 +101,7 @@ pub struct OpaPortDataCounters {
 }
 
 /// Traffic and congestion on one VL.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 104)]
+#[deku_layout(bytes = 104)]
 pub struct OpaVlDataCounters {
     /// Flits of 8 bytes sent.
     #[layout(means = words::flits)]

@@ -4,9 +4,7 @@ use crate::declare::*;
 use crate::opa::common::OpaVlMask;
 
 /// Asks for the error counters of several ports.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 40, name = "opa_error_port_counters")]
+#[deku_layout(bytes = 40, name = "opa_error_port_counters")]
 pub struct OpaErrorPortCountersRequest {
     /// The ports.
     #[layout(summary = "ports")]
@@ -14,20 +12,16 @@ pub struct OpaErrorPortCountersRequest {
     /// VLs whose own counters are wanted.
     #[layout(summary = "VLs", nonzero)]
     pub vl_select_mask: OpaVlMask,
-    /// Reserved.
     pub reserved_36: u32,
 }
 
 /// The error counters of several ports.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 40)]
+#[deku_layout(bytes = 40)]
 pub struct OpaErrorPortCounters {
     /// The ports.
     pub port_select_mask: PortMask<32>,
     /// VLs whose own counters are wanted.
     pub vl_select_mask: OpaVlMask,
-    /// Reserved.
     pub reserved_36: u32,
     /// Counters of each selected port, lowest first.
     #[deku(count = "port_select_mask.count_ones()", ctx = "vl_select_mask.count_ones() as usize")]
@@ -36,14 +30,12 @@ pub struct OpaErrorPortCounters {
 }
 
 /// Errors on one port.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
+#[deku_layout(bytes = 96)]
 #[deku(endian = "big", ctx = "_: Endian, vl_count: usize")]
-#[layout(bytes = 96)]
 pub struct OpaPortErrorCounters {
     /// Number of the port.
     #[layout(summary = "port")]
     pub port_number: u8,
-    /// Reserved.
     pub reserved_1: Bytes<7>,
     /// Packets refused on arrival for their P_Key or source LID.
     #[layout(error_counter)]
@@ -81,7 +73,6 @@ pub struct OpaPortErrorCounters {
     /// Errors inside the device that it could not correct.
     #[layout(error_counter)]
     pub uncorrectable_errors: u8,
-    /// Reserved.
     pub reserved_89: Bytes<7>,
     /// Packets discarded on each selected VL, lowest first.
     #[deku(count = "vl_count")]

@@ -4,29 +4,23 @@ use super::error_codes::*;
 use crate::declare::*;
 
 /// Asks for, or clears, the error details of several ports.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 40, name = "opa_error_info")]
+#[deku_layout(bytes = 40, name = "opa_error_info")]
 pub struct OpaErrorInfoRequest {
     /// The ports.
     #[layout(summary = "ports")]
     pub port_select_mask: PortMask<32>,
     /// Kinds of error that a Set clears.
     pub error_info_select_mask: OpaErrorInfoSelection,
-    /// Reserved.
     pub reserved_36: u32,
 }
 
 /// The error details of several ports.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 40)]
+#[deku_layout(bytes = 40)]
 pub struct OpaErrorInfo {
     /// The ports.
     pub port_select_mask: PortMask<32>,
     /// Kinds of error that a Set clears.
     pub error_info_select_mask: OpaErrorInfoSelection,
-    /// Reserved.
     pub reserved_36: u32,
     /// Details of each selected port, lowest first.
     #[deku(count = "port_select_mask.count_ones()")]
@@ -35,14 +29,11 @@ pub struct OpaErrorInfo {
 }
 
 /// The error details of one port.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 72)]
+#[deku_layout(bytes = 72)]
 pub struct OpaPortErrorInfo {
     /// Number of the port.
     #[layout(summary = "port")]
     pub port_number: u8,
-    /// Reserved.
     pub reserved_1: Bytes<7>,
     /// A packet received with an error.
     #[layout(summary = "")]
@@ -65,20 +56,16 @@ pub struct OpaPortErrorInfo {
     /// A disagreement between the two ends.
     #[layout(summary = "")]
     pub fm_config: OpaConfigErrorInfo,
-    /// Reserved.
     pub reserved_68: u32,
 }
 
 /// A packet received with an error.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 24)]
+#[deku_layout(bytes = 24)]
 pub struct OpaRcvErrorInfo {
     /// An error is recorded.
     #[deku(bits = 1)]
     #[layout(summary = "rcv error", nonzero)]
     pub status: bool,
-    /// Reserved.
     #[deku(bits = 3)]
     pub reserved_0: u8,
     /// What was wrong.
@@ -94,17 +81,13 @@ pub struct OpaRcvErrorInfo {
     /// The 65th bit of the second flit.
     #[deku(bits = 1)]
     pub flit2_bit: bool,
-    /// Reserved.
     #[deku(bits = 6)]
     pub reserved_17: u8,
-    /// Reserved.
     pub reserved_18: Bytes<6>,
 }
 
 /// An overrun of the receive buffer.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 8)]
+#[deku_layout(bytes = 8)]
 pub struct OpaBufferOverrunInfo {
     /// An error is recorded.
     #[deku(bits = 1)]
@@ -113,23 +96,18 @@ pub struct OpaBufferOverrunInfo {
     /// SC that overran.
     #[deku(bits = 5)]
     pub sc: u8,
-    /// Reserved.
     #[deku(bits = 2)]
     pub reserved_0: u8,
-    /// Reserved.
     pub reserved_1: Bytes<7>,
 }
 
 /// A packet not allowed out.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 8)]
+#[deku_layout(bytes = 8)]
 pub struct OpaXmitConstraintErrorInfo {
     /// An error is recorded.
     #[deku(bits = 1)]
     #[layout(summary = "xmit constraint error", nonzero)]
     pub status: bool,
-    /// Reserved.
     #[deku(bits = 15)]
     pub reserved_0: u16,
     /// The packet's P_Key.
@@ -139,21 +117,17 @@ pub struct OpaXmitConstraintErrorInfo {
 }
 
 /// A packet not allowed in.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 8)]
+#[deku_layout(bytes = 8)]
 pub struct OpaRcvConstraintErrorInfo {
     /// An error is recorded.
     #[deku(bits = 1)]
     #[layout(summary = "rcv constraint error", nonzero)]
     pub status: bool,
-    /// Reserved.
     #[deku(bits = 3)]
     pub reserved_0: u8,
     /// Why the port refused it.
     #[deku(bits = 4)]
     pub error_code: OpaConstraintError,
-    /// Reserved.
     pub reserved_1: u8,
     /// The packet's P_Key.
     pub p_key: PKey,
@@ -162,9 +136,7 @@ pub struct OpaRcvConstraintErrorInfo {
 }
 
 /// A packet that a switch could not forward.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 8)]
+#[deku_layout(bytes = 8)]
 pub struct OpaSwitchRelayErrorInfo {
     /// An error is recorded.
     #[deku(bits = 1)]
@@ -198,9 +170,7 @@ const RELAY_DETAILS: Choice =
     });
 
 /// A packet whose destination was outside the forwarding table.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4)]
+#[deku_layout(bytes = 4)]
 pub struct OpaBadDlidRange {
     /// Its SC.
     pub sc: u8,
@@ -210,9 +180,7 @@ pub struct OpaBadDlidRange {
 }
 
 /// A packet for which the forwarding table gave an unusable port.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4)]
+#[deku_layout(bytes = 4)]
 pub struct OpaBadEgress {
     /// The port.
     pub egress_port: u8,
@@ -222,47 +190,37 @@ pub struct OpaBadEgress {
 }
 
 /// A packet for which the SC-to-SC map gave an unusable SC.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4)]
+#[deku_layout(bytes = 4)]
 pub struct OpaBadScToSc {
     /// The port that it was bound for.
     pub egress_port: u8,
     /// The SC.
     pub sc: u8,
-    /// Reserved.
     pub reserved_2: u16,
 }
 
 /// An error inside a device.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 2)]
+#[deku_layout(bytes = 2)]
 pub struct OpaUncorrectableErrorInfo {
     /// An error is recorded.
     #[deku(bits = 1)]
     #[layout(summary = "uncorrectable error", nonzero)]
     pub status: bool,
-    /// Reserved.
     #[deku(bits = 3)]
     pub reserved_0: u8,
     /// What was damaged.
     #[deku(bits = 4)]
     pub error_code: OpaUncorrectableError,
-    /// Reserved.
     pub reserved_1: u8,
 }
 
 /// A disagreement between the two ends of a link.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 2)]
+#[deku_layout(bytes = 2)]
 pub struct OpaConfigErrorInfo {
     /// An error is recorded.
     #[deku(bits = 1)]
     #[layout(summary = "config error", nonzero)]
     pub status: bool,
-    /// Reserved.
     #[deku(bits = 3)]
     pub reserved_0: u8,
     /// How they disagreed.

@@ -6,14 +6,11 @@ use crate::opa::common::{OpaLinkQuality, OpaVlMask};
 use crate::opa::words;
 
 /// Asks for every counter of one port.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 8, name = "opa_port_status")]
+#[deku_layout(bytes = 8, name = "opa_port_status")]
 pub struct OpaPortStatusRequest {
     /// Number of the port.
     #[layout(summary = "port")]
     pub port_number: u8,
-    /// Reserved.
     #[deku(bits = 24)]
     pub reserved_1: u32,
     /// VLs whose own counters are wanted.
@@ -22,14 +19,11 @@ pub struct OpaPortStatusRequest {
 }
 
 /// Every counter of one port.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 216)]
+#[deku_layout(bytes = 216)]
 pub struct OpaPortStatus {
     /// Number of the port.
     #[layout(summary = "port")]
     pub port_number: u8,
-    /// Reserved.
     #[deku(bits = 24)]
     pub reserved_1: u32,
     /// VLs whose own counters are wanted.
@@ -104,14 +98,12 @@ pub struct OpaPortStatus {
     /// Errors inside the device that it could not correct.
     #[layout(error_counter)]
     pub uncorrectable_errors: u8,
-    /// Reserved.
     #[deku(bits = 5)]
     pub reserved_209: u8,
     /// The port's verdict on its signal.
     #[deku(bits = 3)]
     #[layout(summary = "quality")]
     pub link_quality_indicator: OpaLinkQuality,
-    /// Reserved.
     pub reserved_210: Bytes<6>,
     /// Counters of each selected VL, lowest first.
     #[deku(count = "vl_select_mask.count_ones()")]
@@ -119,9 +111,7 @@ pub struct OpaPortStatus {
 }
 
 /// Every counter of one VL.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 112)]
+#[deku_layout(bytes = 112)]
 pub struct OpaVlStatus {
     /// Its traffic and congestion.
     pub data: OpaVlDataCounters,
@@ -190,9 +180,7 @@ flags! {
 }
 
 /// Sets counters to zero.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 36)]
+#[deku_layout(bytes = 36)]
 pub struct OpaClearPortStatus {
     /// The ports.
     #[layout(summary = "ports")]

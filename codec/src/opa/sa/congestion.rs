@@ -5,14 +5,11 @@ use crate::ib::cc::CongestionDelay;
 use crate::opa::smp::*;
 
 /// What a node's congestion control can do.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 12)]
+#[deku_layout(bytes = 12)]
 pub struct OpaCongestionInfoRecord {
     /// LID of the node.
     #[layout(summary = "LID")]
     pub lid: OpaLid,
-    /// Reserved.
     pub reserved_4: u32,
     /// Its capabilities.
     #[layout(summary = "")]
@@ -20,14 +17,11 @@ pub struct OpaCongestionInfoRecord {
 }
 
 /// When a switch marks packets.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 84)]
+#[deku_layout(bytes = 84)]
 pub struct OpaSwitchCongestionSettingRecord {
     /// LID of the switch.
     #[layout(summary = "switch LID")]
     pub lid: OpaLid,
-    /// Reserved.
     pub reserved_4: u32,
     /// The setting.
     #[layout(summary = "")]
@@ -35,9 +29,7 @@ pub struct OpaSwitchCongestionSettingRecord {
 }
 
 /// When one port of a switch marks packets.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 12)]
+#[deku_layout(bytes = 12)]
 pub struct OpaSwitchPortCongestionSettingRecord {
     /// LID of the switch.
     #[layout(summary = "switch LID")]
@@ -45,7 +37,6 @@ pub struct OpaSwitchPortCongestionSettingRecord {
     /// Number of the port.
     #[layout(summary)]
     pub port: u8,
-    /// Reserved.
     #[deku(bits = 24)]
     pub reserved_5: u32,
     /// The setting.
@@ -54,14 +45,11 @@ pub struct OpaSwitchPortCongestionSettingRecord {
 }
 
 /// How an HFI reacts to BECN.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 206)]
+#[deku_layout(bytes = 206)]
 pub struct OpaHfiCongestionSettingRecord {
     /// LID of the node.
     #[layout(summary = "LID")]
     pub lid: OpaLid,
-    /// Reserved.
     pub reserved_4: u32,
     /// The setting.
     #[layout(summary = "")]
@@ -69,9 +57,7 @@ pub struct OpaHfiCongestionSettingRecord {
 }
 
 /// One block of an HFI's table of delays.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 138)]
+#[deku_layout(bytes = 138)]
 pub struct OpaHfiCongestionControlTableRecord {
     /// LID of the node.
     #[layout(summary = "LID")]
@@ -79,7 +65,6 @@ pub struct OpaHfiCongestionControlTableRecord {
     /// Number of the block.
     #[layout(summary = "block", block)]
     pub block_num: u16,
-    /// Reserved.
     pub reserved_6: u16,
     /// Highest valid index.
     #[layout(summary = "limit")]

@@ -5,9 +5,7 @@ use crate::ib::smp::NodeType;
 use crate::opa::smp::{OpaNodeDescription, OpaNodeInfo};
 
 /// Counts of the fabric's nodes and links.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 408)]
+#[deku_layout(bytes = 408)]
 pub struct OpaFabricInfoRecord {
     /// HFIs.
     #[layout(summary = "HFIs")]
@@ -35,7 +33,6 @@ pub struct OpaFabricInfoRecord {
     /// Links between switches that are quarantined or left in Init.
     #[layout(summary = "omitted ISLs", nonzero)]
     pub num_omitted_isls: u32,
-    /// Reserved.
     pub reserved_40: Bytes<368>,
 }
 
@@ -64,9 +61,7 @@ flags! {
 }
 
 /// A node that the SM keeps out of the fabric.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 216)]
+#[deku_layout(bytes = 216)]
 pub struct OpaQuarantinedNodeRecord {
     /// LID of the trusted node to which it is attached.
     #[layout(summary = "behind LID")]
@@ -74,7 +69,6 @@ pub struct OpaQuarantinedNodeRecord {
     /// Port to which it is attached.
     #[layout(summary = "port")]
     pub trusted_port_num: u8,
-    /// Reserved.
     #[deku(bits = 24)]
     pub reserved_5: u32,
     /// GUID of the trusted node.
@@ -98,9 +92,7 @@ pub struct OpaQuarantinedNodeRecord {
 }
 
 /// A node and its active ports.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 216)]
+#[deku_layout(bytes = 216)]
 pub struct OpaDeviceTreeMemberRecord {
     /// LID of the node.
     #[layout(summary = "LID")]
@@ -110,11 +102,9 @@ pub struct OpaDeviceTreeMemberRecord {
     /// Kind of node.
     #[layout(summary = "")]
     pub node_type: NodeType,
-    /// Reserved.
     pub reserved_6: u16,
     /// Ports that are active.
     pub active_ports: PortMask<32>,
-    /// Reserved.
     pub reserved_40: Bytes<32>,
     /// The link mode of each port.
     #[layout(components = 0)]
@@ -126,6 +116,5 @@ pub struct OpaDeviceTreeMemberRecord {
     /// The node's name.
     #[layout(summary = "")]
     pub node_description: OpaNodeDescription,
-    /// Reserved.
     pub reserved_184: Bytes<32>,
 }

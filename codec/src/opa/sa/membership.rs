@@ -6,9 +6,7 @@ use crate::ib::sa::{JoinState, MulticastScope, Selector};
 use crate::opa::common::{OpaInformInfo, OpaMtu, OpaRate};
 
 /// A port's membership of a multicast group.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 56)]
+#[deku_layout(bytes = 56)]
 pub struct OpaMcMemberRecord {
     /// GID of the group.
     #[layout(summary = "")]
@@ -17,7 +15,6 @@ pub struct OpaMcMemberRecord {
     pub port_gid: Gid,
     /// Q_Key of the group.
     pub q_key: QKey,
-    /// Reserved.
     pub reserved_36: u16,
     /// How to compare the MTU.
     #[deku(bits = 2)]
@@ -44,7 +41,6 @@ pub struct OpaMcMemberRecord {
     /// SL of the group.
     #[deku(bits = 5)]
     pub sl: u8,
-    /// Reserved.
     #[deku(bits = 19)]
     pub reserved_44: u32,
     /// Most routers that a packet may cross.
@@ -59,7 +55,6 @@ pub struct OpaMcMemberRecord {
     /// Another port made the join for the member.
     #[deku(bits = 1)]
     pub proxy_join: bool,
-    /// Reserved.
     #[deku(bits = 23)]
     #[layout(components = 0)]
     pub reserved_49: u32,
@@ -69,9 +64,7 @@ pub struct OpaMcMemberRecord {
 }
 
 /// A service that a port offers.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 184)]
+#[deku_layout(bytes = 184)]
 pub struct OpaServiceRecord {
     /// ID of the service.
     #[layout(summary = "ID")]
@@ -81,13 +74,11 @@ pub struct OpaServiceRecord {
     pub service_lid: OpaLid,
     /// Partition in which it is offered.
     pub service_p_key: PKey,
-    /// Reserved.
     pub reserved_14: u16,
     /// GID of the port.
     pub service_gid: Gid,
     /// Seconds until the record lapses. All ones is never.
     pub service_lease: u32,
-    /// Reserved.
     pub reserved_36: u32,
     /// Key that a client needs to change the record.
     pub service_key: ServiceKey,
@@ -109,16 +100,13 @@ pub struct OpaServiceRecord {
 }
 
 /// A subscription to notices.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 48)]
+#[deku_layout(bytes = 48)]
 pub struct OpaInformInfoRecord {
     /// LID of the subscriber.
     #[layout(summary = "LID")]
     pub subscriber_lid: OpaLid,
     /// Tells one subscriber's records apart.
     pub enumeration: u16,
-    /// Reserved.
     pub reserved_6: u16,
     /// The subscription.
     #[layout(summary = "")]

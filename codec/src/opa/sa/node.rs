@@ -5,14 +5,11 @@ use crate::opa::smp::*;
 use crate::opa::words;
 
 /// A node, as seen through one of its end ports.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 116)]
+#[deku_layout(bytes = 116)]
 pub struct OpaNodeRecord {
     /// LID of the port.
     #[layout(summary = "LID")]
     pub lid: OpaLid,
-    /// Reserved.
     pub reserved_4: u32,
     /// The node's identity.
     #[layout(summary = "")]
@@ -23,11 +20,8 @@ pub struct OpaNodeRecord {
 }
 
 /// One time that a link went down.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 16)]
+#[deku_layout(bytes = 16)]
 pub struct OpaLinkDownEvent {
-    /// Reserved.
     pub reserved_0: Bytes<6>,
     /// The reason that the other end gave.
     pub neighbor_link_down_reason: OpaLinkDownReason,
@@ -38,9 +32,7 @@ pub struct OpaLinkDownEvent {
 }
 
 /// A port, and why its link went down in the past.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 378)]
+#[deku_layout(bytes = 378)]
 pub struct OpaPortInfoRecord {
     /// LID of the port, or of its switch.
     #[layout(summary = "LID")]
@@ -51,7 +43,6 @@ pub struct OpaPortInfoRecord {
     /// Options of the query. No bits are defined.
     #[layout(hex)]
     pub options: u8,
-    /// Reserved.
     #[layout(components = 0)]
     pub reserved_6: u16,
     /// The port's state and settings.
@@ -63,14 +54,11 @@ pub struct OpaPortInfoRecord {
 }
 
 /// A switch.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 92)]
+#[deku_layout(bytes = 92)]
 pub struct OpaSwitchInfoRecord {
     /// LID of the switch.
     #[layout(summary = "switch LID")]
     pub lid: OpaLid,
-    /// Reserved.
     pub reserved_4: u32,
     /// Its capacities and settings.
     #[layout(summary = "")]
@@ -78,14 +66,11 @@ pub struct OpaSwitchInfoRecord {
 }
 
 /// A subnet manager.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 34)]
+#[deku_layout(bytes = 34)]
 pub struct OpaSmInfoRecord {
     /// LID of the manager's port.
     #[layout(summary = "LID")]
     pub lid: OpaLid,
-    /// Reserved.
     pub reserved_4: u32,
     /// Its state.
     #[layout(summary = "")]
@@ -93,9 +78,7 @@ pub struct OpaSmInfoRecord {
 }
 
 /// One direction of a link.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 12)]
+#[deku_layout(bytes = 12)]
 pub struct OpaLinkRecord {
     /// LID of the near node.
     #[layout(summary = "from LID")]
@@ -106,7 +89,6 @@ pub struct OpaLinkRecord {
     /// Port of the far node.
     #[layout(summary = "to port")]
     pub to_port: u8,
-    /// Reserved.
     pub reserved_6: u16,
     /// LID of the far node.
     #[layout(summary = "of LID")]
@@ -114,9 +96,7 @@ pub struct OpaLinkRecord {
 }
 
 /// Up to 64 bytes of the memory of a cable's module.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 72)]
+#[deku_layout(bytes = 72)]
 pub struct OpaCableInfoRecord {
     /// LID of the node.
     #[layout(summary = "LID")]
@@ -128,7 +108,6 @@ pub struct OpaCableInfoRecord {
     #[deku(bits = 7)]
     #[layout(means = words::length_less_one)]
     pub length: u8,
-    /// Reserved.
     #[deku(bits = 1)]
     pub reserved_5: u8,
     /// Address of the first byte.

@@ -7,13 +7,10 @@ use crate::ib::smp::NodeType;
 use crate::opa::common::{OpaMtu, OpaRate};
 
 /// One node along a path. The SA disguises each ID by XOR with 0x55555555.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 40)]
+#[deku_layout(bytes = 40)]
 pub struct OpaTraceRecord {
     /// Changes when the IDs do.
     pub id_generation: u16,
-    /// Reserved.
     pub reserved_2: u8,
     /// Kind of node.
     #[layout(summary = "")]
@@ -24,7 +21,6 @@ pub struct OpaTraceRecord {
     /// Port by which the path leaves a switch.
     #[layout(summary = "out")]
     pub exit_port: u8,
-    /// Reserved.
     pub reserved_6: u16,
     /// Stands for the node's GUID. Intel's SA leaves this field in its host's byte order.
     #[layout(hex, sensitive = Guid)]
@@ -41,11 +37,8 @@ pub struct OpaTraceRecord {
 }
 
 /// What the paths of a multipath query must be like.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 14)]
+#[deku_layout(bytes = 14)]
 pub struct OpaPathConstraints {
-    /// Reserved.
     #[deku(bits = 4)]
     pub reserved_0: u8,
     /// Flow label.
@@ -69,7 +62,6 @@ pub struct OpaPathConstraints {
     pub qos_type: u8,
     /// Quality of service wanted.
     pub qos_priority: u8,
-    /// Reserved.
     #[deku(bits = 1)]
     pub reserved_9: u8,
     /// SL.
@@ -119,9 +111,7 @@ flags! {
 }
 
 /// A query for paths between sets of ports, given by GID.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 32)]
+#[deku_layout(bytes = 32)]
 pub struct OpaMultiPathGidRecord {
     /// What the paths must be like.
     #[layout(summary = "")]
@@ -136,7 +126,6 @@ pub struct OpaMultiPathGidRecord {
     pub service_id: ServiceId,
     /// Link headers that the paths must carry.
     pub packet_formats: OpaPathFormats,
-    /// Reserved.
     pub reserved_25: Bytes<7>,
     /// The sources, then the destinations.
     #[deku(count = "usize::from(*source_count) + usize::from(*destination_count)")]
@@ -144,9 +133,7 @@ pub struct OpaMultiPathGidRecord {
 }
 
 /// A query for paths between sets of ports, given by GUID.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 40)]
+#[deku_layout(bytes = 40)]
 pub struct OpaMultiPathGuidRecord {
     /// What the paths must be like.
     #[layout(summary = "")]
@@ -159,7 +146,6 @@ pub struct OpaMultiPathGuidRecord {
     pub destination_count: u16,
     /// Link headers that the paths must carry.
     pub packet_formats: OpaPathFormats,
-    /// Reserved.
     pub reserved_19: Bytes<5>,
     /// Service that the paths are for.
     pub service_id: ServiceId,
@@ -172,9 +158,7 @@ pub struct OpaMultiPathGuidRecord {
 }
 
 /// A query for paths between sets of ports, given by LID.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 32)]
+#[deku_layout(bytes = 32)]
 pub struct OpaMultiPathLidRecord {
     /// What the paths must be like.
     #[layout(summary = "")]
@@ -187,7 +171,6 @@ pub struct OpaMultiPathLidRecord {
     pub destination_count: u16,
     /// Link headers that the paths must carry.
     pub packet_formats: OpaPathFormats,
-    /// Reserved.
     pub reserved_19: Bytes<5>,
     /// Service that the paths are for.
     pub service_id: ServiceId,
@@ -200,22 +183,18 @@ pub struct OpaMultiPathLidRecord {
 ///
 /// Intel's code swaps the first entry 64 times and the others never, so all keep the byte order of
 /// the SA's host.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
+#[deku_layout(bytes = 8)]
 #[deku(endian = "little", bit_order = "lsb")]
-#[layout(bytes = 8)]
 pub struct OpaSwitchCost {
     /// LID of the far switch.
     pub dlid: OpaLid,
     /// Cost of the path.
     pub cost: u16,
-    /// Reserved.
     pub reserved_6: u16,
 }
 
 /// Part of one row of the matrix of path costs between switches.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 516)]
+#[deku_layout(bytes = 516)]
 pub struct OpaSwitchCostRecord {
     /// LID of the near switch.
     #[layout(summary = "LID")]

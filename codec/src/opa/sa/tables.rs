@@ -4,9 +4,7 @@ use crate::declare::*;
 use crate::opa::smp::*;
 
 /// One block of a port's partition table.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 72)]
+#[deku_layout(bytes = 72)]
 pub struct OpaPKeyTableRecord {
     /// LID of the node.
     #[layout(summary = "LID")]
@@ -17,7 +15,6 @@ pub struct OpaPKeyTableRecord {
     /// Number of the port.
     #[layout(summary = "port")]
     pub port_num: u8,
-    /// Reserved.
     pub reserved_7: u8,
     /// The block.
     #[layout(summary = "")]
@@ -25,14 +22,11 @@ pub struct OpaPKeyTableRecord {
 }
 
 /// One block of a switch's unicast forwarding table.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 72)]
+#[deku_layout(bytes = 72)]
 pub struct OpaLinearForwardingTableRecord {
     /// LID of the switch.
     #[layout(summary = "switch LID")]
     pub lid: OpaLid,
-    /// Reserved.
     #[deku(bits = 14)]
     pub reserved_4: u16,
     /// Number of the block.
@@ -45,9 +39,7 @@ pub struct OpaLinearForwardingTableRecord {
 }
 
 /// One block of a switch's multicast forwarding table.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 72)]
+#[deku_layout(bytes = 72)]
 pub struct OpaMulticastForwardingTableRecord {
     /// LID of the switch.
     #[layout(summary = "switch LID")]
@@ -56,7 +48,6 @@ pub struct OpaMulticastForwardingTableRecord {
     #[deku(bits = 2)]
     #[layout(summary, nonzero)]
     pub position: u8,
-    /// Reserved.
     #[deku(bits = 9)]
     pub reserved_4: u16,
     /// Number of the block.
@@ -69,14 +60,11 @@ pub struct OpaMulticastForwardingTableRecord {
 }
 
 /// One block of a switch's port group forwarding table.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 72)]
+#[deku_layout(bytes = 72)]
 pub struct OpaPortGroupForwardingTableRecord {
     /// LID of the switch.
     #[layout(summary = "switch LID")]
     pub lid: OpaLid,
-    /// Reserved.
     #[deku(bits = 14)]
     #[layout(components = 0)]
     pub reserved_4: u16,
@@ -93,14 +81,11 @@ pub struct OpaPortGroupForwardingTableRecord {
 ///
 /// Intel's code does not swap the word that holds the position and the block number, so they are
 /// declared where a little-endian host leaves them.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 72)]
+#[deku_layout(bytes = 72)]
 pub struct OpaPortGroupTableRecord {
     /// LID of the switch.
     #[layout(summary = "switch LID")]
     pub lid: OpaLid,
-    /// Reserved.
     #[deku(bits = 3)]
     #[layout(components = 0)]
     pub reserved_4: u8,
@@ -112,7 +97,6 @@ pub struct OpaPortGroupTableRecord {
     #[deku(bits = 2)]
     #[layout(summary, nonzero, component = 1)]
     pub position: u8,
-    /// Reserved.
     #[deku(bits = 22)]
     #[layout(component = 3)]
     pub reserved_5: u32,
@@ -122,14 +106,11 @@ pub struct OpaPortGroupTableRecord {
 }
 
 /// An end port's map from SL to SC.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 40)]
+#[deku_layout(bytes = 40)]
 pub struct OpaSlToScMappingTableRecord {
     /// LID of the node.
     #[layout(summary = "LID")]
     pub lid: OpaLid,
-    /// Reserved.
     pub reserved_4: u32,
     /// The map.
     #[layout(summary = "")]
@@ -137,14 +118,11 @@ pub struct OpaSlToScMappingTableRecord {
 }
 
 /// An end port's map from SC to SL.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 40)]
+#[deku_layout(bytes = 40)]
 pub struct OpaScToSlMappingTableRecord {
     /// LID of the node.
     #[layout(summary = "LID")]
     pub lid: OpaLid,
-    /// Reserved.
     pub reserved_4: u32,
     /// The map.
     #[layout(summary = "")]
@@ -152,9 +130,7 @@ pub struct OpaScToSlMappingTableRecord {
 }
 
 /// The map of SCs between two ports of a switch.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 40)]
+#[deku_layout(bytes = 40)]
 pub struct OpaScToScMappingTableRecord {
     /// LID of the switch.
     #[layout(summary = "switch LID")]
@@ -169,7 +145,6 @@ pub struct OpaScToScMappingTableRecord {
     #[deku(bits = 1)]
     #[layout(summary, nonzero)]
     pub secondary: bool,
-    /// Reserved.
     #[deku(bits = 15)]
     pub reserved_6: u16,
     /// The map.
@@ -178,9 +153,7 @@ pub struct OpaScToScMappingTableRecord {
 }
 
 /// One of a port's three maps from SC to VL.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 40)]
+#[deku_layout(bytes = 40)]
 pub struct OpaScToVlMappingTableRecord {
     /// LID of the node.
     #[layout(summary = "LID")]
@@ -188,7 +161,6 @@ pub struct OpaScToVlMappingTableRecord {
     /// Number of the port.
     #[layout(summary)]
     pub port: u8,
-    /// Reserved.
     #[deku(bits = 24)]
     pub reserved_5: u32,
     /// The map.
@@ -197,9 +169,7 @@ pub struct OpaScToVlMappingTableRecord {
 }
 
 /// One section of a port's VL arbitration table.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 264)]
+#[deku_layout(bytes = 264)]
 pub struct OpaVlArbitrationTableRecord {
     /// LID of the node.
     #[layout(summary = "LID")]
@@ -210,7 +180,6 @@ pub struct OpaVlArbitrationTableRecord {
     /// The section.
     #[layout(summary = "")]
     pub section: OpaVlArbitrationSection,
-    /// Reserved.
     pub reserved_6: u16,
     /// Weights or the preemption matrix, as the section says.
     #[layout(holds = SECTION)]
@@ -222,9 +191,7 @@ const SECTION: Choice = Choice::layouts(OpaVlArbitrationSection::LAYOUTS, |recor
 });
 
 /// How a port divides its neighbour's receive buffer.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 140)]
+#[deku_layout(bytes = 140)]
 pub struct OpaBufferControlTableRecord {
     /// LID of the node.
     #[layout(summary = "LID")]
@@ -232,7 +199,6 @@ pub struct OpaBufferControlTableRecord {
     /// Number of the port.
     #[layout(summary)]
     pub port: u8,
-    /// Reserved.
     #[deku(bits = 24)]
     pub reserved_5: u32,
     /// The shares.

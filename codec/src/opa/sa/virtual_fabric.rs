@@ -29,9 +29,7 @@ flags! {
 }
 
 /// A virtual fabric.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 128)]
+#[deku_layout(bytes = 128)]
 pub struct OpaVfInfoRecord {
     /// Number of the virtual fabric.
     #[layout(summary = "index")]
@@ -39,7 +37,6 @@ pub struct OpaVfInfoRecord {
     /// Its partition.
     #[layout(summary = "P_Key")]
     pub p_key: PKey,
-    /// Reserved.
     pub reserved_4: u32,
     /// Its name.
     #[layout(summary = "")]
@@ -51,7 +48,6 @@ pub struct OpaVfInfoRecord {
     /// What its queries are matched on.
     #[deku(bits = 2)]
     pub select_flags: OpaVfSelections,
-    /// Reserved.
     #[deku(bits = 1)]
     #[layout(components = 0)]
     pub reserved_96: u8,
@@ -62,7 +58,6 @@ pub struct OpaVfInfoRecord {
     /// The MTU is configured.
     #[deku(bits = 1)]
     pub mtu_specified: bool,
-    /// Reserved.
     #[deku(bits = 1)]
     pub reserved_97: u8,
     /// Largest payload of a packet.
@@ -71,7 +66,6 @@ pub struct OpaVfInfoRecord {
     /// The rate is configured.
     #[deku(bits = 1)]
     pub rate_specified: bool,
-    /// Reserved.
     #[deku(bits = 1)]
     pub reserved_98: u8,
     /// Highest data rate.
@@ -80,7 +74,6 @@ pub struct OpaVfInfoRecord {
     /// The packet lifetime is configured.
     #[deku(bits = 1)]
     pub packet_life_time_specified: bool,
-    /// Reserved.
     #[deku(bits = 4)]
     pub reserved_99: u8,
     /// Added to the exponent of the packet lifetime.
@@ -90,7 +83,6 @@ pub struct OpaVfInfoRecord {
     pub option_flags: OpaVfOptions,
     /// Its share of the bandwidth.
     pub bandwidth_percent: u8,
-    /// Reserved.
     #[deku(bits = 7)]
     pub reserved_102: u8,
     /// Its traffic has high priority.
@@ -98,13 +90,11 @@ pub struct OpaVfInfoRecord {
     pub priority: bool,
     /// SLs that routing needs, always 1.
     pub routing_sls: u8,
-    /// Reserved.
     #[deku(bits = 1)]
     pub reserved_104: u8,
     /// Its rank in preemption.
     #[deku(bits = 7)]
     pub preemption_rank: u8,
-    /// Reserved.
     #[deku(bits = 3)]
     pub reserved_105: u8,
     /// Longest wait at the head of a queue.
@@ -113,7 +103,6 @@ pub struct OpaVfInfoRecord {
     /// The response SL is configured.
     #[deku(bits = 1)]
     pub sl_response_specified: bool,
-    /// Reserved.
     #[deku(bits = 2)]
     pub reserved_106: u8,
     /// SL for responses.
@@ -122,20 +111,16 @@ pub struct OpaVfInfoRecord {
     /// The multicast SL is configured.
     #[deku(bits = 1)]
     pub sl_multicast_specified: bool,
-    /// Reserved.
     #[deku(bits = 2)]
     pub reserved_107: u8,
     /// SL for multicast.
     #[deku(bits = 5)]
     pub sl_multicast: u8,
-    /// Reserved.
     pub reserved_108: Bytes<20>,
 }
 
 /// A device group.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 64)]
+#[deku_layout(bytes = 64)]
 pub struct OpaDeviceGroupNameRecord {
     /// Its name.
     #[layout(summary = "")]
@@ -143,9 +128,7 @@ pub struct OpaDeviceGroupNameRecord {
 }
 
 /// A port in a device group.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 144)]
+#[deku_layout(bytes = 144)]
 pub struct OpaDeviceGroupMemberRecord {
     /// LID of the node.
     #[layout(summary = "LID")]
@@ -153,7 +136,6 @@ pub struct OpaDeviceGroupMemberRecord {
     /// Number of the port.
     #[layout(summary)]
     pub port: u8,
-    /// Reserved.
     #[deku(bits = 24)]
     pub reserved_5: u32,
     /// Name of the group.

@@ -4,9 +4,7 @@ use super::OpaCableInfoModifier;
 use crate::declare::*;
 
 /// Up to 64 bytes of the memory of a cable's module.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 64)]
+#[deku_layout(bytes = 64)]
 pub struct OpaCableInfo {
     /// The bytes, from the address in the modifier.
     #[layout(holds = WINDOW)]
@@ -83,9 +81,7 @@ codes! {
 }
 
 /// Identity of a QSFP cable: bytes 128 to 191 of its memory, laid out by SFF-8636.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 64)]
+#[deku_layout(bytes = 64)]
 pub struct OpaQsfp {
     /// Form of the module.
     #[layout(summary = "")]
@@ -153,9 +149,7 @@ pub struct OpaQsfp {
 }
 
 /// Identity of a QSFP-DD cable: bytes 128 to 189 of its memory.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 62)]
+#[deku_layout(bytes = 62)]
 pub struct OpaQsfpDd {
     /// Form of the module.
     #[layout(summary = "")]

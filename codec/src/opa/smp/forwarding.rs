@@ -4,9 +4,7 @@ use crate::declare::*;
 use crate::opa::words;
 
 /// One block of the unicast forwarding table.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 64)]
+#[deku_layout(bytes = 64)]
 pub struct OpaLinearForwardingTable {
     /// Output port for each LID, or 255 for none.
     #[layout(summary = "", index = "LID", unused = 255)]
@@ -14,9 +12,7 @@ pub struct OpaLinearForwardingTable {
 }
 
 /// One block of the multicast forwarding table.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 64)]
+#[deku_layout(bytes = 64)]
 pub struct OpaMulticastForwardingTable {
     /// Output ports for each multicast LID. The lowest bit is port 64 × the position.
     #[layout(summary = "", hex, means = words::ports, index = "MLID", first = 0xf000_0000, unused = 0)]
@@ -24,9 +20,7 @@ pub struct OpaMulticastForwardingTable {
 }
 
 /// One block of the table that gives adaptive routing its choices.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 64)]
+#[deku_layout(bytes = 64)]
 pub struct OpaPortGroupForwardingTable {
     /// Port group for each LID, or 255 for none.
     #[layout(summary = "", index = "LID", unused = 255)]
@@ -34,9 +28,7 @@ pub struct OpaPortGroupForwardingTable {
 }
 
 /// One block of the groups of ports among which adaptive routing chooses.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 64)]
+#[deku_layout(bytes = 64)]
 pub struct OpaPortGroupTable {
     /// Ports of each group. The lowest bit is port 64 × the position + 1.
     #[layout(summary = "", hex, means = words::group_ports, index = "group", unused = 0)]

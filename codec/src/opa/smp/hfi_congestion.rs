@@ -19,9 +19,7 @@ codes! {
 }
 
 /// A flow that reached the trigger threshold.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 16)]
+#[deku_layout(bytes = 16)]
 pub struct OpaHfiCongestionEvent {
     /// The local QP, or 0 when the whole port reached the threshold.
     #[deku(bits = 24)]
@@ -35,7 +33,6 @@ pub struct OpaHfiCongestionEvent {
     /// Its transport.
     #[deku(bits = 3)]
     pub service_type: OpaServiceType,
-    /// Reserved.
     pub reserved_7: u8,
     /// The remote LID.
     pub remote_lid: OpaLid,
@@ -44,9 +41,7 @@ pub struct OpaHfiCongestionEvent {
 }
 
 /// The flows that an HFI slowed most recently.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 1548)]
+#[deku_layout(bytes = 1548)]
 pub struct OpaHfiCongestionLog {
     /// Kind of node: always a channel adapter.
     pub log_type: LogType,
@@ -67,13 +62,10 @@ pub struct OpaHfiCongestionLog {
 }
 
 /// How an HFI slows one SL.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 6)]
+#[deku_layout(bytes = 6)]
 pub struct OpaSlCongestionSetting {
     /// Steps up the control table for each BECN.
     pub ccti_increase: u8,
-    /// Reserved.
     pub reserved_1: u8,
     /// Time between steps back down.
     pub ccti_timer: u16,
@@ -84,9 +76,7 @@ pub struct OpaSlCongestionSetting {
 }
 
 /// How an HFI reacts to BECN.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 198)]
+#[deku_layout(bytes = 198)]
 pub struct OpaHfiCongestionSetting {
     /// SLs whose entries are valid.
     #[layout(summary = "SLs", hex, means = words::bit_list)]
@@ -100,9 +90,7 @@ pub struct OpaHfiCongestionSetting {
 }
 
 /// Blocks of the table of delays that an HFI steps through as congestion grows.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 2)]
+#[deku_layout(bytes = 2)]
 pub struct OpaHfiCongestionControlTable {
     /// Highest valid index.
     #[layout(summary = "limit")]

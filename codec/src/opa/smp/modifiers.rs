@@ -5,25 +5,19 @@ use crate::declare::*;
 use crate::opa::words;
 
 /// Gives only the number of ports or blocks.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4, name = "modifier")]
+#[deku_layout(bytes = 4, name = "modifier")]
 pub struct OpaCountModifier {
     /// Ports or blocks in the data.
     pub count: u8,
-    /// Reserved.
     #[deku(bits = 24)]
     pub reserved_1: u32,
 }
 
 /// Selects a run of ports.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4, name = "modifier")]
+#[deku_layout(bytes = 4, name = "modifier")]
 pub struct OpaPortsModifier {
     /// Ports or blocks in the data.
     pub count: u8,
-    /// Reserved.
     #[deku(bits = 15)]
     pub reserved_1: u16,
     /// A Set applies to this port or block and every later one.
@@ -36,13 +30,10 @@ pub struct OpaPortsModifier {
 }
 
 /// Selects the ports of PortInfo or PortStateInfo.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4, name = "modifier")]
+#[deku_layout(bytes = 4, name = "modifier")]
 pub struct OpaPortInfoModifier {
     /// Ports or blocks in the data.
     pub count: u8,
-    /// Reserved.
     #[deku(bits = 14)]
     pub reserved_1: u16,
     /// The SM is starting to configure the ports.
@@ -59,16 +50,13 @@ pub struct OpaPortInfoModifier {
 }
 
 /// Selects blocks of a port's partition table.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4, name = "modifier")]
+#[deku_layout(bytes = 4, name = "modifier")]
 pub struct OpaPartitionTableModifier {
     /// Ports or blocks in the data.
     pub count: u8,
     /// The port, on a switch.
     #[layout(summary)]
     pub port: u8,
-    /// Reserved.
     #[deku(bits = 5)]
     pub reserved_2: u8,
     /// The first block.
@@ -78,13 +66,10 @@ pub struct OpaPartitionTableModifier {
 }
 
 /// Selects pairs of switch ports.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4, name = "modifier")]
+#[deku_layout(bytes = 4, name = "modifier")]
 pub struct OpaScToScModifier {
     /// Ports or blocks in the data.
     pub count: u8,
-    /// Reserved.
     #[deku(bits = 6)]
     pub reserved_1: u8,
     /// A Set applies to this input port and every later one.
@@ -105,20 +90,16 @@ pub struct OpaScToScModifier {
 }
 
 /// Selects the ports of an SC-to-VL table.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4, name = "modifier")]
+#[deku_layout(bytes = 4, name = "modifier")]
 pub struct OpaScToVlModifier {
     /// Ports or blocks in the data.
     pub count: u8,
-    /// Reserved.
     #[deku(bits = 11)]
     pub reserved_1: u16,
     /// Changes the transmit table while the link is armed or active.
     #[deku(bits = 1)]
     #[layout(summary, nonzero)]
     pub asynchronous: bool,
-    /// Reserved.
     #[deku(bits = 3)]
     pub reserved_2: u8,
     /// A Set applies to this port or block and every later one.
@@ -131,16 +112,13 @@ pub struct OpaScToVlModifier {
 }
 
 /// Selects ports and a section of their VL arbitration tables.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4, name = "modifier")]
+#[deku_layout(bytes = 4, name = "modifier")]
 pub struct OpaVlArbitrationModifier {
     /// Ports or blocks in the data.
     pub count: u8,
     /// The section.
     #[layout(summary = "")]
     pub section: OpaVlArbitrationSection,
-    /// Reserved.
     #[deku(bits = 7)]
     pub reserved_2: u8,
     /// A Set applies to this port or block and every later one.
@@ -153,13 +131,10 @@ pub struct OpaVlArbitrationModifier {
 }
 
 /// Selects blocks of a table with an entry for each unicast LID.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4, name = "modifier")]
+#[deku_layout(bytes = 4, name = "modifier")]
 pub struct OpaForwardingModifier {
     /// Ports or blocks in the data.
     pub count: u8,
-    /// Reserved.
     #[deku(bits = 5)]
     pub reserved_1: u8,
     /// A Set applies to this port or block and every later one.
@@ -173,9 +148,7 @@ pub struct OpaForwardingModifier {
 }
 
 /// Selects blocks of the multicast forwarding table.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4, name = "modifier")]
+#[deku_layout(bytes = 4, name = "modifier")]
 pub struct OpaMulticastModifier {
     /// Ports or blocks in the data.
     pub count: u8,
@@ -183,7 +156,6 @@ pub struct OpaMulticastModifier {
     #[deku(bits = 2)]
     #[layout(summary, nonzero)]
     pub position: u8,
-    /// Reserved.
     #[deku(bits = 1)]
     pub reserved_1: u8,
     /// A Set applies to this port or block and every later one.
@@ -197,9 +169,7 @@ pub struct OpaMulticastModifier {
 }
 
 /// Selects blocks of the port group table.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4, name = "modifier")]
+#[deku_layout(bytes = 4, name = "modifier")]
 pub struct OpaPortGroupModifier {
     /// Ports or blocks in the data.
     pub count: u8,
@@ -207,7 +177,6 @@ pub struct OpaPortGroupModifier {
     #[deku(bits = 2)]
     #[layout(summary, nonzero)]
     pub position: u8,
-    /// Reserved.
     pub reserved_1: u16,
     /// A Set applies to this port or block and every later one.
     #[deku(bits = 1)]
@@ -220,13 +189,10 @@ pub struct OpaPortGroupModifier {
 }
 
 /// Selects blocks of the congestion control table.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4, name = "modifier")]
+#[deku_layout(bytes = 4, name = "modifier")]
 pub struct OpaBlocksModifier {
     /// Ports or blocks in the data.
     pub count: u8,
-    /// Reserved.
     pub reserved_1: u16,
     /// The first block.
     #[layout(summary)]
@@ -234,11 +200,8 @@ pub struct OpaBlocksModifier {
 }
 
 /// Selects bytes of a cable's memory.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4, name = "modifier")]
+#[deku_layout(bytes = 4, name = "modifier")]
 pub struct OpaCableInfoModifier {
-    /// Reserved.
     #[deku(bits = 1)]
     pub reserved_0: u8,
     /// Address of the first byte.
@@ -249,7 +212,6 @@ pub struct OpaCableInfoModifier {
     #[deku(bits = 6)]
     #[layout(means = words::length_less_one)]
     pub length: u8,
-    /// Reserved.
     #[deku(bits = 5)]
     pub reserved_2: u8,
     /// The port, on a switch.
@@ -258,11 +220,8 @@ pub struct OpaCableInfoModifier {
 }
 
 /// Gives the size of an Aggregate.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4, name = "modifier")]
+#[deku_layout(bytes = 4, name = "modifier")]
 pub struct OpaAggregateModifier {
-    /// Reserved.
     #[deku(bits = 24)]
     pub reserved_0: u32,
     /// Members of the aggregate.

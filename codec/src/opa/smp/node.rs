@@ -4,9 +4,7 @@ use crate::declare::*;
 use crate::ib::smp::{NodeType, SmState};
 
 /// A node's name for people.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 64)]
+#[deku_layout(bytes = 64)]
 pub struct OpaNodeDescription {
     /// The name.
     #[layout(summary = "")]
@@ -14,9 +12,7 @@ pub struct OpaNodeDescription {
 }
 
 /// Identity of a node.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 44)]
+#[deku_layout(bytes = 44)]
 pub struct OpaNodeInfo {
     /// Highest base version that the node knows.
     pub base_version: u8,
@@ -27,7 +23,6 @@ pub struct OpaNodeInfo {
     pub node_type: NodeType,
     /// Number of physical ports.
     pub num_ports: u8,
-    /// Reserved.
     pub reserved_4: u32,
     /// GUID shared by the nodes of one chassis.
     pub system_image_guid: Guid,
@@ -54,9 +49,7 @@ pub struct OpaNodeInfo {
 }
 
 /// State of a subnet manager.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 26)]
+#[deku_layout(bytes = 26)]
 pub struct OpaSmInfo {
     /// GUID of the manager's port.
     #[layout(summary = "")]

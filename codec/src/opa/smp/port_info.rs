@@ -8,9 +8,7 @@ use crate::opa::common::{OpaLinkSpeeds, OpaLinkWidths, OpaMtu, OpaVlMask};
 use crate::opa::words;
 
 /// Limits on one VL's transmit queue in a switch.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 1)]
+#[deku_layout(bytes = 1)]
 pub struct OpaTransmitQueue {
     /// Packets dropped in a row before the VL counts as stalled.
     #[deku(bits = 3)]
@@ -23,9 +21,7 @@ pub struct OpaTransmitQueue {
 // The SA matches on the capability mask alone, so the other fields are numbered from 64, outside
 // any ComponentMask.
 /// State, settings and capabilities of one port.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 242)]
+#[deku_layout(bytes = 242)]
 pub struct OpaPortInfo {
     /// Base LID of the port or, on a switch's external port, of its neighbour.
     #[layout(summary = "LID", nonzero, component = 64)]
@@ -34,7 +30,6 @@ pub struct OpaPortInfo {
     pub flow_control_mask: OpaVlMask,
     /// Entries in the preemption table.
     pub vl_preempt_cap: u8,
-    /// Reserved.
     #[deku(bits = 3)]
     pub reserved_9: u8,
     /// Number of data VLs that the port has.
@@ -48,7 +43,6 @@ pub struct OpaPortInfo {
     pub vl_arbitration_high_cap: u8,
     /// Entries in the low-priority arbitration table.
     pub vl_arbitration_low_cap: u8,
-    /// Reserved.
     #[deku(bits = 9)]
     pub reserved_16: u16,
     /// The port's LED is flashing.
@@ -64,7 +58,6 @@ pub struct OpaPortInfo {
     #[deku(bits = 4)]
     #[layout(summary = "reason", nonzero)]
     pub offline_disabled_reason: OpaOfflineReason,
-    /// Reserved.
     pub reserved_18: u8,
     /// Physical state of the port.
     #[deku(bits = 4)]
@@ -74,13 +67,11 @@ pub struct OpaPortInfo {
     #[deku(bits = 4)]
     #[layout(summary = "", nonzero)]
     pub port_state: PortState,
-    /// Reserved.
     #[deku(bits = 4)]
     pub reserved_20: u8,
     /// What the port is wired to.
     #[deku(bits = 4)]
     pub port_type: OpaPortType,
-    /// Reserved.
     #[deku(bits = 2)]
     pub reserved_21: u8,
     /// Further leading one bits that mark a collective LID.
@@ -92,13 +83,11 @@ pub struct OpaPortInfo {
     /// How much an SMP with the wrong M_Key may read.
     #[deku(bits = 2)]
     pub m_key_protect_bits: u8,
-    /// Reserved.
     #[deku(bits = 2)]
     pub reserved_22: u8,
     /// The port answers to 2ⁿ LIDs.
     #[deku(bits = 4)]
     pub lmc: u8,
-    /// Reserved.
     #[deku(bits = 3)]
     pub reserved_23: u8,
     /// SL on which to reach the master SM.
@@ -113,7 +102,6 @@ pub struct OpaPortInfo {
     /// The switch checks the P_Key of packets that it sends here.
     #[deku(bits = 1)]
     pub partition_enforcement_outbound: bool,
-    /// Reserved.
     #[deku(bits = 5)]
     pub reserved_24: u8,
     /// Number of data VLs in use.
@@ -132,12 +120,10 @@ pub struct OpaPortInfo {
     /// Packets received with the wrong Q_Key.
     #[layout(error_counter)]
     pub q_key_violations: u16,
-    /// Reserved.
     pub reserved_36: u8,
     /// QP that traps go to.
     #[deku(bits = 24)]
     pub sm_trap_qp: Qpn,
-    /// Reserved.
     pub reserved_40: u8,
     /// QP of the SA.
     #[deku(bits = 24)]
@@ -181,7 +167,6 @@ pub struct OpaPortInfo {
     pub link_width_downgrade_tx_active: OpaLinkWidths,
     /// Lanes that still receive.
     pub link_width_downgrade_rx_active: OpaLinkWidths,
-    /// Reserved.
     #[deku(bits = 1)]
     pub reserved_68: u8,
     /// Protocols that the port has.
@@ -193,7 +178,6 @@ pub struct OpaPortInfo {
     /// Protocol in use.
     #[deku(bits = 5)]
     pub link_mode_active: OpaLinkModes,
-    /// Reserved.
     #[deku(bits = 4)]
     pub reserved_70: u8,
     /// Link CRCs that the port has.
@@ -211,7 +195,6 @@ pub struct OpaPortInfo {
     pub packet_formats_supported: OpaPacketFormats,
     /// Link headers that the port may use.
     pub packet_formats_enabled: OpaPacketFormats,
-    /// Reserved.
     #[deku(bits = 2)]
     pub reserved_78: u8,
     /// Flit spacing modes that the port has.
@@ -244,7 +227,6 @@ pub struct OpaPortInfo {
     pub port_error_action: OpaPortErrorActions,
     /// Port that packets pass straight to, or 0 for none.
     pub pass_through_egress_port: u8,
-    /// Reserved.
     #[deku(bits = 7)]
     pub reserved_97: u8,
     /// Directed-route SMPs pass through too.
@@ -252,7 +234,6 @@ pub struct OpaPortInfo {
     pub pass_through_dr_control: bool,
     /// Seconds after a wrong M_Key until the protection lapses. 0 is never.
     pub m_key_lease_period: u16,
-    /// Reserved.
     #[deku(bits = 9)]
     pub reserved_100: u16,
     /// Buffer units that VL 15 starts with.
@@ -267,7 +248,6 @@ pub struct OpaPortInfo {
     /// A buffer unit is 8 × 2ⁿ bytes.
     #[deku(bits = 3)]
     pub buffer_alloc: u8,
-    /// Reserved.
     pub reserved_104: u16,
     /// Next port in the same connector.
     pub bundle_next_port: u8,
@@ -292,19 +272,16 @@ pub struct OpaPortInfo {
     /// IPv4 address for managing the node.
     #[layout(hex, means = words::ipv4, sensitive = Ip)]
     pub ipv4_address: u32,
-    /// Reserved.
     pub reserved_196: Bytes<12>,
     /// GUID of the node at the other end.
     pub neighbor_node_guid: Guid,
     /// What the port can do.
     #[layout(component = 0)]
     pub capability_mask: OpaPortCapabilities,
-    /// Reserved.
     #[layout(component = 64)]
     pub reserved_220: u16,
     /// What else the port can do.
     pub capability_mask3: OpaPortCapabilities3,
-    /// Reserved.
     pub reserved_224: u32,
     /// Receive buffer units, dedicated and shared.
     pub overall_buffer_space: u16,
@@ -325,7 +302,6 @@ pub struct OpaPortInfo {
     pub replay_buffer_depth: u8,
     /// Lower byte of the replay depth of the wire.
     pub replay_wire_depth: u8,
-    /// Reserved.
     #[deku(bits = 4)]
     pub reserved_236: u8,
     /// The HFI on this link may manage the fabric.
@@ -337,13 +313,11 @@ pub struct OpaPortInfo {
     /// Kind of node at the other end.
     #[deku(bits = 2)]
     pub neighbor_node_type: OpaNeighborType,
-    /// Reserved.
     #[deku(bits = 4)]
     pub reserved_237: u8,
     /// Largest packet that the port can take.
     #[deku(bits = 4)]
     pub mtu_cap: OpaMtu,
-    /// Reserved.
     #[deku(bits = 3)]
     pub reserved_238: u8,
     /// Longest time that the port takes to answer an SMP.
@@ -351,6 +325,5 @@ pub struct OpaPortInfo {
     pub resp_time_value: Timeout,
     /// Port on which the SMP arrived.
     pub local_port_num: u8,
-    /// Reserved.
     pub reserved_240: u16,
 }

@@ -6,11 +6,8 @@ use crate::ib::smp::PortState;
 use crate::opa::common::OpaLinkWidths;
 
 /// The part of PortInfo that changes with the link, small enough that one SMP holds a whole switch.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 8)]
+#[deku_layout(bytes = 8)]
 pub struct OpaPortStateInfo {
-    /// Reserved.
     #[deku(bits = 9)]
     pub reserved_0: u16,
     /// The port's LED is flashing.
@@ -26,7 +23,6 @@ pub struct OpaPortStateInfo {
     #[deku(bits = 4)]
     #[layout(summary = "reason", nonzero)]
     pub offline_disabled_reason: OpaOfflineReason,
-    /// Reserved.
     pub reserved_2: u8,
     /// Physical state of the port.
     #[deku(bits = 4)]
@@ -43,25 +39,19 @@ pub struct OpaPortStateInfo {
 }
 
 /// A port's beacon LED.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 8)]
+#[deku_layout(bytes = 8)]
 pub struct OpaLedInfo {
     /// The LED is on.
     #[deku(bits = 1)]
     #[layout(summary = "LED")]
     pub led_mask: bool,
-    /// Reserved.
     #[deku(bits = 31)]
     pub reserved_0: u32,
-    /// Reserved.
     pub reserved_4: u32,
 }
 
 /// One block of a port's partition table.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 64)]
+#[deku_layout(bytes = 64)]
 pub struct OpaPartitionTable {
     /// The P_Keys.
     #[layout(summary = "", index = "index", unused = 0)]

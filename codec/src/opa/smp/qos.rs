@@ -7,9 +7,7 @@ use crate::declare::*;
 use crate::opa::common::OpaVlMask;
 
 /// The SC on which an end port sends each SL.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 32)]
+#[deku_layout(bytes = 32)]
 pub struct OpaSlToScMappingTable {
     /// SC for each SL.
     #[layout(summary = "SCs", index = "SL")]
@@ -17,9 +15,7 @@ pub struct OpaSlToScMappingTable {
 }
 
 /// The SL that an end port gives to what it receives on each SC.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 32)]
+#[deku_layout(bytes = 32)]
 pub struct OpaScToSlMappingTable {
     /// SL for each SC.
     #[layout(summary = "SLs", index = "SC")]
@@ -27,9 +23,7 @@ pub struct OpaScToSlMappingTable {
 }
 
 /// How the SC changes between two ports of a switch.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 32)]
+#[deku_layout(bytes = 32)]
 pub struct OpaScToScMappingTable {
     /// Output SC for each input SC.
     #[layout(summary = "SCs", index = "SC")]
@@ -37,9 +31,7 @@ pub struct OpaScToScMappingTable {
 }
 
 /// One SC-to-SC map for many pairs of ports.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 96)]
+#[deku_layout(bytes = 96)]
 pub struct OpaScToScMultiSet {
     /// The input ports.
     #[layout(summary = "input ports")]
@@ -54,9 +46,7 @@ pub struct OpaScToScMultiSet {
 
 /// The VL of each SC when a port receives (r) or transmits (t), or when its neighbour transmits
 /// (nt).
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 32)]
+#[deku_layout(bytes = 32)]
 pub struct OpaScToVlMappingTable {
     /// VL for each SC.
     #[layout(summary = "VLs", index = "SC")]
@@ -90,9 +80,7 @@ impl OpaVlArbitrationSection {
 }
 
 /// One section of a port's VL arbitration table.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 256)]
+#[deku_layout(bytes = 256)]
 pub struct OpaVlArbitrationTable {
     /// Weights or the preemption matrix, as the modifier says.
     #[layout(holds = SECTION)]
@@ -104,11 +92,8 @@ const SECTION: Choice = Choice::layouts(OpaVlArbitrationSection::LAYOUTS, |table
 });
 
 /// One turn in VL arbitration.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 2)]
+#[deku_layout(bytes = 2)]
 pub struct OpaVlWeight {
-    /// Reserved.
     #[deku(bits = 3)]
     pub reserved_0: u8,
     /// The VL.
@@ -121,9 +106,7 @@ pub struct OpaVlWeight {
 }
 
 /// The turns of one priority in VL arbitration.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 256)]
+#[deku_layout(bytes = 256)]
 pub struct OpaVlWeights {
     /// The turns, in order.
     #[layout(summary = "", unused = 0)]
@@ -131,9 +114,7 @@ pub struct OpaVlWeights {
 }
 
 /// Which VL may preempt which.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 128)]
+#[deku_layout(bytes = 128)]
 pub struct OpaPreemptionMatrix {
     /// The matrix's row for each VL.
     #[layout(index = "VL", unused = 0)]
@@ -141,9 +122,7 @@ pub struct OpaPreemptionMatrix {
 }
 
 /// One VL's share of the neighbour's receive buffer.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4)]
+#[deku_layout(bytes = 4)]
 pub struct OpaVlBufferLimits {
     /// Buffer units kept for this VL.
     pub tx_dedicated_limit: u16,
@@ -152,11 +131,8 @@ pub struct OpaVlBufferLimits {
 }
 
 /// How a port divides its neighbour's receive buffer among VLs.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 132)]
+#[deku_layout(bytes = 132)]
 pub struct OpaBufferControlTable {
-    /// Reserved.
     pub reserved_0: u16,
     /// Buffer units that all VLs share.
     #[layout(summary = "shared")]

@@ -4,9 +4,7 @@ use crate::declare::*;
 use crate::ib::cc::{CongestionCapabilities, LogType, SwitchControlMap};
 
 /// What a node's congestion control can do.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4)]
+#[deku_layout(bytes = 4)]
 pub struct OpaCongestionInfo {
     /// Optional parts that the node has.
     #[layout(summary = "", nonzero)]
@@ -19,9 +17,7 @@ pub struct OpaCongestionInfo {
 }
 
 /// A packet that a switch marked.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 16)]
+#[deku_layout(bytes = 16)]
 pub struct OpaSwitchCongestionEvent {
     /// Its source LID.
     pub slid: OpaLid,
@@ -30,7 +26,6 @@ pub struct OpaSwitchCongestionEvent {
     /// Its SC.
     #[deku(bits = 5)]
     pub sc: u8,
-    /// Reserved.
     #[deku(bits = 27)]
     pub reserved_8: u32,
     /// When, in units of 1.024 µs.
@@ -38,9 +33,7 @@ pub struct OpaSwitchCongestionEvent {
 }
 
 /// The packets that a switch marked most recently.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 1576)]
+#[deku_layout(bytes = 1576)]
 pub struct OpaSwitchCongestionLog {
     /// Kind of node: always a switch.
     pub log_type: LogType,
@@ -61,9 +54,7 @@ pub struct OpaSwitchCongestionLog {
 }
 
 /// When a switch marks packets.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 76)]
+#[deku_layout(bytes = 76)]
 pub struct OpaSwitchCongestionSetting {
     /// Which of the other fields are valid.
     pub control_map: SwitchControlMap,
@@ -75,7 +66,6 @@ pub struct OpaSwitchCongestionSetting {
     #[deku(bits = 4)]
     #[layout(summary)]
     pub threshold: u8,
-    /// Reserved.
     #[deku(bits = 4)]
     pub reserved_68: u8,
     /// Smallest packet to mark, in units of 64 bytes.
@@ -83,7 +73,6 @@ pub struct OpaSwitchCongestionSetting {
     /// How readily credits are held back.
     #[deku(bits = 4)]
     pub cs_threshold: u8,
-    /// Reserved.
     #[deku(bits = 12)]
     pub reserved_70: u16,
     /// How long credits are held back.
@@ -104,9 +93,7 @@ codes! {
 }
 
 /// When the ports of a switch mark packets.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 0)]
+#[deku_layout(bytes = 0)]
 pub struct OpaSwitchPortCongestionSetting {
     /// An entry for each port from the modifier's on. Padding reads as entries that are not valid.
     #[deku(read_all)]
@@ -115,9 +102,7 @@ pub struct OpaSwitchPortCongestionSetting {
 }
 
 /// When one port of a switch marks packets.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 4)]
+#[deku_layout(bytes = 4)]
 pub struct OpaPortCongestionSetting {
     /// This entry applies.
     #[deku(bits = 1)]
@@ -125,7 +110,6 @@ pub struct OpaPortCongestionSetting {
     /// What the port does about congestion.
     #[deku(bits = 1)]
     pub control_type: OpaCongestionControlType,
-    /// Reserved.
     #[deku(bits = 2)]
     pub reserved_0: u8,
     /// How readily packets are marked, from 0 (never) to 15.

@@ -37,9 +37,7 @@ flags! {
 }
 
 /// Capacities and settings of a switch.
-#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
-#[deku(endian = "big")]
-#[layout(bytes = 84)]
+#[deku_layout(bytes = 84)]
 pub struct OpaSwitchInfo {
     /// Entries that the linear forwarding table can hold.
     pub linear_fdb_cap: u32,
@@ -57,14 +55,12 @@ pub struct OpaSwitchInfo {
     pub collective_cap: u32,
     /// Highest LID in the collective table.
     pub collective_top: OpaLid,
-    /// Reserved.
     pub reserved_28: u32,
     /// IPv6 address for managing the switch.
     pub ipv6_address: IpAddress,
     /// IPv4 address for managing the switch.
     #[layout(hex, means = words::ipv4, sensitive = Ip)]
     pub ipv4_address: u32,
-    /// Reserved.
     #[layout(components = 0)]
     pub reserved_52: Bytes<15>,
     /// Longest time that a packet may spend in the switch.
@@ -75,7 +71,6 @@ pub struct OpaSwitchInfo {
     #[deku(bits = 1)]
     #[layout(summary = "port state changed", nonzero, component = 15)]
     pub port_state_change: bool,
-    /// Reserved.
     #[deku(bits = 18)]
     #[layout(components = 0)]
     pub reserved_67: u32,
@@ -90,14 +85,12 @@ pub struct OpaSwitchInfo {
     pub routing_mode_supported: OpaRoutingModes,
     /// Routing mode in use.
     pub routing_mode_enabled: OpaRoutingModes,
-    /// Reserved.
     #[deku(bits = 4)]
     #[layout(components = 4)]
     pub reserved_76: u8,
     /// Port 0 is a full end port.
     #[deku(bits = 1)]
     pub enhanced_port0: bool,
-    /// Reserved.
     #[deku(bits = 5)]
     #[layout(components = 2)]
     pub reserved_76_5: u8,
@@ -130,7 +123,6 @@ pub struct OpaSwitchInfo {
     #[deku(bits = 3)]
     #[layout(component = 36)]
     pub adaptive_routing_threshold: u8,
-    /// Reserved.
     #[deku(bits = 4)]
     pub reserved_79: u8,
     /// What the switch can do.
