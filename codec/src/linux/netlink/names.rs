@@ -4,61 +4,35 @@ use crate::declare::*;
 use core::fmt::{self, Write};
 
 codes! {
-    /// What a device message asks for or answers.
+    /// What a device message asks for or answers. Linux's names are these after `RDMA_NLDEV_CMD_`.
+    #[allow(missing_docs, reason = "the text of each code says what it is")]
     pub enum Command: u16 {
-        /// `RDMA_NLDEV_CMD_GET`.
         Get = 1 => "GET",
-        /// `RDMA_NLDEV_CMD_SET`.
         Set = 2 => "SET",
-        /// `RDMA_NLDEV_CMD_NEWLINK`.
         Newlink = 3 => "NEWLINK",
-        /// `RDMA_NLDEV_CMD_DELLINK`.
         Dellink = 4 => "DELLINK",
-        /// `RDMA_NLDEV_CMD_PORT_GET`.
         PortGet = 5 => "PORT_GET",
-        /// `RDMA_NLDEV_CMD_SYS_GET`.
         SysGet = 6 => "SYS_GET",
-        /// `RDMA_NLDEV_CMD_SYS_SET`.
         SysSet = 7 => "SYS_SET",
-        /// `RDMA_NLDEV_CMD_RES_GET`.
         ResGet = 9 => "RES_GET",
-        /// `RDMA_NLDEV_CMD_RES_QP_GET`.
         ResQpGet = 10 => "RES_QP_GET",
-        /// `RDMA_NLDEV_CMD_RES_CM_ID_GET`.
         ResCmIdGet = 11 => "RES_CM_ID_GET",
-        /// `RDMA_NLDEV_CMD_RES_CQ_GET`.
         ResCqGet = 12 => "RES_CQ_GET",
-        /// `RDMA_NLDEV_CMD_RES_MR_GET`.
         ResMrGet = 13 => "RES_MR_GET",
-        /// `RDMA_NLDEV_CMD_RES_PD_GET`.
         ResPdGet = 14 => "RES_PD_GET",
-        /// `RDMA_NLDEV_CMD_GET_CHARDEV`.
         GetChardev = 15 => "GET_CHARDEV",
-        /// `RDMA_NLDEV_CMD_STAT_SET`.
         StatSet = 16 => "STAT_SET",
-        /// `RDMA_NLDEV_CMD_STAT_GET`.
         StatGet = 17 => "STAT_GET",
-        /// `RDMA_NLDEV_CMD_STAT_DEL`.
         StatDel = 18 => "STAT_DEL",
-        /// `RDMA_NLDEV_CMD_RES_QP_GET_RAW`.
         ResQpGetRaw = 19 => "RES_QP_GET_RAW",
-        /// `RDMA_NLDEV_CMD_RES_CQ_GET_RAW`.
         ResCqGetRaw = 20 => "RES_CQ_GET_RAW",
-        /// `RDMA_NLDEV_CMD_RES_MR_GET_RAW`.
         ResMrGetRaw = 21 => "RES_MR_GET_RAW",
-        /// `RDMA_NLDEV_CMD_RES_CTX_GET`.
         ResCtxGet = 22 => "RES_CTX_GET",
-        /// `RDMA_NLDEV_CMD_RES_SRQ_GET`.
         ResSrqGet = 23 => "RES_SRQ_GET",
-        /// `RDMA_NLDEV_CMD_STAT_GET_STATUS`.
         StatGetStatus = 24 => "STAT_GET_STATUS",
-        /// `RDMA_NLDEV_CMD_RES_SRQ_GET_RAW`.
         ResSrqGetRaw = 25 => "RES_SRQ_GET_RAW",
-        /// `RDMA_NLDEV_CMD_NEWDEV`.
         Newdev = 26 => "NEWDEV",
-        /// `RDMA_NLDEV_CMD_DELDEV`.
         Deldev = 27 => "DELDEV",
-        /// `RDMA_NLDEV_CMD_MONITOR`.
         Monitor = 28 => "MONITOR",
     }
 }
