@@ -11,7 +11,7 @@ use crate::{Layout, Mad, MadView};
 use core::fmt::{self, Debug, Formatter};
 
 /// Stands in the place of a key that is set.
-pub(crate) const HIDDEN: &str = "hidden";
+const HIDDEN: &str = "hidden";
 
 struct Length<'a>(&'a [u8]);
 

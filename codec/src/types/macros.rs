@@ -1,6 +1,8 @@
 //! Declares integer field types. Each is read and written through its raw integer, so a wire value
 //! has exactly one representation.
 
+use crate::ParseError;
+use crate::layout::{Meaning, Name, Number, Scope};
 use core::fmt;
 
 /// A code that has no variant in its enum. Only `From` and decoding make one, so it never equals a
@@ -21,29 +23,8 @@ impl<T: fmt::Display> fmt::Display for Unassigned<T> {
     }
 }
 
-/// Writes a newtype as Rust, with its number in the usual base: `PKey(0xffff)`. A key is hidden.
-pub(crate) fn write_debug(
-    name: &str,
-    number: &crate::layout::Number,
-    value: u64,
-    f: &mut fmt::Formatter<'_>,
-) -> fmt::Result {
-    write!(f, "{name}(")?;
-    if number.secret && value != 0 {
-        f.write_str(crate::debug::HIDDEN)?;
-    } else {
-        number.digits(value, f)?;
-    }
-    f.write_str(")")
-}
-
 /// Writes the meaning of a value or, if it has none, its digits.
-pub(crate) fn write_named(
-    number: &crate::layout::Number,
-    value: u64,
-    f: &mut fmt::Formatter<'_>,
-) -> fmt::Result {
-    use crate::layout::{Meaning, Scope};
+pub(crate) fn write_named(number: &Number, value: u64, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     let mut text = alloc::string::String::new();
     match (number.name(value), number.meaning) {
         (Some(name), _) => return f.pad(name),
@@ -125,11 +106,7 @@ macro_rules! numeric {
 }
 
 /// Reads what [`write_named`] writes, so a name such as the MTU's `2048` comes before the number.
-pub(crate) fn parse_named(
-    number: &crate::layout::Number,
-    text: &str,
-) -> Result<u64, crate::ParseError> {
-    use crate::layout::{Meaning, Name};
+pub(crate) fn parse_named(number: &Number, text: &str) -> Result<u64, ParseError> {
     let named = match number.meaning {
         Meaning::Names(names) => Name::find(names, text),
         _ => None,
@@ -149,10 +126,12 @@ macro_rules! number {
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub struct $name(pub $raw);
 
+        /// The number is in its usual base, as in `PKey(0xffff)`. A key is hidden.
         impl core::fmt::Debug for $name {
             fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
                 let number = &<Self as $crate::layout::Numeric>::NUMBER;
-                $crate::types::macros::write_debug(stringify!($name), number, self.0.into(), f)
+                let value = $crate::layout::Value::Number(number, self.0.into());
+                write!(f, "{}({value:?})", stringify!($name))
             }
         }
 

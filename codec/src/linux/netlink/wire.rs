@@ -20,36 +20,29 @@ const ATTRIBUTE_FLAGS: u16 = 0xe000;
 const NETWORK_BYTE_ORDER: u16 = 0x4000;
 
 /// Why a message could not be decoded or encoded.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// The message or attribute that starts at this byte is cut short, or has an impossible length.
+    #[error(fmt = bad_length)]
     BadLength {
         /// Bytes from the start of the message, so 0 for the message itself.
         offset: usize,
     },
     /// Attributes nest deeper than [`MAX_DEPTH`].
+    #[error("attributes nest more than {MAX_DEPTH} deep")]
     TooDeep,
     /// An attribute or the message is too long for its length field.
+    #[error("an attribute or message is too long for netlink")]
     TooLong,
 }
 
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::BadLength { offset: 0 } => {
-                f.write_str("the message's length does not fit the bytes that are there")
-            }
-            Self::BadLength { offset } => {
-                write!(f, "the length of the attribute at byte {offset} does not fit its message")
-            }
-            Self::TooDeep => write!(f, "attributes nest more than {MAX_DEPTH} deep"),
-            Self::TooLong => f.write_str("an attribute or message is too long for netlink"),
-        }
+fn bad_length(offset: &usize, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    match offset {
+        0 => f.write_str("the message's length does not fit the bytes that are there"),
+        _ => write!(f, "the length of the attribute at byte {offset} does not fit its message"),
     }
 }
-
-impl core::error::Error for Error {}
 
 impl Message {
     /// Decodes the first message of a datagram, and returns it with the bytes that follow.
