@@ -2,6 +2,7 @@
 
 mod mistakes;
 mod round_trip;
+mod segments;
 mod typed;
 
 use crate::support::{self, maddump, maddump_with_input};
@@ -139,4 +140,13 @@ fn the_latest_time_that_a_capture_can_have_is_kept() {
     .ok();
     assert_eq!(times.lines().next(), Some("9223372036.854775807"));
     assert_eq!(times.lines().count(), 2);
+}
+
+#[test]
+fn a_time_that_an_erf_header_cannot_hold_gets_a_warning() {
+    let at = |time| format!(r#"{{"frame":{{"time_epoch":"{time}"}},"node_info":{{}}}}"#);
+    assert_eq!(maddump_with_input(["encode"], at("4294967295.999999999")).stderr, "");
+    let late = at("4294967296.000000000");
+    assert!(maddump_with_input(["encode"], &late).stderr.contains("erf.timestamp: stops in"));
+    assert_eq!(read_back(&late)[0]["frame"]["time_epoch"], "4294967296.000000000");
 }

@@ -72,6 +72,17 @@ fn a_mistake_leaves_no_file_and_spares_an_old_one() {
 }
 
 #[test]
+fn input_that_gives_no_packet_spares_an_old_file() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, "old").unwrap();
+    for json in ["", r#"{"frame":{"number":1}}"#] {
+        let run = maddump_with_input(["encode", "-w", file.path().to_str().unwrap()], json);
+        assert!(run.fails_with(3).contains("gives no packet"));
+        assert_eq!(fs::read(&file).unwrap(), b"old");
+    }
+}
+
+#[test]
 fn the_input_is_never_overwritten() {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, r#"{"node_info":{}}"#).unwrap();

@@ -2,7 +2,7 @@
 
 use super::mads;
 use crate::support::{captures, for_each_frame, maddump, maddump_with_input};
-use mad_codec::{Layout, Mad, MadHeader, MadView, Method, Protocol, Route};
+use mad_codec::{Layout, Mad, MadHeader, MadView, Method, Protocol, Route, SaHeader, rmpp};
 use mad_dissect::Timestamp;
 use mad_dissect::link::{self, build};
 use mad_dissect::output::Writer;
@@ -159,6 +159,31 @@ fn arbitrary_bytes_of_every_attribute_survive() {
             originals.extend(draw(&mut runner, &mad_of(protocol, id), 24));
         }
     }
+    assert_round_trip(&originals);
+}
+
+/// The frame that completes each has the whole attribute too, which must not be taken for an edit.
+#[test]
+fn arbitrary_messages_survive_as_segments() {
+    let (mut runner, mut originals) = (runner(), Vec::new());
+    for protocol in Protocol::known() {
+        for id in protocol.attributes().map(|attribute| attribute.id).chain([0x7777]) {
+            let messages = (mad_of(protocol, id), noise(), noise(), 0..40u8);
+            for (tid, (start, middle, end, words)) in
+                draw(&mut runner, &messages, 24).into_iter().enumerate()
+            {
+                let mut message = [start, middle, end].concat();
+                _ = MadHeader::TID.write(&mut message, &(tid as u64));
+                if protocol.has_records() && words > 0 {
+                    let header = MadView::lenient(&message).class_header().map(|it| it.range());
+                    let header = &mut message[header.unwrap_or_default()];
+                    _ = SaHeader::ATTR_OFFSET.write(header, &words.into());
+                }
+                originals.extend(rmpp::segments(&message).into_iter().flatten());
+            }
+        }
+    }
+    assert!(originals.iter().filter(|mad| MadView::lenient(mad).is_segment()).count() > 500);
     assert_round_trip(&originals);
 }
 

@@ -10,6 +10,7 @@ mod mad;
 mod network;
 mod node;
 mod objects;
+mod transfers;
 mod value;
 
 use std::collections::{HashSet, VecDeque};
@@ -59,6 +60,7 @@ struct Encoder {
     events: VecDeque<Event>,
     tids: mad::Tids,
     framer: frame::Framer,
+    transfers: transfers::Transfers,
     /// Each warning is given once. The field tables bound how many there are.
     warned: HashSet<String>,
     objects: u64,
@@ -75,7 +77,10 @@ impl Encoder {
         }
         let built = mad::build(&layers, &mut self.tids)?;
         let packets = self.framer.packets(&layers, built.packets()?)?;
-        let warnings = built.warnings.iter().map(Problem::to_string);
+        let mut warnings = built.warnings;
+        warnings.extend(self.transfers.check(&layers, &packets)?);
+        warnings.extend(packets.iter().find_map(frame::erf_overflow));
+        let warnings = warnings.iter().map(Problem::to_string);
         let warnings = warnings.filter(|warning| self.warned.insert(warning.clone()));
         self.events.extend(warnings.map(|warning| Event::Note(Remark::new(line, warning))));
         self.events.extend(packets.into_iter().map(Event::Packet));

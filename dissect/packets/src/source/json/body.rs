@@ -97,8 +97,7 @@ impl<'a> Body<'a> {
     pub fn write(&self, writer: &mut Writer) -> Result<(), Problem> {
         self.lengths(writer)?;
         if let Some((layer, node)) = self.layers.attribute {
-            let table = layout(writer.mad(), layer)?;
-            return self.attribute(writer, table, node).map_err(|problem| problem.under(layer));
+            return self.write_as(writer, layer, node);
         }
         let Some((layer, data)) = &self.data else { return Ok(()) };
         let mad = writer.mad();
@@ -112,6 +111,12 @@ impl<'a> Body<'a> {
             .ok_or_else(|| Problem::new(too_long).under("data").under(layer))?
             .copy_from_slice(data);
         Ok(())
+    }
+
+    /// Writes `node` as the attribute that is shown as `layer`.
+    pub fn write_as(&self, writer: &mut Writer, layer: &str, node: &Node) -> Result<(), Problem> {
+        let table = layout(writer.mad(), layer)?;
+        self.attribute(writer, table, node).map_err(|problem| problem.under(layer))
     }
 
     /// Fills in `sa.attr_offset` and `rmpp.payload_length`.

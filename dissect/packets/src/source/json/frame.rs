@@ -78,6 +78,14 @@ impl Framer {
     }
 }
 
+/// A warning, if the packet has an ERF header whose 32 bits of seconds cannot hold its time.
+pub(super) fn erf_overflow(packet: &Packet) -> Option<Problem> {
+    let is_late = packet.time.to_duration().as_secs() > u32::MAX.into();
+    let why = "stops in the year 2106, so only the capture's own record of the frame has its time";
+    (is_late && packet.link_type == crate::LinkType::ERF)
+        .then(|| Problem::new(why).under("timestamp").under("erf"))
+}
+
 fn time(layers: &Layers) -> Result<Option<Timestamp>, Problem> {
     let seconds = |node: &Node| {
         let time = match node {

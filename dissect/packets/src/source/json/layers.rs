@@ -12,7 +12,7 @@ use crate::source::names;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
-    /// Worked out from the rest, and so ignored.
+    /// Worked out from the rest, and so not written.
     Derived,
     /// The time, or a header outside the MAD.
     Frame,
@@ -54,6 +54,8 @@ pub(super) struct Layers<'a> {
     objects: Vec<(&'a str, Role, Object<'a>)>,
     /// An object, or a list of records or blocks.
     pub attribute: Option<(&'a str, &'a Node<'a>)>,
+    /// The same beside a segment's own bytes, where it is that of the whole transfer.
+    pub reassembled: Option<(&'a str, &'a Node<'a>)>,
 }
 
 impl<'a> Layers<'a> {
@@ -70,11 +72,19 @@ impl<'a> Layers<'a> {
             };
             roles.of(name).is_none().then(unknown)
         })?;
-        let mut layers = Self { registry: roles.registry, objects: Vec::new(), attribute: None };
+        let mut layers = Self {
+            registry: roles.registry,
+            objects: Vec::new(),
+            attribute: None,
+            reassembled: None,
+        };
         // jq's `{mad, smp}` gives null for a layer that a packet lacks.
         for (name, node) in packet.iter().filter(|(_, node)| !matches!(node, Node::Null)) {
             match (roles.of(name), layers.attribute) {
-                (Some(Role::Derived) | None, _) => {}
+                (None, _) => {}
+                (Some(Role::Derived), _) => {
+                    layers.objects.push((name, Role::Derived, node.object().unwrap_or_default()));
+                }
                 (Some(Role::Attribute), None) => layers.attribute = Some((name, node)),
                 (Some(Role::Attribute), Some((first, _))) => {
                     return Err(Problem::new(format!(
@@ -88,9 +98,8 @@ impl<'a> Layers<'a> {
                 }
             }
         }
-        // Beside a segment's own bytes, the records are those of the whole transfer.
         if layers.get("rmpp").has("data") {
-            layers.attribute = None;
+            layers.reassembled = layers.attribute.take();
         }
         Ok(layers)
     }
