@@ -58,7 +58,8 @@ pub fn read(registry: &'static Registry, input: impl Read) -> impl Iterator<Item
 struct Encoder {
     roles: Roles,
     events: VecDeque<Event>,
-    tids: mad::Tids,
+    /// For MADs that give no TID: each request has the next one, which a response repeats.
+    last_request_tid: u64,
     framer: frame::Framer,
     transfers: transfers::Transfers,
     /// Each warning is given once. The field tables bound how many there are.
@@ -75,9 +76,8 @@ impl Encoder {
             self.without_mad += 1;
             return Ok(());
         }
-        let built = mad::build(&layers, &mut self.tids)?;
-        let packets = self.framer.packets(&layers, built.packets()?)?;
-        let mut warnings = built.warnings;
+        let (mads, mut warnings) = mad::build(&layers, &mut self.last_request_tid)?;
+        let packets = self.framer.packets(&layers, mads)?;
         warnings.extend(self.transfers.check(&layers, &packets)?);
         warnings.extend(packets.iter().find_map(frame::erf_overflow));
         let warnings = warnings.iter().map(Problem::to_string);
@@ -111,6 +111,11 @@ struct Problem {
 impl Problem {
     fn new(text: impl ToString) -> Self {
         Self { path: String::new(), text: text.to_string() }
+    }
+
+    /// A problem with one field of a layer.
+    fn with(layer: &str, field: &str, text: impl ToString) -> Self {
+        Self::new(text).under(field).under(layer)
     }
 
     /// The same problem, seen from the object in which it has this key.

@@ -1,9 +1,8 @@
 //! What follows a MAD's headers, and the fields of those that depend on it.
 
-use mad_codec::layout::{Count, Field, Format, Scope, Table, Value};
+use mad_codec::layout::{Count, Field, Scope, Table, Value};
 use mad_codec::{
-    Definition, MadHeader, MadView, OPA_MAD_LEN, ParseError, Protocol, RmppHeader, RmppType,
-    SaHeader,
+    Definition, MadHeader, MadView, OPA_MAD_LEN, Protocol, RmppHeader, RmppType, SaHeader,
 };
 
 use super::fields::{self, ALIGNMENT, Place, Writer};
@@ -37,20 +36,13 @@ fn stated_stride(mad: MadView) -> Option<usize> {
 
 impl<'a> Body<'a> {
     pub fn of(layers: &'a Layers<'a>) -> Result<Self, Problem> {
-        let hex = |layer| {
-            Ok(layers
-                .read(layer, "data", |hex| value::bytes(hex, Format::Hex))?
-                .map(|data| (layer, data)))
-        };
-        match (hex("mad")?, hex("rmpp")?) {
-            (Some(_), segment) if segment.is_some() || layers.attribute.is_some() => {
-                let other = layers.attribute.map_or("rmpp.data", |(layer, _)| layer);
-                Err(Problem::new(format!("{other} gives the same bytes"))
-                    .under("data")
-                    .under("mad"))
-            }
-            (opaque, segment) => Ok(Self { layers, data: opaque.or(segment) }),
+        let opaque = layers.read("mad", "data", value::hex)?.map(|data| ("mad", data));
+        let segment = layers.read("rmpp", "data", value::hex)?.map(|data| ("rmpp", data));
+        if opaque.is_some() && (segment.is_some() || layers.attribute.is_some()) {
+            let other = layers.attribute.map_or("rmpp.data", |(layer, _)| layer);
+            return Err(Problem::with("mad", "data", format!("{other} gives the same bytes")));
         }
+        Ok(Self { layers, data: opaque.or(segment) })
     }
 
     /// The natural length of a MAD that has these headers. In a class with RMPP it may be that of
@@ -64,7 +56,7 @@ impl<'a> Body<'a> {
         if headers.base_version() != MadHeader::OPA_VERSION {
             return Ok(max);
         }
-        let trailing = self.layers.read("mad", "trailing", |hex| value::bytes(hex, Format::Hex))?;
+        let trailing = self.layers.read("mad", "trailing", value::hex)?;
         Ok((needed.next_multiple_of(ALIGNMENT) + trailing.map_or(0, |bytes| bytes.len())).min(max))
     }
 
@@ -105,11 +97,9 @@ impl<'a> Body<'a> {
         if mad.rmpp().is_some() {
             room.end = mad.bytes().len();
         }
-        let too_long = ParseError::TooLong { len: data.len(), max: room.len() };
-        let start = writer.bytes[room].get_mut(..data.len());
-        start
-            .ok_or_else(|| Problem::new(too_long).under("data").under(layer))?
-            .copy_from_slice(data);
+        let room = &mut writer.bytes[room];
+        value::spare(room, data).map_err(|problem| problem.under("data").under(layer))?;
+        room[..data.len()].copy_from_slice(data);
         Ok(())
     }
 
@@ -148,22 +138,17 @@ impl<'a> Body<'a> {
         node: &Node,
     ) -> Result<(), Problem> {
         let mad = writer.mad();
-        let placed = match mad.placed_attribute() {
-            Some(placed) if placed.name == table.name => placed,
-            Some(placed) => {
-                return Err(Problem::new(format!(
-                    "with this method and status, the layer is {}",
-                    placed.name
-                )));
-            }
-            None if mad.is_segment() => {
-                return Err(Problem::new("a segment has only bytes: give rmpp.data"));
-            }
-            None if mad.is_rmpp_control() => {
-                return Err(Problem::new("this type of RMPP packet has no data"));
-            }
-            None => return Err(fields::no_room()),
-        };
+        if mad.is_segment() {
+            return Err(Problem::new("a segment has only bytes: give rmpp.data"));
+        }
+        if mad.is_rmpp_control() {
+            return Err(Problem::new("this type of RMPP packet has no data"));
+        }
+        let placed = mad.placed_attribute().ok_or_else(fields::no_room)?;
+        if placed.name != table.name {
+            let why = format!("with this method and status, the layer is {}", placed.name);
+            return Err(Problem::new(why));
+        }
         let (data, count) = (mad.data_range(), node.one_or_more().len());
         let spare = if mad.is_table() && mad.rmpp().is_some() {
             placed.views().count().saturating_sub(count)
@@ -184,26 +169,18 @@ impl<'a> Body<'a> {
             _ => Some(data.len()),
         };
         let is_blocks = is_list && !is_records;
-        if let Some(modifier) = mad
-            .modifier()
-            .map(Place::of)
-            .filter(|_| is_blocks && !self.layers.get("mad").has("attr_mod"))
-        {
+        let needs_count = is_blocks && !self.layers.get("mad").has("attr_mod");
+        if needs_count && let Some(modifier) = mad.modifier().map(Place::of) {
             count_blocks(writer, modifier, self.layers.get("modifier"), count);
         }
 
-        let scope = writer.mad().scope();
+        let first = Place { table, start: data.start, end: data.end, scope: writer.mad().scope() };
         writer.written.clear();
-        writer.attributes(
-            Place { table, start: data.start, end: data.end, scope },
-            stride,
-            node,
-        )?;
+        writer.attributes(first, stride, node)?;
         if is_blocks && blocks(writer.mad()) < count {
-            return Err(Problem::new(format!(
-                "has {count} blocks, and the modifier counts {}",
-                blocks(writer.mad())
-            )));
+            let why =
+                format!("has {count} blocks, and the modifier counts {}", blocks(writer.mad()));
+            return Err(Problem::new(why));
         }
         if spare > 0 {
             let why = format!(
@@ -226,13 +203,10 @@ impl<'a> Body<'a> {
         else {
             return;
         };
+        let written = || writer.written.iter().map(|it| it.start - 8 * start..it.end - 8 * start);
         let mut mask = 0;
         record.for_each_component(&mut |component| {
-            if writer
-                .written
-                .iter()
-                .any(|bits| component.overlaps(bits.start - 8 * start..bits.end - 8 * start))
-            {
+            if written().any(|bits| component.overlaps(bits)) {
                 mask |= component.mask;
             }
         });

@@ -60,13 +60,9 @@ impl<'a> Writer<'a> {
     /// Writes the fields that `object` gives. The keys in `others` are the caller's.
     pub fn layout(&mut self, place: Place, object: Object, others: &[&str]) -> Result<(), Problem> {
         let table = place.table;
-        object.check_keys(|key| {
-            (!others.contains(&key) && !has_key(self.registry, table, key)).then(|| {
-                let names =
-                    table.fields.iter().map(|field| field.name).chain(others.iter().copied());
-                format!("no such field{}", names::suggestion(key, names))
-            })
-        })?;
+        let is_known = |key: &str| others.contains(&key) || has_key(self.registry, table, key);
+        let known = || table.fields.iter().map(|field| field.name).chain(others.iter().copied());
+        object.check_keys(|key| (!is_known(key)).then(|| no_such_field(key, known().collect())))?;
         // Which layout a field holds can depend on any of the others.
         let fields = || table.fields.iter().filter(|field| !others.contains(&field.name));
         for field in fields().filter(|field| field.choice.is_none()) {
@@ -75,13 +71,6 @@ impl<'a> Writer<'a> {
         fields()
             .filter(|field| field.choice.is_some())
             .try_for_each(|field| self.holder(place, field, object))
-    }
-
-    /// Sets a number that `object` leaves out, if the layout has it and it is not cut off.
-    pub fn default(&mut self, place: Place, object: Object, name: &str, value: impl Into<u64>) {
-        if !object.has(name) {
-            self.put(place, name, value);
-        }
     }
 
     /// Sets a number, if the layout has it and it is not cut off.
@@ -173,11 +162,8 @@ impl<'a> Writer<'a> {
         field: &'static Field,
         object: Object,
     ) -> Result<(), Problem> {
-        let exact = field
-            .bytes_name()
-            .map_or(Ok(None), |name| object.read(name, |hex| value::bytes(hex, Format::Hex)))?;
-        if let (Some(exact), Some(name), Kind::Bytes(format)) =
-            (exact, field.bytes_name(), field.kind)
+        if let (Some(name), Kind::Bytes(format)) = (field.bytes_name(), field.kind)
+            && let Some(exact) = object.read(name, value::hex)?
             && object.read(field.name, |shown| shows(shown, format, &exact))? != Some(false)
         {
             return self
@@ -258,11 +244,8 @@ impl<'a> Writer<'a> {
                 _ = number.write(self.bytes, offset, value::number(node, &number, &owner.scope)?);
             }
             Kind::Bytes(format) if bits.end <= 8 * owner.end => {
-                value::fill(
-                    &mut self.bytes[bits.start / 8..bits.end / 8],
-                    &value::bytes(node, format)?,
-                    format,
-                )?;
+                let room = &mut self.bytes[bits.start / 8..bits.end / 8];
+                value::fill(room, &value::bytes(node, format)?, format)?;
             }
             _ => return Err(no_room()),
         }
@@ -306,8 +289,7 @@ impl<'a> Writer<'a> {
             return Err(Problem::new(format!("{} cannot also hold {}", field.name, table.name))
                 .under(other.name));
         }
-        let rest =
-            object.read(field.name, |hex| value::bytes(hex, Format::Hex))?.unwrap_or_default();
+        let rest = object.read(field.name, value::hex)?.unwrap_or_default();
         let held = |node: &Node| {
             let len = node.one_or_more().len() * table.len.next_multiple_of(ALIGNMENT);
             self.size_bytes(place, field, object, len + rest.len());
@@ -337,12 +319,9 @@ impl<'a> Writer<'a> {
 
 /// Whether an object with this layout can have `key`.
 pub(super) fn has_key(registry: &Registry, table: &'static Table, key: &str) -> bool {
+    let holds_it = |field| held_layouts(registry, table, field).any(|(held, _)| held.name == key);
     table.fields.iter().any(|field| field.name == key || field.bytes_name() == Some(key))
-        || table
-            .fields
-            .iter()
-            .flat_map(|field| held_layouts(registry, table, field))
-            .any(|(held, _)| held.name == key)
+        || table.fields.iter().any(holds_it)
 }
 
 fn held_layouts(
@@ -360,6 +339,10 @@ fn shows(node: &Node, format: Format, exact: &[u8]) -> Result<bool, Problem> {
     }
     let mut shown = String::new();
     Ok(format.write(exact, &mut shown).is_ok() && shown == node.text()?)
+}
+
+pub(super) fn no_such_field(key: &str, known: Vec<&str>) -> String {
+    format!("no such field{}", names::suggestion(key, known.into_iter()))
 }
 
 pub(super) fn no_room() -> Problem {

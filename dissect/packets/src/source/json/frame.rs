@@ -83,7 +83,7 @@ pub(super) fn erf_overflow(packet: &Packet) -> Option<Problem> {
     let is_late = packet.time.to_duration().as_secs() > u32::MAX.into();
     let why = "stops in the year 2106, so only the capture's own record of the frame has its time";
     (is_late && packet.link_type == crate::LinkType::ERF)
-        .then(|| Problem::new(why).under("timestamp").under("erf"))
+        .then(|| Problem::with("erf", "timestamp", why))
 }
 
 fn time(layers: &Layers) -> Result<Option<Timestamp>, Problem> {

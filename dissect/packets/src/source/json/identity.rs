@@ -21,29 +21,26 @@ pub(super) struct Identity {
     pub attr_id: u16,
 }
 
-/// `mad.mgmt_class` takes a class, or the name of a protocol, such as `OpaPerf`.
-#[derive(Clone, Copy)]
-enum Class {
-    Code(MgmtClass),
-    Of(Protocol),
-}
-
 impl Identity {
     pub fn of(layers: &Layers) -> Result<Self, Problem> {
         let given = |name, protocol| number(layers, MadHeader::TABLE, name, protocol);
         let base_version = given("base_version", None)?.map(|version| version as u8);
-        let class = match given("mgmt_class", None) {
-            Ok(code) => code.map(|code| Class::Code((code as u8).into())),
-            Err(problem) => Some(Class::Of(protocol_named(layers).ok_or(problem)?)),
+        // `mad.mgmt_class` takes a class, or the name of a protocol, such as `OpaPerf`.
+        let (class, named) = match given("mgmt_class", None) {
+            Ok(code) => (code.map(|code| MgmtClass::from(code as u8)), None),
+            Err(problem) => (None, Some(protocol_named(layers).ok_or(problem)?)),
         };
-        let protocol = protocol(layers, base_version, class)?;
-        let class = match class {
-            Some(Class::Code(code)) => code,
-            _ if protocol.class() == MgmtClass::Subn && is_directed(layers) => {
-                MgmtClass::SubnDirected
-            }
-            _ => protocol.class(),
+        let oui = number(layers, VendorHeader::TABLE, "oui", None)?.map(|oui| Oui(oui as u32));
+        let versions = likely_versions(layers, base_version);
+        let protocol = match (named, class) {
+            (Some(protocol), _) => protocol,
+            (None, Some(class)) => protocol_of_class(layers, &versions, class, oui),
+            (None, None) => protocol_of_layers(layers, &versions)?,
         };
+        let class = class.unwrap_or_else(|| match protocol.class() {
+            MgmtClass::Subn if is_directed(layers) => MgmtClass::SubnDirected,
+            other => other,
+        });
         let method = match given("method", None)? {
             Some(method) => (method as u8).into(),
             None if protocol.has_records()
@@ -82,80 +79,65 @@ fn protocol_named(layers: &Layers) -> Option<Protocol> {
     names::protocols(layers.registry).find(|protocol| is_spelled(protocol.name(), name))
 }
 
-fn protocol(
-    layers: &Layers,
-    base_version: Option<u8>,
-    class: Option<Class>,
-) -> Result<Protocol, Problem> {
-    let oui = number(layers, VendorHeader::TABLE, "oui", None)?.map(|oui| Oui(oui as u32));
-    let mut versions = base_version
-        .map_or(vec![MadHeader::IB_VERSION, MadHeader::OPA_VERSION], |given| vec![given]);
-    if layers.names(Role::Frame).any(|name| name.starts_with("opa_")) {
-        versions.reverse();
-    }
-    let fits = |protocol: &Protocol| fits(*protocol, layers);
-    match class {
-        Some(Class::Of(protocol)) => Ok(protocol),
-        Some(Class::Code(code))
-            if base_version.is_some() && (oui.is_some() || !code.is_vendor_with_oui()) =>
-        {
-            Ok(Protocol::of(versions[0], code, oui.unwrap_or_default()))
+/// The base versions to try, in order.
+fn likely_versions(layers: &Layers, given: Option<u8>) -> Vec<u8> {
+    match given {
+        Some(version) => vec![version],
+        None if layers.names(Role::Frame).any(|name| name.starts_with("opa_")) => {
+            vec![MadHeader::OPA_VERSION, MadHeader::IB_VERSION]
         }
-        Some(Class::Code(code)) => {
-            let registered = names::protocols(layers.registry).filter_map(Protocol::oui);
-            let ouis = oui.map_or([Oui(0)].into_iter().chain(registered).collect(), |it| vec![it]);
-            let mut candidates = versions
-                .iter()
-                .flat_map(|&version| ouis.iter().map(move |&oui| Protocol::of(version, code, oui)));
-            Ok(candidates.find(fits).unwrap_or(Protocol::of(versions[0], code, ouis[0])))
-        }
-        // A MAD this short ends before its class.
-        None if matches!(layers.get("mad").get("length"), Some(Node::Unsigned(0 | 1))) => {
-            Ok(Protocol::Other(0))
-        }
-        None => {
-            let of = |version| {
-                layers
-                    .registry
-                    .protocols()
-                    .into_iter()
-                    .filter(move |known| known.base_version() == version)
-                    .filter(fits)
-                    .collect()
-            };
-            match &versions
-                .into_iter()
-                .map(of)
-                .find(|found: &Vec<_>| !found.is_empty())
-                .unwrap_or_default()[..]
-            {
-                &[only] => Ok(only),
-                found => Err(no_class(layers, found)),
-            }
-        }
+        None => vec![MadHeader::IB_VERSION, MadHeader::OPA_VERSION],
     }
 }
 
-fn no_class(layers: &Layers, found: &[Protocol]) -> Problem {
-    let named = layers.get("mad").get("attr_id").and_then(|id| id.text().ok());
-    if let (Some(name), []) = (named, found)
-        && names::protocols(layers.registry)
-            .all(|it| layers.registry.attribute_named(it, name).is_none())
-    {
-        let hint =
-            names::suggestion(name, names::attributes(layers.registry).map(|known| known.name));
-        return Problem::new(format!("no class has this attribute{hint}"))
-            .under("attr_id")
-            .under("mad");
+fn protocol_of_class(
+    layers: &Layers,
+    versions: &[u8],
+    class: MgmtClass,
+    oui: Option<Oui>,
+) -> Protocol {
+    let likeliest = Protocol::of(versions[0], class, oui.unwrap_or_default());
+    if versions.len() == 1 && (oui.is_some() || !class.is_vendor_with_oui()) {
+        return likeliest;
     }
-    let why = match found {
-        [] => "left out, and no class has all the layers that are given".into(),
-        [first, second, ..] => {
-            format!("left out, and the rest could be of {first}, {second} or another class")
+    let registered = names::protocols(layers.registry).filter_map(Protocol::oui);
+    let ouis = oui.map_or([Oui(0)].into_iter().chain(registered).collect(), |it| vec![it]);
+    let mut candidates = versions
+        .iter()
+        .flat_map(|&version| ouis.iter().map(move |&oui| Protocol::of(version, class, oui)));
+    candidates.find(|&protocol| fits(protocol, layers)).unwrap_or(likeliest)
+}
+
+/// The one protocol that has all the layers, of the first version that has any.
+fn protocol_of_layers(layers: &Layers, versions: &[u8]) -> Result<Protocol, Problem> {
+    // A MAD this short ends before its class.
+    if matches!(layers.get("mad").get("length"), Some(Node::Unsigned(0 | 1))) {
+        return Ok(Protocol::Other(0));
+    }
+    for &version in versions {
+        let mut found = layers.registry.protocols();
+        found.retain(|&known| known.base_version() == version && fits(known, layers));
+        if let [first, second, ..] = found[..] {
+            let why =
+                format!("left out, and the rest could be of {first}, {second} or another class");
+            return Err(Problem::with("mad", "mgmt_class", why));
         }
-        [_] => "left out".into(),
-    };
-    Problem::new(why).under("mgmt_class").under("mad")
+        if let [only] = found[..] {
+            return Ok(only);
+        }
+    }
+    Err(no_class(layers))
+}
+
+fn no_class(layers: &Layers) -> Problem {
+    let registry = layers.registry;
+    if let Some(Node::Text(name)) = layers.get("mad").get("attr_id")
+        && names::protocols(registry).all(|it| registry.attribute_named(it, name).is_none())
+    {
+        let hint = names::suggestion(name, names::attributes(registry).map(|known| known.name));
+        return Problem::with("mad", "attr_id", format!("no class has this attribute{hint}"));
+    }
+    Problem::with("mad", "mgmt_class", "left out, and no class has all the layers that are given")
 }
 
 /// Whether the protocol has every header and attribute that is named.

@@ -66,12 +66,9 @@ impl<'a> Layers<'a> {
                 "a packet cannot have more than {MAX_LAYERS} layers"
             )));
         }
-        packet.check_keys(|name| {
-            let unknown = || {
-                format!("no such layer{}", names::suggestion(name, roles.by_name.keys().copied()))
-            };
-            roles.of(name).is_none().then(unknown)
-        })?;
+        let hint = |name: &str| names::suggestion(name, roles.by_name.keys().copied());
+        let unknown = |name: &str| format!("no such layer{}", hint(name));
+        packet.check_keys(|name| roles.of(name).is_none().then(|| unknown(name)))?;
         let mut layers = Self {
             registry: roles.registry,
             objects: Vec::new(),
@@ -80,19 +77,16 @@ impl<'a> Layers<'a> {
         };
         // jq's `{mad, smp}` gives null for a layer that a packet lacks.
         for (name, node) in packet.iter().filter(|(_, node)| !matches!(node, Node::Null)) {
-            match (roles.of(name), layers.attribute) {
-                (None, _) => {}
-                (Some(Role::Derived), _) => {
-                    layers.objects.push((name, Role::Derived, node.object().unwrap_or_default()));
+            let Some(role) = roles.of(name) else { continue };
+            match role {
+                Role::Attribute => {
+                    if let Some((first, _)) = layers.attribute.replace((name, node)) {
+                        let why = format!("a MAD has one attribute, and this has {first}");
+                        return Err(Problem::new(why).under(name));
+                    }
                 }
-                (Some(Role::Attribute), None) => layers.attribute = Some((name, node)),
-                (Some(Role::Attribute), Some((first, _))) => {
-                    return Err(Problem::new(format!(
-                        "a MAD has one attribute, and this has {first}"
-                    ))
-                    .under(name));
-                }
-                (Some(role), _) => {
+                Role::Derived if !matches!(node, Node::Object(_)) => {}
+                _ => {
                     let object = node.object().map_err(|problem| problem.under(name))?;
                     layers.objects.push((name, role, object));
                 }
@@ -119,16 +113,16 @@ impl<'a> Layers<'a> {
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.objects.iter().any(|&(own, ..)| own == name)
+        self.find(name).is_some()
     }
 
     /// A layer that is left out has no fields.
     pub fn get(&self, name: &str) -> Object<'a> {
-        self.objects
-            .iter()
-            .find(|&&(own, ..)| own == name)
-            .map(|&(.., object)| object)
-            .unwrap_or_default()
+        self.find(name).unwrap_or_default()
+    }
+
+    fn find(&self, name: &str) -> Option<Object<'a>> {
+        self.objects.iter().find(|&&(own, ..)| own == name).map(|&(.., object)| object)
     }
 
     /// Reads one field of a layer, if it is there.

@@ -1,8 +1,8 @@
 //! Builds the bytes of a MAD: its length, then its headers, with a default for what is left out.
 
-use mad_codec::layout::{Format, Layout, Table};
+use mad_codec::layout::{Format, Layout};
 use mad_codec::{
-    Lid, MAD_LEN, MadHeader, MadView, MgmtClass, OpaLid, RmppHeader, RmppType, header_tables, rmpp,
+    Lid, MAD_LEN, MadHeader, MgmtClass, OpaLid, RmppHeader, RmppType, header_tables, rmpp,
 };
 
 use super::body::Body;
@@ -13,34 +13,14 @@ use super::node::Node;
 use super::{Problem, value};
 use crate::MAX_FRAME_LEN;
 
-/// Transaction IDs for MADs that give none: each request has a new one, which a response repeats.
-#[derive(Default)]
-pub(super) struct Tids {
-    last_request: u64,
-}
-
-pub(super) struct Built {
-    bytes: Vec<u8>,
-    /// No length was given, so it is a message that may take several packets.
-    is_message: bool,
-    pub warnings: Vec<Problem>,
-}
-
-impl Built {
-    /// The MAD of each packet.
-    pub fn packets(&self) -> Result<Vec<Vec<u8>>, Problem> {
-        let max = MadHeader::max_mad_len(MadView::lenient(&self.bytes).base_version());
-        if self.is_message && self.bytes.len() > max {
-            return Ok(rmpp::segments(&self.bytes).map_err(Problem::new)?.collect());
-        }
-        Ok(vec![self.bytes.clone()])
-    }
-}
-
-pub(super) fn build(layers: &Layers, tids: &mut Tids) -> Result<Built, Problem> {
+/// Returns the MAD of each packet, and any warnings.
+pub(super) fn build(
+    layers: &Layers,
+    last_request_tid: &mut u64,
+) -> Result<(Vec<Vec<u8>>, Vec<Problem>), Problem> {
     let identity = Identity::of(layers)?;
     let is_new = !identity.method.is_response() && !layers.get("rmpp").has("type");
-    let headers = Headers { layers, identity, tid: tids.last_request.wrapping_add(is_new.into()) };
+    let headers = Headers { layers, identity, tid: last_request_tid.wrapping_add(is_new.into()) };
     let body = Body::of(layers)?;
     let given_len = layers.read("mad", "length", length)?;
     let len = match given_len {
@@ -61,9 +41,13 @@ pub(super) fn build(layers: &Layers, tids: &mut Tids) -> Result<Built, Problem> 
 
     let mad = layers.registry.view(&bytes);
     if !mad.is_response() {
-        tids.last_request = mad.tid();
+        *last_request_tid = mad.tid();
     }
-    Ok(Built { bytes, is_message: given_len.is_none(), warnings })
+    // With no length given, it is a message that may take several packets.
+    if given_len.is_none() && len > MadHeader::max_mad_len(mad.base_version()) {
+        return Ok((rmpp::segments(&bytes).map_err(Problem::new)?.collect(), warnings));
+    }
+    Ok((vec![bytes], warnings))
 }
 
 fn length(node: &Node) -> Result<usize, Problem> {
@@ -74,6 +58,7 @@ fn length(node: &Node) -> Result<usize, Problem> {
     usize::try_from(len).ok().filter(|&len| len <= MAX_FRAME_LEN).ok_or_else(over)
 }
 
+/// Each header gets its defaults first, and then the fields that are given.
 struct Headers<'a> {
     layers: &'a Layers<'a>,
     identity: Identity,
@@ -87,15 +72,10 @@ impl Headers<'_> {
         if let Some(place) = writer.mad().class_header().map(Place::of) {
             self.class(writer, place)?;
         }
-        let mad = writer.mad();
-        if let Some(stray) =
-            self.layers.names(Role::Header).find(|name| writer.header(name).is_none())
-        {
-            let why = format!(
-                "a MAD of {} with {} bytes has no such header",
-                mad.protocol(),
-                mad.bytes().len()
-            );
+        let mut given = self.layers.names(Role::Header);
+        if let Some(stray) = given.find(|name| writer.header(name).is_none()) {
+            let (protocol, len) = (writer.mad().protocol(), writer.bytes.len());
+            let why = format!("a MAD of {protocol} with {len} bytes has no such header");
             return Err(Problem::new(why).under(stray));
         }
         self.modifier(writer)
@@ -104,23 +84,18 @@ impl Headers<'_> {
     /// Writes a header's fields, and explains one that only another form of it has.
     fn layer(&self, writer: &mut Writer, place: Place, others: &[&str]) -> Result<(), Problem> {
         let name = place.table.name;
-        let object = self.layers.get(name);
+        let given = self.layers.get(name);
+        let Err(problem) = writer.layout(place, given, others) else { return Ok(()) };
         let is_elsewhere = |key: &str| {
-            let has_key = |table: &'static Table| {
-                table.name == name && fields::has_key(self.layers.registry, table, key)
-            };
-            !has_key(place.table) && header_tables().any(has_key)
+            let has_key = |table| fields::has_key(self.layers.registry, table, key);
+            !has_key(place.table) && header_tables().filter(|it| it.name == name).any(has_key)
         };
-        let result = writer.layout(place, object, others).map_err(|problem| {
-            let Some((key, _)) = object.iter().find(|(key, _)| is_elsewhere(key)) else {
-                return problem;
-            };
-            Problem::new(
-                "only another form of this header has that field: see the class, or the RMPP type",
-            )
-            .under(key)
-        });
-        result.map_err(|problem| problem.under(name))
+        let why =
+            "only another form of this header has that field: see the class, or the RMPP type";
+        match given.iter().find(|(key, _)| is_elsewhere(key)) {
+            Some((key, _)) => Err(Problem::with(name, key, why)),
+            None => Err(problem.under(name)),
+        }
     }
 
     fn base(&self, writer: &mut Writer) -> Result<(), Problem> {
@@ -133,10 +108,9 @@ impl Headers<'_> {
         writer.put(plain, "attr_id", attr_id);
 
         let place = Place { scope, ..writer.header("mad").unwrap_or(plain) };
-        let given = self.layers.get("mad");
-        writer.default(place, given, "class_version", protocol.class_version());
-        writer.default(place, given, "tid", self.tid);
-        writer.default(place, given, "direction", method.is_response());
+        writer.put(place, "class_version", protocol.class_version());
+        writer.put(place, "tid", self.tid);
+        writer.put(place, "direction", method.is_response());
         self.layer(writer, place, &["mgmt_class", "length", "data", "trailing"])?;
         if class == MgmtClass::SubnDirected {
             self.hop_count(writer, place)?;
@@ -146,17 +120,18 @@ impl Headers<'_> {
 
     fn hop_count(&self, writer: &mut Writer, base: Place) -> Result<(), Problem> {
         let layer = if self.identity.protocol.is_omni_path() { "opa_smp" } else { "smp" };
-        let at_path = |why: &str| Problem::new(why).under("initial_path").under(layer);
+        let at_path = |why: &str| Problem::with(layer, "initial_path", why);
         let Some(route) =
             self.layers.read(layer, "initial_path", |path| value::bytes(path, Format::Route))?
         else {
             return Ok(());
         };
-        let given = self.layers.get("mad");
-        if !given.has("hop_count") && route.first() != Some(&0) {
-            return Err(at_path("a route starts with 0, as in 0,1,5"));
+        if !self.layers.get("mad").has("hop_count") {
+            if route.first() != Some(&0) {
+                return Err(at_path("a route starts with 0, as in 0,1,5"));
+            }
+            writer.put(base, "hop_count", route.len() as u64 - 1);
         }
-        writer.default(base, given, "hop_count", route.len() as u64 - 1);
         if writer.mad().route().is_some_and(|used| used.len() != route.len()) {
             writer
                 .warnings
@@ -176,29 +151,25 @@ impl Headers<'_> {
             let kind = number("type")?.map_or(RmppType::Data, |kind| (kind as u8).into());
             let is_data = kind == RmppType::Data;
             let is_part = given.has("segment_number") || given.has("first");
+            let is_first = is_data && number("segment_number")?.is_none_or(|own| own == 1);
             writer.put(place, "active", true);
             writer.put(place, "type", u8::from(kind));
-            writer.default(place, given, "version", RmppHeader::CURRENT_VERSION);
-            writer.default(place, given, "resp_time", RmppHeader::NO_RESP_TIME.0);
-            writer.default(place, given, "segment_number", is_data);
-            writer.default(
-                place,
-                given,
-                "first",
-                is_data && number("segment_number")?.is_none_or(|own| own == 1),
-            );
-            writer.default(place, given, "last", is_data && !is_part);
+            writer.put(place, "version", RmppHeader::CURRENT_VERSION);
+            writer.put(place, "resp_time", RmppHeader::NO_RESP_TIME.0);
+            writer.put(place, "segment_number", is_data);
+            writer.put(place, "first", is_first);
+            writer.put(place, "last", is_data && !is_part);
         }
         self.layer(writer, writer.header("rmpp").unwrap_or(place), &["data"])
     }
 
     fn class(&self, writer: &mut Writer, place: Place) -> Result<(), Problem> {
-        let (given, protocol) = (self.layers.get(place.table.name), self.identity.protocol);
+        let protocol = self.identity.protocol;
         let permissive =
             if protocol.is_omni_path() { OpaLid::PERMISSIVE.0 } else { Lid::PERMISSIVE.0.into() };
-        writer.default(place, given, "dr_slid", permissive);
-        writer.default(place, given, "dr_dlid", permissive);
-        writer.default(place, given, "oui", protocol.oui().unwrap_or_default().0);
+        writer.put(place, "dr_slid", permissive);
+        writer.put(place, "dr_dlid", permissive);
+        writer.put(place, "oui", protocol.oui().unwrap_or_default().0);
         self.layer(writer, place, &[])
     }
 
@@ -206,8 +177,7 @@ impl Headers<'_> {
         if !self.layers.has("modifier") {
             return Ok(());
         }
-        let mad = writer.mad();
-        let place = mad.modifier().map(Place::of);
+        let place = writer.mad().modifier().map(Place::of);
         let write = |bytes: &mut [u8]| {
             let place = place.ok_or(Problem::new(
                 "this attribute's modifier has no fields: give mad.attr_mod",

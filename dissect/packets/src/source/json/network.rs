@@ -3,14 +3,14 @@
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use etherparse::EtherType;
-use mad_codec::layout::Format;
 
+use super::fields::no_such_field;
 use super::layers::Layers;
 use super::node::Node;
 use super::{Problem, value};
 use crate::LinkType;
 use crate::link::{self, Address, Located};
-use crate::source::{Packet, names};
+use crate::source::Packet;
 
 const LAYERS: [(&str, &[&str]); 4] = [
     ("eth", &["src", "dst", "type"]),
@@ -22,10 +22,7 @@ const LAYERS: [(&str, &[&str]); 4] = [
 const VLAN_ID_BITS: usize = 12;
 
 pub(super) fn check_keys(layers: &Layers, layer: &str, known: &[&str]) -> Result<(), Problem> {
-    let unknown = |key: &str| {
-        (!known.contains(&key))
-            .then(|| format!("no such field{}", names::suggestion(key, known.iter().copied())))
-    };
+    let unknown = |key: &str| (!known.contains(&key)).then(|| no_such_field(key, known.to_vec()));
     layers.get(layer).check_keys(unknown).map_err(|problem| problem.under(layer))
 }
 
@@ -59,7 +56,7 @@ pub(super) fn write(layers: &Layers, packet: &mut Packet) -> Result<(), Problem>
     let network = link::parse(&packet.frame(0)).network(&packet.data);
     let data = &mut packet.data;
     let mac = |node: &Node| {
-        let bytes = value::bytes(node, Format::Hex).ok().and_then(|bytes| bytes.try_into().ok());
+        let bytes = value::hex(node).ok().and_then(|bytes| bytes.try_into().ok());
         bytes.ok_or_else(|| node.is_not("a MAC address"))
     };
     let port = |node: &Node| Ok((value::plain(node, 16)? as u16).to_be_bytes());

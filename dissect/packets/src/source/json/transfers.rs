@@ -2,7 +2,6 @@
 //! segments, and whole. The segments are what is written, so this sees to it that the two agree.
 
 use mad_codec::MadView;
-use mad_codec::layout::Format;
 
 use super::body::Body;
 use super::fields::Writer;
@@ -77,7 +76,7 @@ fn has_attribute(message: MadView, layers: &Layers, layer: &str, node: &Node) ->
 /// A message with no layout can only be edited in its segments, so a difference there is no mistake.
 fn compare_data(message: MadView, layers: &Layers) -> Option<Problem> {
     let given = layers.get("reassembly").get("data").filter(|_| layers.get("rmpp").has("data"))?;
-    let is_same = value::bytes(given, Format::Hex).is_ok_and(|data| data == message.data());
+    let is_same = value::hex(given).is_ok_and(|data| data == message.data());
     let why = "ignored, and differs from the rmpp.data of its segments, which is what is written";
-    (!is_same).then(|| Problem::new(why).under("data").under("reassembly"))
+    (!is_same).then(|| Problem::with("reassembly", "data", why))
 }

@@ -55,10 +55,8 @@ fn unnamed(text: &str, number: &Number, scope: &Scope, error: ParseError) -> Pro
             names::suggestion(text, names.iter().map(|name| name.text))
         }
         (Meaning::Attribute, Some(protocol)) => {
-            let hint = names::suggestion(
-                text,
-                scope.registry.attributes(protocol).map(|attribute| attribute.name),
-            );
+            let known = scope.registry.attributes(protocol).map(|attribute| attribute.name);
+            let hint = names::suggestion(text, known);
             return Problem::new(format!("{protocol} has no attribute {}{hint}", quoted(text)));
         }
         _ => String::new(),
@@ -68,6 +66,10 @@ fn unnamed(text: &str, number: &Number, scope: &Scope, error: ParseError) -> Pro
 
 pub(super) fn bytes(node: &Node, format: Format) -> Result<Vec<u8>, Problem> {
     format.parse(node.text()?).map_err(|error| Problem::new(format!("{error}, found {node}")))
+}
+
+pub(super) fn hex(node: &Node) -> Result<Vec<u8>, Problem> {
+    bytes(node, Format::Hex)
 }
 
 /// Sets all of `field`. What is too short for it gets zeros.
@@ -81,13 +83,14 @@ pub(super) fn fill(field: &mut [u8], bytes: &[u8], format: Format) -> Result<(),
 
 /// Writes hex so that it ends where `room` does.
 pub(super) fn put_at_end(room: &mut [u8], node: &Node) -> Result<(), Problem> {
-    let bytes = bytes(node, Format::Hex)?;
+    let bytes = hex(node)?;
     let start = spare(room, &bytes)?;
     room[start..].copy_from_slice(&bytes);
     Ok(())
 }
 
-fn spare(room: &[u8], bytes: &[u8]) -> Result<usize, Problem> {
+/// How many bytes of `room` are left over.
+pub(super) fn spare(room: &[u8], bytes: &[u8]) -> Result<usize, Problem> {
     let (len, max) = (bytes.len(), room.len());
     max.checked_sub(len).ok_or_else(|| Problem::new(ParseError::TooLong { len, max }))
 }
