@@ -101,12 +101,10 @@ fn gather(schema: &Schema) -> Vec<Entry> {
     layers.extend(link::TABLES.iter().map(|&table| (Source::Link, table, false)));
     layers.extend(mad_codec::header_tables().map(|table| (Source::Header, table, false)));
     for attribute in schema.attributes() {
-        let bodies = [attribute.response_layout(), attribute.request_layout()]
-            .map(|table| table.map(|table| (Source::Attribute, table, attribute.repeats())));
-        for layer in bodies
-            .into_iter()
-            .chain([attribute.modifier.map(|table| (Source::Modifier, table, false))])
-            .flatten()
+        let bodies =
+            [attribute.response_layout(), attribute.request_layout()].into_iter().flatten();
+        let bodies = bodies.map(|table| (Source::Attribute, table, attribute.repeats()));
+        for layer in bodies.chain(attribute.modifier.map(|table| (Source::Modifier, table, false)))
         {
             if !layers.contains(&layer) {
                 layers.push(layer);
@@ -117,14 +115,10 @@ fn gather(schema: &Schema) -> Vec<Entry> {
     for (source, table, is_list) in layers {
         let mut walk =
             Walk { registry, source, root: table, steps: Vec::new(), entries: &mut entries };
-        walk.layout(
-            table.name.into(),
-            table,
-            table.doc,
-            Some(0),
-            is_list,
-            source == Source::Attribute,
-        );
+        walk.layout(table, table.doc, 0, is_list);
+        if source == Source::Attribute {
+            walk.padding(table);
+        }
     }
     all_groups().for_each(|group| add_group(group, &mut entries));
     entries
@@ -144,16 +138,13 @@ fn add_group(group: &'static Group, entries: &mut Vec<Entry>) {
         entries.push(entry(group.name.into(), group.doc, Type::Layer, None));
     }
     for &spec in group.fields {
-        let name =
-            if spec.name.is_empty() { group.name.into() } else { path(group.name, spec.name) };
+        let dot = if spec.name.is_empty() { "" } else { "." };
+        let name = [group.name, dot, spec.name].concat();
         entries.push(entry(name, spec.doc, spec.ty, Some(spec)));
     }
 }
 
-fn path(parent: &str, name: &str) -> String {
-    [parent, ".", name].concat()
-}
-
+/// Adds the entries of one layer.
 struct Walk<'a> {
     registry: &'static Registry,
     source: Source,
@@ -163,14 +154,16 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
+    /// Adds what the steps so far lead to.
     fn add(
         &mut self,
-        name: String,
         doc: &'static str,
         ty: Type,
         is_list: bool,
         position: Option<(usize, usize)>,
     ) {
+        let mut name = self.root.name.to_owned();
+        name.extend(self.steps.iter().flat_map(|step| [".", step.name]));
         let route = Route::Table(self.source, self.root, self.steps.clone());
         self.entries.push(Entry { name, doc, ty, is_list, position, route });
     }
@@ -181,66 +174,39 @@ impl Walk<'_> {
         self.steps.pop();
     }
 
-    fn layout(
-        &mut self,
-        name: String,
-        table: &'static Table,
-        doc: &'static str,
-        start: Option<usize>,
-        is_list: bool,
-        padded: bool,
-    ) {
-        self.add(
-            name.clone(),
-            doc,
-            Type::Layer,
-            is_list,
-            start.map(|start| (start, 8 * table.len)),
-        );
+    fn layout(&mut self, table: &'static Table, doc: &'static str, start: usize, is_list: bool) {
+        self.add(doc, Type::Layer, is_list, Some((start, 8 * table.len)));
         for field in table.fields {
-            self.field(&name, table, field, start.map(|start| start + field.offset));
-        }
-        if padded {
-            let Field { name: padding, doc, .. } = *Field::PADDING;
-            let step = Step { table, field: None, name: padding };
-            self.under(step, |walk| {
-                walk.add(path(&name, padding), doc, Type::Bytes(Format::Hex), false, None)
-            });
+            self.field(table, field, start + field.offset);
         }
     }
 
-    fn field(
-        &mut self,
-        parent: &str,
-        table: &'static Table,
-        field: &'static Field,
-        offset: Option<usize>,
-    ) {
+    fn padding(&mut self, table: &'static Table) {
+        let Field { name, doc, .. } = *Field::PADDING;
+        let step = Step { table, field: None, name };
+        self.under(step, |walk| walk.add(doc, Type::Bytes(Format::Hex), false, None));
+    }
+
+    fn field(&mut self, table: &'static Table, field: &'static Field, offset: usize) {
         let step = |name| Step { table, field: Some(field), name };
-        let position = offset
-            .filter(|_| !matches!(field.count, Count::Bytes(_)))
-            .map(|offset| (offset, field.bits));
-        let (name, is_list) = (path(parent, field.name), field.count.is_list());
+        let position = (!matches!(field.count, Count::Bytes(_))).then_some((offset, field.bits));
+        let is_list = field.count.is_list();
         self.under(step(field.name), |walk| match &field.kind {
-            Kind::Number(number) => {
-                walk.add(name, field.doc, Type::Number(number), is_list, position)
-            }
-            Kind::Bytes(format) => {
-                walk.add(name, field.doc, Type::Bytes(*format), is_list, position)
-            }
-            Kind::Struct(inner) => walk.layout(name, inner, field.doc, offset, is_list, false),
+            Kind::Number(number) => walk.add(field.doc, Type::Number(number), is_list, position),
+            Kind::Bytes(format) => walk.add(field.doc, Type::Bytes(*format), is_list, position),
+            Kind::Struct(inner) => walk.layout(inner, field.doc, offset, is_list),
         });
         if let Some(name) = field.bytes_name() {
             let doc = "All the field's bytes, when its readable form leaves some out.";
-            self.under(step(name), |walk| {
-                walk.add(path(parent, name), doc, Type::Bytes(Format::Hex), false, position)
-            });
+            self.under(step(name), |walk| walk.add(doc, Type::Bytes(Format::Hex), false, position));
         }
         let Some(choice) = field.choice else { return };
         for (held, is_list) in choice.candidates(self.registry, table) {
-            let name = path(parent, held.name);
             self.under(step(held.name), |walk| {
-                walk.layout(name, held, held.doc, offset, is_list, choice.holds_attributes())
+                walk.layout(held, held.doc, offset, is_list);
+                if choice.holds_attributes() {
+                    walk.padding(held);
+                }
             });
         }
     }
