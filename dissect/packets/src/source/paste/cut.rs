@@ -48,27 +48,21 @@ impl<'a> Rest<'a> {
         start: Option<Start>,
         starts_packet: impl Fn(&[u8]) -> bool,
     ) -> Option<usize> {
-        let seams = self
+        let mut seams = self
             .seams
             .iter()
             .map(|seam| (seam.at - self.taken, seam.after_blank && !self.is_double_spaced));
         if let Some(Start::Attribute(lone)) = start {
             let least = lone.layout().map_or(1, |table| table.min_len.max(1));
-            return seams
-                .filter(|&(at, after_blank)| after_blank && at >= least)
-                .map(|(at, _)| at)
-                .next();
+            return seams.find(|&(at, after_blank)| after_blank && at >= least).map(|(at, _)| at);
         }
         let (mad, stated_len) =
             start.and_then(|start| start.mad_extent(self.bytes)).unwrap_or((0, None));
         let full = match stated_len {
             Some(len) => vec![mad + len + ICRC_LEN + VCRC_LEN, mad + len + ICRC_LEN],
             None if matches!(start, Some(Start::Mad | Start::Umad)) => {
-                vec![
-                    mad + MadHeader::max_mad_len(
-                        MadView::lenient(self.bytes.get(mad..)?).base_version(),
-                    ),
-                ]
+                let version = MadView::lenient(self.bytes.get(mad..)?).base_version();
+                vec![mad + MadHeader::max_mad_len(version)]
             }
             None => Vec::new(),
         };

@@ -35,6 +35,9 @@ pub(super) struct Framer {
     /// The peer of the latest request, which a response with no address is taken to answer.
     asked: Option<Peer>,
     smpdump_request: Option<Mad>,
+    /// The line on which the current packet starts, and the heading of its dump.
+    line: u64,
+    heading: Heading,
 }
 
 impl Framer {
@@ -44,37 +47,36 @@ impl Framer {
 
     pub fn take(&mut self, dump: Result<Dump, Remark>) {
         let dump = match dump {
-            Ok(dump) if dump.heading.label == Some(Label::Excerpt) && self.forced.is_none() => {
-                return self.state(
-                    dump.line,
-                    "skipped bytes that the packets around them also have".into(),
-                );
-            }
             Ok(dump) => dump,
             Err(fault) => return self.events.push_back(Event::Fault(fault)),
         };
-        let known = self.forced.or(dump
-            .heading
-            .label
-            .map(|label| if label == Label::SendBuffer { Start::Umad } else { Start::Mad }));
+        (self.line, self.heading) = (dump.line, dump.heading);
+        let known = match (self.forced, dump.heading.label) {
+            (Some(_), _) | (_, None) => self.forced,
+            (_, Some(Label::SendBuffer)) => Some(Start::Umad),
+            (_, Some(Label::Mad | Label::SmpdumpRequest)) => Some(Start::Mad),
+            (_, Some(Label::Excerpt)) => {
+                return self.state("skipped bytes that the packets around them also have".into());
+            }
+        };
         let starts_packet = |bytes: &[u8]| match known {
             Some(start) => start.leads_to_mad(bytes),
             None => !Start::candidates(bytes).is_empty(),
         };
         let mut rest = Rest::new(&dump.bytes, dump.line, &dump.seams);
         while !rest.bytes.is_empty() {
-            let line = rest.line;
+            self.line = rest.line;
             let candidates =
                 known.map_or_else(|| Start::candidates(rest.bytes), |start| vec![start]);
             let bytes = rest.take(candidates.first().copied(), starts_packet);
             let result = match (&candidates[..], self.smpdump_request.take()) {
                 (_, Some(request)) if known.is_none() && bytes.len() == SMP_DATA_LEN => {
-                    self.smpdump_response(request, bytes, line, dump.heading)
+                    self.smpdump_response(request, bytes)
                 }
                 ([Start::Mad], _) if known.is_none() && could_be_smp_data(bytes) => Err(
                     "these 64 bytes could be the headers of an SMP or a lone attribute: give `--as mad`, or one such as `--as node_info`".into(),
                 ),
-                (&[start], _) => self.packet(start, bytes, line, dump.heading),
+                (&[start], _) => self.packet(start, bytes),
                 ([], _) if dump.is_incidental => Ok(()),
                 ([], _) => Err(format!(
                     "these {} bytes start with no header that is known: `--as` names one, or an attribute, as in `--as port_info`",
@@ -86,53 +88,44 @@ impl Framer {
                     second.name()
                 )),
             };
-            self.events.extend(result.err().map(|why| Event::Fault(Remark::new(line, why))));
+            self.events.extend(result.err().map(|why| Event::Fault(Remark::new(self.line, why))));
         }
     }
 
-    fn state(&mut self, line: u64, assumption: String) {
+    fn state(&mut self, assumption: String) {
         if self.stated.insert(assumption.clone()) {
-            self.events.push_back(Event::Note(Remark::new(line, assumption)));
+            self.events.push_back(Event::Note(Remark::new(self.line, assumption)));
         }
     }
 
-    fn packet(
-        &mut self,
-        start: Start,
-        bytes: &[u8],
-        line: u64,
-        heading: Heading,
-    ) -> Result<(), String> {
+    fn packet(&mut self, start: Start, bytes: &[u8]) -> Result<(), String> {
         match start {
             Start::Mad => {
-                self.state(line, format!("read as {start}, with made-up link headers"));
-                if heading.label == Some(Label::SmpdumpRequest) {
+                self.state(format!("read as {start}, with made-up link headers"));
+                if self.heading.label == Some(Label::SmpdumpRequest) {
                     self.smpdump_request = Mad::decode(bytes).ok();
                 }
-                self.mad(bytes, None, heading)
+                self.mad(bytes, None)
             }
             Start::Umad => {
                 let size = start::umad_size(bytes).unwrap_or(UmadHeaderSize::WithPKeyIndex);
                 let (header, mad) =
                     UmadHeader::decode(size, bytes).map_err(|error| error.to_string())?;
-                self.state(line, format!("read as {start}, with made-up link headers"));
-                self.mad(mad, Some(&header), heading)
+                self.state(format!("read as {start}, with made-up link headers"));
+                self.mad(mad, Some(&header))
             }
             Start::Attribute(lone) => {
                 let mad = around(lone, bytes)?;
                 let method = MadView::lenient(&mad).method();
-                self.state(
-                    line,
-                    format!("read as the {start} of a made-up {} {method}", lone.protocol),
-                );
-                self.mad(&mad, None, heading)
+                self.state(format!("read as the {start} of a made-up {} {method}", lone.protocol));
+                self.mad(&mad, None)
             }
             _ => {
-                let packet = start.packet(bytes, heading.time);
+                let packet = start.packet(bytes, self.heading.time);
                 let packet =
                     packet.ok_or_else(|| format!("{} bytes cannot be {start}", bytes.len()))?;
                 if self.forced.is_none() {
-                    self.state(line, format!("read as {start}"));
+                    self.state(format!("read as {start}"));
                 }
                 self.events.push_back(Event::Packet(packet));
                 Ok(())
@@ -140,28 +133,17 @@ impl Framer {
         }
     }
 
-    fn smpdump_response(
-        &mut self,
-        request: Mad,
-        data: &[u8],
-        line: u64,
-        heading: Heading,
-    ) -> Result<(), String> {
+    fn smpdump_response(&mut self, request: Mad, data: &[u8]) -> Result<(), String> {
         let response = request.response().with_data(data).and_then(|response| response.encode());
-        self.state(line, "read as the data of a made-up response to smpdump's request".into());
-        self.mad(&response.map_err(|error| error.to_string())?, None, heading)
+        self.state("read as the data of a made-up response to smpdump's request".into());
+        self.mad(&response.map_err(|error| error.to_string())?, None)
     }
 
-    fn mad(
-        &mut self,
-        mad: &[u8],
-        umad: Option<&UmadHeader>,
-        heading: Heading,
-    ) -> Result<(), String> {
-        let envelope = self.envelope(mad, umad, heading);
+    fn mad(&mut self, mad: &[u8], umad: Option<&UmadHeader>) -> Result<(), String> {
+        let envelope = self.envelope(mad, umad);
         let mut buffer = Vec::new();
         let mut add = |mad: &[u8]| {
-            let frame = build::frame(&envelope, heading.time, mad, &mut buffer)?;
+            let frame = build::frame(&envelope, self.heading.time, mad, &mut buffer)?;
             self.events.push_back(Event::Packet(frame.into()));
             Ok(())
         };
@@ -175,12 +157,12 @@ impl Framer {
         result.map_err(|error| error.to_string())
     }
 
-    fn envelope(&mut self, mad: &[u8], umad: Option<&UmadHeader>, heading: Heading) -> Envelope {
+    fn envelope(&mut self, mad: &[u8], umad: Option<&UmadHeader>) -> Envelope {
         let view = MadView::lenient(mad);
         let peer = match (umad, self.asked) {
             // Only `read` fills in the length. A status marks a send that the kernel gives back.
             (Some(header), _) => {
-                let is_sent = heading.label == Some(Label::SendBuffer)
+                let is_sent = self.heading.label == Some(Label::SendBuffer)
                     || header.length == 0
                     || header.status != 0;
                 Peer { lid: header.lid.0, is_sender: !is_sent }
@@ -188,9 +170,10 @@ impl Framer {
             (None, Some(asked)) if view.is_response() => {
                 Peer { is_sender: !asked.is_sender, ..asked }
             }
-            (None, _) => {
-                Peer { lid: heading.dlid.unwrap_or(UNKNOWN_LID), is_sender: view.is_response() }
-            }
+            (None, _) => Peer {
+                lid: self.heading.dlid.unwrap_or(UNKNOWN_LID),
+                is_sender: view.is_response(),
+            },
         };
         if !view.is_response() {
             self.asked = Some(peer);
@@ -213,11 +196,8 @@ fn could_be_smp_data(bytes: &[u8]) -> bool {
 /// A MAD that carries the attribute. If that is cut short then so is the MAD, and no field is made up.
 fn around(lone: LoneAttribute, data: &[u8]) -> Result<Vec<u8>, String> {
     let LoneAttribute { protocol, definition, is_response } = lone;
-    let method = names::only_method(protocol).unwrap_or(if is_response {
-        Method::GetResp
-    } else {
-        Method::Get
-    });
+    let usual = if is_response { Method::GetResp } else { Method::Get };
+    let method = names::only_method(protocol).unwrap_or(usual);
     let len = lone.layout().map_or(0, |table| table.len);
     let mut mad = Mad::new(protocol, method, definition.id);
     let stride = len.next_multiple_of(8);
