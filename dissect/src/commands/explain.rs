@@ -2,6 +2,7 @@
 
 use crate::SCHEMA;
 use crate::console::{self, Outcome, Usage};
+use anyhow::bail;
 use mad_codec::Protocol;
 use mad_codec::layout::{Meaning, Number};
 use mad_dissect::fields::explain::{Context, Reading};
@@ -65,15 +66,10 @@ pub struct Args {
 pub fn run(args: Args) -> Outcome {
     let (field, context) = question(&args)?;
     let Type::Number(number) = Selector::new(&SCHEMA, field)?.ty else {
-        return Err(
-            Usage::new(format!("`{field}` is not a number; `maddump decode` reads bytes")).into()
-        );
+        bail!(Usage::new(format!("`{field}` is not a number; `maddump decode` reads bytes")));
     };
     if context.attribute.is_none() && [MODIFIER, COMPONENT_MASK].contains(&field) {
-        return Err(Usage::new(format!(
-            "`{field}` depends on the attribute; name it with --attribute"
-        ))
-        .into());
+        bail!(Usage::new(format!("`{field}` depends on the attribute; name it with --attribute")));
     }
     let mut value = parse(number, &args.value, &context)?;
     // `sa.status 3` is the class's own code, which lies in the high byte.
@@ -103,9 +99,7 @@ pub fn run(args: Args) -> Outcome {
     if let Some(expected) = &args.expected {
         if !matches!(number.meaning, Meaning::Flags(_) | Meaning::Components | Meaning::InScope(_))
         {
-            return Err(
-                Usage::new(format!("--expected compares masks, and `{field}` is not one")).into()
-            );
+            bail!(Usage::new(format!("--expected compares masks, and `{field}` is not one")));
         }
         let expected = parse(number, expected, &context)?;
         for (label, bits) in [("missing", expected & !value), ("extra", value & !expected)]
@@ -161,21 +155,17 @@ fn protocol(name: &str) -> Result<Protocol, Usage> {
 }
 
 fn parse(number: &Number, text: &str, context: &Context) -> Result<u64, Usage> {
-    let attribute = || {
-        context
-            .protocols
-            .iter()
-            .find_map(|protocol| context.registry.attribute_named(*protocol, text))
+    let error = match number.parse(text.trim_start_matches('-')) {
+        Ok(value) => return Ok(value),
+        Err(error) => error,
     };
-    number.parse(text.trim_start_matches('-')).or_else(|error| {
-        match (number.meaning, attribute()) {
-            (Meaning::Attribute, Some(attribute)) => Ok(attribute.id.into()),
-            _ if u64::from_str_radix(text, 16).is_ok() && text.parse::<u64>().is_err() => {
-                Err(Usage::new(format!("`{text}`: {error}; hex needs 0x before it")))
-            }
-            _ => Err(Usage::new(format!("`{text}`: {error}"))),
-        }
-    })
+    let named = context.protocols.iter().find_map(|&it| context.registry.attribute_named(it, text));
+    if let (Meaning::Attribute, Some(attribute)) = (number.meaning, named) {
+        return Ok(attribute.id.into());
+    }
+    let is_bare_hex = u64::from_str_radix(text, 16).is_ok() && text.parse::<u64>().is_err();
+    let hint = if is_bare_hex { "; hex needs 0x before it" } else { "" };
+    Err(Usage::new(format!("`{text}`: {error}{hint}")))
 }
 
 fn push_readings(readings: &[Reading], out: &mut String) {

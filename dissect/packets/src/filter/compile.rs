@@ -77,14 +77,9 @@ fn predicate<'a>(schema: &Schema, clause: Clause<'a>) -> Result<Logic<Predicate>
             (false, Condition::Matches(Pattern::new(value, is_text, is_tshark)?))
         }
         Relation::Contains(_) | Relation::Matches(_) => {
-            return Err(Mistake::new(
-                at,
-                format!(
-                    "this needs text or bytes, and `{}` is of type {}",
-                    clause.operand.field,
-                    ty.name()
-                ),
-            ));
+            let (field, kind) = (clause.operand.field, ty.name());
+            let why = format!("this needs text or bytes, and `{field}` is of type {kind}");
+            return Err(Mistake::new(at, why));
         }
     };
     Ok(Logic::Test(Predicate { operand, every, condition }))

@@ -66,10 +66,7 @@ impl<'a> Literal<'a> {
             Type::Bytes(Format::Hex | Format::Key) | Type::Mac => hex_bytes(&text)
                 .map(Constant::Bytes)
                 .ok_or_else(|| self.mistake("expected bytes in hex, such as 6d:61:64")),
-            Type::Ip | Type::Bytes(Format::Ip) => {
-                self.address(ty, &text).map(|(bytes, _)| Constant::Bytes(bytes.into()))
-            }
-            Type::Bytes(Format::Gid) => {
+            Type::Ip | Type::Bytes(Format::Ip | Format::Gid) => {
                 self.address(ty, &text).map(|(bytes, _)| Constant::Bytes(bytes.into()))
             }
             Type::Bytes(format) => {
@@ -101,22 +98,18 @@ impl<'a> Literal<'a> {
         let text = without_octal(&text).ok_or_else(|| {
             self.mistake("a number that starts with 0 is octal, as in tshark, and this is not")
         })?;
-        let truth = ["false", "true"]
-            .iter()
-            .position(|word| number.bits == 1 && text.eq_ignore_ascii_case(word));
-        truth.map(|truth| Ok(truth as u64)).unwrap_or_else(|| number.parse(&text)).map_err(
-            |error| match number.meaning {
-                Meaning::Names(names) | Meaning::Flags(names)
-                    if !text.starts_with(|first: char| first.is_ascii_digit()) =>
-                {
-                    self.mistake(format!(
-                        "{error}{}",
-                        suggestion(&text, names.iter().map(|name| name.ident))
-                    ))
-                }
-                _ => self.mistake(error),
-            },
-        )
+        let truth = ["false", "true"].iter().position(|word| text.eq_ignore_ascii_case(word));
+        if let Some(truth) = truth.filter(|_| number.bits == 1) {
+            return Ok(truth as u64);
+        }
+        let is_name = !text.starts_with(|first: char| first.is_ascii_digit());
+        number.parse(&text).map_err(|error| match number.meaning {
+            Meaning::Names(names) | Meaning::Flags(names) if is_name => {
+                let hint = suggestion(&text, names.iter().map(|name| name.ident));
+                self.mistake(format!("{error}{hint}"))
+            }
+            _ => self.mistake(error),
+        })
     }
 
     /// The 16 bytes that a field of this type has for an address, and the address's width in bits.
@@ -206,17 +199,11 @@ fn nanoseconds(text: &str) -> Option<i128> {
     let (number, places) =
         units.iter().find_map(|&(unit, places)| Some((text.strip_suffix(unit)?, places)))?;
     let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
-    match format!("{whole}{fraction:0<places$.places$}").parse() {
-        Ok(nanos)
-            if number.contains(|digit: char| digit.is_ascii_digit())
-                && fraction.bytes().all(|digit| digit.is_ascii_digit()) =>
-        {
-            Some(nanos)
-        }
-        _ => number
-            .parse::<f64>()
-            .ok()
-            .filter(|number| number.is_finite())
-            .map(|number| (number * 10f64.powi(places as i32)).round() as i128),
+    let is_decimal = number.contains(|digit: char| digit.is_ascii_digit())
+        && fraction.bytes().all(|digit| digit.is_ascii_digit());
+    if is_decimal && let Ok(nanos) = format!("{whole}{fraction:0<places$.places$}").parse() {
+        return Some(nanos);
     }
+    let real = number.parse::<f64>().ok().filter(|real| real.is_finite())?;
+    Some((real * 10f64.powi(places as i32)).round() as i128)
 }

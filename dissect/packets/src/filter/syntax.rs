@@ -9,7 +9,7 @@ use nom::bytes::complete::{tag, tag_no_case, take_until, take_while1};
 use nom::character::complete::{alphanumeric1, anychar, char, multispace0, none_of, satisfy};
 use nom::combinator::{consumed, cut, eof, not, opt, recognize, value};
 use nom::error::{ContextError, ErrorKind, ParseError, context};
-use nom::multi::{many0, many0_count, separated_list1};
+use nom::multi::{many0_count, many1_count, separated_list1};
 use nom::sequence::{delimited, preceded, separated_pair, terminated};
 use nom::{Finish, Parser};
 
@@ -130,15 +130,11 @@ fn operator<'a>(
 fn chain<'a>(
     input: &'a str,
     (symbol, name): (&'static str, &'static str),
-    part: impl Fn(&'a str) -> Parsed<'a, Expression<'a>> + Copy,
+    part: impl Fn(&'a str) -> Parsed<'a, Expression<'a>>,
     join: fn(Vec<Expression<'a>>) -> Expression<'a>,
 ) -> Parsed<'a, Expression<'a>> {
-    let (rest, (first, others)) =
-        (part, many0(preceded(operator(symbol, name), cut(part)))).parse(input)?;
-    Ok((
-        rest,
-        if others.is_empty() { first } else { join([first].into_iter().chain(others).collect()) },
-    ))
+    let (rest, mut parts) = separated_list1(operator(symbol, name), cut(part)).parse(input)?;
+    Ok((rest, if parts.len() == 1 { parts.remove(0) } else { join(parts) }))
 }
 
 fn disjunction(input: &str, depth: usize) -> Parsed<'_, Expression<'_>> {
@@ -255,24 +251,15 @@ fn set(input: &str) -> Parsed<'_, Vec<(Literal<'_>, Option<Literal<'_>>)>> {
 
 /// In a set, a comma or `..` ends a bare value. Elsewhere a route has commas in it.
 fn literal(input: &str, in_set: bool) -> Parsed<'_, Literal<'_>> {
-    let unclosed = |quote| expect("the string has no closing quote", char(quote));
-    let raw = recognize((
-        tag("r\""),
-        expect("the string has no closing quote", take_until("\"")),
-        char('"'),
-    ));
-    let quoted = recognize((
-        char('"'),
-        many0_count(alt((preceded(char('\\'), anychar), none_of("\"\\")))),
-        unclosed('"'),
-    ));
+    const UNCLOSED: &str = "the string has no closing quote";
+    let raw = recognize((tag("r\""), expect(UNCLOSED, take_until("\"")), char('"')));
+    let inside = many0_count(alt((preceded(char('\\'), anychar), none_of("\"\\"))));
+    let quoted = recognize((char('"'), inside, expect(UNCLOSED, char('"'))));
     let ends_value = |character: char| {
         character.is_whitespace()
             || "()&|^!=<>{}\"~".contains(character)
             || (in_set && character == ',')
     };
     let character = preceded(not(tag("..")), satisfy(|character| !ends_value(character)));
-    token(alt((raw, quoted, recognize(nom::multi::many1_count(character)))))
-        .map(Literal)
-        .parse(input)
+    token(alt((raw, quoted, recognize(many1_count(character))))).map(Literal).parse(input)
 }

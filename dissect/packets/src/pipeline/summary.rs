@@ -27,7 +27,22 @@ impl Summary {
 
     /// If no frame was a MAD, words that say so, and what the frames held instead.
     pub fn without_mads(&self) -> Option<String> {
-        self.census.without_mads()
+        const MAX_NAMED_KINDS: usize = 5;
+        let Census { frames, has_mads, ref kinds } = self.census;
+        if has_mads {
+            return None;
+        }
+        if frames == 0 {
+            return Some("no MADs: the capture has no frames".into());
+        }
+        let mut kinds = kinds.clone();
+        kinds.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
+        kinds.truncate(MAX_NAMED_KINDS);
+        let others = frames - kinds.iter().map(|(_, count)| count).sum::<u64>();
+        let kinds = kinds.iter().map(|(kind, count)| format!("{kind} ({count})"));
+        let kinds: Vec<_> =
+            kinds.chain((others > 0).then(|| format!("other ({others})"))).collect();
+        Some(format!("no MADs; its frames hold {}, which `maddump --all` lists", kinds.join(", ")))
     }
 
     /// The damage, as an error.
@@ -46,7 +61,6 @@ pub(super) struct Census {
 
 impl Census {
     const MAX_COUNTED_KINDS: usize = 32;
-    const MAX_NAMED_KINDS: usize = 5;
 
     #[inline]
     pub fn count(&mut self, content: Content) {
@@ -60,23 +74,5 @@ impl Census {
             None if self.kinds.len() < Self::MAX_COUNTED_KINDS => self.kinds.push((content, 1)),
             None => {}
         }
-    }
-
-    /// If there were frames but no MADs, or no frames at all, says so.
-    pub fn without_mads(&self) -> Option<String> {
-        if self.has_mads {
-            return None;
-        }
-        if self.frames == 0 {
-            return Some("no MADs: the capture has no frames".into());
-        }
-        let mut kinds = self.kinds.clone();
-        kinds.sort_by_key(|&(_, count)| std::cmp::Reverse(count));
-        kinds.truncate(Self::MAX_NAMED_KINDS);
-        let others = self.frames - kinds.iter().map(|(_, count)| count).sum::<u64>();
-        let kinds = kinds.iter().map(|(kind, count)| format!("{kind} ({count})"));
-        let kinds: Vec<_> =
-            kinds.chain((others > 0).then(|| format!("other ({others})"))).collect();
-        Some(format!("no MADs; its frames hold {}, which `maddump --all` lists", kinds.join(", ")))
     }
 }

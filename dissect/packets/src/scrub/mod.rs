@@ -93,7 +93,7 @@ impl Scrubber {
     pub fn finish(mut self, write: impl FnMut(&Frame) -> io::Result<()>) -> io::Result<Totals> {
         self.segments.stop_waiting();
         self.write_ready(write)?;
-        Ok(Totals { emptied: self.segments.emptied(), ..self.totals })
+        Ok(Totals { emptied: self.segments.emptied, ..self.totals })
     }
 
     fn write_ready(&mut self, mut write: impl FnMut(&Frame) -> io::Result<()>) -> io::Result<()> {

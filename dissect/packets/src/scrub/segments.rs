@@ -51,7 +51,7 @@ pub(super) struct Segments {
     unsettled: HashMap<TransferId, Vec<Segment>>,
     /// Scrubbed data, by a digest of the original segment.
     remembered: LruCache<u64, Vec<u8>, RandomState>,
-    emptied: u64,
+    pub emptied: u64,
 }
 
 impl Segments {
@@ -67,10 +67,6 @@ impl Segments {
             remembered: LruCache::with_hasher(MAX_REMEMBERED, RandomState::default()),
             emptied: 0,
         }
-    }
-
-    pub fn emptied(&self) -> u64 {
-        self.emptied
     }
 
     /// Queues the `packet` that was made of `frame`.
