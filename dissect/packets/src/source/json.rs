@@ -10,6 +10,7 @@ mod mad;
 mod network;
 mod node;
 mod objects;
+mod transfers;
 mod value;
 
 use std::collections::{HashSet, VecDeque};
@@ -57,8 +58,10 @@ pub fn read(registry: &'static Registry, input: impl Read) -> impl Iterator<Item
 struct Encoder {
     roles: Roles,
     events: VecDeque<Event>,
-    tids: mad::Tids,
+    /// For MADs that give no TID: each request has the next one, which a response repeats.
+    last_request_tid: u64,
     framer: frame::Framer,
+    transfers: transfers::Transfers,
     /// Each warning is given once. The field tables bound how many there are.
     warned: HashSet<String>,
     objects: u64,
@@ -73,9 +76,11 @@ impl Encoder {
             self.without_mad += 1;
             return Ok(());
         }
-        let built = mad::build(&layers, &mut self.tids)?;
-        let packets = self.framer.packets(&layers, built.packets()?)?;
-        let warnings = built.warnings.iter().map(Problem::to_string);
+        let (mads, mut warnings) = mad::build(&layers, &mut self.last_request_tid)?;
+        let packets = self.framer.packets(&layers, mads)?;
+        warnings.extend(self.transfers.check(&layers, &packets)?);
+        warnings.extend(packets.iter().find_map(frame::erf_overflow));
+        let warnings = warnings.iter().map(Problem::to_string);
         let warnings = warnings.filter(|warning| self.warned.insert(warning.clone()));
         self.events.extend(warnings.map(|warning| Event::Note(Remark::new(line, warning))));
         self.events.extend(packets.into_iter().map(Event::Packet));
@@ -106,6 +111,11 @@ struct Problem {
 impl Problem {
     fn new(text: impl ToString) -> Self {
         Self { path: String::new(), text: text.to_string() }
+    }
+
+    /// A problem with one field of a layer.
+    fn with(layer: &str, field: &str, text: impl ToString) -> Self {
+        Self::new(text).under(field).under(layer)
     }
 
     /// The same problem, seen from the object in which it has this key.

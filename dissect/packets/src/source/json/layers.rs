@@ -12,7 +12,7 @@ use crate::source::names;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
-    /// Worked out from the rest, and so ignored.
+    /// Worked out from the rest, and so not written.
     Derived,
     /// The time, or a header outside the MAD.
     Frame,
@@ -54,6 +54,8 @@ pub(super) struct Layers<'a> {
     objects: Vec<(&'a str, Role, Object<'a>)>,
     /// An object, or a list of records or blocks.
     pub attribute: Option<(&'a str, &'a Node<'a>)>,
+    /// The same beside a segment's own bytes, where it is that of the whole transfer.
+    pub reassembled: Option<(&'a str, &'a Node<'a>)>,
 }
 
 impl<'a> Layers<'a> {
@@ -64,33 +66,34 @@ impl<'a> Layers<'a> {
                 "a packet cannot have more than {MAX_LAYERS} layers"
             )));
         }
-        packet.check_keys(|name| {
-            let unknown = || {
-                format!("no such layer{}", names::suggestion(name, roles.by_name.keys().copied()))
-            };
-            roles.of(name).is_none().then(unknown)
-        })?;
-        let mut layers = Self { registry: roles.registry, objects: Vec::new(), attribute: None };
+        let hint = |name: &str| names::suggestion(name, roles.by_name.keys().copied());
+        let unknown = |name: &str| format!("no such layer{}", hint(name));
+        packet.check_keys(|name| roles.of(name).is_none().then(|| unknown(name)))?;
+        let mut layers = Self {
+            registry: roles.registry,
+            objects: Vec::new(),
+            attribute: None,
+            reassembled: None,
+        };
         // jq's `{mad, smp}` gives null for a layer that a packet lacks.
         for (name, node) in packet.iter().filter(|(_, node)| !matches!(node, Node::Null)) {
-            match (roles.of(name), layers.attribute) {
-                (Some(Role::Derived) | None, _) => {}
-                (Some(Role::Attribute), None) => layers.attribute = Some((name, node)),
-                (Some(Role::Attribute), Some((first, _))) => {
-                    return Err(Problem::new(format!(
-                        "a MAD has one attribute, and this has {first}"
-                    ))
-                    .under(name));
+            let Some(role) = roles.of(name) else { continue };
+            match role {
+                Role::Attribute => {
+                    if let Some((first, _)) = layers.attribute.replace((name, node)) {
+                        let why = format!("a MAD has one attribute, and this has {first}");
+                        return Err(Problem::new(why).under(name));
+                    }
                 }
-                (Some(role), _) => {
+                Role::Derived if !matches!(node, Node::Object(_)) => {}
+                _ => {
                     let object = node.object().map_err(|problem| problem.under(name))?;
                     layers.objects.push((name, role, object));
                 }
             }
         }
-        // Beside a segment's own bytes, the records are those of the whole transfer.
         if layers.get("rmpp").has("data") {
-            layers.attribute = None;
+            layers.reassembled = layers.attribute.take();
         }
         Ok(layers)
     }
@@ -110,16 +113,16 @@ impl<'a> Layers<'a> {
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.objects.iter().any(|&(own, ..)| own == name)
+        self.find(name).is_some()
     }
 
     /// A layer that is left out has no fields.
     pub fn get(&self, name: &str) -> Object<'a> {
-        self.objects
-            .iter()
-            .find(|&&(own, ..)| own == name)
-            .map(|&(.., object)| object)
-            .unwrap_or_default()
+        self.find(name).unwrap_or_default()
+    }
+
+    fn find(&self, name: &str) -> Option<Object<'a>> {
+        self.objects.iter().find(|&&(own, ..)| own == name).map(|&(.., object)| object)
     }
 
     /// Reads one field of a layer, if it is there.
