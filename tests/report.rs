@@ -3,7 +3,6 @@
 use crate::support::{command, corpus, for_each_frame, maddump, maddump_with_input, run};
 use crate::transactions::{Capture, cm, get_counters};
 use mad_codec::ib::cm::{CmDreq, CmRep, CmReq};
-use mad_codec::ib::pm::PortCounters;
 use mad_codec::ib::smp::{NodeDescription, PortInfo, SwitchInfo};
 use mad_codec::{Attribute, Layout, Lid, Mad, MadView, Method, Protocol, Status};
 use mad_dissect::link;
@@ -239,33 +238,6 @@ fn a_transfer_with_a_hole_is_unfinished_but_one_that_the_capture_cuts_is_not() {
 }
 
 #[test]
-fn a_counter_that_rose_is_a_finding_and_one_that_is_only_high_is_not() {
-    let mut capture = Capture::new();
-    for (tid, (port_select, symbol_error_counter)) in
-        (0..).zip([(1, 5), (2, 90), (1, 17), (2, 90), (2, 0)])
-    {
-        let counters = PortCounters {
-            port_select,
-            symbol_error_counter,
-            port_xmit_data: tid as u32,
-            ..PortCounters::default()
-        };
-        capture.send(1, 2, &get_counters(tid));
-        capture.send(2, 1, &get_counters(tid).response().with_body(&counters).unwrap());
-    }
-    let report = report_on(&mut capture);
-    assert_eq!(
-        each(&report["findings"], "title"),
-        json!(["the error counter symbol_error_counter rose on 1 port"])
-    );
-    let place = &report["findings"][0]["targets"][0];
-    assert_eq!(
-        (&place["port"], &place["frames"], &place["note"]),
-        (&json!(1), &json!([6]), &json!("5 → 17"))
-    );
-}
-
-#[test]
 fn a_refused_set_shows_what_it_tried_to_change() {
     let mut current = None;
     for_each_frame(&corpus("opensm/sweep.pcap"), |frame| {
@@ -416,6 +388,6 @@ fn a_browser_finds_the_findings_the_fabric_and_both_charts() {
     }
     chromium.arg(format!("--user-data-dir={}", folder.path().join("profile").display())).arg(&path);
     let dom = run(&mut chromium, &[]).ok();
-    assert_eq!(["<article", "<svg", "<script"].map(|tag| dom.matches(tag).count()), [4, 3, 0]);
+    assert_eq!(["<article", "<svg", "<script"].map(|tag| dom.matches(tag).count()), [2, 3, 0]);
     assert_eq!(dom.matches("<rect class=\"unanswered\"").count(), 2);
 }

@@ -115,6 +115,10 @@ impl Replay {
         if let count @ 1.. = self.fabric.left_out() {
             self.note(&format!("left out {} past the model's limits", words::count(count, "item")));
         }
+        if let count @ 1.. = self.fabric.unjudged_sweeps() {
+            let sweeps = words::count(count, "sweep");
+            self.note(&format!("{sweeps} came too fast for reach to be judged, so outages may have been more and shorter"));
+        }
         self.damage.map_or(Ok(ExitCode::SUCCESS), |damage| Err(damage.into()))
     }
 

@@ -112,3 +112,12 @@ fn encode_has_a_time_only_where_it_is_given_one() {
     let times = run("- -T fields -e frame.time_epoch", written("encode", json));
     assert_eq!(times, "\n5.500000000\n\n");
 }
+
+#[test]
+fn the_report_on_a_paste_has_no_times() {
+    let saved = written("decode", bare_paste());
+    let text = run("report -", &saved);
+    assert!(!text.contains("0ns") && !text.contains("Where the time went"), "{text}");
+    let report = &objects(&run("report -T json -", &saved))[0];
+    assert_eq!((&report["duration"], &report["statistics"]["max"]), (&Value::Null, &Value::Null));
+}

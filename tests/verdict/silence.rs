@@ -2,8 +2,9 @@
 
 use mad_codec::Mad;
 use mad_codec::ib::smp::{NodeDescription, NodeInfo, SwitchInfo};
-use mad_dissect::Frame;
+use mad_dissect::mark::{Mark, Timeout};
 use mad_dissect::output::Writer;
+use mad_dissect::{Frame, Timestamp};
 
 use super::Report;
 use crate::fabric::script::{SECOND, Script, text};
@@ -41,6 +42,24 @@ fn a_request_that_many_overtook_is_lost_however_near_the_end() {
     };
     assert_eq!(after(20).targets("unanswered"), ["beta"]);
     after(3).assert_healthy();
+}
+
+#[test]
+fn a_recording_says_which_requests_timed_out_and_whether_it_is_whole() {
+    let mut script = Script::small();
+    let last = script.ask("0,1,2", Mad::get::<NodeDescription>());
+    let timeout = |mad: &Mad| Mark::Timeout(Timeout::new(1, &mad.encode().unwrap()).unwrap());
+    let with = |mark: Mark, later| {
+        let (mut writer, mut buffer) = (Writer::new(script.capture()), Vec::new());
+        writer.write(&mark.frame(Timestamp(script.time + later), &mut buffer)).unwrap();
+        Report::of(writer.finish().unwrap())
+    };
+    assert_eq!(with(timeout(&last), 1).targets("unanswered"), ["beta"]);
+    with(timeout(&last.clone().with_tid(999)), 1).assert_healthy();
+
+    assert_eq!(with(Mark::End { dropped: 0 }, 2 * SECOND).targets("unanswered"), ["beta"]);
+    with(Mark::End { dropped: 0 }, 1).assert_healthy();
+    assert_undecided(&with(Mark::End { dropped: 1 }, 2 * SECOND), "damaged_file");
 }
 
 #[test]

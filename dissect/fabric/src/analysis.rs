@@ -3,6 +3,7 @@
 mod outputs;
 
 use mad_dissect::fields::Selector;
+use mad_dissect::track::Sequencer;
 use mad_dissect::track::reassembly::Failure;
 use mad_dissect::{Packet, source};
 
@@ -35,6 +36,7 @@ pub struct Analysis {
 
 /// The half that follows requests.
 struct Traffic {
+    sequencer: Sequencer,
     requests: Requests,
     listeners: Listeners,
 }
@@ -66,7 +68,11 @@ impl Analysis {
         let requests = Requests::new(by.map(|field| Grouping::new(field, show_keys)));
         Self {
             fabric: if is_filtered { fabric.filtered() } else { fabric },
-            traffic: Traffic { requests, listeners: Listeners::default() },
+            traffic: Traffic {
+                sequencer: Sequencer::default(),
+                requests,
+                listeners: Listeners::default(),
+            },
             show_keys,
         }
     }
@@ -80,7 +86,8 @@ impl Analysis {
     /// Ends the capture.
     pub fn conclude(self, transfers: &[Failure], damage: Option<&source::Error>) -> Diagnosis {
         let Self { mut fabric, traffic, show_keys } = self;
-        let Traffic { mut requests, mut listeners } = traffic;
+        let Traffic { mut sequencer, mut requests, mut listeners } = traffic;
+        sequencer.finish(|packet| listeners.packet(packet, &mut requests));
         fabric.finish();
         requests.finish(&mut |ending| listeners.ending(ending));
         let Listeners { mut statistics, managers, counters, checks } = listeners;
@@ -109,28 +116,31 @@ impl Analysis {
             requests.parties.overflowed(),
             statistics.operations.overflowed(),
         ];
-        Diagnosis {
-            verdict: conclusions.verdict(nothing_to_judge),
-            left_out: left_out.iter().sum(),
-            fabric,
-            requests,
-            statistics,
+        let mut verdict = conclusions.verdict(nothing_to_judge);
+        if !statistics.has_dates {
+            verdict.findings.iter_mut().for_each(|finding| finding.time = None);
         }
+        Diagnosis { verdict, left_out: left_out.iter().sum(), fabric, requests, statistics }
     }
 }
 
 impl Traffic {
     #[inline]
     fn observe(&mut self, packet: &Packet) {
-        let Self { requests, listeners } = self;
-        listeners.statistics.packet(packet);
-        listeners.managers.packet(packet);
-        listeners.checks.packet(packet);
-        requests.observe(packet, &mut |ending| listeners.ending(ending));
+        let Self { sequencer, requests, listeners } = self;
+        sequencer.feed(packet, |packet| listeners.packet(packet, requests));
     }
 }
 
 impl Listeners {
+    #[inline]
+    fn packet(&mut self, packet: &Packet, requests: &mut Requests) {
+        self.statistics.packet(packet);
+        self.managers.packet(packet);
+        self.checks.packet(packet);
+        requests.observe(packet, &mut |ending| self.ending(ending));
+    }
+
     #[inline]
     fn ending(&mut self, ending: &Ending) {
         self.statistics.ending(ending);

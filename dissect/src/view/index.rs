@@ -118,8 +118,7 @@ impl Indexer {
             notes.extend(summary.without_mads().filter(|_| !pipeline.all_frames));
         }
         self.send(Update::Notes(notes))?;
-        let damage = summary.damage.as_ref().map(ToString::to_string);
-        let diagnosis = analysis.conclude(&transfers, damage.as_deref());
+        let diagnosis = analysis.conclude(&transfers, summary.damage.as_ref());
         self.send(Update::Findings(Findings::new(diagnosis.verdict.findings)))?;
         Ok(summary.intact()?)
     }

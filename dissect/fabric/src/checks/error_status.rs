@@ -16,6 +16,7 @@ use super::support::cases::Case;
 use super::*;
 use crate::model::Keys;
 use crate::model::delivery::PathQuery;
+use crate::model::managers::is_for_manager;
 use crate::model::rows::Id;
 use joins::{Groups, Join};
 
@@ -182,7 +183,9 @@ fn cause(case: &Case<Refusal, Exchange>, context: &Context) -> Option<usize> {
             let port = fabric.topology().port(case.key.target?.node(fabric, frame)?, number)?;
             context.causes.of(Effect::PortTrouble(port), frame)
         }
-        _ if refusal.status.is_busy() && operation.protocol.has_records() => {
+        _ if is_for_manager(operation)
+            && (refusal.status.is_busy() || is_unsupported(refusal.status)) =>
+        {
             context.causes.of(Effect::ManagerSilent, frame)
         }
         (_, Some(join)) => context.cause_at(join.port(fabric)?, frame),

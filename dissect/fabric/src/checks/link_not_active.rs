@@ -24,6 +24,8 @@ impl Check for LinkNotActive {
     fn conclude(self, context: &Context) -> Vec<Finding> {
         let (fabric, topology) = (context.fabric, context.fabric.topology());
         let (mut groups, mut rising) = (LinkedHashMap::<_, Vec<_>>::new(), Frames::default());
+        let rising_from =
+            if is_manager_starting(context) { Some(0) } else { fabric.unfinished_since() };
         for (ends, state) in topology.inactive_links() {
             let stuck = ends.iter().filter(|&&end| topology[end].inactive_state().is_some());
             let since = stuck.map(|&end| topology[end].changed).min();
@@ -31,7 +33,7 @@ impl Check for LinkNotActive {
             let frames = [since.frame, fabric.last_moment().frame];
             let cause_at = |end| frames.map(|at| context.causes.of(Effect::PortTrouble(end), at));
             let cause = ends.into_iter().flat_map(cause_at).flatten().next();
-            if cause.is_none() && fabric.unfinished_since().is_some_and(|it| since.frame >= it) {
+            if cause.is_none() && rising_from.is_some_and(|start| since.frame >= start) {
                 rising.add(since);
             } else {
                 groups.entry((cause, state)).or_insert_with(Vec::new).push((ends, since));
@@ -42,6 +44,15 @@ impl Check for LinkNotActive {
             .map(|((cause, state), links)| stuck(&links, state, context).caused_by(cause));
         stuck.chain(still_rising(rising)).collect()
     }
+}
+
+/// Whether the capture ends between a manager's first discovery and its Sets. That discovery differs
+/// from ibnetdiscover's by the P_Key tables.
+fn is_manager_starting(context: &Context) -> bool {
+    let (topology, managers) = (context.fabric.topology(), context.managers);
+    managers.were_partitions_read
+        && managers.all.iter().all(|manager| manager.terms.is_empty())
+        && topology.links().all(|ends| topology.inactive_state(ends) == Some(PortState::Initialize))
 }
 
 fn stuck(links: &[([PortId; 2], Moment)], state: PortState, context: &Context) -> Finding {

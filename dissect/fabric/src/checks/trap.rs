@@ -72,7 +72,7 @@ impl Check for Trap {
         };
         self.events.findings_by(classify, |(event, cause, came_up), group| {
             let (severity, event) = match event.number.map(|it| (it, TrapNumber::from(it))) {
-                None => (Warning, "an event of the vendor's".into()),
+                None => (Warning, "a vendor's event, or one whose number was cut off".into()),
                 Some((number, trap))
                     if !event.is_subnets || matches!(trap, TrapNumber::Other(_)) =>
                 {

@@ -52,7 +52,7 @@ pub struct Report {
     filter: Option<String>,
     frames: u64,
     mads: u64,
-    duration: Nanos,
+    duration: Option<Nanos>,
     #[serde(skip)]
     start: Option<String>,
     healthy: bool,
@@ -118,9 +118,9 @@ impl Report {
         Self {
             frames: counts.frames,
             mads: counts.mads,
-            duration: Nanos(diagnosis.requests.clock.elapsed()),
+            duration: counts.has_times.then_some(Nanos(diagnosis.requests.clock.elapsed())),
             healthy: diagnosis.verdict.is_healthy,
-            start: start.filter(|_| is_recorded(options.start)),
+            start: start.filter(|_| counts.has_dates && is_recorded(options.start)),
             findings: Findings::new(findings, &options),
             unanswered: unanswered.collect(),
             unanswered_left_out: counts.unanswered.left_out,
@@ -154,12 +154,12 @@ impl Report {
         };
         let filter = self.filter.as_ref().map(|filter| format!(", narrowed to {filter}"));
         let start = self.start.as_ref().map(|start| format!(" from {start}")).unwrap_or_default();
-        format!(
-            "{}{among} in {}{start}{}",
-            count(self.mads, "MAD"),
-            self.duration,
-            filter.unwrap_or_default()
-        )
+        let duration = self.duration.map(|it| format!(" in {it}")).unwrap_or_default();
+        format!("{}{among}{duration}{start}{}", count(self.mads, "MAD"), filter.unwrap_or_default())
+    }
+
+    fn has_timed_requests(&self) -> bool {
+        self.duration.is_some() && self.statistics.all.requests > 0
     }
 
     /// The traffic that the capture lacks, each with the checks that need it.

@@ -163,11 +163,12 @@ fn compare_nodes(pair: [(&Topology, NodeId); 2], out: &mut Disparities) {
         ("NodeDescription", "description"),
         nodes.map(|node| node.description.as_deref().map(Into::into)),
     );
-    add(("NodeInfo", "node_type"), nodes.map(|node| Some(node.kind.to_string())));
-    add(("NodeInfo", "num_ports"), nodes.map(|node| Some(node.port_count().to_string())));
-    add(("NodeInfo", "system_image_guid"), nodes.map(|node| Some(node.system_guid.to_string())));
-    add(("NodeInfo", "device_id"), nodes.map(|node| Some(format!("{:#06x}", node.device_id))));
-    add(("NodeInfo", "revision"), nodes.map(|node| Some(format!("{:#010x}", node.revision))));
+    let known = nodes.map(|node| Some(node).filter(|node| !node.is_stand_in()));
+    add(("NodeInfo", "node_type"), known.map(|node| Some(node?.kind.to_string())));
+    add(("NodeInfo", "num_ports"), known.map(|node| Some(node?.port_count().to_string())));
+    add(("NodeInfo", "system_image_guid"), known.map(|node| Some(node?.system_guid.to_string())));
+    add(("NodeInfo", "device_id"), known.map(|node| Some(format!("{:#06x}", node?.device_id))));
+    add(("NodeInfo", "revision"), known.map(|node| Some(format!("{:#010x}", node?.revision))));
     for (number, (old, new)) in nodes[0].ports.iter().zip(&nodes[1].ports).enumerate() {
         for (field, read) in PORT_FIELDS {
             let selector = || format!("port {number}");
@@ -178,7 +179,20 @@ fn compare_nodes(pair: [(&Topology, NodeId); 2], out: &mut Disparities) {
 
 impl Topology {
     fn counterpart(&self, node: NodeId, other: &Self) -> Option<NodeId> {
-        other.node_with_guid(self[node].guid).filter(|&twin| !other[twin].is_cut_off)
+        let twin = other.node_with_guid(self[node].guid).or_else(|| self.by_place(node, other));
+        twin.filter(|&twin| !other[twin].is_cut_off)
+    }
+
+    /// The host of a wire capture has no GUID, so it is taken for the host on the same link.
+    fn by_place(&self, node: NodeId, other: &Self) -> Option<NodeId> {
+        self.end_ports(node).find_map(|(_, port)| {
+            let far = port.peer?;
+            let far = other.port(other.node_with_guid(self[far.node].guid)?, far.number)?;
+            let twin = other[far].peer?.node;
+            let is_nameless = self[node].is_stand_in() || other[twin].is_stand_in();
+            let is_elsewhere = self.node_with_guid(other[twin].guid).is_some();
+            (is_nameless && !is_elsewhere && !other[twin].is_switch()).then_some(twin)
+        })
     }
 
     fn nodes_not_in(&self, other: &Self) -> Vec<NodeId> {

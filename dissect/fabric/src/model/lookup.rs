@@ -82,7 +82,10 @@ impl Topology {
     }
 
     fn guids(&self, ports: &[PortId]) -> String {
-        let guids = ports.iter().take(MAX_LISTED).map(|port| self[port.node].guid.to_string());
+        let guids = ports.iter().take(MAX_LISTED).map(|port| match &self[port.node] {
+            node if node.is_stand_in() => self.label(port.node),
+            node => node.guid.to_string(),
+        });
         let more = (ports.len() > MAX_LISTED).then(|| "…".to_owned());
         guids.chain(more).collect::<Vec<_>>().join(", ")
     }

@@ -1,26 +1,26 @@
 //! Follows each request to its answer, or to the lack of one.
 
+mod failure;
 mod pace;
-
-use std::fmt;
+mod told;
 
 use foldhash::fast::RandomState;
 use hashlink::LinkedHashMap;
-use mad_codec::ib::cm::{
-    AlternatePathStatus, CmApr, CmRej, CmReq, CmSidrRep, CmSidrReq, RejectReason, SidrStatus,
-};
-use mad_codec::layout::View;
-use mad_codec::{Attribute, MadView, Method, Protocol, Status};
-use mad_dissect::Packet;
+use mad_codec::ib::cm::{CmReq, CmSidrReq};
+use mad_codec::{MadView, Method};
 use mad_dissect::track::transactions::{Clock, MAX_OPEN, Role};
 use mad_dissect::track::{Operation, Seen, Txn};
+use mad_dissect::{Packet, Vantage};
 
 use super::grouping::Grouping;
 use super::kept::Kept;
 use super::means_already_active;
 use super::parties::{Parties, Party};
 use super::rows::Id;
+pub(crate) use failure::Failure;
+use failure::cm_message;
 use pace::{Pace, Ticket};
+use told::Told;
 
 /// A request that was sent no longer than this before the capture ends may still be in flight.
 pub(crate) const IN_FLIGHT_NANOS: u64 = 1_000_000_000;
@@ -79,17 +79,6 @@ impl Answer<'_> {
     }
 }
 
-/// How a response says no. The CM does so in the body of a message, and not in its status.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Failure {
-    Status(Status),
-    Connection(RejectReason),
-    /// A REJ that the capture cut off before its reason.
-    CutRejection,
-    Lookup(SidrStatus),
-    AlternatePath(AlternatePathStatus),
-}
-
 /// What became of a request. Only answers are told of whether or not the filter selects them.
 pub(crate) enum Ending<'a> {
     Answered(&'a Answer<'a>),
@@ -99,7 +88,7 @@ pub(crate) enum Ending<'a> {
     InFlight(&'a Request),
     /// The capture has only one direction, so it could not show an answer.
     Unseen(&'a Request),
-    /// A later message shows that it needs no answer any more, or a limit ended the wait.
+    /// A later message shows that it needs no answer any more, or its answer may have been left out.
     Settled(&'a Request),
     /// It was sent again although its answer had passed the point of capture.
     ResentLate(&'a Seen<'a>),
@@ -114,7 +103,8 @@ pub(crate) struct Requests {
     pub clock_jumps: u64,
     /// Requests that were given up on to keep within the limit, before their answer was due.
     pub evicted: u64,
-    /// Whether some answer has been paired with its request.
+    pub told: Told,
+    /// Whether some answer has been paired with its request, or the source is sure to show both.
     pub has_both_directions: bool,
     pace: Pace,
     /// By the frame of the first send, oldest first.
@@ -133,7 +123,11 @@ impl Requests {
             self.clock_jumps += 1;
             self.end_part();
         }
-        let (Some(seen), Some(txn)) = (&packet.seen(), &packet.tracked.txn) else { return };
+        let (Some(seen), Some(txn)) = (&packet.seen(), &packet.tracked.txn) else {
+            packet.mark().inspect(|&mark| self.told.add(mark, packet.frame.number));
+            return;
+        };
+        self.has_both_directions |= seen.frame.evidence.vantage == Vantage::AboveKernel;
         if txn.duplicate_of().is_some() {
             return;
         }
@@ -177,8 +171,25 @@ impl Requests {
     pub fn finish(&mut self, tell: &mut impl FnMut(&Ending)) {
         self.end_part();
         for (_, request) in std::mem::take(&mut self.waiting) {
-            self.give_up(&request, tell);
+            let is_overdue = request.is_overdue == Some(true);
+            if self.is_lost(&request, is_overdue) {
+                self.give_up(&request, tell);
+            } else if request.is_selected {
+                tell(&match (self.has_both_directions, is_overdue) {
+                    (false, _) => Ending::Unseen(&request),
+                    (true, false) => Ending::InFlight(&request),
+                    (true, true) => Ending::Settled(&request),
+                });
+            }
         }
+    }
+
+    /// That its answer is overdue says something only if the capture would have shown it.
+    fn is_lost(&self, request: &Request, is_overdue: bool) -> bool {
+        let shows_answers = self.has_both_directions || request.is_postponed;
+        request.resends > 0
+            || (is_overdue && shows_answers && self.told.dropped == 0)
+            || self.told.has_timed_out(request)
     }
 
     /// The capture, or one of the files joined in it, ends here.
@@ -211,11 +222,10 @@ impl Requests {
         };
         self.waiting.insert(frame, request);
         if self.waiting.len() > MAX_OPEN
-            && let Some((_, mut oldest)) = self.waiting.pop_front()
+            && let Some((_, oldest)) = self.waiting.pop_front()
         {
             let is_overdue = oldest.is_overdue.unwrap_or(oldest.is_overdue_at(now, &self.pace));
-            if (is_overdue && self.has_both_directions) || oldest.resends > 0 {
-                oldest.is_overdue = Some(is_overdue);
+            if self.is_lost(&oldest, is_overdue) {
                 self.give_up(&oldest, tell);
             } else if oldest.is_selected {
                 self.evicted += 1;
@@ -275,48 +285,9 @@ impl Requests {
         if !request.is_selected {
             return;
         }
-        if request.resends == 0 && !request.is_postponed && !self.has_both_directions {
-            return tell(&Ending::Unseen(request));
-        }
-        if request.resends == 0 && request.is_overdue == Some(false) {
-            return tell(&Ending::InFlight(request));
-        }
         if let Some(row) = self.parties.get_mut(request.target).filter(|_| !request.is_postponed) {
             row.conduct.ignore(request.operation, request.mad.at.frame);
         }
         tell(&Ending::Unanswered(request, self.parties.party(request.target)));
     }
-}
-
-impl Failure {
-    #[inline]
-    fn of(mad: &MadView) -> Option<Self> {
-        if !mad.status().is_success() {
-            return Some(Self::Status(mad.status()));
-        }
-        if mad.protocol() == Protocol::CommMgt && mad.attr_id() == CmRej::ID {
-            let reason = cm_message(mad).and_then(|message| message.get(CmRej::REASON));
-            return Some(reason.map_or(Self::CutRejection, Self::Connection));
-        }
-        let message = cm_message(mad)?;
-        let lookup = message.get(CmSidrRep::STATUS).filter(|&it| it != SidrStatus::Success);
-        let path = message.get(CmApr::STATUS).filter(|&it| it != AlternatePathStatus::Success);
-        lookup.map(Self::Lookup).or(path.map(Self::AlternatePath))
-    }
-}
-
-impl fmt::Display for Failure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match *self {
-            Self::Status(status) => write!(f, "status {status}"),
-            Self::Connection(reason) => write!(f, "{reason} (reason {})", u16::from(reason)),
-            Self::CutRejection => f.write_str("the capture cut off the reason"),
-            Self::Lookup(status) => write!(f, "{status} (status {})", u8::from(status)),
-            Self::AlternatePath(status) => write!(f, "{status} (status {})", u8::from(status)),
-        }
-    }
-}
-
-fn cm_message<'a>(mad: &MadView<'a>) -> Option<View<'a>> {
-    (mad.protocol() == Protocol::CommMgt).then(|| mad.placed_attribute()?.views().next())?
 }

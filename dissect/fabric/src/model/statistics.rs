@@ -2,8 +2,8 @@
 
 use mad_codec::ib::cm::{CmReq, CmSidrReq};
 use mad_codec::{Attribute, Protocol, Status};
-use mad_dissect::Packet;
 use mad_dissect::track::Operation;
+use mad_dissect::{Aspect, Packet};
 
 use super::requests::{Answer, Ending, Failure, Request};
 use super::rows::{Capped, Id, Rows};
@@ -34,6 +34,9 @@ pub(crate) struct Failed {
 pub(crate) struct Statistics {
     pub frames: u64,
     pub mads: u64,
+    /// Whether any MAD came with a time, and with its day too.
+    pub has_times: bool,
+    pub has_dates: bool,
     pub selected: u64,
     pub duplicates: u64,
     pub resends: u64,
@@ -60,8 +63,11 @@ pub(crate) struct Statistics {
 impl Statistics {
     #[inline]
     pub fn packet(&mut self, packet: &Packet) {
-        self.frames += 1;
+        self.frames += u64::from(packet.mark().is_none());
         if let Some(txn) = &packet.tracked.txn {
+            let has_time = packet.frame.observed_time().is_some();
+            self.has_times |= has_time;
+            self.has_dates |= has_time && packet.frame.evidence.observed(Aspect::Date);
             self.mads += 1;
             self.selected += u64::from(packet.is_selected);
             self.duplicates += u64::from(txn.duplicate_of().is_some());
@@ -118,7 +124,8 @@ impl Statistics {
             return;
         };
         self.overlap.add((request.mad.at.frame, frame), (request.first_sent, answer.time));
-        let latency = txn.latency().and_then(|latency| latency.as_nanos().try_into().ok());
+        let latency = answer.seen.frame.observed_time().and(txn.latency());
+        let latency = latency.and_then(|latency| latency.as_nanos().try_into().ok());
         self.tally(request, Outcome::Answered { latency, failed: answer.failure.is_some() });
     }
 

@@ -3,13 +3,13 @@
 use std::ops::RangeInclusive;
 
 use foldhash::HashMap;
-use mad_codec::ib::smp::SmInfo;
-use mad_codec::{Attribute, Method, Protocol};
+use mad_codec::Method;
 use mad_dissect::track::Operation;
 
 use super::Context;
 use super::cases::Case;
 use super::causes::Effect;
+use crate::model::managers::is_for_manager;
 use crate::model::parties::Party;
 use crate::model::{Fabric, NodeId, PortId};
 
@@ -57,22 +57,15 @@ impl Trail {
         let node = if let Suspect::Node(node) = self.target { Some(node) } else { None };
         let own =
             node.into_iter().flat_map(|node| [Effect::Lost(node), Effect::DropsRequests(node)]);
-        let manager = self.operation.filter(is_for_manager).map(|_| Effect::ManagerSilent);
+        let manager = self
+            .operation
+            .filter(|&it| it.method == Method::Trap || is_for_manager(it))
+            .map(|_| Effect::ManagerSilent);
         own.chain(self.exits.iter().map(|&exit| Effect::PortTrouble(exit))).chain(manager)
     }
 
     fn switches(&self) -> impl Iterator<Item = NodeId> {
         self.exits.iter().skip(1).map(|exit| exit.node)
-    }
-}
-
-fn is_for_manager(operation: &Operation) -> bool {
-    match operation.protocol {
-        Protocol::Subn | Protocol::OpaSubn => {
-            operation.method == Method::Trap || operation.attr_id == SmInfo::ID
-        }
-        Protocol::SubnAdm | Protocol::OpaSubnAdm => operation.method != Method::Report,
-        _ => false,
     }
 }
 

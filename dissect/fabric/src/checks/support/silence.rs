@@ -54,7 +54,7 @@ pub fn sets_up_connection(request: &Request) -> bool {
 }
 
 /// Whether a sound node may lack the agent or the attribute that a request is for.
-fn is_optional(Operation { protocol, attr_id, .. }: Operation) -> bool {
+fn may_be_ignored(Operation { protocol, attr_id, .. }: Operation) -> bool {
     use Protocol::{CommMgt, OpaSubn, OpaSubnAdm, Perf, Subn, SubnAdm};
     match protocol {
         Subn | OpaSubn => {
@@ -193,12 +193,14 @@ fn judge(case: &Lost, conduct: Option<&Conduct>) -> Silence {
     };
     let Some(last_answer) = conduct.last_answer else { return Silence::Always };
     let knows_the_kind = case.key.operation.is_some_and(|it| conduct.has_answered(it));
-    let is_optional = case.key.operation.is_some_and(is_optional);
+    let may_be_ignored = case.key.operation.is_some_and(may_be_ignored);
     match (knows_the_kind, last_answer > case.last_frame) {
         (true, true) => Silence::ThisTime,
-        (false, true) if is_optional => Silence::ToAnOption,
+        (false, true) if may_be_ignored => Silence::ToAnOption,
         (false, true) => Silence::ToThisKind,
-        (false, false) if is_optional && conduct.kinds_ignored_at_end() == 1 => Silence::ToAnOption,
+        (false, false) if may_be_ignored && conduct.kinds_ignored_at_end() == 1 => {
+            Silence::ToAnOption
+        }
         (_, false) => Silence::FromThenOn,
     }
 }

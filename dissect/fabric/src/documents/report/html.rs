@@ -53,7 +53,7 @@ impl Report {
             @if let Some(picture) = &self.picture {
                 section #fabric { h2 { "The fabric" } .scrolls { (picture) } }
             }
-            @if statistics.all.requests > 0 {
+            @if self.has_timed_requests() {
                 section #time {
                     h2 { "Where the time went" }
                     @for line in statistics.summary() { p { (line) } }

@@ -98,7 +98,8 @@ impl Copies {
     #[inline]
     pub fn repeat(&mut self, digest: u64, seen: &Seen) -> Option<(Repeat, Original)> {
         let original = self.originals.get_mut(&digest)?;
-        let (gap, is_counted) = (original.time.0.abs_diff(seen.frame.time.0), is_counted(seen));
+        let gap = original.time.0.abs_diff(seen.frame.observed_time()?.0);
+        let is_counted = is_counted(seen);
         if gap > if is_counted { MAX_SKEW_NANOS } else { UNCOUNTED_NANOS } {
             return None;
         }
