@@ -194,7 +194,7 @@ fn equal_failures_are_one_finding() {
     assert!(
         text.contains("1 error.") && text.contains("300 PerfGet(PortCounters) requests failed")
     );
-    assert!(text.contains("- and 92 more") && text.lines().count() < 60, "{text}");
+    assert!(text.contains("- and 92 more") && text.lines().count() < 80, "{text}");
 }
 
 #[test]

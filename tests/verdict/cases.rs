@@ -67,3 +67,9 @@ fn a_moved_cable_is_no_duplicate_guid() {
     let report = assert_leads("wire-moved-cable", "link_down", &["h4[1]", "s2[4]"]);
     assert_eq!(report.causes().len(), 1);
 }
+
+#[test]
+fn each_rtu_proves_a_connection() {
+    let report = Report::of_case("cm-one-direction");
+    assert_eq!((report.causes(), &report.finding("one_direction")["count"]), (vec![], &3.into()));
+}

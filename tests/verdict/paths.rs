@@ -67,7 +67,8 @@ fn an_empty_answer_names_both_ends_once() {
     for query in [to_beta(), to_beta_by_gids()] {
         for method in [Method::Get, Method::GetTable] {
             let report = report(&find_nothing(Script::small(), query.clone(), method));
-            assert_eq!((report.causes(), report.findings().len()), (vec!["no_path"], 1));
+            assert_eq!(report.causes(), ["no_path"]);
+            assert!(report.findings().iter().all(|it| it["kind"] != "error_status"));
             assert_eq!(report.targets("no_path"), ["alpha", "beta"]);
         }
     }

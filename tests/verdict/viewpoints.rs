@@ -195,7 +195,10 @@ fn a_wrong_time_hides_no_lost_request_but_the_end_of_a_joined_file_does() {
 fn a_file_may_be_joined_to_itself() {
     for name in ["opensm/sweep", "opensm/diags", "kernel/cm-req-timeout", "kernel/cm-rping-v4"] {
         let clean = Packets::of(name);
-        assert_eq!(clean.joined(&clean).findings(), clean.findings(), "{name}");
+        // A counter that was read once is then read twice, and is no longer a note.
+        let mut expected = clean.findings();
+        expected.retain(|finding| !finding.contains("counter_rose"));
+        assert_eq!(clean.joined(&clean).findings(), expected, "{name}");
     }
     // This one is shorter than any skew.
     let mut short = Packets::of("opensm/sweep");

@@ -53,7 +53,7 @@ impl Check for CounterRose {
         name: "counter_rose",
         severity: "warning; note for relay errors, and for a single reading",
         description: "A port's error counters were higher than at their last reading. A counter that is not zero in its only reading is a note.",
-        examines: "repeated counter reading",
+        examines: "counter comparison",
         needs: "two readings of a port's counters, as by perfquery or ibqueryerrors",
     };
 

@@ -6,8 +6,8 @@ use std::ops::RangeInclusive;
 use mad_codec::{MadView, Method, Protocol};
 
 use super::*;
-use crate::model::Fabric;
 use crate::model::delivery::{Dependencies, Lanes, OnLanes};
+use crate::model::{Fabric, PhaseKind, Sweep};
 
 /// NVIDIA's tables of port groups, and those that send LIDs to them.
 const ADAPTIVE_TABLES: RangeInclusive<u16> = 0xff21..=0xff23;
@@ -66,11 +66,12 @@ impl CreditLoop {
     }
 }
 
-/// A sweep that is not seen to end matters only once it has changed a table.
+/// A sweep that is not seen to end matters from its first change to a table until it activates ports.
 fn is_being_rerouted(fabric: &Fabric) -> bool {
     let topology = fabric.topology();
-    fabric.unfinished_since().is_some_and(|start| {
-        topology.nodes().any(|(node, _)| topology.routed_at(node).frame >= start)
+    let is_routing = |sweep: &&Sweep| sweep.has(PhaseKind::Routing) && !sweep.has(PhaseKind::Activation);
+    fabric.unfinished_sweep().filter(is_routing).is_some_and(|sweep| {
+        topology.nodes().any(|(node, _)| topology.routed_at(node) >= sweep.start)
     })
 }
 

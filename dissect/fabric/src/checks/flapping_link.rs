@@ -15,7 +15,7 @@ impl Check for FlappingLink {
         severity: "error",
         description: "One link fell three times or more.",
         examines: "link",
-        needs: "several sweeps or discoveries",
+        needs: "two sweeps or discoveries",
     };
 
     fn examined(&self, context: &Context) -> u64 {

@@ -24,8 +24,11 @@ impl Check for LinkNotActive {
     fn conclude(self, context: &Context) -> Vec<Finding> {
         let (fabric, topology) = (context.fabric, context.fabric.topology());
         let (mut groups, mut rising) = (LinkedHashMap::<_, Vec<_>>::new(), Frames::default());
-        let rising_from =
-            if is_manager_starting(context) { Some(0) } else { fabric.unfinished_since() };
+        let rising_from = if is_manager_starting(context) {
+            Some(0)
+        } else {
+            fabric.unfinished_sweep().map(|sweep| sweep.start.frame)
+        };
         for (ends, state) in topology.inactive_links() {
             let stuck = ends.iter().filter(|&&end| topology[end].inactive_state().is_some());
             let since = stuck.map(|&end| topology[end].changed).min();

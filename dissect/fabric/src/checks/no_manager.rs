@@ -143,7 +143,7 @@ fn never_started(context: &Context) -> Option<Finding> {
     let is_on_the_wire = topology.local_port().is_some_and(|port| topology[port].state.is_none());
     let may_be_starting = managers.has_manager_port
         || managers.all.iter().any(|manager| manager.last_active.is_some())
-        || fabric.unfinished_since().is_some()
+        || fabric.unfinished_sweep().is_some()
         || is_on_the_wire && managers.were_partitions_read;
     let is_explored = |(node, details): (NodeId, &Node)| {
         let leads_somewhere = |(id, port): (PortId, &Port)| {

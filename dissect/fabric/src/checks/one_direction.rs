@@ -1,11 +1,16 @@
 //! The capture has requests or answers, and never both of one transaction.
 
+use mad_codec::ib::cm::CmRtu;
+use mad_codec::{Attribute, Protocol};
+
 use super::*;
 
 #[derive(Default)]
 pub struct OneDirection {
     requests: Frames,
     answers: Frames,
+    /// The RTUs among the answers.
+    connections: u64,
 }
 
 impl Check for OneDirection {
@@ -22,6 +27,9 @@ impl Check for OneDirection {
             Ending::Unseen(request) => self.requests.add(request.mad.at),
             Ending::Answered(answer) if answer.is_selected && answer.request.is_none() => {
                 self.answers.add(Moment::of(&answer.seen.frame));
+                let Operation { protocol, attr_id, .. } = answer.operation;
+                self.connections +=
+                    u64::from((protocol, attr_id) == (Protocol::CommMgt, CmRtu::ID));
             }
             _ => {}
         }
@@ -33,7 +41,7 @@ impl Check for OneDirection {
 
     fn conclude(self, context: &Context) -> Vec<Finding> {
         let mut findings = Vec::new();
-        let mut add = |frames: Frames, title, meaning| {
+        let mut add = |frames: Frames, title, meaning: String| {
             let finding = Finding::new(Note, title, []).explain([meaning]).leaving_doubt();
             findings.extend((frames.count > 0).then(|| finding.happened(frames)));
         };
@@ -41,14 +49,20 @@ impl Check for OneDirection {
         add(
             self.requests,
             format!("what became of {} cannot be known", count(requests, "request")),
-            "The capture has no answer to any request: it has only one direction, or ends too soon, or the targets are dead.",
+            "The capture has no answer to any request: it has only one direction, or ends too soon, or the targets are dead.".into(),
         );
         if !context.requests.has_both_directions {
-            add(
-                self.answers,
-                format!("the capture has {} and none of their requests", count(answers, "answer")),
-                "So it cannot show a request that was lost, and a link that a Set reset looks like one that failed.",
-            );
+            let lost = "It cannot show a request that was lost, and a link that a Set reset looks like one that failed.";
+            let meaning = match self.connections {
+                0 => lost.into(),
+                made => format!(
+                    "It shows {} made, since each RTU proves a REP.",
+                    count(made, "connection")
+                ),
+            };
+            let title =
+                format!("only one direction was captured, with {}", count(answers, "answer"));
+            add(self.answers, title, meaning);
         }
         findings
     }

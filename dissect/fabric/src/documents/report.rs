@@ -158,8 +158,9 @@ impl Report {
         format!("{}{among}{duration}{start}{}", count(self.mads, "MAD"), filter.unwrap_or_default())
     }
 
-    fn has_timed_requests(&self) -> bool {
-        self.duration.is_some() && self.statistics.all.requests > 0
+    /// The heading of the statistics.
+    fn requests_heading(&self) -> &'static str {
+        if self.duration.is_some() { "Where the time went" } else { "The requests" }
     }
 
     /// The traffic that the capture lacks, each with the checks that need it.

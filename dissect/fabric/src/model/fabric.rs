@@ -6,6 +6,7 @@ use mad_codec::ib::smp::{PortInfoModifier, PortState};
 use mad_codec::{MadView, Method, Protocol};
 use mad_dissect::Packet;
 use mad_dissect::link::Verdict;
+use mad_dissect::mark::Mark;
 use mad_dissect::track::reassembly::Reassembly;
 use mad_dissect::track::transactions::Clock;
 use mad_dissect::track::{Namer, Names, Seen, Sequencer, Tracked, Txn};
@@ -61,7 +62,7 @@ pub struct Fabric {
     window: Window,
     sequencer: Option<Box<Sequencer>>,
     clock: Clock,
-    unfinished_since: Option<u64>,
+    unfinished: Option<Sweep>,
     saw_management: bool,
     saw_correct_crc: bool,
 }
@@ -97,7 +98,13 @@ impl Fabric {
 
     #[inline]
     fn observe_in_order(&mut self, packet: &Packet) {
-        let Some(seen) = &packet.seen() else { return };
+        let Some(seen) = &packet.seen() else {
+            // The recorded program has ended, and left the fabric as it is.
+            if matches!(packet.mark(), Some(Mark::End { .. })) {
+                self.end_sweep();
+            }
+            return;
+        };
         if self.window != Window::Whole
             && packet.is_selected
             && seen.mad.class().is_subnet_management()
@@ -139,12 +146,9 @@ impl Fabric {
     /// Ends the last sweep and judges which nodes are reachable. Call it after the last frame.
     pub fn finish(&mut self) {
         self.sequencer.take().unwrap_or_default().finish(|packet| self.observe_in_order(packet));
-        self.unfinished_since = self
-            .sweeps
-            .running()
-            .filter(|sweep| self.is_at_work(sweep))
-            .map(|sweep| sweep.start.frame);
-        let is_rerouting = self.sweeps.running().is_some_and(|sweep| sweep.has(PhaseKind::Routing));
+        let last = self.sweeps.running();
+        self.unfinished = last.filter(|sweep| self.is_at_work(sweep)).cloned();
+        let is_rerouting = last.is_some_and(|sweep| sweep.has(PhaseKind::Routing));
         self.reach.ignores_tables = is_rerouting && self.sweeps.awaits_answers();
         self.end_sweep();
         self.survey.report_lids_across_subnets();
@@ -155,7 +159,7 @@ impl Fabric {
     /// Whether the last sweep may have gone on to make links Active after the capture ended.
     fn is_at_work(&self, sweep: &Sweep) -> bool {
         match sweep.kind {
-            SweepKind::Full => !(sweep.has(PhaseKind::Activation) && self.awaited_sets.is_empty()),
+            SweepKind::Full => !(self.sweeps.is_past_activation() && self.awaited_sets.is_empty()),
             // A request that was lost leaves a loose end too.
             SweepKind::Discovery => {
                 self.sweeps.awaits_answers()

@@ -238,6 +238,15 @@ impl Sweeps {
         }
     }
 
+    /// Whether the running sweep has made ports Armed or Active, and then gone on to something else.
+    pub fn is_past_activation(&self) -> bool {
+        let is_activation = |phase: &Phase| phase.kind == PhaseKind::Activation;
+        self.running.as_ref().is_some_and(|sweep| {
+            sweep.has(PhaseKind::Activation)
+                && !sweep.phases.get(self.phase).is_some_and(is_activation)
+        })
+    }
+
     /// Whether one of the running sweep's last few requests has had no answer yet.
     pub fn awaits_answers(&self) -> bool {
         self.awaited.iter().any(Option::is_some)

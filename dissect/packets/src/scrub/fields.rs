@@ -1,14 +1,9 @@
 //! Copies fields into zeros, each as its type says.
 
-use std::ops::Range;
-
 use mad_codec::layout::{Format, Item, Kind, Sensitivity, Value, View};
 
 use super::stand_ins::{StandIns, replace};
-
-/// No port has had this many errors. An agent that lacks a counter may leave stale bytes in it.
-/// All ones is left out, since a counter stops there.
-const STALE_COUNTS: Range<u64> = 1 << 56..u64::MAX;
+use crate::track::offers::STALE_COUNTS;
 
 /// Copies fields into `out`, which has the same offsets as the bytes that the views read.
 pub(super) struct Copier<'a> {

@@ -2,6 +2,8 @@
 //!
 //! Where an agent lacks a counter, its answers have reserved bytes, which may hold anything.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 use mad_codec::ib::common::ClassPortInfo;
 use mad_codec::ib::pm::{PortCounters, PortCountersExtended, PortExtendedSpeedsCounters};
@@ -11,6 +13,10 @@ use serde::{Deserialize, Serialize};
 
 use super::Seen;
 use crate::link::Address;
+
+/// No port has had this many errors, so such a count is stale bytes. All ones is left out, since a
+/// counter stops there.
+pub const STALE_COUNTS: Range<u64> = 1 << 56..u64::MAX;
 
 /// Bits of CapabilityMask.
 const XMIT_WAIT: u32 = 1 << 12;

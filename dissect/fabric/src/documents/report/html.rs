@@ -53,11 +53,11 @@ impl Report {
             @if let Some(picture) = &self.picture {
                 section #fabric { h2 { "The fabric" } .scrolls { (picture) } }
             }
-            @if self.has_timed_requests() {
+            @if statistics.all.requests > 0 {
                 section #time {
-                    h2 { "Where the time went" }
+                    h2 { (self.requests_heading()) }
                     @for line in statistics.summary() { p { (line) } }
-                    (charts::traffic(&statistics.timeline))
+                    @if self.duration.is_some() { (charts::traffic(&statistics.timeline)) }
                     (charts::latency(&statistics.timeline).unwrap_or_default())
                     @for it in statistics.tables() { (table(&it)) }
                 }

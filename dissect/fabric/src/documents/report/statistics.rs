@@ -226,7 +226,7 @@ impl Statistics {
         let by = self.by.iter().map(|by| (by.field.as_str(), &by.list));
         let mut tables: Vec<_> =
             by.chain(lists).map(|(title, list)| self.table(title, list)).collect();
-        if self.all.requests >= MANY_REQUESTS {
+        if self.all.requests >= MANY_REQUESTS && self.periods.slices.len() > 1 {
             let periods =
                 (0..).zip(&self.periods.slices).filter(|(_, figures)| figures.requests > 0);
             let row = |(index, &figures): (u64, _)| Row { name: self.periods.span(index), figures };

@@ -38,8 +38,8 @@ impl Report {
                 page.line(None, format_args!("Without {needs}: {kinds}."));
             }
         }
-        if self.has_timed_requests() {
-            page.paragraph(Some(HEADING), ["Where the time went"]);
+        if self.statistics.all.requests > 0 {
+            page.paragraph(Some(HEADING), [self.requests_heading()]);
             self.statistics.summary().iter().for_each(|line| page.line(None, line));
             self.statistics.tables().iter().for_each(|table| page.table(table));
         }

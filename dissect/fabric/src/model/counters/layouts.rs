@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use mad_codec::ib::pm::{CounterSelect, CounterSelect2, PortCounters, PortCountersExtended};
 use mad_codec::layout::{Field, Kind, Table, Value, View};
 use mad_codec::{Body, MadView, Protocol};
+use mad_dissect::track::offers::STALE_COUNTS;
 
 use super::VIOLATIONS;
 
@@ -126,6 +127,7 @@ impl Layouts {
 
 fn number(view: &View, field: &'static Field) -> Option<u64> {
     match view.item(field)?.value {
+        Value::Number(_, count) if field.error_counter && STALE_COUNTS.contains(&count) => Some(0),
         Value::Number(_, value) => Some(value),
         _ => None,
     }

@@ -5,7 +5,8 @@ use hashlink::LinkedHashMap;
 use super::Fabric;
 use crate::model::settings::Settings;
 use crate::model::{
-    Event, History, Links, Moment, Outage, PortId, SetRecord, Sighting, Target, Topology, Window,
+    Event, History, Links, Moment, Outage, PortId, SetRecord, Sighting, Sweep, Target, Topology,
+    Window,
 };
 
 impl Fabric {
@@ -43,9 +44,9 @@ impl Fabric {
         self.reach.skipped
     }
 
-    /// The first frame of a sweep that was, or may have been, still at work when the capture ended.
-    pub fn unfinished_since(&self) -> Option<u64> {
-        self.unfinished_since
+    /// The sweep that was, or may have been, still at work when the capture ended.
+    pub fn unfinished_sweep(&self) -> Option<&Sweep> {
+        self.unfinished.as_ref()
     }
 
     /// The sweeps.
