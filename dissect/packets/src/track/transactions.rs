@@ -6,6 +6,7 @@ mod copies;
 mod early;
 mod exchanges;
 mod key;
+mod recent;
 mod txn;
 
 pub use clock::Clock;
@@ -50,7 +51,7 @@ impl Transactions {
         if starts_part {
             self.start_part();
         }
-        let digest = Copies::digest(seen);
+        let digest = self.copies.digest(seen);
         let mut is_resend = false;
         if let Some((repeat, original)) = self.copies.repeat(digest, seen) {
             if self.is_copy(repeat, &original, seen) {

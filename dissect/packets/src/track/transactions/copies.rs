@@ -7,13 +7,13 @@
 
 use std::hash::{BuildHasher, Hasher};
 
-use foldhash::fast::{FixedState, RandomState};
-use hashlink::LinkedHashMap;
+use foldhash::fast::RandomState;
 use mad_codec::layout::Layout;
 use mad_codec::link::{Bth, Deth};
 use mad_codec::{Method, MgmtClass};
 
 use super::clock::{MAX_SKEW_NANOS, WaryClock};
+use super::recent::Recent;
 use super::{Seen, Txn};
 use crate::Timestamp;
 use crate::link::Address;
@@ -54,8 +54,9 @@ pub(super) enum Repeat {
 /// The latest MADs.
 #[derive(Debug, Default)]
 pub(super) struct Copies {
-    /// By digest, oldest first.
-    originals: LinkedHashMap<u64, Original, RandomState>,
+    originals: Recent<Original>,
+    /// Its seed keeps a file from putting all its MADs into one slot.
+    hasher: RandomState,
     /// Up for each response that was repeated, and down for each that was not.
     doubling: i8,
 }
@@ -63,12 +64,12 @@ pub(super) struct Copies {
 impl Copies {
     /// Covers the addresses, the transport headers and the MAD, which no hop changes.
     #[inline]
-    pub fn digest(seen: &Seen) -> u64 {
+    pub fn digest(&self, seen: &Seen) -> u64 {
         let mad = seen.link.mad_offset();
         let packet = mad.saturating_sub(Bth::LEN + Deth::LEN)..mad + seen.mad.bytes().len();
         let bytes = seen.frame.data.get(packet).unwrap_or(seen.mad.bytes());
         let digest = |address: &Option<Address>| address.as_ref().map_or(0, Address::digest);
-        let mut hasher = FixedState::default().build_hasher();
+        let mut hasher = self.hasher.build_hasher();
         hasher.write_u64(digest(&seen.link.source));
         hasher.write_u64(digest(&seen.link.destination));
         hasher.write(bytes);
@@ -84,20 +85,20 @@ impl Copies {
     /// Forgets the MADs that are too old for a copy to follow.
     #[inline]
     pub fn expire(&mut self, clock: &WaryClock) {
-        while let Some((_, oldest)) = self.originals.front()
+        while let Some(oldest) = self.originals.oldest()
             && (clock.has_left(oldest.time) || self.originals.len() > MAX_ORIGINALS)
         {
             if oldest.is_witness && !oldest.is_repeated {
                 self.doubling = (self.doubling - 1).max(-MAX_DOUBLING);
             }
-            self.originals.pop_front();
+            self.originals.remove_oldest();
         }
     }
 
     /// The recent MAD with the same bytes, unless this is surely no copy of it.
     #[inline]
     pub fn repeat(&mut self, digest: u64, seen: &Seen) -> Option<(Repeat, Original)> {
-        let original = self.originals.get_mut(&digest)?;
+        let original = self.originals.get_mut(digest)?;
         let gap = original.time.0.abs_diff(seen.frame.observed_time()?.0);
         let is_counted = is_counted(seen);
         if gap > if is_counted { MAX_SKEW_NANOS } else { UNCOUNTED_NANOS } {
@@ -126,14 +127,14 @@ impl Copies {
         // A switch may send the same trap again and again.
         let is_witness = seen.mad.is_response() && seen.mad.method() != Method::TrapRepress;
         let original = Original { frame, txn, time, is_witness, is_repeated: false };
-        self.originals.insert(digest, original);
+        self.originals.push(digest, original);
         txn
     }
 
     /// Another file was joined to this one, and may have been captured in another way.
     pub fn start_part(&mut self, frame: u64) {
-        while self.originals.front().is_some_and(|(_, oldest)| oldest.frame < frame) {
-            self.originals.pop_front();
+        while self.originals.oldest().is_some_and(|oldest| oldest.frame < frame) {
+            self.originals.remove_oldest();
         }
         self.doubling = 0;
     }
