@@ -34,7 +34,7 @@ impl Registry {
 
     /// A view of any bytes as a MAD with these attributes. It is [lenient](MadView::lenient), so
     /// [check its headers](MadView::check_headers) if the bytes may be too few.
-    #[inline]
+    #[inline(always)]
     pub fn view<'a>(&'static self, bytes: &'a [u8]) -> MadView<'a> {
         MadView::with_registry(bytes, self)
     }

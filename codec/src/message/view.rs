@@ -34,7 +34,7 @@ impl<'a> MadView<'a> {
         Registry::STANDARD.view(bytes)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn with_registry(bytes: &'a [u8], registry: &'static Registry) -> Self {
         let class = MadHeader::MGMT_CLASS.read_or_zero(bytes);
         let id = MadHeader::ATTR_ID.read_or_zero(bytes);

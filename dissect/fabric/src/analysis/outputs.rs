@@ -21,7 +21,7 @@ impl Output for Fabric {
     }
 
     fn take(&mut self, batch: &Batch, _: &str) -> io::Result<()> {
-        batch.packets().for_each(|packet| self.observe(&packet));
+        batch.for_each_packet(|packet| self.observe(packet));
         Ok(())
     }
 }
@@ -32,7 +32,7 @@ impl Output for Traffic {
     }
 
     fn take(&mut self, batch: &Batch, _: &str) -> io::Result<()> {
-        batch.packets().for_each(|packet| self.observe(&packet));
+        batch.for_each_packet(|packet| self.observe(packet));
         Ok(())
     }
 }

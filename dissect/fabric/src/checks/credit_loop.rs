@@ -69,7 +69,8 @@ impl CreditLoop {
 /// A sweep that is not seen to end matters from its first change to a table until it activates ports.
 fn is_being_rerouted(fabric: &Fabric) -> bool {
     let topology = fabric.topology();
-    let is_routing = |sweep: &&Sweep| sweep.has(PhaseKind::Routing) && !sweep.has(PhaseKind::Activation);
+    let is_routing =
+        |sweep: &&Sweep| sweep.has(PhaseKind::Routing) && !sweep.has(PhaseKind::Activation);
     fabric.unfinished_sweep().filter(is_routing).is_some_and(|sweep| {
         topology.nodes().any(|(node, _)| topology.routed_at(node) >= sweep.start)
     })

@@ -29,13 +29,18 @@ pub(super) struct Clients {
 
 impl Clients {
     /// Makes the sender of a request or the receiver of a response the current client.
+    /// While all run at one port, it does no harm to take one for another whose TIDs are near.
     #[inline]
-    pub fn meet(&mut self, tid: u64, is_request: bool) {
+    pub fn meet(&mut self, tid: u64, is_request: bool, has_several_origins: bool) {
         let id = tid as u32;
         let step = |client: &Client| id.wrapping_sub(client.latest) as i32;
         let expected = if is_request { 1..=1 } else { -MAX_STEP..=0 };
-        if !expected.contains(&step(&self.current)) {
-            let is_near = |client: &Client| (-MAX_STEP..=MAX_STEP).contains(&step(client));
+        let is_near = |client: &Client| (-MAX_STEP..=MAX_STEP).contains(&step(client));
+        let is_current = match has_several_origins {
+            true => expected.contains(&step(&self.current)),
+            false => is_near(&self.current),
+        };
+        if !is_current {
             let next = match self.others.iter().position(|it| expected.contains(&step(it))) {
                 Some(index) => Some(self.others.remove(index)),
                 None if is_near(&self.current) => None,

@@ -93,7 +93,9 @@ impl Conduct {
     const MAX_OPERATIONS: usize = 32;
 
     pub fn has_answered(&self, operation: Operation) -> bool {
-        self.answered.len() == Self::MAX_OPERATIONS || self.answered.contains(&operation)
+        // The latest kinds are the likeliest.
+        self.answered.len() == Self::MAX_OPERATIONS
+            || self.answered.iter().rev().any(|&it| it == operation)
     }
 
     /// How many kinds of request got no answer after its last answer.

@@ -14,9 +14,9 @@ use mad_dissect::{Packet, Vantage};
 
 use super::grouping::Grouping;
 use super::kept::Kept;
-use super::means_already_active;
 use super::parties::{Parties, Party};
 use super::rows::Id;
+use super::{Moment, means_already_active};
 pub(crate) use failure::Failure;
 use failure::cm_message;
 use pace::{Pace, Ticket};
@@ -74,6 +74,12 @@ pub(crate) struct Answer<'a> {
 }
 
 impl Answer<'_> {
+    /// Its place in the order of events, which is its request's if a skewed clock has put it first.
+    pub fn at(&self) -> Moment {
+        let own = Moment::of(&self.seen.frame);
+        self.request.map_or(own, |request| own.max(request.mad.at))
+    }
+
     pub fn responder(&self) -> Option<Party> {
         self.parties.party(self.responder).copied()
     }

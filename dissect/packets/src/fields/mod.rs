@@ -105,22 +105,20 @@ fn all_groups() -> impl Iterator<Item = &'static Group> {
 
 impl<'a> Packet<'a> {
     /// The packet in `frame`, whose MAD is read with the attributes of `registry`.
-    #[inline]
+    #[inline(always)]
     pub fn new(
         registry: &'static Registry,
         frame: Frame<'a>,
         link: &'a Link,
         tracked: &'a Tracked,
     ) -> Self {
-        Self {
-            frame,
-            link,
-            tracked,
-            mad: link.mad(frame.data).map(|bytes| registry.view(bytes)),
-            file: None,
-            is_selected: true,
-            checksums: OnceCell::new(),
+        let (file, is_selected, checksums) = (None, true, OnceCell::new());
+        let mut packet = Self { frame, link, tracked, mad: None, file, is_selected, checksums };
+        // Built in place, since a view that is copied at once stalls the processor.
+        if let Some(bytes) = link.mad(frame.data) {
+            packet.mad = Some(registry.view(bytes));
         }
+        packet
     }
 
     /// The MAD with its frame, if it has at least its base header.

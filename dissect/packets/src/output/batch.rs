@@ -30,6 +30,14 @@ impl Batch<'_> {
         (0..self.is_selected.len()).map(|index| self.packet(index))
     }
 
+    /// Lends each of those to `visit`, which is faster than moving them out of an iterator.
+    #[inline(always)]
+    pub fn for_each_packet(&self, mut visit: impl FnMut(&Packet)) {
+        for index in 0..self.is_selected.len() {
+            visit(&self.packet(index));
+        }
+    }
+
     /// The packets that the pipeline selects.
     #[inline]
     pub fn selected(&self) -> impl Iterator<Item = Packet<'_>> {

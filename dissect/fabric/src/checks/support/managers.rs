@@ -14,7 +14,13 @@ pub const NEEDS: &str = "a manager's sweeps or polls, sminfo, SA requests, or a 
 
 /// How many managers are known, unless the filter leaves the fabric out.
 pub fn examined(context: &Context) -> u64 {
-    context.if_asked_about(context.managers.all.len())
+    // The model has one for each joined capture in which it appears.
+    let managers = context
+        .managers
+        .all
+        .iter()
+        .map(|it| (it.port, it.port.map_or((it.guid, it.address), |_| (None, None))));
+    context.if_asked_about(foldhash::HashSet::from_iter(managers).len())
 }
 
 /// By its node, or else by its GUID or address.

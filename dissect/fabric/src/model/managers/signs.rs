@@ -12,8 +12,8 @@ use mad_codec::opa::sa::OpaSmInfoRecord;
 use mad_codec::opa::smp::{OpaPortCapabilities, OpaPortInfo};
 use mad_codec::{Attribute, Guid, Lid, MadView, Method, Protocol, StatusCode};
 use mad_dissect::Packet;
+use mad_dissect::track::Operation;
 use mad_dissect::track::transactions::Clock;
-use mad_dissect::track::{Operation, Seen};
 
 use super::{SmInfoFields, has_arrived};
 use crate::model::kept::Kept;
@@ -212,7 +212,7 @@ impl Signs {
     }
 
     fn answer(&mut self, answer: &Answer) {
-        let (mad, at) = (&answer.seen.mad, Moment::of(&answer.seen.frame));
+        let (mad, at) = (&answer.seen.mad, answer.at());
         let is_poll = is_poll(answer.operation);
         if mad.status() == StatusCode::UnsupportedAttribute.into() {
             // Linux answers so where no program takes the request. An SA may too, but not to these.
@@ -231,22 +231,22 @@ impl Signs {
             };
             self.say(info, address, at);
             if let Some(request) = answer.request.filter(|it| it.operation.method == Method::Set) {
-                self.command(request, answer.seen, info.guid);
+                self.command(request, answer, info.guid);
             }
         }
     }
 
     /// Takes a Set of SMInfo that `receiver` has accepted.
-    fn command(&mut self, request: &Request, response: &Seen, receiver: Guid) {
+    fn command(&mut self, request: &Request, answer: &Answer, receiver: Guid) {
         let (bytes, at) = (request.mad.bytes(), request.mad.at);
         let set = MadView::lenient(&bytes);
         let Some(sender) = SmInfoFields::of(&set) else { return };
-        let address = Target::requester(response).filter(|_| !has_arrived(&set));
+        let address = Target::requester(answer.seen).filter(|_| !has_arrived(&set));
         self.say(sender, address, at);
         if SmControl::from(set.attr_mod()) == SmControl::Handover {
             self.first_open = self.runs.len();
             self.add(Sign::HandsOver, Some(sender.guid), address, at);
-            self.add(Sign::TakesOver, Some(receiver), None, Moment::of(&response.frame));
+            self.add(Sign::TakesOver, Some(receiver), None, answer.at());
         }
     }
 

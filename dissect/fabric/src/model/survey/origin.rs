@@ -16,7 +16,7 @@ impl Survey {
     /// Takes each directed-route SMP that starts at a capturing port.
     #[inline]
     pub fn meet_client(&mut self, mad: &MadView) {
-        self.clients.meet(mad.tid(), !mad.is_response());
+        self.clients.meet(mad.tid(), !mad.is_response(), self.has_several_origins);
         if let Some(origin) = self.clients.current.origin {
             self.start_routes_at(origin);
         }

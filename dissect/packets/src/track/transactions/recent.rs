@@ -8,17 +8,18 @@ use std::collections::VecDeque;
 const SLOTS: usize = 1 << 14;
 
 #[derive(Debug)]
-struct Entry<T> {
+struct Link {
     digest: u64,
     /// The serial number of the entry before it in its slot.
     earlier: u32,
-    value: T,
 }
 
 /// Entries have serial numbers, which wrap around.
 #[derive(Debug)]
 pub(super) struct Recent<T> {
-    entries: VecDeque<Entry<T>>,
+    entries: VecDeque<T>,
+    /// One for each entry. They are kept apart, so that a search stays in the cache.
+    links: VecDeque<Link>,
     first: u32,
     /// The serial number of the latest entry in each slot.
     slots: Vec<u32>,
@@ -26,7 +27,7 @@ pub(super) struct Recent<T> {
 
 impl<T> Default for Recent<T> {
     fn default() -> Self {
-        Self { entries: VecDeque::new(), first: 1, slots: vec![0; SLOTS] }
+        Self { entries: VecDeque::new(), links: VecDeque::new(), first: 1, slots: vec![0; SLOTS] }
     }
 }
 
@@ -38,19 +39,21 @@ impl<T> Recent<T> {
 
     #[inline]
     pub fn oldest(&self) -> Option<&T> {
-        self.entries.front().map(|entry| &entry.value)
+        self.entries.front()
     }
 
     #[inline]
     pub fn remove_oldest(&mut self) {
-        self.first = self.first.wrapping_add(self.entries.pop_front().is_some().into());
+        self.entries.pop_front();
+        self.first = self.first.wrapping_add(self.links.pop_front().is_some().into());
     }
 
     #[inline(always)]
     pub fn push(&mut self, digest: u64, value: T) {
         let serial = self.first.wrapping_add(self.entries.len() as u32);
         let earlier = std::mem::replace(&mut self.slots[digest as usize % SLOTS], serial);
-        self.entries.push_back(Entry { digest, earlier, value });
+        self.links.push_back(Link { digest, earlier });
+        self.entries.push_back(value);
     }
 
     /// The latest entry with this digest.
@@ -60,10 +63,10 @@ impl<T> Recent<T> {
         loop {
             // A chain leads only backwards, even where the numbers have wrapped.
             let index = Some(serial.wrapping_sub(self.first) as usize).filter(|&it| it < end)?;
-            if self.entries[index].digest == digest {
-                return Some(&mut self.entries[index].value);
+            if self.links[index].digest == digest {
+                return self.entries.get_mut(index);
             }
-            (serial, end) = (self.entries[index].earlier, index);
+            (serial, end) = (self.links[index].earlier, index);
         }
     }
 }
