@@ -12,6 +12,7 @@ mod listing;
 #[cfg(recorder)]
 mod live;
 mod options;
+mod reading;
 mod replay;
 mod saving;
 mod signals;

@@ -13,9 +13,10 @@ use mad_dissect::output::{Batch, Format, Scrubbed, Text};
 use mad_dissect::scrub::Scrubber;
 use mad_dissect::source::{self as input, Event, Input};
 use mad_dissect::{Output, Packet, Pipeline, Source, link};
+use mad_fabric::documents::tables::{Subject, Table};
 use mad_fabric::documents::{self as render, changes, comparison, report, trace};
 use mad_fabric::model::{Comparison, Fabric, Model};
-use mad_fabric::{Analysis, Question};
+use mad_fabric::{Analysis, Diagnosis, Question};
 
 use super::SCHEMA;
 
@@ -52,6 +53,7 @@ pub fn run(mut source: Box<dyn Source>) {
     scrubbed.finish().unwrap();
 
     let diagnosis = analysis.conclude(&summary.tracker.reassembler.finish(), None);
+    render_tables(&diagnosis);
     let document =
         report::Report::new(diagnosis, report::Options { limit: 3, ..Default::default() });
     assert_is_text(&document.text(false));
@@ -87,6 +89,18 @@ fn printed(format: &dyn Format, packet: &Packet) -> String {
     format.push(packet, &mut text);
     assert_is_text(&text);
     text
+}
+
+fn render_tables(diagnosis: &Diagnosis) {
+    use Subject::*;
+    let switch = diagnosis.fabric.topology().switches().next();
+    for subject in [Links, Managers, Counters, Routes, Partitions, Groups] {
+        for table in [None, switch].map(|only| Table::new(subject, diagnosis, only)) {
+            assert_is_text(&table.text());
+            assert_is_text(&table.csv());
+            assert_is_json(&table.json(1));
+        }
+    }
 }
 
 fn render_fabric(fabric: &Fabric) {

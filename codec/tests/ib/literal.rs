@@ -266,3 +266,21 @@ fn mellanox() {
     );
     assert_reads(Mellanox, 0x91, "@7 01 @11 08", "groups.0.group_select=1 groups.1.group_select=8");
 }
+
+/// The masks of `ib_ar_info_t`, in ib_types.h of NVIDIA's OpenSM 5.24.
+#[test]
+fn adaptive_routing() {
+    let reads = |data, expected| assert_reads(Subn, 0xff20, data, expected);
+    reads("@3 01", "enabled=1 arn_supported=0 no_fallback=0");
+    reads(
+        "54 07 21 2a 93abcdef 1234 02 56 @15 09 01020304 92 00 50 00 a0 00 4321",
+        "dynamic_cap_supported=1 by_transport_supported=0 by_sl_enabled=1 by_sl_supported=0
+         global_groups=1 is4_mode=0 directions_supported=7 group_table_copy_supported=2
+         sub_groups_active=1 rn_xmit_enabled=1 fr_enabled=0 fr_supported=1 frn_supported=0
+         arn_supported=1 enabled=0 string_width_cap=9 group_table_cap=3 group_top=abc group_cap=def
+         sl_mask=1234 sub_groups_supported=2 rn_version_cap=5 ar_version_cap=6
+         transports_disabled=9 ageing_time=01020304 hbf_supported=1 whbf_supported=0
+         dceth_hash_supported=1 dest_qp_hash_supported=0 pfrn_supported=1 hbf_enabled=0
+         whbf_enabled=1 pfrn_enabled=1 whbf_granularity=5 hbf_sl_mask=4321",
+    );
+}

@@ -57,14 +57,17 @@ pub struct Diagnosis {
     pub fabric: Fabric,
     pub(crate) requests: Requests,
     pub(crate) statistics: Statistics,
+    pub(crate) managers: Managers,
+    pub(crate) counters: Counters,
     /// Facts about managers, counters, parties, operations and the fabric that there was no room for.
-    pub(crate) left_out: u64,
+    pub left_out: u64,
 }
 
 impl Analysis {
     /// One that has seen nothing yet.
     pub fn new(Question { is_filtered, by, show_keys }: Question) -> Self {
-        let fabric = Fabric::new(&[Model::Settings, Model::Refusals, Model::Links]);
+        use Model::*;
+        let fabric = Fabric::new(&[Settings, Refusals, Links, Partitions, Multicast]);
         let requests = Requests::new(by.map(|field| Grouping::new(field, show_keys)));
         Self {
             fabric: if is_filtered { fabric.filtered() } else { fabric },
@@ -104,6 +107,7 @@ impl Analysis {
             show_keys,
             causes: Causes::default(),
             search_budget: SEARCH_BUDGET.into(),
+            routes: Default::default(),
         });
         let nothing_to_judge = match statistics.mads {
             0 => "The capture has no MADs, so there is nothing to judge.",
@@ -120,7 +124,15 @@ impl Analysis {
         if !statistics.has_dates {
             verdict.findings.iter_mut().for_each(|finding| finding.time = None);
         }
-        Diagnosis { verdict, left_out: left_out.iter().sum(), fabric, requests, statistics }
+        Diagnosis {
+            verdict,
+            left_out: left_out.iter().sum(),
+            fabric,
+            requests,
+            statistics,
+            managers,
+            counters,
+        }
     }
 }
 

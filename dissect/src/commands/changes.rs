@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use crate::console::{self, Color, Outcome, Stdout, Usage};
 use crate::options::Time;
-use crate::replay::{At, Replay};
+use crate::reading::At;
+use crate::replay::Replay;
 use mad_fabric::documents::changes::{self, Options};
 use mad_fabric::documents::comparison;
 use mad_fabric::model::{Comparison, Keys, Model};
@@ -69,7 +70,7 @@ fn list(file: &Path, format: Format, options: Options) -> Outcome {
     let mut models = vec![Model::Settings, Model::Refusals, Model::Events, Model::Sweeps];
     models.extend(lists_sets.then_some(Model::Sets));
     let replay = Replay::of(file, At::default(), &models)?;
-    let options = Options { epoch: replay.first_time, ..options };
+    let options = Options { epoch: replay.reading.summary.first_time, ..options };
     // Congestion control has Sets too, so there can be a timeline without subnet management.
     replay.has_management();
     match format {

@@ -12,6 +12,7 @@ mod manual;
 mod record;
 mod report;
 mod scrub;
+mod show;
 mod topology;
 mod trace;
 pub mod view;
@@ -27,6 +28,7 @@ Examples:
   maddump -T fields -e lrh.slid -e info capture.pcap  chosen fields
   ibdump -w - | maddump -                             live
   maddump report capture.pcap                         what went wrong
+  maddump show links capture.pcap                     the state and rate of each link
   maddump record -w out.pcap -- ibnetdiscover         a program's MADs
   maddump scrub capture.pcap -w shared.pcapng         a copy for a bug report
   maddump explain mad.status 0x1c                     a number from a log
@@ -60,6 +62,8 @@ struct Cli {
 enum Command {
     /// Say what went wrong, then where the time went
     Report(report::Args),
+    /// Print the links, managers, counters, routes, partitions or multicast groups
+    Show(show::Args),
     /// Print the fabric that a capture reveals
     Topology(topology::Args),
     /// Say what changed in the fabric, and when
@@ -94,6 +98,7 @@ pub fn main() -> ExitCode {
     console::conclude(match cli.command {
         None => list::run(cli.list),
         Some(Command::Report(args)) => report::run(args),
+        Some(Command::Show(args)) => show::run(args),
         Some(Command::Topology(args)) => topology::run(args),
         Some(Command::Changes(args)) => changes::run(args),
         Some(Command::Trace(args)) => trace::run(args),

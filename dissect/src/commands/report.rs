@@ -1,8 +1,9 @@
 //! `maddump report`.
 
+use crate::SCHEMA;
 use crate::console::{self, Color, Outcome};
 use crate::options::Time;
-use crate::{SCHEMA, input};
+use crate::reading::{At, Reading};
 use mad_dissect::fields::Selector;
 use mad_dissect::{Filter, Pipeline};
 use mad_fabric::documents::report::{Options, Report};
@@ -14,6 +15,9 @@ use std::path::PathBuf;
 pub struct Args {
     /// The capture, or - for standard input
     file: PathBuf,
+
+    #[command(flatten)]
+    at: At,
 
     /// The form of the report
     #[arg(short = 'T', long, value_name = "FORM", default_value = "text")]
@@ -59,18 +63,17 @@ pub fn run(args: Args) -> Outcome {
     if filter.iter().any(Filter::reads_names) || by.iter().any(Selector::reads_names) {
         pipeline.name_nodes::<Fabric>();
     }
-    let mut analysis =
+    let analysis =
         Analysis::new(Question { is_filtered: filter.is_some(), by, show_keys: args.show_keys });
-    (pipeline.filter, pipeline.all_frames) = (filter, true);
-    let mut summary = input::scan(&args.file, &mut pipeline, analysis.outputs().into())?;
-    let diagnosis =
-        analysis.conclude(&summary.tracker.reassembler.finish(), summary.damage.as_ref());
+    pipeline.filter = filter;
+    let (reading, diagnosis) = Reading::diagnose(&args.file, args.at, pipeline, analysis)?;
     let options = Options {
         file: args.file.display().to_string(),
+        up_to: reading.up_to(),
         filter: args.filter,
         by: args.by,
         clock: args.time.clock(),
-        start: summary.first_time,
+        start: reading.summary.first_time,
         limit: args.limit.unwrap_or(match args.format {
             Format::Text => 8,
             Format::Html => 20,
@@ -83,6 +86,5 @@ pub fn run(args: Args) -> Outcome {
         Format::Json => document.json(),
         Format::Html => document.html(),
     })?;
-    summary.intact()?;
-    Ok(std::process::ExitCode::SUCCESS)
+    reading.conclude()
 }

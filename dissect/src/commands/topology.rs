@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use crate::console::{self, Outcome, Usage};
-use crate::replay::{At, Replay};
+use crate::reading::At;
+use crate::replay::Replay;
 use mad_fabric::documents::{self as render, Marks};
 use mad_fabric::model::{Model, PortId};
 
@@ -53,14 +54,15 @@ pub fn run(args: Args) -> Outcome {
     let is_picture = matches!(args.format, Format::Svg);
     let models: &[_] = if is_picture { &[Model::Links, Model::Refusals] } else { &[] };
     let replay = Replay::of(&args.file, args.at, models)?;
-    let (fabric, frame) = (&replay.fabric, replay.last_frame);
+    let (fabric, frame) = (&replay.fabric, replay.reading.summary.frames());
     let (topology, findings) = (fabric.topology(), fabric.contradictions());
     replay.warn_of_contradictions();
     // A script gets a document either way.
     if !replay.has_nodes() && (!matches!(args.format, Format::Json) || args.node.is_some()) {
         return replay.conclude();
     }
-    let only = args.node.map(|text| topology.find(&text).map_err(|error| replay.not_found(error)));
+    let only =
+        args.node.map(|text| topology.find(&text).map_err(|error| replay.reading.not_found(error)));
     let only = only.transpose()?.map(|(PortId { node, .. }, _)| node);
     console::print(match args.format {
         Format::Text => render::netdiscover(topology, frame, only),

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use crate::console::{self, Outcome};
-use crate::replay::{At, Replay};
+use crate::reading::At;
+use crate::replay::Replay;
 use mad_fabric::documents::trace;
 use mad_fabric::model::{LookupError, Topology};
 
@@ -50,14 +51,14 @@ pub fn run(args: Args) -> Outcome {
         return replay.conclude();
     }
     let topology = replay.fabric.topology();
-    let (from, _) = topology.find(&args.from).map_err(|error| replay.not_found(error))?;
+    let (from, _) = topology.find(&args.from).map_err(|error| replay.reading.not_found(error))?;
     let lid = destination(topology, &args.to).or_else(|error| {
-        later_destination(&args, &replay).ok_or_else(|| replay.not_found(error))
+        later_destination(&args, &replay).ok_or_else(|| replay.reading.not_found(error))
     })?;
     let path = topology.trace(from, lid);
     console::print(match args.format {
         Format::Text => trace::text(topology, &path),
-        Format::Json => trace::json(topology, &path, replay.last_frame),
+        Format::Json => trace::json(topology, &path, replay.reading.summary.frames()),
     })?;
     replay.conclude()
 }
@@ -77,11 +78,12 @@ fn destination(topology: &Topology, text: &str) -> Result<u32, String> {
 
 /// A node that is unreachable may not give its name until it is back. A pipe cannot be read twice.
 fn later_destination(args: &Args, replay: &Replay) -> Option<u32> {
-    if !replay.stopped_early || args.file == Path::new("-") || !args.file.is_file() {
+    if !replay.reading.summary.stopped_early || args.file == Path::new("-") || !args.file.is_file()
+    {
         return None;
     }
     let whole = Replay::of(&args.file, At::default(), &[]).ok()?;
     let lid = destination(whole.fabric.topology(), &args.to).ok()?;
-    replay.note(&format!("`{}` is not known yet; later it has LID {lid}", args.to));
+    replay.reading.note(&format!("`{}` is not known yet; later it has LID {lid}", args.to));
     Some(lid)
 }

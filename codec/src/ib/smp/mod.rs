@@ -1,5 +1,6 @@
 //! Subnet management: what a subnet manager reads from and writes to each node.
 
+mod adaptive_routing;
 mod capabilities;
 mod forwarding;
 mod link;
@@ -10,6 +11,7 @@ mod port_tables;
 mod sm_info;
 mod switch_info;
 
+pub use adaptive_routing::*;
 pub use capabilities::*;
 pub use forwarding::*;
 pub use link::*;
@@ -52,7 +54,7 @@ registry! {
     0xff12 => "MlnxPrivateLFTMap";
     0xff14 => "MlnxPortSLToPrivateLFTMap";
     0xff17 => "MlnxGeneralInfo";
-    0xff20 => "MlnxAdaptiveRoutingInfo";
+    0xff20 => MlnxAdaptiveRoutingInfo;
     0xff21 => "MlnxARGroupTable";
     0xff22 => "MlnxARLinearForwardingTable";
     0xff23 => "MlnxARLinearForwardingTableSX";

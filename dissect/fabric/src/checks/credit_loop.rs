@@ -1,26 +1,15 @@
 //! Routes that can deadlock.
 
 use std::cell::OnceCell;
-use std::ops::RangeInclusive;
-
-use mad_codec::{MadView, Method, Protocol};
 
 use super::*;
-use crate::model::delivery::{Dependencies, Lanes, OnLanes};
-use crate::model::{Fabric, PhaseKind, Sweep};
-
-/// NVIDIA's tables of port groups, and those that send LIDs to them.
-const ADAPTIVE_TABLES: RangeInclusive<u16> = 0xff21..=0xff23;
-/// Its settings for adaptive routing and for private tables. Tools read these on any switch.
-const ADAPTIVE_SETTINGS: [u16; 4] = [0xff11, 0xff12, 0xff14, 0xff20];
+use crate::model::delivery::{Lanes, OnLanes};
 
 const MAX_PORTS_IN_TITLE: usize = 8;
 
 #[derive(Default)]
 pub struct CreditLoop {
     lanes: Lanes,
-    /// Whether packets may take other ways than the linear tables say.
-    has_other_routes: bool,
     /// The number of tables, and what they add up to.
     outcome: OnceCell<Option<(usize, OnLanes)>>,
 }
@@ -31,12 +20,11 @@ impl Check for CreditLoop {
         severity: "warning; note if virtual lanes may break it",
         description: "The last routes between hosts form a cycle of links that wait for each other's credits, which can deadlock under load.",
         examines: "forwarding table",
-        needs: "all links and forwarding tables of an InfiniBand fabric at rest and without adaptive routing; where it routes on several lanes, also their maps and every PathRecord",
+        needs: "the routes of an InfiniBand fabric, as for no_route, and where those use several lanes also their maps and every PathRecord",
     };
 
     fn packet(&mut self, packet: &Packet) {
         self.lanes.observe(packet);
-        self.has_other_routes |= packet.mad.as_ref().is_some_and(shows_other_routes);
     }
 
     fn examined(&self, context: &Context) -> u64 {
@@ -55,37 +43,12 @@ impl CreditLoop {
     fn outcome(&self, context: &Context) -> Option<&(usize, OnLanes)> {
         let fabric = context.fabric;
         let search = || {
-            if self.has_other_routes || is_being_rerouted(fabric) || context.nodes() == 0 {
-                return None;
-            }
-            let routes = Dependencies::of(fabric.topology())?;
-            let on_lanes = |cycle| self.lanes.tell_apart(cycle, &routes, fabric);
+            // Omni-Path has other maps to lanes.
+            let routes = context.routes().filter(|_| !fabric.is_omni_path())?;
+            let on_lanes = |cycle| self.lanes.tell_apart(cycle, routes, fabric);
             Some((routes.switches.len(), routes.cycle().map_or(OnLanes::NoCycle, on_lanes)))
         };
         self.outcome.get_or_init(search).as_ref()
-    }
-}
-
-/// A sweep that is not seen to end matters from its first change to a table until it activates ports.
-fn is_being_rerouted(fabric: &Fabric) -> bool {
-    let topology = fabric.topology();
-    let is_routing =
-        |sweep: &&Sweep| sweep.has(PhaseKind::Routing) && !sweep.has(PhaseKind::Activation);
-    fabric.unfinished_sweep().filter(is_routing).is_some_and(|sweep| {
-        topology.nodes().any(|(node, _)| topology.routed_at(node) >= sweep.start)
-    })
-}
-
-#[inline]
-fn shows_other_routes(mad: &MadView) -> bool {
-    match mad.protocol() {
-        // Omni-Path has other maps to lanes, and adaptive routing of its own.
-        Protocol::OpaSubn | Protocol::OpaSubnAdm => true,
-        Protocol::Subn if ADAPTIVE_TABLES.contains(&mad.attr_id()) => {
-            mad.method() == Method::Set || (mad.is_response() && mad.status().is_success())
-        }
-        Protocol::Subn => ADAPTIVE_SETTINGS.contains(&mad.attr_id()) && mad.method() == Method::Set,
-        _ => false,
     }
 }
 

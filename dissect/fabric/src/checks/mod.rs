@@ -14,13 +14,13 @@ use crate::model::{Frames, Moment, PortId};
 use crate::verdict::Conclusions;
 use crate::words::{self, count};
 use crate::{Finding, Place, Who};
-use support::Check;
 pub(crate) use support::Context;
 pub use support::Kind;
 use support::cases::{Cases, Group, Key, Share};
 pub(crate) use support::causes::{Causes, Effect};
 use support::example::{self, Exchange};
 pub(crate) use support::faults::SEARCH_BUDGET;
+use support::{ALL_ROUTES, Check};
 
 /// Declares the modules, and one value that holds every check. It calls them directly, so the hooks
 /// that a check does not use cost nothing.
@@ -72,10 +72,14 @@ checks! {
     manager_changed::ManagerChanged,
     no_manager::NoManager,
     bad_key::BadKey,
+    no_route::NoRoute,
     unanswered::Unanswered,
     link_not_active::LinkNotActive,
     unreachable::Unreachable,
+    multicast_tree::MulticastTree,
+    partition_mismatch::PartitionMismatch,
     credit_loop::CreditLoop,
+    unbalanced_routes::UnbalancedRoutes,
     connection_timed_out::ConnectionTimedOut,
     port_fell::PortFell,
     degraded_link::DegradedLink,

@@ -7,6 +7,7 @@ mod json;
 mod netdiscover;
 mod picture;
 pub mod report;
+pub mod tables;
 mod times;
 pub mod trace;
 

@@ -32,6 +32,8 @@ const LONG_LIST: usize = 5;
 pub struct Options {
     /// The capture's name.
     pub file: String,
+    /// The last frame that was read, if the capture has more.
+    pub up_to: Option<u64>,
     /// The text of the filter.
     pub filter: Option<String>,
     /// The name of the field that requests are grouped by.
@@ -50,6 +52,8 @@ pub struct Report {
     file: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     filter: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    up_to: Option<u64>,
     frames: u64,
     mads: u64,
     duration: Option<Nanos>,
@@ -137,6 +141,7 @@ impl Report {
             checks: diagnosis.verdict.checks,
             file: options.file,
             filter: options.filter,
+            up_to: options.up_to,
         }
     }
 
@@ -155,7 +160,12 @@ impl Report {
         let filter = self.filter.as_ref().map(|filter| format!(", narrowed to {filter}"));
         let start = self.start.as_ref().map(|start| format!(" from {start}")).unwrap_or_default();
         let duration = self.duration.map(|it| format!(" in {it}")).unwrap_or_default();
-        format!("{}{among}{duration}{start}{}", count(self.mads, "MAD"), filter.unwrap_or_default())
+        let up_to = self.up_to.map(|frame| format!(", up to frame {frame}")).unwrap_or_default();
+        format!(
+            "{}{among}{duration}{start}{up_to}{}",
+            count(self.mads, "MAD"),
+            filter.unwrap_or_default()
+        )
     }
 
     /// The heading of the statistics.

@@ -32,7 +32,7 @@ const MAX_SHEETS: usize = 262_144;
 const MAX_SERIES: usize = 131_072;
 
 /// The number that selects the sum of a node's ports.
-const ALL_PORTS: u64 = 255;
+pub(crate) const ALL_PORTS: u64 = 255;
 
 /// PortInfo's counts of wrong keys. They say nothing of how well a link works.
 const VIOLATIONS: [&str; 3] = ["m_key_violations", "p_key_violations", "q_key_violations"];

@@ -15,15 +15,17 @@ use super::alterations::Alterations;
 use super::events::Events;
 use super::facts::Fact;
 use super::links::Occasion;
+use super::multicast::Multicast;
+use super::partitions::Partitions;
 use super::reach::Reach;
 use super::refusals::Refusals;
 use super::sets::{AnsweredSet, AwaitedSets, SetRequest};
 use super::settings::Settings;
 use super::survey::Survey;
-use super::sweeps::Sweeps;
+use super::sweeps::{self, Sweeps};
 use super::{
-    Change, Contradiction, History, Links, Moment, PhaseKind, PortId, Start, Sweep, SweepKind,
-    TargetRef, Topology, Window, facts,
+    Change, Contradiction, History, Links, Moment, PhaseKind, PortId, Stamp, Start, Sweep,
+    SweepKind, TargetRef, Topology, Window, facts,
 };
 
 /// What a [`Fabric`] can keep besides its topology, outages and contradictions. Any set will do.
@@ -42,6 +44,10 @@ pub enum Model {
     Sweeps,
     /// Each Set that altered something.
     Sets,
+    /// The P_Key tables.
+    Partitions,
+    /// The multicast groups and forwarding tables.
+    Multicast,
 }
 
 /// The fabric as the frames so far reveal it, and its history.
@@ -58,12 +64,17 @@ pub struct Fabric {
     links: Option<Links>,
     events: Option<Events>,
     alterations: Option<Alterations>,
+    partitions: Option<Partitions>,
+    multicast: Option<Multicast>,
     awaited_sets: AwaitedSets,
     window: Window,
     sequencer: Option<Box<Sequencer>>,
     clock: Clock,
     unfinished: Option<Sweep>,
+    /// The kinds of Set that were under way at the end, or never answered.
+    unfinished_phases: Vec<PhaseKind>,
     saw_management: bool,
+    is_omni_path: bool,
     saw_correct_crc: bool,
 }
 
@@ -79,6 +90,8 @@ impl Fabric {
             events: has(Model::Events).then(Events::default),
             alterations: (has(Model::Sweeps) || has(Model::Sets))
                 .then(|| Alterations::new(has(Model::Sets))),
+            partitions: has(Model::Partitions).then(Partitions::default),
+            multicast: has(Model::Multicast).then(Multicast::default),
             ..Self::default()
         }
     }
@@ -126,19 +139,15 @@ impl Fabric {
         // A response that stood before its request counts from the request on.
         self.survey.now = self.survey.now.max(Moment::of(&seen.frame));
         self.survey.infer_lid_from_packet(seen.link);
-        match seen.mad.protocol() {
+        let protocol = seen.mad.protocol();
+        self.is_omni_path |= matches!(protocol, Protocol::OpaSubn | Protocol::OpaSubnAdm);
+        match protocol {
             Protocol::Subn | Protocol::OpaSubn => {
                 self.saw_management = true;
                 self.observe_agent(seen, tracked.txn.as_ref());
             }
             Protocol::Congestion => self.observe_agent(seen, tracked.txn.as_ref()),
-            Protocol::SubnAdm | Protocol::OpaSubnAdm if facts::has_records(&seen.mad) => {
-                let message = tracked.reassembly.as_ref().and_then(Reassembly::message);
-                self.observe_records(
-                    seen,
-                    message.map_or(seen.mad, |it| seen.mad.registry().view(it)),
-                );
-            }
+            Protocol::SubnAdm | Protocol::OpaSubnAdm => self.observe_administration(seen, tracked),
             _ => {}
         }
     }
@@ -150,7 +159,11 @@ impl Fabric {
         self.unfinished = last.filter(|sweep| self.is_at_work(sweep)).cloned();
         let is_rerouting = last.is_some_and(|sweep| sweep.has(PhaseKind::Routing));
         self.reach.ignores_tables = is_rerouting && self.sweeps.awaits_answers();
+        let unanswered = self.awaited_sets.iter().map(|set| sweeps::purpose(&set.mad()));
+        self.unfinished_phases =
+            unanswered.chain(self.sweeps.unfinished_phase(self.survey.now)).collect();
         self.end_sweep();
+        self.partitions.iter_mut().for_each(|it| it.place_records(&self.survey.topology));
         self.survey.report_lids_across_subnets();
         self.reach.judge(&mut self.survey.topology, self.survey.now);
         self.survey.topology.mark_namesakes();
@@ -219,6 +232,12 @@ impl Fabric {
         let mut place = self.topology().resolve_ref(target);
         let (at, status) = (self.survey.now, mad.status());
         if status.is_success() {
+            // A Set's content was settled when it was sent.
+            let frame = set.map_or(at.frame, |set| set.frame);
+            let stamp = Stamp { at: Moment { frame, ..at }, was_set: set.is_some() };
+            if let Some(fact) = facts::vendor_table(mad, stamp.was_set) {
+                self.survey.learn(target, place, fact, stamp.was_set);
+            }
             facts::each_attribute(mad, |attribute| {
                 if attribute.view.check_len().is_err() {
                     return self
@@ -233,6 +252,12 @@ impl Fabric {
                 }
                 if let Some((place, settings)) = place.zip(self.settings.as_mut()) {
                     settings.remember(topology, place, &attribute);
+                }
+                if let Some((place, partitions)) = place.zip(self.partitions.as_mut()) {
+                    partitions.take_attribute(topology, place, &attribute, stamp);
+                }
+                if let Some((place, multicast)) = place.zip(self.multicast.as_mut()) {
+                    multicast.tables.take_attribute(place.node, &attribute, stamp);
                 }
                 if let Some(fact) = facts::read(attribute.view, attribute.index()) {
                     place = self.survey.learn(target, place, fact, set.is_some());
@@ -252,6 +277,26 @@ impl Fabric {
         }
         if let Some(place) = place {
             self.survey.topology[place.node].heard(at.frame, self.sweeps.previous_start());
+        }
+    }
+
+    fn observe_administration(&mut self, seen: &Seen, tracked: &Tracked) {
+        let message = tracked.reassembly.as_ref().and_then(Reassembly::message);
+        let message = message.map_or(seen.mad, |it| seen.mad.registry().view(it));
+        if facts::has_records(&seen.mad) {
+            self.observe_records(seen, message);
+        } else if facts::has_memberships(&seen.mad) && self.is_intact(seen) {
+            let (topology, at) = (&self.survey.topology, self.survey.now);
+            let answer = message.placed_attribute();
+            for record in answer.into_iter().flat_map(|records| records.views()) {
+                if let Some(partitions) = &mut self.partitions {
+                    partitions.take_record(topology, record, at);
+                }
+                if let Some(multicast) = &mut self.multicast {
+                    multicast.tables.take_record(topology, record, at);
+                    multicast.groups.take_record(message.method(), record, at);
+                }
+            }
         }
     }
 

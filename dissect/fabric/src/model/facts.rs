@@ -2,12 +2,13 @@
 
 use mad_codec::ib::common::{BlockModifier, Notice};
 use mad_codec::ib::sa::{
-    LinearForwardingTableRecord, LinkRecord, NodeRecord, PortInfoRecord, SwitchInfoRecord,
+    LinearForwardingTableRecord, LinkRecord, McMemberRecord, MulticastForwardingTableRecord,
+    NodeRecord, PKeyTableRecord, PortInfoRecord, SwitchInfoRecord,
 };
 use mad_codec::ib::smp::{
-    CapabilityMask, CapabilityMask2, LinearForwardingTable, MlnxExtendedPortInfo, MlnxSpeeds,
-    NodeDescription, NodeInfo, NodeType, PortInfo, PortInfoModifier, PortPhysicalState, PortState,
-    SwitchInfo,
+    CapabilityMask, CapabilityMask2, LinearForwardingTable, MlnxAdaptiveRoutingInfo,
+    MlnxExtendedPortInfo, MlnxSpeeds, NodeDescription, NodeInfo, NodeType, PortInfo,
+    PortInfoModifier, PortPhysicalState, PortState, SwitchInfo,
 };
 use mad_codec::layout::{Value, View};
 use mad_codec::opa::common::OpaNotice;
@@ -31,9 +32,12 @@ use super::{Change, Lids};
 pub(super) enum Fact {
     Node(Identity),
     Description(Text<64>),
-    Switch {
-        top: u32,
-        enhanced_port0: bool,
+    Switch(SwitchReport),
+    /// Whether a switch says that it routes adaptively.
+    Adaptive(bool),
+    /// A switch has answered for one of NVIDIA's own routing tables, which a Set may have written.
+    VendorTable {
+        was_set: bool,
     },
     Port(u8, PortReport),
     /// A port's state and its active lanes, which is all that Omni-Path's PortStateInfo gives.
@@ -63,6 +67,16 @@ pub(super) struct Identity {
     pub revision: u32,
 }
 
+/// A SwitchInfo.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct SwitchReport {
+    pub top: u32,
+    pub multicast_top: u16,
+    pub enhanced_port0: bool,
+    pub key_capacity: u16,
+    pub is_adaptive: Option<bool>,
+}
+
 /// A PortInfo. On a switch, only port 0 has valid LIDs and capabilities.
 #[derive(Debug, Clone, Copy)]
 pub(super) struct PortReport {
@@ -75,6 +89,7 @@ pub(super) struct PortReport {
     /// Which of those this node is.
     pub speed_fields: u8,
     pub abilities: Abilities,
+    pub enforces_partitions: bool,
     pub neighbor: Option<(Guid, u8)>,
 }
 
@@ -182,14 +197,24 @@ pub(super) fn read(view: View, index: u32) -> Option<Fact> {
         table if table == OpaNodeDescription::TABLE => {
             Fact::Description(view.get(OpaNodeDescription::DESCRIPTION)?)
         }
-        table if table == SwitchInfo::TABLE => Fact::Switch {
+        table if table == SwitchInfo::TABLE => Fact::Switch(SwitchReport {
             top: view.get(SwitchInfo::LINEAR_FDB_TOP)?.0.into(),
+            multicast_top: view.get(SwitchInfo::MULTICAST_FDB_TOP)?.0,
             enhanced_port0: view.get(SwitchInfo::ENHANCED_PORT0)?,
-        },
-        table if table == OpaSwitchInfo::TABLE => Fact::Switch {
+            key_capacity: view.get(SwitchInfo::PARTITION_ENFORCEMENT_CAP)?,
+            is_adaptive: None,
+        }),
+        table if table == OpaSwitchInfo::TABLE => Fact::Switch(SwitchReport {
             top: view.get(OpaSwitchInfo::LINEAR_FDB_TOP)?.0,
+            multicast_top: 0,
             enhanced_port0: view.get(OpaSwitchInfo::ENHANCED_PORT0)?,
-        },
+            key_capacity: view.get(OpaSwitchInfo::PARTITION_ENFORCEMENT_CAP)?,
+            is_adaptive: view.get(OpaSwitchInfo::ADAPTIVE_ROUTING_ENABLE),
+        }),
+        table if table == MlnxAdaptiveRoutingInfo::TABLE => Fact::Adaptive(
+            view.get(MlnxAdaptiveRoutingInfo::ENABLED)?
+                || view.get(MlnxAdaptiveRoutingInfo::HBF_ENABLED)?,
+        ),
         table if table == LinearForwardingTable::TABLE => {
             Fact::Routes(index, view.get(LinearForwardingTable::PORTS)?)
         }
@@ -207,6 +232,19 @@ pub(super) fn read(view: View, index: u32) -> Option<Fact> {
         ),
         _ => return None,
     })
+}
+
+/// What a successful response says by its attribute's ID alone.
+#[inline]
+pub(super) fn vendor_table(mad: &MadView, was_set: bool) -> Option<Fact> {
+    let is_sign = match mad.attr_id() {
+        // The groups of ports, and the tables that send LIDs to them.
+        0xff21..=0xff23 => true,
+        // The settings for private tables, which tools read on any switch.
+        0xff11 | 0xff12 | 0xff14 => was_set,
+        _ => false,
+    };
+    (is_sign && mad.protocol() == Protocol::Subn).then_some(Fact::VendorTable { was_set })
 }
 
 fn port_info(view: View) -> Option<PortReport> {
@@ -252,6 +290,8 @@ fn port_info(view: View) -> Option<PortReport> {
         rates: [base, extended, Rate::new(lanes, extended2).or(extended)],
         speed_fields: u8::from(has_extended) + u8::from(has_extended && has_extended2),
         abilities: Abilities::new(supported, enabled),
+        enforces_partitions: view.get(PortInfo::PARTITION_ENFORCEMENT_INBOUND)?
+            || view.get(PortInfo::PARTITION_ENFORCEMENT_OUTBOUND)?,
         neighbor: None,
     })
 }
@@ -279,6 +319,8 @@ fn opa_port_info(view: View) -> Option<PortReport> {
                 view.get(OpaPortInfo::LINK_SPEED_ENABLED)?,
             ),
         ),
+        enforces_partitions: view.get(OpaPortInfo::PARTITION_ENFORCEMENT_INBOUND)?
+            || view.get(OpaPortInfo::PARTITION_ENFORCEMENT_OUTBOUND)?,
         neighbor: view
             .get(OpaPortInfo::NEIGHBOR_NODE_GUID)
             .zip(view.get(OpaPortInfo::NEIGHBOR_PORT_NUM)),
@@ -322,6 +364,18 @@ pub(super) fn has_records(mad: &MadView) -> bool {
     IDS.contains(&mad.attr_id())
         && matches!(mad.method(), Method::GetResp | Method::GetTableResp)
         && mad.status().is_success()
+}
+
+/// Whether this is the SA's answer about partitions or multicast, or a request to leave a group.
+pub(super) fn has_memberships(mad: &MadView) -> bool {
+    const IDS: [u16; 3] =
+        [PKeyTableRecord::ID, MulticastForwardingTableRecord::ID, McMemberRecord::ID];
+    IDS.contains(&mad.attr_id())
+        && if mad.is_response() {
+            mad.status().is_success()
+        } else {
+            mad.method() == Method::Delete
+        }
 }
 
 /// Visits what an SA record says, with the LID that it says it about.

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use foldhash::HashMap;
 
-use super::{Moment, NodeId};
+use super::{Moment, NodeId, Stamp, Topology};
 
 pub(super) const BLOCK_LEN: usize = 64;
 
@@ -17,13 +17,21 @@ pub(super) const NO_PORT: u8 = 255;
 pub(super) struct Forwarding {
     /// The highest LID that the switch forwards.
     pub top: Option<(u32, Moment)>,
+    /// The last frame that gave the top.
+    pub top_confirmed: u64,
     pub blocks: HashMap<u32, Block>,
+    /// The highest multicast LID that it forwards, or 0 for no limit.
+    pub multicast_top: u16,
+    pub is_adaptive: Option<bool>,
+    /// Whether a manager has written tables that stand in for the linear one.
+    pub has_vendor_tables: bool,
 }
 
 #[derive(Debug, Clone)]
 pub(super) struct Block {
     pub ports: [u8; BLOCK_LEN],
     pub changed: Moment,
+    pub confirmed: Stamp,
 }
 
 impl Forwarding {
@@ -34,6 +42,61 @@ impl Forwarding {
         }
         let block = self.blocks.get(&(lid / BLOCK_LEN as u32))?;
         Some((block.ports[lid as usize % BLOCK_LEN], block.changed))
+    }
+
+    /// The last frame that showed the entry for a LID.
+    pub fn confirmed(&self, lid: u32) -> u64 {
+        match self.blocks.get(&(lid / BLOCK_LEN as u32)) {
+            Some(block) if self.top.is_none_or(|(top, _)| lid <= top) => block.confirmed.at.frame,
+            _ => self.top_confirmed,
+        }
+    }
+
+    /// The entries of a block as the switch uses them, so with none above the top.
+    pub fn block(&self, number: u32) -> Option<[u8; BLOCK_LEN]> {
+        let first = number * BLOCK_LEN as u32;
+        let used = self.top.map(|(top, _)| top.saturating_add(1).saturating_sub(first) as usize);
+        let mut ports = self.blocks.get(&number)?.ports;
+        ports[used.unwrap_or(BLOCK_LEN).min(BLOCK_LEN)..].fill(NO_PORT);
+        Some(ports)
+    }
+}
+
+/// What is known of a switch's linear forwarding table.
+pub(crate) struct RouteTable {
+    /// The highest LID that it forwards or, if that is unknown, the last of its known blocks.
+    pub top: u32,
+    /// Each LID that has a port, in rising order.
+    pub entries: Vec<(u32, u8)>,
+    pub is_complete: bool,
+}
+
+impl Topology {
+    /// `None` if the capture shows no part of it.
+    pub(crate) fn route_table(&self, switch: NodeId) -> Option<RouteTable> {
+        let forwarding = &self[switch].forwarding;
+        let numbers = BTreeSet::from_iter(forwarding.blocks.keys().copied());
+        let last = numbers.last()? * BLOCK_LEN as u32 + BLOCK_LEN as u32 - 1;
+        let top = forwarding.top.map_or(last, |(top, _)| top);
+        let entries = numbers.iter().flat_map(|&number| {
+            (number * BLOCK_LEN as u32..).zip(forwarding.block(number).into_iter().flatten())
+        });
+        let has_port =
+            |&(_, port): &(u32, u8)| port != NO_PORT && self.port(switch, port).is_some();
+        let is_complete = forwarding.top.is_some()
+            && (0..=top / BLOCK_LEN as u32).all(|number| numbers.contains(&number));
+        Some(RouteTable { top, entries: entries.filter(has_port).collect(), is_complete })
+    }
+
+    /// Whether the capture shows a manager writing the table.
+    pub(crate) fn was_routed_in_sight(&self, switch: NodeId) -> bool {
+        self[switch].forwarding.blocks.values().any(|block| block.confirmed.was_set)
+    }
+
+    /// When the last part of a switch's table was changed, or first seen.
+    pub(crate) fn routed_at(&self, switch: NodeId) -> Moment {
+        let blocks = self[switch].forwarding.blocks.values();
+        blocks.map(|block| block.changed).max().unwrap_or_default()
     }
 }
 

@@ -143,6 +143,22 @@ impl Managers {
         managers
     }
 
+    /// The frame up to which the SA has forgotten all joins, since its manager started or changed.
+    pub fn forgotten_until(&self) -> u64 {
+        let masters = self.last_masters.iter().map(|&id| &self.all[id]);
+        let starts = masters.filter_map(|it| Some(*it.restarts.last()?.start()));
+        let changes = self.successions.iter().map(|it| it.at.frame.saturating_sub(1));
+        starts.chain(changes).max().unwrap_or(0)
+    }
+
+    /// Whether a manager was master when it was last seen, and no other has taken over.
+    pub fn is_master(&self, id: ManagerId) -> bool {
+        self.all[id].terms.last().is_some_and(|term| {
+            let is_end = |it: &Succession| it.from == id && it.at >= term.last;
+            term.end.is_none() && !self.successions.iter().any(is_end)
+        })
+    }
+
     /// Whether the manager at an address was away at `frame`, and then started again.
     pub fn was_restarting(&self, fabric: &Fabric, address: &Target, frame: u64) -> bool {
         let key =

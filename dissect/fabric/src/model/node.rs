@@ -94,6 +94,12 @@ pub struct Port {
     pub changed: Moment,
     pub(super) link_confirmed: Moment,
     pub(super) lids_confirmed: Moment,
+    /// The last frame at which it got another link or LID, or fell. Older routes may not fit it.
+    pub(super) placed: u64,
+    /// The last frame at which it left Active or lost its link.
+    pub(super) fell: u64,
+    /// Whether it checks the P_Keys of packets, if it is an external port of a switch.
+    pub enforces_partitions: Option<bool>,
     pub(super) was_active: bool,
     /// Whether it fell, or was Down, and has not been Active since.
     pub(super) is_recovering: bool,
@@ -107,6 +113,12 @@ impl Port {
     /// The width and speed that the port gives for its link.
     pub fn rate(&self) -> Option<Rate> {
         Some(self.rate?.with_fdr10(self.fdr10))
+    }
+
+    /// Whether it may have a link that the capture does not show.
+    pub(crate) fn leads_to_the_unknown(&self) -> bool {
+        let was_lost = self.state.is_none() && self.link_confirmed != Moment::default();
+        self.peer.is_none() && self.inactive_state().is_none() && !was_lost
     }
 
     /// Its state, if that is known and does not pass data.
@@ -143,6 +155,8 @@ pub struct Node {
     /// By number, so entry 0 is in use only on a switch.
     pub(super) ports: Box<[Port]>,
     pub(super) forwarding: Forwarding,
+    /// How many P_Keys each external port of a switch can hold.
+    pub(super) key_capacity: Option<u16>,
     pub(super) speed_fields: Option<u8>,
     pub(super) has_namesake: bool,
     /// When it lost a link and to which node, if that is since reach was last judged.
@@ -168,6 +182,7 @@ impl Node {
             is_cut_off: false,
             ports: vec![Port::default(); usize::from(identity.port_count) + 1].into(),
             forwarding: Forwarding::default(),
+            key_capacity: None,
             speed_fields: None,
             has_namesake: false,
             lost_link: None,
@@ -186,6 +201,11 @@ impl Node {
     /// Whether it is a switch.
     pub fn is_switch(&self) -> bool {
         self.kind == NodeType::Switch
+    }
+
+    /// Whether its packets may take other ways than its linear forwarding table says.
+    pub fn routes_adaptively(&self) -> bool {
+        self.forwarding.has_vendor_tables || self.forwarding.is_adaptive == Some(true)
     }
 
     /// How many external ports it has.

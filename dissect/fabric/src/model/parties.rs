@@ -98,6 +98,10 @@ impl Conduct {
             || self.answered.iter().rev().any(|&it| it == operation)
     }
 
+    pub fn has_ignored_any(&self) -> bool {
+        !self.ignored.is_empty()
+    }
+
     /// How many kinds of request got no answer after its last answer.
     pub fn kinds_ignored_at_end(&self) -> usize {
         self.ignored.iter().filter(|&&(_, frame)| Some(frame) > self.last_answer).count()

@@ -19,7 +19,7 @@ pub(super) const MAX_RECORD_BYTES: usize = 64 << 20;
 /// A Set that awaits its response.
 #[derive(Debug)]
 pub(super) struct SetRequest {
-    frame: u64,
+    pub frame: u64,
     pub sender: Start,
     bytes: Vec<u8>,
 }
@@ -53,6 +53,10 @@ impl AwaitedSets {
 
     pub fn is_empty(&self) -> bool {
         self.by_frame.is_empty()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &SetRequest> {
+        self.by_frame.values()
     }
 
     pub fn take(&mut self, frame: u64) -> Option<SetRequest> {

@@ -12,21 +12,18 @@ use mad_codec::ib::smp::PortState;
 
 use super::clients::Clients;
 use super::contradictions::Contradictions;
-use super::facts::{Fact, PortReport};
+use super::facts::{Fact, PortReport, SwitchReport};
 use super::forwarding::{BLOCK_LEN, Block};
 use super::hindsight::Hindsight;
 use super::node::is_active;
 use super::{
-    Change, Contradiction, Lids, Moment, NodeId, PortId, Rate, Rerouting, Target, TargetRef,
+    Change, Contradiction, Lids, Moment, NodeId, PortId, Rate, Rerouting, Stamp, Target, TargetRef,
     Topology,
 };
 
 /// Enough for 2,700 switches that each route 49,151 LIDs.
 const MAX_BLOCKS: usize = 1 << 21;
 const MAX_UNPLACED: usize = 1 << 17;
-
-/// Two answers that are further apart can differ without contradicting each other.
-const FRESH_NANOS: u64 = 30_000_000_000;
 
 /// The topology, and what it takes to keep it up to date.
 #[derive(Debug, Default)]
@@ -89,7 +86,7 @@ impl Survey {
 
     /// Whether something was seen so lately that it must still be true.
     fn is_fresh(&self, seen: Moment) -> bool {
-        seen.frame >= self.sweep_start && seen.time.0.abs_diff(self.now.time.0) < FRESH_NANOS
+        seen.frame >= self.sweep_start && seen.time.0.abs_diff(self.now.time.0) < Stamp::FRESH_NANOS
     }
 
     /// Keeps a fact until `awaited` is identified. It is about `about`, or else about `awaited`.
@@ -134,16 +131,17 @@ impl Survey {
         let node = place.node;
         match fact {
             Fact::Description(text) => self.describe(node, &text),
-            Fact::Switch { top, enhanced_port0 } if self.topology[node].is_switch() => {
-                let switch = &mut self.topology[node];
-                switch.enhanced_port0 = Some(enhanced_port0);
-                if switch.forwarding.top.is_none_or(|(old, _)| old != top) {
-                    switch.forwarding.top = Some((top, self.now));
-                    self.topology.revision += 1;
-                }
+            Fact::Switch(report) if self.topology[node].is_switch() => {
+                self.report_switch(node, report)
+            }
+            Fact::Adaptive(is_on) => self.topology[node].forwarding.is_adaptive = Some(is_on),
+            Fact::VendorTable { was_set } => {
+                let forwarding = &mut self.topology[node].forwarding;
+                forwarding.has_vendor_tables |= was_set;
+                forwarding.is_adaptive.get_or_insert(true);
             }
             Fact::Routes(number, ports) if self.topology[node].is_switch() => {
-                self.route(node, number, ports);
+                self.route(node, number, ports, by_set);
             }
             Fact::Port(number, report) => {
                 if let Some(port) = self.numbered_port(place, number) {
@@ -177,7 +175,7 @@ impl Survey {
                     self.connect(near, far);
                 }
             }
-            Fact::Node(_) | Fact::Switch { .. } | Fact::Routes(..) => {}
+            Fact::Node(_) | Fact::Switch(_) | Fact::Routes(..) => {}
         }
     }
 
@@ -209,13 +207,29 @@ impl Survey {
         }
     }
 
-    fn route(&mut self, switch: NodeId, number: u32, ports: [u8; BLOCK_LEN]) {
-        let block = Block { ports, changed: self.now };
+    fn report_switch(&mut self, id: NodeId, report: SwitchReport) {
+        let switch = &mut self.topology[id];
+        switch.enhanced_port0 = Some(report.enhanced_port0);
+        switch.key_capacity = Some(report.key_capacity);
+        let forwarding = &mut switch.forwarding;
+        forwarding.multicast_top = report.multicast_top;
+        forwarding.is_adaptive = report.is_adaptive.or(forwarding.is_adaptive);
+        forwarding.top_confirmed = self.now.frame;
+        if forwarding.top.is_none_or(|(old, _)| old != report.top) {
+            forwarding.top = Some((report.top, self.now));
+            self.topology.revision += 1;
+        }
+    }
+
+    fn route(&mut self, switch: NodeId, number: u32, ports: [u8; BLOCK_LEN], was_set: bool) {
+        let confirmed = Stamp { at: self.now, was_set };
+        let block = Block { ports, changed: self.now, confirmed };
         let has_room = self.topology.block_count < MAX_BLOCKS;
         match self.topology[switch].forwarding.blocks.get_mut(&number) {
-            Some(known) if known.ports == ports => return,
+            Some(known) if known.ports == ports => return known.confirmed.renew(confirmed),
             Some(known) => {
                 let old = std::mem::replace(known, block.clone());
+                known.confirmed.was_set |= old.confirmed.was_set;
                 self.rerouting.add(switch, number, &old, &block);
             }
             None if has_room && number <= Lids::MAX / BLOCK_LEN as u32 => {
@@ -256,6 +270,7 @@ impl Survey {
         // Where a node lacks a field, its bits are reserved and so zero.
         let fields = self.topology[port.node].speed_fields.map_or(2, usize::from);
         self.topology[port].abilities = Some(report.abilities.with_speed_fields(fields));
+        self.topology[port].enforces_partitions = Some(report.enforces_partitions);
         self.report_link(port, report.state, report.rates[fields], by_set);
         if port.number != 0
             && self.topology[port].state.is_some_and(|state| state != PortState::Down)
@@ -279,6 +294,9 @@ impl Survey {
         let recovered = port.is_recovering && is_active(state);
         port.is_recovering = (port.is_recovering || fell || state == PortState::Down) && !recovered;
         port.was_active |= is_active(state);
+        if fell {
+            (port.fell, port.placed) = (now.frame, now.frame);
+        }
         let since = port.changed;
         if old != Some(state) {
             port.changed = now;
@@ -323,7 +341,7 @@ impl Survey {
             let port = &mut self.topology[id];
             (port.link_confirmed, port.faces_duplicate) = (self.now, false);
             if is_new {
-                (port.peer, port.changed) = (Some(peer), self.now);
+                (port.peer, port.changed, port.placed) = (Some(peer), self.now, self.now.frame);
                 port.state.take_if(|state| *state == PortState::Down);
                 self.hindsight.cables.record(id, peer, self.now.frame);
             }
@@ -335,6 +353,7 @@ impl Survey {
         for (id, peer) in [(near, far), (far, near)] {
             let port = &mut self.topology[id];
             (port.peer, port.changed) = (None, self.now);
+            (port.fell, port.placed) = (self.now.frame, self.now.frame);
             self.topology[id.node].lost_link = Some((self.now, peer.node));
         }
         // What the far end last said no longer holds.

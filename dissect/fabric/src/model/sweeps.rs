@@ -144,6 +144,8 @@ pub(super) struct Sweeps {
     next_awaited: usize,
     /// How many more requests than answers it has had.
     pub unanswered: usize,
+    /// What the running sweep's latest Set was for, and whether the one before was for the same.
+    latest_set: Option<(PhaseKind, bool)>,
     /// The first frames of the latest sweep and the one before.
     starts: [u64; 2],
 }
@@ -199,6 +201,9 @@ impl Sweeps {
         self.is_at_start = starts || (self.is_at_start && target.is_local());
 
         self.follow_answers(mad);
+        if is_set {
+            self.follow_sets(purpose);
+        }
 
         let mut latest = self.phase;
         let sweep = self.current(now);
@@ -238,6 +243,24 @@ impl Sweeps {
         }
     }
 
+    #[inline]
+    fn follow_sets(&mut self, purpose: PhaseKind) {
+        let before = self.latest_set.map(|(kind, _)| kind);
+        // OpenSM turns enforcement on at each port between the writes of its P_Key tables.
+        if (before, purpose) != (Some(PhaseKind::Partitions), PhaseKind::Ports) {
+            self.latest_set = Some((purpose, before == Some(purpose)));
+        }
+    }
+
+    /// The kind of Set of which more may follow. One Set by itself is a tool's, and is done.
+    pub fn unfinished_phase(&self, now: Moment) -> Option<PhaseKind> {
+        let sweep = self.running.as_ref().filter(|_| !self.is_idle(now, false))?;
+        let (kind, is_repeat) = self.latest_set?;
+        let is_sweeping = sweep.kind == SweepKind::Full && !sweep.has(PhaseKind::Activation);
+        // A round of multicast tables follows every join, and has all switches, so its end shows.
+        (is_sweeping || (is_repeat && kind != PhaseKind::Multicast)).then_some(kind)
+    }
+
     /// Whether the running sweep has made ports Armed or Active, and then gone on to something else.
     pub fn is_past_activation(&self) -> bool {
         let is_activation = |phase: &Phase| phase.kind == PhaseKind::Activation;
@@ -262,7 +285,7 @@ impl Sweeps {
 
     pub fn end(&mut self) -> Option<Sweep> {
         let mut sweep = self.running.take()?;
-        (self.awaited, self.unanswered) = Default::default();
+        (self.awaited, self.unanswered, self.latest_set) = Default::default();
         if std::mem::take(&mut self.is_at_start) || sweep.phases.is_empty() {
             sweep.kind = SweepKind::Requests;
         }
@@ -277,7 +300,7 @@ fn asks_for_node_info(mad: &MadView) -> bool {
 }
 
 /// What a Set is for. An attribute of both families has the same ID in each.
-fn purpose(mad: &MadView) -> PhaseKind {
+pub(super) fn purpose(mad: &MadView) -> PhaseKind {
     if mad.protocol() == Protocol::Congestion {
         return PhaseKind::Other;
     }

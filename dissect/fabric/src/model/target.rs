@@ -126,7 +126,7 @@ impl Target {
     }
 
     /// The LID, if the target is nothing else.
-    pub(super) fn as_lid(&self) -> Option<u32> {
+    pub(crate) fn as_lid(&self) -> Option<u32> {
         match self.start {
             Start::Lid(lid) if self.hops == 0 => Some(lid),
             _ => None,

@@ -80,6 +80,28 @@ impl Topology {
         ends.iter().find_map(|&end| self[end].inactive_state())
     }
 
+    /// The other end of a port's link, if data can cross that as far as is known.
+    pub(crate) fn active_peer(&self, port: PortId) -> Option<PortId> {
+        let peer = self[port].peer?;
+        (self.inactive_state([port, peer]).is_none() && !self[peer.node].is_cut_off).then_some(peer)
+    }
+
+    /// The switches that are not cut off.
+    pub fn switches(&self) -> impl Iterator<Item = NodeId> {
+        self.present_nodes().filter(|(_, node)| node.is_switch()).map(|(id, _)| id)
+    }
+
+    /// The last frame at which a port, or the other end of its link, fell.
+    pub(crate) fn last_fall(&self, port: PortId) -> u64 {
+        self[port].peer.map_or(0, |peer| self[peer].fell).max(self[port].fell)
+    }
+
+    /// The last frame at which a link of any switch was found or fell.
+    pub(crate) fn last_rewiring(&self) -> u64 {
+        let ports = self.switches().flat_map(|switch| self.ports(switch).skip(1));
+        ports.map(|(_, port)| port.placed).max().unwrap_or(0)
+    }
+
     /// How far each switch is from the nearest one with a host, along the links that `peer` gives.
     pub fn levels(&self, peer: impl Fn(PortId) -> Option<PortId>) -> HashMap<NodeId, usize> {
         let switches_at = |node| {

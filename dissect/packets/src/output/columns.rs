@@ -56,6 +56,28 @@ impl Dialect {
             ..Self::fields()
         }
     }
+
+    /// Quotes the cell that starts at `start` and ends `out`, and keeps it from being a formula.
+    pub fn protect(&self, start: usize, is_free_text: bool, out: &mut String) {
+        let Dialect { separator, quote, spreadsheet, .. } = self;
+        if *spreadsheet
+            && is_free_text
+            && out[start..].trim_start().starts_with(['=', '+', '-', '@'])
+        {
+            out.insert(start, '\'');
+        }
+        // Spreadsheets also split at semicolons, which would let a formula start within a cell.
+        let is_ambiguous =
+            out[start..].contains(['"', ',', ';']) || out[start..].contains(separator.as_str());
+        if let Some(quote) = quote.or(is_ambiguous.then_some('"')) {
+            let cell = out.split_off(start);
+            out.push(quote);
+            out.extend(cell.chars().flat_map(|character| {
+                std::iter::repeat_n(character, 1 + usize::from(character == quote))
+            }));
+            out.push(quote);
+        }
+    }
 }
 
 /// A row of chosen fields for each packet.
@@ -80,7 +102,7 @@ impl Format for Columns {
             let start = out.len();
             let is_free_text = self.push_values(packet, name, selector, out);
             if out.len() > start && (self.dialect.spreadsheet || self.dialect.quote.is_some()) {
-                self.protect(start, is_free_text, out);
+                self.dialect.protect(start, is_free_text, out);
             }
         }
         out.push('\n');
@@ -113,26 +135,5 @@ impl Columns {
             }
         });
         is_free_text
-    }
-
-    fn protect(&self, start: usize, is_free_text: bool, out: &mut String) {
-        let Dialect { separator, quote, spreadsheet, .. } = &self.dialect;
-        if *spreadsheet
-            && is_free_text
-            && out[start..].trim_start().starts_with(['=', '+', '-', '@'])
-        {
-            out.insert(start, '\'');
-        }
-        // Spreadsheets also split at semicolons, which would let a formula start within a cell.
-        let is_ambiguous =
-            out[start..].contains(['"', ',', ';']) || out[start..].contains(separator.as_str());
-        if let Some(quote) = quote.or(is_ambiguous.then_some('"')) {
-            let cell = out.split_off(start);
-            out.push(quote);
-            out.extend(cell.chars().flat_map(|character| {
-                std::iter::repeat_n(character, 1 + usize::from(character == quote))
-            }));
-            out.push(quote);
-        }
     }
 }

@@ -9,13 +9,14 @@ pub mod managers;
 pub mod notice;
 pub mod silence;
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 
 use foldhash::HashMap;
 use mad_dissect::track::reassembly;
 use mad_dissect::{Packet, source};
 
 use crate::model::counters::{Counters, Rise};
+use crate::model::delivery::Routes;
 use crate::model::managers::Managers;
 use crate::model::requests::{Answer, Ending, Requests};
 use crate::model::statistics::Statistics;
@@ -23,6 +24,9 @@ use crate::model::{Contradiction, Fabric, NodeId, PortId, Sighting, Window};
 use crate::{Finding, words};
 use cases::Cases;
 use causes::{Causes, Effect};
+
+/// What [`Context::routes`] needs.
+pub const ALL_ROUTES: &str = "all links and forwarding tables of a fabric that is at rest and has no adaptive routing, as from a first sweep or dump_fts";
 
 /// A kind of finding, as the manual lists it.
 #[derive(Debug, Clone, Copy)]
@@ -75,6 +79,7 @@ pub struct Context<'a> {
     pub causes: Causes,
     /// How many more ports may be visited to find what lies behind faults.
     pub search_budget: Cell<u64>,
+    pub routes: OnceCell<Option<Routes>>,
 }
 
 impl Context<'_> {
@@ -84,6 +89,11 @@ impl Context<'_> {
         let own =
             (!self.fabric.topology()[port.node].is_switch()).then(|| of(Effect::PortTrouble(port)));
         own.flatten().or(of(Effect::Lost(port.node)))
+    }
+
+    /// The routes between all end ports, if they can be judged.
+    pub fn routes(&self) -> Option<&Routes> {
+        self.routes.get_or_init(|| (self.nodes() > 0).then(|| Routes::of(self.fabric))?).as_ref()
     }
 
     /// How many nodes are known, unless the filter leaves the fabric out.

@@ -9,8 +9,7 @@ use mad_codec::layout::View;
 use mad_codec::{Attribute, Lid, MadView, Method, Protocol};
 use mad_dissect::Packet;
 
-use super::dependencies::find_cycle;
-use super::{Dependencies, answered_records};
+use super::{Routes, answered_records, find_cycle};
 use crate::model::{Fabric, Lids, PortId};
 
 /// Enough for all pairs of 360 hosts. Paths beyond it count as unknown.
@@ -67,12 +66,7 @@ impl Lanes {
         Some(())
     }
 
-    pub fn tell_apart(
-        &self,
-        cycle: Vec<PortId>,
-        routes: &Dependencies,
-        fabric: &Fabric,
-    ) -> OnLanes {
+    pub fn tell_apart(&self, cycle: Vec<PortId>, routes: &Routes, fabric: &Fabric) -> OnLanes {
         if cycle.iter().all(|&exit| has_one_lane(exit, fabric)) {
             return OnLanes::Cycle(cycle);
         }
@@ -87,7 +81,7 @@ impl Lanes {
     }
 
     /// `None` if the paths whose SLs are known form no cycle, but others may.
-    fn follow_known_paths(&self, routes: &Dependencies, fabric: &Fabric) -> Option<OnLanes> {
+    fn follow_known_paths(&self, routes: &Routes, fabric: &Fabric) -> Option<OnLanes> {
         let topology = fabric.topology();
         let routed = routes.switches.iter().map(|&switch| topology.routed_at(switch)).max()?;
         let hosts = HashSet::from_iter(routes.hosts.iter().copied());
@@ -109,7 +103,7 @@ impl Lanes {
         match find_cycle(waits_for.keys().copied(), successors) {
             Some(cycle) => Some(OnLanes::Cycle(cycle.into_iter().map(|(port, _)| port).collect())),
             None => {
-                (known.len() == routes.lids.len() * (hosts.len() - 1)).then_some(OnLanes::NoCycle)
+                (known.len() == routes.host_lids * (hosts.len() - 1)).then_some(OnLanes::NoCycle)
             }
         }
     }
@@ -148,7 +142,7 @@ fn has_one_lane(exit: PortId, fabric: &Fabric) -> bool {
 }
 
 /// An engine that gives each path an SL also tells each port the SL of its path to the manager.
-fn reach_manager_on_one_level(routes: &Dependencies, fabric: &Fabric) -> bool {
+fn reach_manager_on_one_level(routes: &Routes, fabric: &Fabric) -> bool {
     let level = |port| fabric.port_info(port)?.get(PortInfo::MASTER_SM_SL);
     let of_hosts: Vec<_> = routes.hosts.iter().copied().filter_map(level).collect();
     let of_switches = routes.switches.iter().filter_map(|switch| level(switch.port(0)));

@@ -1,31 +1,14 @@
-//! What InfiniBand ports last said of their partitions, lanes and MTU.
+//! What InfiniBand ports last said of their lanes and MTU.
 
-use mad_codec::ib::smp::{
-    PKeyTable, PKeyTableModifier, PortInfo, SlToVlMappingTable, SlToVlModifier,
-};
+use mad_codec::ib::smp::{PortInfo, SlToVlMappingTable, SlToVlModifier};
 use mad_codec::layout::View;
-use mad_codec::{Attribute, Layout, PKey, Protocol};
+use mad_codec::{Attribute, Layout, Protocol};
 
 use crate::model::{Fabric, PortId, facts};
-
-/// A longer P_Key table counts as unknown, so that a comparison stays cheap.
-const MAX_KEY_BLOCKS: u16 = 32;
 
 impl Fabric {
     pub(crate) fn port_info(&self, port: PortId) -> Option<View<'_>> {
         self.setting::<PortInfo>(port, port.number.into())
-    }
-
-    /// The keys of an end port, if the capture shows the start of its table.
-    pub(crate) fn p_keys(&self, port: PortId) -> Option<Vec<PKey>> {
-        let block = |block| {
-            let mut word = [0; 4];
-            PKeyTableModifier::BLOCK.write(&mut word, &block).then_some(())?;
-            self.setting::<PKeyTable>(port, u32::from_be_bytes(word))?.get(PKeyTable::P_KEYS)
-        };
-        let keys = (0..MAX_KEY_BLOCKS).map_while(block).flatten();
-        let is_known = block(0).is_some() && block(MAX_KEY_BLOCKS).is_none();
-        is_known.then(|| keys.filter(|key| key.partition() != 0).collect())
     }
 
     /// The lane that each SL takes from one port of a switch to another.

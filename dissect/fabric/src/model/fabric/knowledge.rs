@@ -1,12 +1,15 @@
 //! What the models of a fabric know. One that was not chosen knows nothing.
 
 use hashlink::LinkedHashMap;
+use mad_codec::PKey;
 
 use super::Fabric;
+use crate::model::multicast::Multicast;
+use crate::model::partitions::Partitions;
 use crate::model::settings::Settings;
 use crate::model::{
-    Event, History, Links, Moment, Outage, PortId, SetRecord, Sighting, Sweep, Target, Topology,
-    Window,
+    Event, History, Links, Moment, Outage, PhaseKind, PortId, SetRecord, Sighting, Sweep, Target,
+    Topology, Window,
 };
 
 impl Fabric {
@@ -49,6 +52,22 @@ impl Fabric {
         self.unfinished.as_ref()
     }
 
+    /// Whether the capture ends in a sweep that has yet to make some links Active.
+    pub fn is_coming_up(&self) -> bool {
+        self.unfinished.is_some() && self.topology().inactive_links().next().is_some()
+    }
+
+    /// Whether tables of this kind were being written when the capture ended, or a write got no
+    /// answer. The known ones then need not fit together.
+    pub fn is_writing(&self, kind: PhaseKind) -> bool {
+        self.unfinished_phases.contains(&kind)
+    }
+
+    /// Whether any of its management traffic is Omni-Path's.
+    pub fn is_omni_path(&self) -> bool {
+        self.is_omni_path
+    }
+
     /// The sweeps.
     pub fn history(&self) -> &History {
         &self.history
@@ -72,6 +91,19 @@ impl Fabric {
     /// [`Model::Sets`](super::Model::Sets), in the order of their responses.
     pub fn sets(&self) -> &[SetRecord] {
         self.alterations.as_ref().and_then(|sets| sets.records.as_deref()).unwrap_or_default()
+    }
+
+    pub(crate) fn partitions(&self) -> Option<&Partitions> {
+        self.partitions.as_ref()
+    }
+
+    /// The keys of an end port, if the capture shows the start of its table.
+    pub(crate) fn p_keys(&self, port: PortId) -> Option<Vec<PKey>> {
+        Some(self.partitions()?.of_end_port(port)?.keys().collect())
+    }
+
+    pub(crate) fn multicast(&self) -> Option<&Multicast> {
+        self.multicast.as_ref()
     }
 
     pub(in crate::model) fn settings(&self) -> Option<&Settings> {
@@ -137,6 +169,8 @@ impl Fabric {
             self.refusals.as_ref().map(|it| it.left_out),
             self.events.as_ref().map(|it| it.left_out),
             self.alterations.as_ref().map(|it| it.left_out),
+            self.partitions.as_ref().map(|it| it.left_out),
+            self.multicast.as_ref().map(|it| it.tables.left_out + it.groups.left_out),
         ];
         let survey = self.survey.left_out + self.survey.contradictions.left_out;
         survey

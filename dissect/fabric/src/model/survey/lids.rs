@@ -56,6 +56,10 @@ impl Survey {
         }
         self.topology.assign(id, Some(lids));
         self.topology.revision += 1;
+        // A stand-in's LIDs are worked out late, from routes that already have them.
+        if !self.topology[id.node].is_stand_in() {
+            self.topology[id].placed = self.now.frame;
+        }
 
         let (old_base, new) = (old.map(|lids| lids.base), lids.base);
         if old_base != Some(new) {

@@ -1,0 +1,55 @@
+//! The subnet managers, the master first.
+
+use std::cmp::Reverse;
+
+use super::{Table, port_cells, word};
+use crate::Diagnosis;
+use crate::model::NodeId;
+
+const COLUMNS: &[&str] = &[
+    "node",
+    "node_guid",
+    "port",
+    "lid",
+    "guid",
+    "priority",
+    "state",
+    "master",
+    "answering",
+    "last_frame",
+];
+
+pub(super) fn table(diagnosis: &Diagnosis, is_wanted: impl Fn(Option<NodeId>) -> bool) -> Table {
+    let managers = &diagnosis.managers;
+    let all = managers.all.iter().enumerate().map(|(id, it)| (managers.is_master(id), it));
+    let mut wanted = Vec::from_iter(all.filter(|(_, it)| is_wanted(it.port.map(|port| port.node))));
+    wanted.sort_by_key(|&(is_master, it)| Reverse((is_master, it.standing.map(|it| it.0))));
+    let rows = wanted.iter().map(|&(is_master, manager)| {
+        let [node, guid, port, mut lid] = port_cells(diagnosis.fabric.topology(), manager.port);
+        if lid.is_null() {
+            lid = manager.address.and_then(|address| address.as_lid()).into();
+        }
+        let is_silent = manager.silences.last().is_some_and(|silence| silence.until.is_none());
+        let is_answering = (is_silent || manager.last_active.is_some()).then_some(!is_silent);
+        vec![
+            node,
+            guid,
+            port,
+            lid,
+            word(manager.guid),
+            manager.standing.map(|(priority, _)| priority).into(),
+            word(manager.standing.map(|(_, state)| state)),
+            is_master.into(),
+            is_answering.into(),
+            manager.last_active.map(|at| at.frame).into(),
+        ]
+    });
+    let is_partial = managers.all.is_empty() || wanted.iter().any(|(_, it)| it.standing.is_none());
+    Table {
+        name: "managers",
+        columns: COLUMNS,
+        rows: rows.collect(),
+        needs: is_partial.then_some("SMInfo, as from sminfo or a standby manager's polls"),
+        ..Table::default()
+    }
+}
