@@ -1,6 +1,7 @@
 //! `topology`, `changes` and `trace`.
 
 mod contradictions;
+pub mod fat_tree;
 mod flapping;
 mod history;
 mod model;

@@ -1,6 +1,7 @@
 //! End-to-end tests of the program. Those that need an outside program are ignored unless
 //! `--ignored` asks for them, and then fail if it is missing.
 
+mod show;
 mod support;
 
 mod check;

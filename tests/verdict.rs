@@ -9,7 +9,10 @@ mod evidence;
 mod keys;
 mod links;
 mod managers;
+pub mod multicast;
+pub mod partitions;
 mod paths;
+mod routes;
 mod silence;
 mod viewpoints;
 

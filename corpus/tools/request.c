@@ -1,7 +1,9 @@
 /*
- * Sends, through libibmad, two requests for which infiniband-diags has no tool:
+ * Sends, through libibmad, requests for which infiniband-diags has no tool:
  *
  *   request join MGID MASK [MTU]   join a multicast group, giving the fields in MASK
+ *   request leave MGID MASK        leave it
+ *   request tree LID PORT [0|1]    print, and perhaps set, whether a port is in the tree of MLID 0xc000
  *   request set LID ID MODIFIER    set a table of a port
  */
 #include <arpa/inet.h>
@@ -12,7 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static int join(struct ibmad_port *port, const char *mgid, uint64_t mask, int mtu)
+static int join_or_leave(struct ibmad_port *port, int method, const char *mgid, uint64_t mask, int mtu)
 {
 	union {
 		struct umad_sa_mcmember_record record;
@@ -30,11 +32,27 @@ static int join(struct ibmad_port *port, const char *mgid, uint64_t mask, int mt
 	data.record.mtu = umad_sa_set_rate_mtu_or_life(UMAD_SA_SELECTOR_EXACTLY, mtu);
 	data.record.scope_state = UMAD_SA_MCM_JOIN_STATE_FULL_MEMBER;
 
-	ib_sa_call_t call = { .attrid = IB_SA_ATTR_MCRECORD, .method = IB_MAD_METHOD_SET, .mask = mask };
+	ib_sa_call_t call = { .attrid = IB_SA_ATTR_MCRECORD, .method = method, .mask = mask };
 	if (!sa_rpc_call(port, &data, &sa, &call, 0))
 		return -1;
-	printf("joined: MLID 0x%x\n", be16toh(data.record.mlid));
+	printf("%s: MLID 0x%x\n", method == IB_MAD_METHOD_SET ? "joined" : "left",
+	       be16toh(data.record.mlid));
 	return 0;
+}
+
+static int tree(struct ibmad_port *port, int lid, unsigned number, const char *value)
+{
+	uint16_t masks[IB_SMP_DATA_SIZE / 2] = { 0 }, bit = htobe16(1 << number % 16);
+	unsigned modifier = number / 16 << 28;
+	ib_portid_t target = { .lid = lid };
+
+	if (!smp_query_via(masks, &target, IB_ATTR_MULTICASTFORWTBL, modifier, 0, port))
+		return -1;
+	printf("in the tree: %d\n", !!(masks[0] & bit));
+	if (!value)
+		return 0;
+	masks[0] = atoi(value) ? masks[0] | bit : masks[0] & ~bit;
+	return smp_set_via(masks, &target, IB_ATTR_MULTICASTFORWTBL, modifier, 0, port) ? 0 : -1;
 }
 
 static int set(struct ibmad_port *port, int lid, unsigned attribute, unsigned modifier)
@@ -58,8 +76,16 @@ int main(int argc, char **argv)
 	madrpc_show_errors(1);
 	unsigned long long number = strtoull(argv[3], NULL, 0);
 	unsigned last = argc > 4 ? strtoul(argv[4], NULL, 0) : 0;
-	int result = strcmp(argv[1], "join") ? set(port, atoi(argv[2]), number, last)
-					     : join(port, argv[2], number, last);
+	int result;
+
+	if (!strcmp(argv[1], "join"))
+		result = join_or_leave(port, IB_MAD_METHOD_SET, argv[2], number, last);
+	else if (!strcmp(argv[1], "leave"))
+		result = join_or_leave(port, IB_MAD_METHOD_DELETE, argv[2], number, last);
+	else if (!strcmp(argv[1], "tree"))
+		result = tree(port, atoi(argv[2]), number, argv[4]);
+	else
+		result = set(port, atoi(argv[2]), number, last);
 	mad_rpc_close_port(port);
 	return result < 0;
 }

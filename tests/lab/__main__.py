@@ -52,9 +52,9 @@ def parse_arguments() -> argparse.Namespace:
         return arguments
     if not arguments.seeds:
         parser.error("give --seeds or --rescore")
-    for program in "ibsim", "ibsim-run", "opensm", "iblinkinfo":
+    for program in "ibsim", "ibsim-run", "opensm", "iblinkinfo", "ibdmchk", "cc":
         if not shutil.which(program):
-            parser.error(f"{program} not found: install ibsim-utils, opensm and infiniband-diags")
+            parser.error(f"{program} not found: docs/lab.md says what to install")
     for seed in arguments.seeds:
         if arguments.keep and (arguments.keep / str(seed)).exists():
             parser.error(f"{arguments.keep} already holds seed {seed}")

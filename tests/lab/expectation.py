@@ -19,6 +19,8 @@ class Expectation:
     # One of these does in place of a target whose GUID is nowhere in the capture.
     stand_ins: list[Target] = field(default_factory=list)
     may_be_note: bool = False
+    # How these checks must end.
+    outcomes: dict[str, str] = field(default_factory=dict)
 
     def __str__(self) -> str:
         return describe(self.kind, self.targets)

@@ -90,6 +90,16 @@ class Fabric:
         for near, far in self.cables_of(name):
             yield (near, far) if near.node == name else (far, near)
 
+    def peers(self, without: Collection[Cable] = ()) -> dict[Port, Port]:
+        return {a: b for c in self.cables if c not in without for a, b in (c, c[::-1])}
+
+    def trunks_of(self, switch: str) -> list[tuple[Port, Port]]:
+        return [ends for ends in self.links_of(switch) if self.nodes[ends[1].node].is_switch]
+
+    def edges(self) -> list[str]:
+        """The switches that have hosts."""
+        return sorted({cable.near.node for cable in self.cables if not self.is_trunk(cable)})
+
     def guids(self, name: str) -> list[int]:
         """The node's GUID, then its ports' as ibsim numbers them."""
         node = self.nodes[name]
@@ -100,7 +110,7 @@ class Fabric:
 
         ibsim attaches every program to port 1 of its host.
         """
-        peers = {a: b for c in self.cables if c not in without for a, b in (c, c[::-1])}
+        peers = self.peers(without)
         routes = {Port(host, 1): "0"}
         exits, entered = [(Port(host, 1), "0")], set()
         for port, route in exits:

@@ -32,6 +32,9 @@ def judge_report(
     expected: Expectation, guids: dict[str, list[str]], report: Json, capture: bytes
 ) -> str | None:
     findings = report["findings"]
+    for check in report["checks"]:
+        if expected.outcomes.get(check["kind"], check["outcome"]) != check["outcome"]:
+            return f"{check['kind']} ended as {check['outcome']}"
     if expected.kind == "healthy":
         alarms = [f"{f['kind']} ({f['title']})" for f in findings if f["severity"] in ALARMS]
         return "; ".join(alarms) or (None if report["healthy"] else "not called healthy")

@@ -61,6 +61,10 @@ class Manager:
     def state(self) -> str:
         return str(["", *re.findall(r"Entering (\w+) state", self.log())][-1])
 
+    def engine(self) -> str:
+        """OpenSM falls back on minhop where an engine refuses the fabric."""
+        return str(re.findall(r"(\w+) tables configured", self.log())[-1])
+
     def wait(self, done: Callable[[], object], what: str) -> None:
         wait_until(done, f"{what} on {self.host}", self.process)
 

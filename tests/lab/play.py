@@ -8,16 +8,16 @@ from random import Random
 from . import routine
 from .errors import NoPlace, SimulatorFailed, UnsoundRoutes
 from .expectation import Expectation
-from .faults import addresses, agents, counters, links, managers
+from .faults import addresses, agents, counters, links, managers, multicast, routing
 from .planted import Planted
 from .shapes import draw_fabric
 from .stage import Stage
 
 Fault = Callable[[Stage], Expectation]
 
-# How many runs in a hundred have each.
+# How often each is drawn.
 SHARES: dict[Fault, int] = {
-    routine.healthy: 25,
+    routine.healthy: 28,
     links.host_cable_pulled: 4,
     links.one_of_two_ports_pulled: 4,
     links.trunk_pulled: 4,
@@ -42,6 +42,13 @@ SHARES: dict[Fault, int] = {
     addresses.limited_members: 3,
     addresses.duplicate_lid: 2,
     addresses.duplicate_guid: 1,
+    routing.entry_deleted: 3,
+    routing.route_loops: 2,
+    routing.credit_loop: 3,
+    routing.one_uplink_for_all: 2,
+    routing.as_ibdmchk_says: 0,
+    multicast.member_left_out: 2,
+    multicast.tree_loops: 2,
 }
 FAULTS = {fault.__name__: fault for fault in SHARES}
 

@@ -7,10 +7,13 @@ from itertools import pairwise, product
 from .errors import UnsoundRoutes
 from .fabric import Fabric, Port
 
+# By switch GUID, the exit port for each LID.
+Tables = dict[int, dict[int, int]]
 
-def check_routes(fabric: Fabric, lids: dict[Port, int], tables: dict[int, dict[int, int]]) -> None:
+
+def check_routes(fabric: Fabric, lids: dict[Port, int], tables: Tables) -> None:
     """Every host port in `lids` must reach every other, with no credit loop."""
-    peers = {a: b for cable in fabric.cables for a, b in (cable, cable[::-1])}
+    peers = fabric.peers()
     waits_for = defaultdict(set)
     edges = {peers[port].node for port in lids}
     for node, (goal, lid), offset in product(edges, lids.items(), range(1 << fabric.lmc)):

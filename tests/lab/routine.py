@@ -2,6 +2,7 @@
 
 import re
 
+from . import groups
 from .errors import confirm
 from .expectation import Expectation
 from .manager import Manager
@@ -88,6 +89,15 @@ def error_counters(stage: Stage) -> list[str]:
     return re.findall(r"\[\w+ == \d+", output)
 
 
+def multicast(stage: Stage, manager: Manager) -> None:
+    members = groups.some_members(stage)
+    groups.join(stage, manager, members)
+    if stage.chance(0.5):
+        groups.leave(stage, manager, members[0])
+    if stage.chance(0.5):
+        stage.run("dump_fts -M")
+
+
 def background(stage: Stage, manager: Manager) -> None:
     """Some routine before a fault, so that the fault is not all there is to see."""
     if stage.at_manager and stage.chance(0.2):
@@ -118,6 +128,8 @@ def healthy(stage: Stage) -> Expectation:
         stage.survey()
     if stage.chance(0.5):
         heavy_sweeps(stage, manager)
+    if stage.chance(0.4):
+        multicast(stage, manager)
     for activity in stage.rng.sample([diagnostics, sa_queries, counter_readings], 3):
         if stage.chance(0.55):
             activity(stage)

@@ -1,6 +1,6 @@
 """A fabric on the simulator, with one of its hosts recorded."""
 
-import re
+import os
 import shlex
 import subprocess
 from collections.abc import Collection, Sequence
@@ -12,10 +12,13 @@ from . import outputs
 from .errors import NoPlace, SimulatorFailed, confirm
 from .fabric import Cable, Fabric, Port
 from .manager import Manager, Options
-from .routes import check_routes
+from .routes import Tables, check_routes
 from .simulator import PATIENCE, Simulator
 
 T = TypeVar("T")
+
+# Sends what infiniband-diags cannot, once `build_request` has run.
+REQUEST = "./request"
 
 
 class Stage:
@@ -109,16 +112,16 @@ class Stage:
         manager.wait_for_first_sweep()
         manager.settle()
         confirm("IB_TIMEOUT" not in manager.log(), "the fabric came up with no timeout")
-        # OpenSM falls back on minhop where an engine refuses the fabric.
-        self.fabric.engine = re.findall(r"(\w+) tables configured", manager.log())[-1]
+        self.fabric.engine = manager.engine()
         self.lids = {port: link.lid for port, link in self.links().items()}
-        hosts = set(self.fabric.hosts)
-        check_routes(
-            self.fabric,
-            {port: lid for port, lid in self.lids.items() if port.node in hosts},
-            outputs.forwarding_tables(self.observe("dump_fts -n")),
-        )
+        check_routes(self.fabric, self.host_lids(), self.tables())
         return manager
+
+    def host_lids(self) -> dict[Port, int]:
+        return {port: lid for port, lid in self.lids.items() if port.node in self.fabric.hosts}
+
+    def tables(self) -> Tables:
+        return outputs.forwarding_tables(self.observe("dump_fts -n"))
 
     def lid(self, node: str) -> int:
         return self.lids[Port(node, 1)]
@@ -135,7 +138,8 @@ class Stage:
     def tool(self, command: str, host: str, recorded: bool, may_fail: bool) -> str:
         program, *arguments = shlex.split(command)
         # The tool's own timeout outlasts ours, so a slow machine never looks like a lost MAD.
-        line = [program, "-t", str(2000 * PATIENCE), *arguments]
+        patience = [] if program == REQUEST else ["-t", str(2000 * PATIENCE)]
+        line = [program, *patience, *arguments]
         process = self.simulator.start(host, line, recorded, subprocess.PIPE)
         try:
             output = process.communicate(timeout=PATIENCE)[0].decode(errors="replace")
@@ -145,6 +149,11 @@ class Stage:
         if process.returncode < 0 or (process.returncode and not may_fail):
             raise SimulatorFailed(f"{command} ended with status {process.returncode}")
         return output
+
+    def build_request(self) -> None:
+        source = Path(__file__).parents[2] / "corpus/tools/request.c"
+        command = ["cc", "-o", REQUEST, str(source), "-libmad"]
+        subprocess.run(command, check=True, env=os.environ | {"LD_PRELOAD": ""})
 
     def survey(self, may_fail: bool = False) -> str:
         """Has the operator walk the whole fabric."""

@@ -36,7 +36,8 @@ def is_right(
         }
         for kind, targets in findings
     ]
-    report = {"findings": listed, "healthy": not findings or severity == "note"}
+    checks = [{"kind": "no_route", "outcome": "no_data"}]
+    report = {"findings": listed, "checks": checks, "healthy": not findings or severity == "note"}
     return judge_report(expected, GUIDS, report, capture) is None
 
 
@@ -68,6 +69,10 @@ class Judge(unittest.TestCase):
         healthy = Expectation("healthy")
         self.assertTrue(is_right(healthy, ("trap", []), severity="note"))
         self.assertFalse(is_right(healthy, ("trap", []), severity="warning"))
+
+    def test_a_check_with_no_data_agrees_with_nothing(self) -> None:
+        self.assertFalse(is_right(Expectation("healthy", outcomes={"no_route": "passed"})))
+        self.assertTrue(is_right(Expectation("healthy", outcomes={"no_route": "no_data"})))
 
 
 class Threshold(unittest.TestCase):

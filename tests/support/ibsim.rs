@@ -67,9 +67,13 @@ impl Fabric {
 
     /// Leaves OpenSM running on `host`, and returns once it has brought the fabric up.
     pub fn start_manager(&mut self, host: &str) {
-        self.manager = Some(
-            self.command(host, OPENSM[0]).args(&OPENSM[1..]).stdout(Stdio::null()).spawn().unwrap(),
-        );
+        self.start_manager_with(host, &[]);
+    }
+
+    pub fn start_manager_with(&mut self, host: &str, options: &[&str]) {
+        let mut command = self.command(host, OPENSM[0]);
+        self.manager =
+            Some(command.args(&OPENSM[1..]).args(options).stdout(Stdio::null()).spawn().unwrap());
         self.wait_for("opensm.log", "SUBNET UP", 1);
     }
 

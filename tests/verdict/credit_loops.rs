@@ -27,7 +27,7 @@ fn lid(index: u8) -> u16 {
 }
 
 /// Four switches with a host on port 1 of each. `way` gives the exit from a switch to another's LID.
-fn ring(way: impl Fn(u8, u8, u16) -> u8) -> Script {
+pub fn ring(way: impl Fn(u8, u8, u16) -> u8) -> Script {
     let mut script = Script::default();
     let add_host = |script: &mut Script, place: &str, index: u8| {
         script.node(place, &host(0x100 + 2 * u64::from(index)), &format!("h{index}"), lid(index));
@@ -50,23 +50,25 @@ fn ring(way: impl Fn(u8, u8, u16) -> u8) -> Script {
     }
     script.get(&place(SIZE), 0, &info(0, BACK));
     // The tables are read as a tool would, so that no sweep is left unfinished.
-    for from in 0..SIZE {
-        let mut ports = [255; 64];
-        for to in 0..SIZE {
-            for lid in [lid(to), lid(to) + 1] {
-                ports[usize::from(lid)] = if to == from { 1 } else { way(from, to, lid) };
-            }
-            // No host uses the ways to switches, which always form a cycle.
-            ports[20 + usize::from(to)] = if to == from { 0 } else { ONWARD };
-        }
-        script.get(&place(from), 0, &LinearForwardingTable { ports });
-    }
+    (0..SIZE).for_each(|from| read_table(&mut script, from, &way));
     script.time += 3 * SECOND;
     script
 }
 
+fn read_table(script: &mut Script, from: u8, way: &dyn Fn(u8, u8, u16) -> u8) {
+    let mut ports = [255; 64];
+    for to in 0..SIZE {
+        for lid in [lid(to), lid(to) + 1] {
+            ports[usize::from(lid)] = if to == from { 1 } else { way(from, to, lid) };
+        }
+        // No host uses the ways to switches, which always form a cycle.
+        ports[20 + usize::from(to)] = if to == from { 0 } else { ONWARD };
+    }
+    script.get(&place(from), 0, &LinearForwardingTable { ports });
+}
+
 /// Never crosses the link from the last switch to the first.
-fn along_a_line(from: u8, to: u8, _: u16) -> u8 {
+pub fn along_a_line(from: u8, to: u8, _: u16) -> u8 {
     if to > from { ONWARD } else { BACK }
 }
 
@@ -117,6 +119,8 @@ fn only_paths_between_hosts_count_but_to_all_their_lids() {
 fn a_ring_that_is_open_has_no_loop() {
     let mut script = one_way_ring();
     script.port(&place(SIZE - 1), ONWARD.into(), &port(0, PortState::Down));
+    assert_eq!(outcome(&script), "no_data", "the tables are from before the fall");
+    (0..SIZE).for_each(|from| read_table(&mut script, from, &|_, _, _| ONWARD));
     assert_eq!(outcome(&script), "passed");
 }
 

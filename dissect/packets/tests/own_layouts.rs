@@ -90,7 +90,8 @@ fn it_is_filtered() {
 fn it_goes_through_json_and_back() {
     let text = printed(&SCHEMA, |packet, out| json::Json.push(packet, out));
     assert!(text.contains(r#""sensor":{"degrees":71,"owner":258}"#), "{text}");
-    assert_eq!(packets(source::json::read(&REGISTRY, text.as_bytes())), [response()]);
+    let again = packets(source::json::read(&REGISTRY, text.as_bytes()));
+    assert_eq!(Vec::from_iter(again.iter().map(|packet| &packet.data)), [&response().data]);
     let standard = source::json::read(Registry::STANDARD, text.as_bytes()).next();
     assert!(matches!(standard, Some(Event::Fault(_))));
 }

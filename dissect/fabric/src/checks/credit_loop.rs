@@ -20,7 +20,7 @@ impl Check for CreditLoop {
         severity: "warning; note if virtual lanes may break it",
         description: "The last routes between hosts form a cycle of links that wait for each other's credits, which can deadlock under load.",
         examines: "forwarding table",
-        needs: "the routes of an InfiniBand fabric, as for no_route, and where those use several lanes also their maps and every PathRecord",
+        needs: "all routes of an InfiniBand fabric at rest, and where those use several lanes also their maps and every PathRecord",
     };
 
     fn packet(&mut self, packet: &Packet) {

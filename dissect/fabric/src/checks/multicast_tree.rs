@@ -70,7 +70,7 @@ impl Check for MulticastTree {
 fn judge(context: &Context) -> Option<Outcome> {
     let (fabric, topology) = (context.fabric, context.fabric.topology());
     let multicast = fabric.multicast().filter(|it| it.tables.left_out + it.groups.left_out == 0)?;
-    if context.nodes() == 0 || fabric.is_coming_up() || fabric.is_writing(PhaseKind::Multicast) {
+    if context.nodes() == 0 || fabric.is_coming_up() {
         return None;
     }
     let mlids = multicast.tables.mlids().into_iter();
@@ -88,10 +88,14 @@ fn judge(context: &Context) -> Option<Outcome> {
         }
     }
     let (rewired, mut outcome) = (topology.last_rewiring(), Outcome::default());
+    let is_writing = fabric.is_writing(PhaseKind::Multicast);
+    let is_awaiting = fabric.awaits_answer(PhaseKind::Multicast);
     for (mlid, audience) in audiences {
-        // OpenSM writes every switch's block after each change, so an older one is yet to be written.
         let Some(tree) = multicast.tables.tree(topology, mlid) else { continue };
-        if tree.oldest_frame() < rewired.max(audience.changed) {
+        // OpenSM writes every switch's block after each change, so an older one is yet to be written.
+        let round =
+            if is_awaiting || (is_writing && tree.round.writes > 1) { tree.round.start } else { 0 };
+        if tree.oldest_frame() < rewired.max(audience.changed).max(round) {
             continue;
         }
         let (cycle, omitted) = (cycle(&tree, context), omitted(&tree, &audience, context));

@@ -71,8 +71,10 @@ pub struct Fabric {
     sequencer: Option<Box<Sequencer>>,
     clock: Clock,
     unfinished: Option<Sweep>,
-    /// The kinds of Set that were under way at the end, or never answered.
-    unfinished_phases: Vec<PhaseKind>,
+    /// The kind of Set that was under way at the end.
+    unfinished_phase: Option<PhaseKind>,
+    /// The kinds of Set of which one got no answer.
+    unanswered_phases: Vec<PhaseKind>,
     saw_management: bool,
     is_omni_path: bool,
     saw_correct_crc: bool,
@@ -159,9 +161,9 @@ impl Fabric {
         self.unfinished = last.filter(|sweep| self.is_at_work(sweep)).cloned();
         let is_rerouting = last.is_some_and(|sweep| sweep.has(PhaseKind::Routing));
         self.reach.ignores_tables = is_rerouting && self.sweeps.awaits_answers();
-        let unanswered = self.awaited_sets.iter().map(|set| sweeps::purpose(&set.mad()));
-        self.unfinished_phases =
-            unanswered.chain(self.sweeps.unfinished_phase(self.survey.now)).collect();
+        self.unfinished_phase = self.sweeps.unfinished_phase(self.survey.now);
+        self.unanswered_phases =
+            self.awaited_sets.iter().map(|set| sweeps::purpose(&set.mad())).collect();
         self.end_sweep();
         self.partitions.iter_mut().for_each(|it| it.place_records(&self.survey.topology));
         self.survey.report_lids_across_subnets();

@@ -257,8 +257,7 @@ impl Sweeps {
         let sweep = self.running.as_ref().filter(|_| !self.is_idle(now, false))?;
         let (kind, is_repeat) = self.latest_set?;
         let is_sweeping = sweep.kind == SweepKind::Full && !sweep.has(PhaseKind::Activation);
-        // A round of multicast tables follows every join, and has all switches, so its end shows.
-        (is_sweeping || (is_repeat && kind != PhaseKind::Multicast)).then_some(kind)
+        (is_sweeping || is_repeat).then_some(kind)
     }
 
     /// Whether the running sweep has made ports Armed or Active, and then gone on to something else.

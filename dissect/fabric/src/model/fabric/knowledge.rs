@@ -60,7 +60,12 @@ impl Fabric {
     /// Whether tables of this kind were being written when the capture ended, or a write got no
     /// answer. The known ones then need not fit together.
     pub fn is_writing(&self, kind: PhaseKind) -> bool {
-        self.unfinished_phases.contains(&kind)
+        self.unfinished_phase == Some(kind) || self.awaits_answer(kind)
+    }
+
+    /// Whether a Set of this kind has had no answer.
+    pub fn awaits_answer(&self, kind: PhaseKind) -> bool {
+        self.unanswered_phases.contains(&kind)
     }
 
     /// Whether any of its management traffic is Omni-Path's.

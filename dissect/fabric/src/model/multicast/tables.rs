@@ -2,12 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashMap;
 use mad_codec::Layout;
 use mad_codec::ib::sa::MulticastForwardingTableRecord as Record;
 use mad_codec::ib::smp::{MulticastForwardingTable, MulticastModifier};
 use mad_codec::layout::View;
 
-use super::tree::{Branching, Tree};
+use super::tree::{Branching, Round, Tree};
 use crate::model::facts::Attribute;
 use crate::model::{Moment, NodeId, Stamp, Topology};
 
@@ -20,6 +21,8 @@ const MAX_BLOCKS: usize = 1 << 18;
 pub(crate) struct Tables {
     /// By the number of the block, the switch, and which 16 of its ports the masks are for.
     blocks: BTreeMap<u16, BTreeMap<(NodeId, u8), Block>>,
+    /// By the number of the block, the latest round of writes to it.
+    rounds: HashMap<u16, Round>,
     size: usize,
     pub left_out: u64,
 }
@@ -69,6 +72,12 @@ impl Tables {
             self.size += 1;
             Block::default()
         });
+        // A round writes each switch once, so a second write begins the next.
+        let round = self.rounds.entry(number).or_default();
+        if stamp.was_set && block.confirmed.at.frame >= round.start {
+            *round = Round { start: stamp.at.frame, writes: 0 };
+        }
+        round.writes += u64::from(stamp.was_set);
         block.masks = masks;
         block.confirmed.renew(stamp);
         Some(())
@@ -87,7 +96,9 @@ impl Tables {
     /// The entries for an MLID, of each switch whose masks for all ports are known.
     pub fn tree<'a>(&self, topology: &'a Topology, mlid: u32) -> Option<Tree<'a>> {
         let index = mlid.checked_sub(FIRST_MLID)? as usize;
-        let blocks = Vec::from_iter(self.blocks.get(&(index / BLOCK_LEN).try_into().ok()?)?);
+        let number = (index / BLOCK_LEN).try_into().ok()?;
+        let (blocks, round) =
+            (Vec::from_iter(self.blocks.get(&number)?), *self.rounds.get(&number)?);
         let switches = blocks.chunk_by(|a, b| a.0.0 == b.0.0).filter_map(|blocks| {
             let id = blocks[0].0.0;
             let switch = Some(&topology[id]).filter(|it| it.is_switch() && !it.is_cut_off)?;
@@ -103,6 +114,7 @@ impl Tables {
             let confirmed = blocks.iter().map(|it| it.1.confirmed).min_by_key(|it| it.at)?;
             Some((id, Branching { exits, confirmed }))
         });
-        Some(Tree { topology, switches: switches.collect() }).filter(|it| !it.switches.is_empty())
+        Some(Tree { topology, round, switches: switches.collect() })
+            .filter(|it| !it.switches.is_empty())
     }
 }

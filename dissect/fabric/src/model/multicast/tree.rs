@@ -10,7 +10,16 @@ use crate::model::{NodeId, PortId, Stamp, Topology};
 /// The entries of the switches for one MLID. A packet leaves by every exit but the one it came in by.
 pub(crate) struct Tree<'a> {
     pub(super) topology: &'a Topology,
+    pub round: Round,
     pub(super) switches: BTreeMap<NodeId, Branching>,
+}
+
+/// The latest writes of a block, to one switch after another.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Round {
+    /// The frame of the first.
+    pub start: u64,
+    pub writes: u64,
 }
 
 pub(super) struct Branching {
