@@ -21,10 +21,11 @@ class Verdict(NamedTuple):
 
 
 def ibdmchk(stage: Stage) -> Verdict:
+    """For an LMC of 0. With another, it expects that of switches too, and gives up."""
     files = ["-s", "opensm-subnet.lst", "-f", "opensm.fdbs", "-m", "opensm.mcfdbs"]
     # It crashes once it has printed its result.
     output = subprocess.run(
-        ["ibdmchk", *files, "-l", str(stage.fabric.lmc)],
+        ["ibdmchk", *files],
         capture_output=True,
         check=False,
         env=os.environ | {"LD_PRELOAD": ""},

@@ -13,6 +13,12 @@ const SOUND: [&[u8]; 5] = [&[2, 5], &[2, 5], &[2, 5], &[1, 2, 3], &[]];
 
 /// A join is a Set, and a leave a Delete.
 pub fn ask_sa(script: &mut Script, method: Method, host: u8, join_state: JoinState) {
+    let response = leave_unanswered(script, method, host, join_state);
+    script.send("lid 1", &response);
+}
+
+/// Returns the answer that the SA will give.
+fn leave_unanswered(script: &mut Script, method: Method, host: u8, join_state: JoinState) -> Mad {
     let record = McMemberRecord {
         mgid: "ff12:401b:ffff::ffff:ffff".parse().unwrap(),
         port_gid: Gid::new(0xfe80 << 48, host_info(host).port_guid),
@@ -22,7 +28,7 @@ pub fn ask_sa(script: &mut Script, method: Method, host: u8, join_state: JoinSta
         ..McMemberRecord::default()
     };
     let request = script.ask("lid 1", Mad::request(method, &record).unwrap());
-    script.send("lid 1", &request.response().with_body(&record).unwrap());
+    request.response().with_body(&record).unwrap()
 }
 
 pub fn joined() -> Script {
@@ -127,6 +133,25 @@ fn tables_that_are_partly_known_or_yet_to_be_written_give_no_data() {
     assert_eq!(outcome(&script), "failed");
 }
 
+/// Those writes may be for this join, or for the one before.
+#[test]
+fn opensm_may_write_the_tables_before_it_answers_a_join() {
+    let overtaken = |tree: &[&[u8]]| {
+        let mut script = joined();
+        let response = leave_unanswered(&mut script, Method::Set, 10, JoinState::FULL_MEMBER);
+        write(&mut script, tree);
+        script.send("lid 1", &response);
+        script
+    };
+    let with_the_member: [&[u8]; 5] = [SOUND[0], SOUND[1], &[2, 3, 5], SOUND[3], SOUND[4]];
+    assert_eq!(outcome(&overtaken(&with_the_member)), "passed");
+    let mut without = overtaken(&SOUND);
+    assert_eq!(outcome(&without), "no_data");
+    without.time += 3 * SECOND;
+    without.describe(&place(0), "s0");
+    assert_eq!(outcome(&without), "failed");
+}
+
 /// A capture of the wire lacks the joins of the manager's own host.
 #[test]
 fn a_round_of_writes_with_no_cause_in_sight_is_judged_at_its_end() {
@@ -141,7 +166,7 @@ fn a_round_of_writes_with_no_cause_in_sight_is_judged_at_its_end() {
 
 #[test]
 fn a_manager_that_is_out_of_sight_has_a_second_to_write_them() {
-    for (pause, expected) in [(0, "passed"), (2 * SECOND, "failed")] {
+    for (pause, expected) in [(0, "no_data"), (2 * SECOND, "failed")] {
         let mut script = joined();
         script.time += pause;
         (0..5).for_each(|switch| script.get(&place(switch), 0, &table(&[])));

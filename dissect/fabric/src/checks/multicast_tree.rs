@@ -8,7 +8,7 @@ use super::*;
 use crate::model::multicast::{Member, Tree};
 use crate::model::{NodeId, PhaseKind, Stamp};
 
-/// A manager that is out of sight has this long to write the tables after a join.
+/// A manager has this long to write the tables after a join.
 const ROUTING_NANOS: i64 = 1_000_000_000;
 
 /// The most trees of each fault whose ports are named.
@@ -125,19 +125,18 @@ struct Seat {
     receives: bool,
 }
 
-/// `None` if a part of the tree is unknown.
+/// `None` if a part of the tree is unknown, or it may be from before a join.
 fn omitted(tree: &Tree, audience: &Audience, context: &Context) -> Option<Vec<Culprit>> {
     let topology = context.fabric.topology();
     tree.is_whole().then_some(())?;
-    let mut seats = BTreeMap::new();
+    let (mut seats, mut are_all_due) = (BTreeMap::new(), true);
     for &(port, member) in &audience.members {
         let exit = if port.number == 0 { Some(port) } else { topology.active_peer(port) };
         let Some(exit) = exit.filter(|exit| topology[exit.node].is_switch()) else { continue };
         let entry = tree.confirmed(exit.node)?;
-        if should_be_in(member, entry) {
-            let new = Seat { port, exit, at: entry.at, receives: false };
-            seats.entry(port).or_insert(new).receives |= member.receives();
-        }
+        are_all_due &= is_due(member, entry, tree, context.fabric.last_moment());
+        let new = Seat { port, exit, at: entry.at, receives: false };
+        seats.entry(port).or_insert(new).receives |= member.receives();
     }
     // A group of one needs no tree, nor does one in which nobody listens.
     let seats = Vec::from_iter(seats.into_values());
@@ -170,13 +169,18 @@ fn omitted(tree: &Tree, audience: &Audience, context: &Context) -> Option<Vec<Cu
     {
         faults = std::cmp::min_by_key(apart_from(other.exit.node), faults, Vec::len);
     }
-    Some(faults.into_iter().map(|(seat, note)| (seat.port, seat.at, note)).collect())
+    let culprits =
+        Vec::from_iter(faults.into_iter().map(|(seat, note)| (seat.port, seat.at, note)));
+    (are_all_due || culprits.is_empty()).then_some(culprits)
 }
 
 /// Whether a switch's entry is from a time at which the member must have been in the tree.
-fn should_be_in(member: &Member, entry: Stamp) -> bool {
+fn is_due(member: &Member, entry: Stamp, tree: &Tree, end: Moment) -> bool {
     match member.joined {
-        Some(joined) => entry.was_set || entry.at.since(joined) >= ROUTING_NANOS,
+        Some(joined) if entry.was_set => {
+            tree.round.start > joined.frame || end.since(joined) >= ROUTING_NANOS
+        }
+        Some(joined) => entry.at.since(joined) >= ROUTING_NANOS,
         None => entry.holds_at(member.confirmed),
     }
 }

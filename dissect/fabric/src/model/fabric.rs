@@ -289,6 +289,7 @@ impl Fabric {
             self.observe_records(seen, message);
         } else if facts::has_memberships(&seen.mad) && self.is_intact(seen) {
             let (topology, at) = (&self.survey.topology, self.survey.now);
+            let asked = tracked.txn.as_ref().and_then(Txn::request_frame).unwrap_or(at.frame);
             let answer = message.placed_attribute();
             for record in answer.into_iter().flat_map(|records| records.views()) {
                 if let Some(partitions) = &mut self.partitions {
@@ -296,7 +297,7 @@ impl Fabric {
                 }
                 if let Some(multicast) = &mut self.multicast {
                     multicast.tables.take_record(topology, record, at);
-                    multicast.groups.take_record(message.method(), record, at);
+                    multicast.groups.take_record(message.method(), record, asked, at);
                 }
             }
         }

@@ -24,7 +24,7 @@ pub(crate) struct Groups {
 pub(crate) struct Group {
     pub mlid: u32,
     pub p_key: PKey,
-    /// The last frame at which a port joined or left.
+    /// The request by which a port last joined or left. The tables may follow before the answer.
     pub changed: u64,
     confirmed: u64,
     /// Whether an answer to a query had it, so that it may have members who are not known.
@@ -104,17 +104,24 @@ impl Groups {
         groups.map(|(&mgid, group)| (mgid, group))
     }
 
-    pub(in crate::model) fn take_record(&mut self, method: Method, record: View, at: Moment) {
+    /// `asked` is the frame of the request.
+    pub(in crate::model) fn take_record(
+        &mut self,
+        method: Method,
+        record: View,
+        asked: u64,
+        at: Moment,
+    ) {
         let Some(record) = Record::read(record).filter(|it| it.mgid.is_multicast()) else { return };
         match method {
             Method::Delete => _ = self.ask_to_leave(&record),
-            Method::DeleteResp => _ = self.leave(&record, at),
-            Method::GetResp | Method::GetTableResp => self.confirm(&record, method, at),
+            Method::DeleteResp => _ = self.leave(&record, asked),
+            Method::GetResp | Method::GetTableResp => self.confirm(&record, method, asked, at),
             _ => {}
         }
     }
 
-    fn confirm(&mut self, record: &Record, method: Method, at: Moment) {
+    fn confirm(&mut self, record: &Record, method: Method, asked: u64, at: Moment) {
         if self.size > MAX_SIZE {
             self.left_out += 1;
             return;
@@ -142,7 +149,7 @@ impl Groups {
         member.confirmed = at;
         if is_join {
             (member.state.0, member.joined) = (member.state.0 | record.state.0, Some(at));
-            group.changed = at.frame;
+            group.changed = group.changed.max(asked);
         } else {
             member.state = record.state;
         }
@@ -155,9 +162,9 @@ impl Groups {
     }
 
     /// OpenSM's answer has the state that is left, so only the request says what was given up.
-    fn leave(&mut self, record: &Record, at: Moment) -> Option<()> {
+    fn leave(&mut self, record: &Record, asked: u64) -> Option<()> {
         let group = self.by_mgid.get_mut(&record.mgid)?;
-        group.changed = at.frame;
+        group.changed = group.changed.max(asked);
         let member = group.members.get_mut(&record.port)?;
         member.state.0 &= !member.leaving.take().unwrap_or(member.state).0;
         if member.state.0 == 0 {
