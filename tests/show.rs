@@ -65,6 +65,9 @@ fn the_route_counts_of_a_port_tell_hosts_from_switches() {
         rows[3..6],
         [json!(["s0", 4, "h3", 1, 1]), json!(["s0", 5, "s3", 7, 4]), json!(["s0", 6, "s4", 5, 4])]
     );
+    // A spine has an entry for each host, and the leaves send it those of every other one.
+    let used = show("routes", &routed(|_, _| {}).capture(), &["node", "host_lids", "used_lids"]);
+    assert_eq!((&used[0], used.last().unwrap()), (&json!(["s0", 1, 1]), &json!(["s4", 4, 2])));
     let of_a_host = routed(|_, _| {}).run("show routes - --node h3");
     assert!(of_a_host.status == Some(2) && of_a_host.stderr.contains("no switch"));
 }

@@ -32,13 +32,13 @@ impl Check for UnbalancedRoutes {
         let mut places = Vec::new();
         for &switch in &routes.switches {
             let mut sets = LinkedHashMap::<_, Vec<_>>::new();
-            for (port, peer, load) in routes.trunks(switch) {
+            for (port, peer) in routes.trunks(switch) {
                 let way = match levels.get(&peer.node) > levels.get(&switch) {
                     true => Way::Up(routes.trunks(peer.node).count()),
                     false => Way::To(peer.node),
                 };
                 let set = sets.entry((way, topology.rate(port))).or_insert_with(Vec::new);
-                set.push((port, u64::from(load)));
+                set.push((port, u64::from(routes.load(port))));
             }
             let frames = || Frames::at(topology.routed_at(switch));
             let busy = sets.values().flat_map(|equals| overloaded(equals, min_excess));

@@ -58,7 +58,7 @@ impl Table {
             (Subject::Links, _) => links::table(&diagnosis.fabric, only),
             (Subject::Managers, _) => managers::table(diagnosis, is_wanted),
             (Subject::Counters, _) => counters::table(diagnosis, is_wanted),
-            (Subject::Routes, None) => routes::by_port(topology),
+            (Subject::Routes, None) => routes::by_port(&diagnosis.fabric),
             (Subject::Routes, Some(switch)) => routes::of_switch(topology, switch),
             (Subject::Partitions, _) => partitions::table(&diagnosis.fabric, is_wanted),
             (Subject::Groups, _) => groups::table(diagnosis, is_wanted),

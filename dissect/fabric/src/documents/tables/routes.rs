@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use super::{Table, node_cells, port_cells, word};
 use crate::documents::push_line;
-use crate::model::{NodeId, RouteTable, Topology};
+use crate::model::delivery::Routes;
+use crate::model::{Fabric, NodeId, RouteTable, Topology};
 use crate::words::count;
 
 const NEEDS: &str = "LinearForwardingTable, as from a manager's first sweep, dump_fts or ibroute";
@@ -22,10 +23,12 @@ const PORT_COLUMNS: &[&str] = &[
     "peer_port",
     "lids",
     "host_lids",
+    "used_lids",
 ];
 const ENTRY_COLUMNS: &[&str] = &["lid", "port", "node", "node_guid", "port_guid"];
 
-pub(super) fn by_port(topology: &Topology) -> Table {
+pub(super) fn by_port(fabric: &Fabric) -> Table {
+    let (topology, routes) = (fabric.topology(), Routes::of(fabric));
     let mut switches = Vec::from_iter(topology.switches());
     switches.sort_by_cached_key(|&switch| topology.label(switch));
     let (mut rows, mut is_complete) = (Vec::new(), !switches.is_empty());
@@ -46,7 +49,8 @@ pub(super) fn by_port(topology: &Topology) -> Table {
             let [peer, guid, number, _] =
                 port_cells(topology, port.and_then(|it| topology[it].peer));
             let cells = port_cells(topology, port).into_iter().chain([peer, guid, number]);
-            cells.chain(counts.map(Value::from)).collect()
+            let used = routes.as_ref().zip(port).map(|(routes, port)| routes.load(port));
+            cells.chain(counts.map(Value::from)).chain([used.into()]).collect()
         }));
     }
     let (needs, remark) = ((!is_complete).then_some(NEEDS), adaptive(topology, &switches));

@@ -25,9 +25,8 @@ struct Exit {
     /// The port that it passes data to.
     peer: Option<PortId>,
     is_trunk: bool,
-    /// How many hosts' LIDs the data of other hosts reaches through it.
     load: u32,
-    /// A bit for each port by which some of that data leaves the next switch.
+    /// A bit for each port by which data between hosts then leaves the next switch.
     turns: [u64; 4],
 }
 
@@ -153,6 +152,7 @@ impl Routes {
             let Some(exit) = exit.filter(|_| number != NO_PORT) else {
                 break (End::NoRoute(at), None);
             };
+            exit.load += u32::from(is_between_hosts);
             let next = match exit.peer.or((number == 0).then_some(at.port(0))) {
                 Some(next) if next == to.port => return Fate::Arrives,
                 Some(next) if exit.is_trunk => next.node,
@@ -160,7 +160,6 @@ impl Routes {
                 None => break (dead_end(topology, at.port(number)), None),
             };
             if is_between_hosts {
-                exit.load += 1;
                 exit.turns[usize::from(route(next) / 64)] |= 1 << (route(next) % 64);
             }
             at = next;
@@ -170,17 +169,22 @@ impl Routes {
         Fate::Stops(walk.stops.len() - 1)
     }
 
-    /// The ports by which a switch passes data to others, each with its peer and its load in LIDs.
-    pub fn trunks(&self, switch: NodeId) -> impl Iterator<Item = (PortId, PortId, u32)> {
+    /// How many hosts' LIDs the data of other hosts reaches through a port of a switch.
+    pub fn load(&self, port: PortId) -> u32 {
+        self.exits[port.node.index()].get(usize::from(port.number)).map_or(0, |exit| exit.load)
+    }
+
+    /// The ports by which a switch passes data to others, each with its peer.
+    pub fn trunks(&self, switch: NodeId) -> impl Iterator<Item = (PortId, PortId)> {
         let exits = self.exits[switch.index()].iter().zip(0..=u8::MAX);
         let trunks = exits.filter(|(exit, _)| exit.is_trunk);
-        trunks.filter_map(move |(exit, number)| Some((switch.port(number), exit.peer?, exit.load)))
+        trunks.filter_map(move |(exit, number)| Some((switch.port(number), exit.peer?)))
     }
 
     /// Ports of which each waits for the credits of the next and the last for the first, whatever
     /// their lanes.
     pub fn cycle(&self) -> Option<Vec<PortId>> {
-        let trunks = |switch| self.trunks(switch).map(|(port, ..)| port);
+        let trunks = |switch| self.trunks(switch).map(|(port, _)| port);
         find_cycle(self.switches.iter().flat_map(|&switch| trunks(switch)), |port| {
             let Exit { peer, turns, .. } = self.exits[port.node.index()][usize::from(port.number)];
             let onward = peer.into_iter().flat_map(move |next| trunks(next.node));
