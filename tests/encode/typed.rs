@@ -222,3 +222,11 @@ fn the_examples_in_the_manual_work() {
         packets.iter().filter_map(|packet| packet["txn"]["request_frame"].as_u64()).collect();
     assert_eq!((packets.len(), &answered[..2]), (7, &[2, 4][..]));
 }
+
+/// JSON from before an attribute had its layout has only the bytes.
+#[test]
+fn an_attribute_with_a_layout_may_be_given_as_data() {
+    let data = "0f".repeat(64);
+    let line = json!({"mad": {"mgmt_class": 1, "method": 129, "attr_id": 0xff20, "data": data}});
+    assert_eq!(MadView::lenient(&mads(line.to_string())[0]).data()[..64], [0x0f; 64]);
+}

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::model::replay_in;
 use super::script::{Script, port};
 
-const FALLS: usize = 2000;
+const FALLS: usize = 10_000;
 
 /// With the frame of each fall.
 fn flapping() -> (Script, Vec<u64>) {

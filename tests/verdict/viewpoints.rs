@@ -145,6 +145,16 @@ fn a_response_may_stand_before_its_request() {
 }
 
 #[test]
+fn a_handover_stays_one_under_skew() {
+    let clean = Packets::read(case("handover-new-master"));
+    for skew in [-50 * MICROSECOND, -2 * MILLISECOND] {
+        let report = clean.skewed(skew).sorted().report();
+        assert_eq!(report.finding("manager_changed")["severity"], "note", "{skew}");
+        assert_eq!(report.causes(), clean.report().causes(), "{skew}");
+    }
+}
+
+#[test]
 fn a_response_may_be_stamped_before_its_request() {
     assert_same_findings(|clean| vec![clean.skewed(-10 * MILLISECOND)]);
 }

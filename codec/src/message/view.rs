@@ -10,6 +10,9 @@ use crate::{DecodeError, Definition, Protocol, Registry, StatusError};
 pub struct MadView<'a> {
     bytes: &'a [u8],
     protocol: Protocol,
+    /// Nearly every reader asks for these two, many times.
+    method: Method,
+    is_response: bool,
     registry: &'static Registry,
     framing: &'static Framing,
     definition: Option<&'static Definition>,
@@ -41,9 +44,16 @@ impl<'a> MadView<'a> {
         let oui = VendorHeader::OUI
             .read_or_zero(bytes.get(RmppHeader::PAYLOAD_OFFSET..).unwrap_or_default());
         let protocol = Protocol::of(MadHeader::BASE_VERSION.read_or_zero(bytes), class, oui);
+        let method = MadHeader::METHOD.read_or_zero(bytes);
+        let is_response = method.is_response()
+            || (protocol == Protocol::Baseboard
+                && method == Method::Send
+                && MadHeader::ATTR_MOD.read_or_zero(bytes) & 1 != 0);
         Self {
             bytes,
             protocol,
+            method,
+            is_response,
             registry,
             framing: Framing::of(protocol, class, id),
             definition: registry.attribute(protocol, id),
@@ -95,7 +105,7 @@ impl<'a> MadView<'a> {
     /// The method.
     #[inline]
     pub fn method(&self) -> Method {
-        MadHeader::METHOD.read_or_zero(self.bytes)
+        self.method
     }
 
     /// The status, without the direction bit of a directed-route SMP.
@@ -137,11 +147,7 @@ impl<'a> MadView<'a> {
     /// Send. An RMPP ACK, STOP or ABORT is neither request nor response, whatever this says.
     #[inline]
     pub fn is_response(&self) -> bool {
-        let method = self.method();
-        method.is_response()
-            || (self.protocol == Protocol::Baseboard
-                && method == Method::Send
-                && self.attr_mod() & 1 != 0)
+        self.is_response
     }
 
     /// Whether a directed-route SMP is on its way back.

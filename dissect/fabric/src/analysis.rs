@@ -68,14 +68,12 @@ impl Analysis {
     pub fn new(Question { is_filtered, by, show_keys }: Question) -> Self {
         use Model::*;
         let fabric = Fabric::new(&[Settings, Refusals, Links, Partitions, Multicast]);
+        let mut listeners = Listeners::default();
+        listeners.statistics.ungrouped = by.is_some().then(Default::default);
         let requests = Requests::new(by.map(|field| Grouping::new(field, show_keys)));
         Self {
             fabric: if is_filtered { fabric.filtered() } else { fabric },
-            traffic: Traffic {
-                sequencer: Sequencer::default(),
-                requests,
-                listeners: Listeners::default(),
-            },
+            traffic: Traffic { sequencer: Sequencer::default(), requests, listeners },
             show_keys,
         }
     }

@@ -6,6 +6,10 @@ use super::PortId;
 
 const MAX_CLIENTS: usize = 64;
 
+/// OpenSM sends its QoS tables out of order, and then looks like a new program with each request.
+/// While all run at one port, that is not worth a long search.
+const MAX_CLIENTS_OF_ONE_PORT: usize = 4;
+
 /// A response comes within this many requests of its own, and threads reorder by fewer.
 const MAX_STEP: i32 = 64;
 
@@ -51,7 +55,11 @@ impl Clients {
             };
             if let Some(next) = next {
                 self.others.insert(0, std::mem::replace(&mut self.current, next));
-                self.others.truncate(MAX_CLIENTS);
+                self.others.truncate(if has_several_origins {
+                    MAX_CLIENTS
+                } else {
+                    MAX_CLIENTS_OF_ONE_PORT
+                });
             }
         }
         if step(&self.current) > 0 {

@@ -72,17 +72,19 @@ impl Key {
         let port = (self.port != 0).then(|| format!("port {}", self.port));
         port.into_iter().chain(parts).collect::<Vec<_>>().join(", ")
     }
+}
 
-    /// Whether a Set with this key also writes the values of others.
-    fn is_for_all(self, definition: &Definition) -> bool {
-        let (Some(table), word) = (definition.modifier, self.modifier.to_be_bytes()) else {
-            return false;
-        };
+/// The bits of an attribute's modifier with which a Set also writes the values of other keys.
+fn flags_for_all(definition: &Definition) -> u32 {
+    let Some(table) = definition.modifier else { return 0 };
+    let is_flag = |bit: &u32| {
+        let word = bit.to_be_bytes();
         let mut flags = table.fields.iter().filter(|field| field.name.starts_with("all"));
         flags.any(|flag| {
             View::at(table, &word, 0).item(flag).is_some_and(|item| !item.value.is_zero())
         })
-    }
+    };
+    (0..u32::BITS).map(|position| 1 << position).filter(is_flag).sum()
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -141,6 +143,8 @@ impl Values {
 #[derive(Debug, Default)]
 pub(super) struct Settings {
     by_node: Vec<Values>,
+    /// By protocol and attribute.
+    flags_for_all: HashMap<(u8, u16), u32>,
     size: usize,
     pub left_out: u64,
 }
@@ -169,7 +173,8 @@ impl Settings {
             return true;
         }
         let mut generation = values.generation(key.id);
-        if key.is_for_all(attribute.definition) {
+        let flags = self.flags_for_all.entry((key.protocol, key.id));
+        if key.modifier & *flags.or_insert_with(|| flags_for_all(attribute.definition)) != 0 {
             values.outdate(key.id);
             generation = FOR_ALL;
         }

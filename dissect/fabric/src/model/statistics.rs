@@ -54,8 +54,8 @@ pub(crate) struct Statistics {
     pub received: Vec<Tally>,
     /// By group.
     pub groups: Vec<Spread>,
-    /// The requests that have no value to be grouped by, or whose value had no room.
-    pub ungrouped: Spread,
+    /// If requests are grouped, those that have no value or whose value had no room.
+    pub ungrouped: Option<Spread>,
     pub overlap: Overlap,
     pub timeline: Timeline,
 }
@@ -138,7 +138,9 @@ impl Statistics {
         if let Some((_, spread)) = self.operations.row(request.operation, new) {
             spread.add(outcome);
         }
-        request.group.map_or(&mut self.ungrouped, |id| row(&mut self.groups, id)).add(outcome);
+        if let Some(ungrouped) = &mut self.ungrouped {
+            request.group.map_or(ungrouped, |id| row(&mut self.groups, id)).add(outcome);
+        }
         request.requester.inspect(|&id| row(&mut self.sent, id).add(outcome));
         request.target.inspect(|&id| row(&mut self.received, id).add(outcome));
     }

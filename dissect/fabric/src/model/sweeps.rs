@@ -139,8 +139,10 @@ pub(super) struct Sweeps {
     /// Whether the running sweep has done no more than look at the local node.
     is_at_start: bool,
     has_local_requests: bool,
-    /// The TIDs of the running sweep's last few requests, until they are answered.
-    awaited: [Option<u32>; 8],
+    /// The TIDs of the running sweep's last few requests.
+    awaited: [u32; 8],
+    /// A bit for each of those that is still awaited.
+    is_awaited: u8,
     next_awaited: usize,
     /// How many more requests than answers it has had.
     pub unanswered: usize,
@@ -232,13 +234,15 @@ impl Sweeps {
     #[inline]
     fn follow_answers(&mut self, mad: &MadView) {
         // Linux rewrites the upper half of a TID.
-        let tid = Some(mad.tid() as u32);
+        let tid = mad.tid() as u32;
         if mad.is_response() {
-            self.awaited.iter_mut().filter(|it| **it == tid).for_each(|it| *it = None);
+            self.is_awaited &=
+                !self.awaited.iter().rev().fold(0, |bits, &it| bits << 1 | u8::from(it == tid));
             self.unanswered = self.unanswered.saturating_sub(1);
         } else {
             self.unanswered += 1;
             self.awaited[self.next_awaited] = tid;
+            self.is_awaited |= 1 << self.next_awaited;
             self.next_awaited = (self.next_awaited + 1) % self.awaited.len();
         }
     }
@@ -271,7 +275,7 @@ impl Sweeps {
 
     /// Whether one of the running sweep's last few requests has had no answer yet.
     pub fn awaits_answers(&self) -> bool {
-        self.awaited.iter().any(Option::is_some)
+        self.is_awaited != 0
     }
 
     /// `may_route` says whether the packet can follow a pause in which routes were worked out.
@@ -284,7 +288,7 @@ impl Sweeps {
 
     pub fn end(&mut self) -> Option<Sweep> {
         let mut sweep = self.running.take()?;
-        (self.awaited, self.unanswered, self.latest_set) = Default::default();
+        (self.is_awaited, self.unanswered, self.latest_set) = Default::default();
         if std::mem::take(&mut self.is_at_start) || sweep.phases.is_empty() {
             sweep.kind = SweepKind::Requests;
         }

@@ -34,16 +34,18 @@ pub(crate) struct Tally {
 impl Tally {
     #[inline]
     pub(super) fn add(&mut self, outcome: Outcome) {
-        let mut one = Self { requests: 1, ..Self::default() };
+        self.requests += 1;
         match outcome {
             Outcome::Answered { latency, failed } => {
-                (one.errors, one.timed) = (failed.into(), latency.is_some().into());
-                (one.total, one.max) = (latency.unwrap_or(0), latency.unwrap_or(0));
+                self.errors += u64::from(failed);
+                let Some(latency) = latency else { return };
+                self.timed += 1;
+                (self.total, self.max) =
+                    (self.total.saturating_add(latency), self.max.max(latency));
             }
-            Outcome::Unanswered => one.unanswered = 1,
+            Outcome::Unanswered => self.unanswered += 1,
             Outcome::Open => {}
         }
-        self.merge(&one);
     }
 
     #[inline]
@@ -162,7 +164,7 @@ impl Timeline {
 
     #[inline]
     pub fn at(&mut self, time: u64) -> &mut Tally {
-        while time / self.width >= Self::MAX_SLICES {
+        while self.width.checked_mul(Self::MAX_SLICES).is_some_and(|end| time >= end) {
             *self = self.widened(2);
         }
         let index = (time / self.width) as usize;

@@ -149,7 +149,8 @@ impl Statistics {
                     .iter()
                     .cloned()
                     .zip(counts.groups.iter().map(Figures::from));
-                let groups = groups.chain([(rest.into(), (&counts.ungrouped).into())]);
+                let groups =
+                    groups.chain(counts.ungrouped.as_ref().map(|it| (rest.into(), it.into())));
                 Grouping {
                     field,
                     list: List::top(groups, limit.saturating_mul(LONG_LIST), |it| it.total_time),

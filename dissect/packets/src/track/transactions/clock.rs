@@ -36,15 +36,15 @@ impl Clock {
     /// Moves to the next frame, and says whether it starts a new part.
     #[inline]
     pub fn advance(&mut self, time: Timestamp) -> bool {
-        let latest = self.latest.unwrap_or(time);
+        if let Some(latest) = self.latest.as_mut().filter(|latest| time >= **latest) {
+            self.elapsed = self.elapsed.saturating_add(time.0.abs_diff(latest.0));
+            *latest = time;
+            return false;
+        }
         let jumped = self.goes_back(time);
         if jumped || self.latest.is_none() {
-            self.part_start = time;
+            (self.part_start, self.latest) = (time, Some(time));
         }
-        if time > latest {
-            self.elapsed = self.elapsed.saturating_add(time.0.abs_diff(latest.0));
-        }
-        self.latest = Some(if jumped { time } else { time.max(latest) });
         jumped
     }
 
@@ -62,8 +62,8 @@ impl Clock {
     #[inline]
     pub(crate) fn goes_back(&self, time: Timestamp) -> bool {
         // A file that is joined to itself may be shorter than any skew.
-        let least = if time == self.part_start { JITTER_NANOS } else { MAX_SKEW_NANOS };
-        self.latest.is_some_and(|latest| time < latest && time.0.abs_diff(latest.0) > least)
+        let least = || if time == self.part_start { JITTER_NANOS } else { MAX_SKEW_NANOS };
+        self.latest.is_some_and(|latest| time < latest && time.0.abs_diff(latest.0) > least())
     }
 
     /// Whether only the next frame can tell if this time is right.
