@@ -39,7 +39,7 @@ fn the_report_counts_each_fall_between_the_smps_that_match() {
     };
     assert_eq!(between(falls[10], falls[1500]), Some(json!([1491, falls[10..15]])));
     assert_eq!(between(falls[10] + 1, falls[1500] - 1), Some(json!([1489, falls[11..16]])));
-    assert_eq!(between(falls[1998], falls[1999]), Some(json!([2, falls[1998..]])));
+    assert_eq!(between(falls[1998], falls[1999]), Some(json!([2, falls[1998..2000]])));
     assert_eq!(between(1, 2), None);
 }
 
