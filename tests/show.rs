@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::fabric::fat_tree::{discovery, host_info, host_place, routed};
 use crate::fabric::script::Script;
 use crate::support::{Run, corpus, maddump, maddump_with_input};
-use crate::verdict::{multicast, partitions};
+use crate::verdict::{case, multicast, partitions};
 
 const TABLES: [&str; 6] = ["links", "managers", "counters", "routes", "partitions", "groups"];
 
@@ -52,6 +52,16 @@ fn a_link_is_down_while_its_cable_is_out() {
     let link = |at: &str| show(&format!("links --node node0202{at}"), &recorded("traps"), &names);
     assert_eq!(link(" --at 800"), [json!(["node0202", 1, "Down", null])]);
     assert_eq!(link(""), [json!(["node0202", 1, "Active", "4xSDR"])]);
+}
+
+#[test]
+fn the_master_is_the_one_that_took_over() {
+    let masters = |at: &str| {
+        show(&format!("managers{at}"), &case("handover-new-master"), &["node", "master"])
+    };
+    assert_eq!(masters(""), [json!(["gpu3 mlx5_0", true]), json!(["gpu0 mlx5_0", false])]);
+    assert_eq!(masters(" --at 98")[0][1], true);
+    assert_ne!(masters(" --at 98")[0][0], "gpu3 mlx5_0");
 }
 
 #[test]

@@ -9,6 +9,10 @@ use crate::model::{End, NodeId, Topology};
 
 const MAX_LIDS_IN_NOTE: usize = 4;
 
+const REROUTE: &str = "Have the manager route the fabric again, and read its log for what the routing engine refused. `maddump trace` follows any one path.";
+const SWITCHES: &str = "Hosts reach each other, but traps, counters and other management by LID may fail. Have the manager route the fabric again.";
+const FORBIDDEN: &str = "Engines such as updn and ftree leave out a route that would turn up after going down. Only management by LID between those ports needs one.";
+
 #[derive(Default)]
 pub struct NoRoute;
 
@@ -32,10 +36,11 @@ impl Check for NoRoute {
         for gap in own_gaps(context) {
             groups.entry((gap.scope, cause(gap, context))).or_insert_with(Vec::new).push(gap);
         }
-        let findings = groups.iter();
-        findings
-            .map(|(&(scope, cause), gaps)| finding(scope, gaps, context).caused_by(cause))
-            .collect()
+        let findings = groups.iter().map(|(&(scope, cause), gaps)| match cause {
+            Some(_) => finding(scope, gaps, context).caused_by(cause),
+            None => with_effects(finding(scope, gaps, context), gaps, context.fabric.topology()),
+        });
+        findings.collect()
     }
 }
 
@@ -97,19 +102,16 @@ fn finding(scope: Scope, gaps: &[&Gap], context: &Context) -> Finding {
     };
     let left_out = context.routes().map_or(0, |routes| routes.gaps.left_out(scope));
     let left_out = (left_out > 0).then(|| format!("{left_out} more such entries are not counted."));
+    Finding::new(severity, title, places).explain([advice]).explain(left_out)
+}
+
+fn with_effects(finding: Finding, gaps: &[&Gap], topology: &Topology) -> Finding {
     // A table that was only read may have been like this all along.
     let written =
         |gap: &&Gap| if topology.was_routed_in_sight(gap.switch) { gap.since.frame } else { 0 };
     let since = gaps.iter().map(written).min().unwrap_or(0);
-    Finding::new(severity, title, places)
-        .explain([advice])
-        .explain(left_out)
-        .causing(out_of_touch(topology, gaps).map(Effect::Lost), since..=u64::MAX)
+    finding.causing(out_of_touch(topology, gaps).map(Effect::Lost), since..=u64::MAX)
 }
-
-const REROUTE: &str = "Have the manager route the fabric again, and read its log for what the routing engine refused. `maddump trace` follows any one path.";
-const SWITCHES: &str = "Hosts reach each other, but traps, counters and other management by LID may fail. Have the manager route the fabric again.";
-const FORBIDDEN: &str = "Engines such as updn and ftree leave out a route that would turn up after going down. Only management by LID between those ports needs one.";
 
 fn destination(topology: &Topology, gap: &Gap) -> String {
     format!("LID {} ({})", gap.lid, topology.label(gap.destination.node))

@@ -132,7 +132,7 @@ impl Table {
 fn text(cell: &Value, unknown: &str) -> String {
     match cell {
         Value::Null => unknown.into(),
-        Value::String(text) => printable(text).into(),
+        Value::String(text) => printable(text),
         other => other.to_string(),
     }
 }

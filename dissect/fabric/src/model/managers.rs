@@ -151,12 +151,14 @@ impl Managers {
         starts.chain(changes).max().unwrap_or(0)
     }
 
-    /// Whether a manager was master when it was last seen, and no other has taken over.
-    pub fn is_master(&self, id: ManagerId) -> bool {
-        self.all[id].terms.last().is_some_and(|term| {
-            let is_end = |it: &Succession| it.from == id && it.at >= term.last;
-            term.end.is_none() && !self.successions.iter().any(is_end)
-        })
+    /// For each manager, whether it was master when it was last seen and no other has taken over.
+    pub fn masters(&self) -> Vec<bool> {
+        let open_term = |id: ManagerId| self.all[id].terms.last().filter(|term| term.end.is_none());
+        let mut masters = Vec::from_iter((0..self.all.len()).map(|id| open_term(id).is_some()));
+        for &Succession { from, at, .. } in &self.successions {
+            masters[from] &= open_term(from).is_some_and(|term| term.last > at);
+        }
+        masters
     }
 
     /// Whether the manager at an address was away at `frame`, and then started again.

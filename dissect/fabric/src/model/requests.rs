@@ -240,6 +240,7 @@ impl Requests {
         }
     }
 
+    #[inline(always)]
     fn group_of(&mut self, packet: &Packet) -> Option<Id> {
         self.grouping.as_mut()?.group_of(packet)
     }

@@ -21,7 +21,7 @@ const COLUMNS: &[&str] = &[
 
 pub(super) fn table(diagnosis: &Diagnosis, is_wanted: impl Fn(Option<NodeId>) -> bool) -> Table {
     let managers = &diagnosis.managers;
-    let all = managers.all.iter().enumerate().map(|(id, it)| (managers.is_master(id), it));
+    let all = managers.masters().into_iter().zip(&managers.all);
     let mut wanted = Vec::from_iter(all.filter(|(_, it)| is_wanted(it.port.map(|port| port.node))));
     wanted.sort_by_key(|&(is_master, it)| Reverse((is_master, it.standing.map(|it| it.0))));
     let rows = wanted.iter().map(|&(is_master, manager)| {

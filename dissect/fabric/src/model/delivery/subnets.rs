@@ -2,6 +2,9 @@
 
 use crate::model::{NodeId, PortId, Topology};
 
+/// Only ports that share their LIDs can have more.
+const MAX_DESTINATIONS: usize = 1 << 20;
+
 /// Switches that active links join, with their hosts. Captures of several ports may show several.
 pub(super) struct Subnet {
     /// Each with its number of hosts. Those that have any come first.
@@ -61,6 +64,7 @@ impl Subnet {
                     home,
                 }));
             }
+            (destinations.len() <= MAX_DESTINATIONS).then_some(())?;
             switches.push((home, (hosts.len() - known) as u32));
         }
         switches.sort_unstable_by_key(|&(id, hosts)| (hosts == 0, id));

@@ -28,7 +28,7 @@ const CM_STEPS: u32 = 1 << u8::BITS;
 
 impl Key {
     /// That of the transaction which a MAD of any class but the CM's belongs to.
-    #[inline]
+    #[inline(always)]
     pub fn of(Seen { mad, link, .. }: &Seen) -> Self {
         // An ACK has its segment's method with the response bit flipped, so this holds for it too.
         let requester = if mad.is_response() { &link.destination } else { &link.source };
