@@ -11,6 +11,7 @@ mod input;
 mod listing;
 #[cfg(recorder)]
 mod live;
+mod naming;
 mod options;
 mod reading;
 mod replay;

@@ -2,6 +2,7 @@
 
 use crate::SCHEMA;
 use crate::console::{Color, Usage};
+use crate::naming::Naming;
 use clap::ValueEnum;
 use jiff::tz::TimeZone;
 use mad_dissect::Pipeline;
@@ -68,6 +69,9 @@ pub struct Options {
 
     #[command(flatten)]
     display: Display,
+
+    #[command(flatten)]
+    naming: Naming,
 
     /// List the packets also when writing them with -w
     #[arg(short = 'P', long)]
@@ -154,6 +158,7 @@ impl Options {
         pipeline.filter =
             self.filter.as_deref().map(|it| Filter::compile(&SCHEMA, it)).transpose()?;
         pipeline.count = self.count;
+        self.naming.apply(&mut pipeline, &self.fields)?;
         Ok(pipeline)
     }
 
