@@ -1,5 +1,7 @@
 //! `maddump explain` and `maddump fields`.
 
+mod printed;
+
 use crate::support::maddump;
 
 #[test]

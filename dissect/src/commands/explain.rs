@@ -4,8 +4,9 @@ use crate::SCHEMA;
 use crate::console::{self, Outcome, Usage};
 use anyhow::bail;
 use mad_codec::Protocol;
-use mad_codec::layout::{Meaning, Number};
-use mad_dissect::fields::explain::{Context, Reading};
+use mad_codec::layout::{Format, Meaning, Number};
+use mad_dissect::fields::explain::{self, Context, ErrnoReading, Reading};
+use mad_dissect::fields::mgid::{self, Mgid};
 use mad_dissect::fields::{Datum, Selector, Type};
 use std::fmt::Write;
 use std::process::ExitCode;
@@ -31,11 +32,24 @@ const CLASS_NAMES: [(&str, Protocol); 10] = [
     ("pa", Protocol::OpaPerfAdm),
 ];
 
+/// The labels that saquery and the kernel print, and a field that has such values.
+const LABELS: [(&str, &str); 6] = [
+    ("rate", "path_record.rate"),
+    ("mtu", "path_record.mtu"),
+    ("pkt_life", "path_record.packet_life_time"),
+    ("mgid", "mc_member_record.mgid"),
+    ("reason", "cm_rej.reason"),
+    ("status", STATUS),
+];
+
 const EXAMPLES: &str = "\
 Examples:
   maddump explain mad.status 0x1c
   maddump explain sa.status 0x0200
   maddump explain cm_rej.reason 28
+  maddump explain status -110
+  maddump explain rate 0x90
+  maddump explain mgid ff12:401b:ffff::ffff:ffff
   maddump explain port_info.capability_mask 0x0251084a
   maddump explain mad.attr_mod 0x2300 --attribute SLtoVLMappingTable
   maddump explain mc_member_record.component_mask 0x10083 --expected 0x130c7";
@@ -43,10 +57,11 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// A field; also CLASS.status, ATTRIBUTE.attr_mod and RECORD.component_mask
+    /// A field; also CLASS.status, ATTRIBUTE.attr_mod, RECORD.component_mask, status, errno,
+    /// reason, rate, mtu, pkt_life and mgid
     name: String,
 
-    /// A decimal or 0x number, or a name; a minus sign, as kernel logs have, is ignored
+    /// A decimal or 0x number, a name, or a multicast GID; a status may be an errno
     #[arg(allow_negative_numbers = true)]
     value: String,
 
@@ -64,23 +79,74 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let (field, context) = question(&args)?;
-    let Type::Number(number) = Selector::new(&SCHEMA, field)?.ty else {
-        bail!(Usage::new(format!("`{field}` is not a number; `maddump decode` reads bytes")));
+    console::print(answer(&args)?)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn answer(args: &Args) -> anyhow::Result<String> {
+    let (text, mut out) = (args.value.trim(), String::new());
+    if args.name == "errno" {
+        let unknown = || Usage::new(format!("`{text}`: expected the number or name of an errno"));
+        ErrnoReading::alone(text).ok_or_else(unknown)?.push_to(&mut out);
+        return Ok(out);
+    }
+    let (field, context) = question(args)?;
+    let number = match (Selector::new(&SCHEMA, field)?.ty, mgid::parse(text)) {
+        (Type::Number(number), _) => number,
+        (Type::Bytes(Format::Gid), Some(gid)) => {
+            return Ok(match Mgid::of(gid) {
+                Some(group) => format!("{field} {gid}: {group}\n"),
+                None => format!("{field} {gid}: not a multicast GID, which starts with ff\n"),
+            });
+        }
+        (Type::Bytes(Format::Gid), None) => {
+            bail!(Usage::new(format!("`{field}` is not a number, and `{text}` is not a GID")))
+        }
+        _ => bail!(Usage::new(format!("`{field}` is not a number; `maddump decode` reads bytes"))),
     };
     if context.attribute.is_none() && [MODIFIER, COMPONENT_MASK].contains(&field) {
         bail!(Usage::new(format!("`{field}` depends on the attribute; name it with --attribute")));
     }
-    let mut value = parse(number, &args.value, &context)?;
     // `sa.status 3` is the class's own code, which lies in the high byte.
-    if field == STATUS
+    let is_class_code = field == STATUS
         && args.name != STATUS
         && args.name.contains('.')
-        && args.value.parse::<u8>().is_ok()
-    {
-        value <<= 8;
-    }
+        && text.parse::<u8>().is_ok();
+    let value = parse(number, text, &context).map(|it| if is_class_code { it << 8 } else { it });
 
+    let own = value.as_ref().ok().copied();
+    if let Some(errno) = ErrnoReading::of(field, number, &context.protocols, text, own) {
+        if errno.is_ambiguous {
+            out = describe(args, field, number, &context, value?)?;
+        }
+        errno.push_to(&mut out);
+        return Ok(out);
+    }
+    let speed = explain::rate_in_gbps(number, text);
+    if let (Some(code), None) = (speed, own.and_then(|value| number.name(value))) {
+        return describe(args, field, number, &context, code);
+    }
+    if let Some(words) = explain::with_selector(&SCHEMA, field, number, text) {
+        return Ok(words + "\n");
+    }
+    out = describe(args, field, number, &context, value?)?;
+    if let Some(code) = speed {
+        _ = writeln!(
+            out,
+            "That holds for a code. A speed of {text} Gb/s, as ibstat gives, has code {code}"
+        );
+    }
+    Ok(out)
+}
+
+/// The meanings of one of a field's own values.
+fn describe(
+    args: &Args,
+    field: &str,
+    number: &'static Number,
+    context: &Context,
+    value: u64,
+) -> anyhow::Result<String> {
     let mut out = format!("{field} ");
     Datum::Number(number, value).push_to(&mut out);
     let readings = if field == MODIFIER {
@@ -101,7 +167,7 @@ pub fn run(args: Args) -> Outcome {
         {
             bail!(Usage::new(format!("--expected compares masks, and `{field}` is not one")));
         }
-        let expected = parse(number, expected, &context)?;
+        let expected = parse(number, expected, context)?;
         for (label, bits) in [("missing", expected & !value), ("extra", value & !expected)]
             .into_iter()
             .filter(|&(_, bits)| bits != 0)
@@ -110,8 +176,7 @@ pub fn run(args: Args) -> Outcome {
             push_readings(&context.value(number, bits), &mut out);
         }
     }
-    console::print(out)?;
-    Ok(ExitCode::SUCCESS)
+    Ok(out)
 }
 
 /// The field that is meant, and what the name and the options say of its MAD.
@@ -119,7 +184,11 @@ fn question(args: &Args) -> Result<(&str, Context), Usage> {
     let (mut class, mut attribute) = (args.class.as_deref(), args.attribute.as_deref());
     let field = match args.name.rsplit_once('.').unwrap_or(("", &args.name)) {
         _ if Selector::new(&SCHEMA, &args.name).is_ok() => &args.name,
-        ("", "status") => STATUS,
+        ("", name) if label(name).is_some() => {
+            // A log's "status" may be any field's, and a constant says which.
+            let constant = explain::constant(&SCHEMA, &args.value).filter(|_| name == "status");
+            constant.map(|(field, _)| field).or(label(name)).unwrap_or(name)
+        }
         (layer, "status") if protocol(layer).is_ok() => {
             class = Some(layer);
             STATUS
@@ -143,6 +212,10 @@ fn question(args: &Args) -> Result<(&str, Context), Usage> {
     Ok((field, context))
 }
 
+fn label(name: &str) -> Option<&'static str> {
+    LABELS.iter().find(|(label, _)| label.eq_ignore_ascii_case(name)).map(|&(_, field)| field)
+}
+
 fn protocol(name: &str) -> Result<Protocol, Usage> {
     let names = || {
         CLASS_NAMES.into_iter().chain(Protocol::known().map(|protocol| (protocol.name(), protocol)))
@@ -159,6 +232,12 @@ fn parse(number: &Number, text: &str, context: &Context) -> Result<u64, Usage> {
         Ok(value) => return Ok(value),
         Err(error) => error,
     };
+    if let Some(value) = explain::named_value(&SCHEMA, number, text) {
+        return Ok(value);
+    }
+    if let Some((field, _)) = explain::constant(&SCHEMA, text) {
+        return Err(Usage::new(format!("`{text}` is a value of `{field}`")));
+    }
     let named = context.protocols.iter().find_map(|&it| context.registry.attribute_named(it, text));
     if let (Meaning::Attribute, Some(attribute)) = (number.meaning, named) {
         return Ok(attribute.id.into());

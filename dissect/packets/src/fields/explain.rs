@@ -1,5 +1,13 @@
 //! What a number means when there is no packet around it.
 
+mod constants;
+mod selected;
+mod status;
+
+pub use constants::{constant, named_value};
+pub use selected::{rate_in_gbps, with_selector};
+pub use status::ErrnoReading;
+
 use super::Datum;
 use mad_codec::layout::{Meaning, Number, Scope, View};
 use mad_codec::{Definition, Protocol, Registry};

@@ -3,12 +3,14 @@
 
 mod aliases;
 mod datum;
+pub mod errno;
 pub mod explain;
 mod frame;
 mod group;
 pub mod hidden;
 pub mod keys;
 mod mad;
+pub mod mgid;
 mod netlink;
 pub mod problems;
 mod reassembly;
