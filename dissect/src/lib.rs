@@ -17,6 +17,7 @@ mod reading;
 mod replay;
 mod saving;
 mod signals;
+mod two_passes;
 pub mod view;
 
 /// The layouts and fields that every command works with.

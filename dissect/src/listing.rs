@@ -1,11 +1,11 @@
 //! Lists packets as the output options say, for the plain listing, `decode` and `record`.
 
 use crate::console::{self, Outcome, Usage};
-use crate::input;
 use crate::options::Options;
 use crate::saving::{Format, Saving, Unfinished};
+use crate::{input, two_passes};
 use mad_dissect::output::{OutputFile, Printer};
-use mad_dissect::pipeline::Summary;
+use mad_dissect::pipeline::{Outcomes, Summary};
 use mad_dissect::{Output, Pipeline, Source, source};
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -33,7 +33,8 @@ impl Listing {
         if pipeline.filter.is_none() && pipeline.count.is_none() {
             printer.show_timeouts();
         }
-        let printer = Some(printer).filter(|_| out.is_none() || options.asks_for_output());
+        let lists = !options.is_silent() && (out.is_none() || options.asks_for_output());
+        let printer = Some(printer).filter(|_| lists);
         if printer.is_some() && out.is_some_and(OutputFile::is_standard_output) {
             let why = "the capture and the listing cannot both go to standard output";
             return Err(Usage::new(why).into());
@@ -48,15 +49,29 @@ impl Listing {
 
     /// Lists inputs one after another, also after one that is damaged, and ends the run.
     pub fn run(
+        self,
+        sources: impl Iterator<Item = Result<Box<dyn Source>, source::Error>>,
+    ) -> Outcome {
+        self.list(sources.map(|opened| opened.map(|source| (None, source))))
+    }
+
+    /// As [`run`](Self::run), but reads each input once before it lists it.
+    pub fn run_twice(self, paths: &[PathBuf]) -> Outcome {
+        let passes = paths.iter().map(|path| two_passes::first(path));
+        self.list(passes.map(|pass| pass.map(|(outcomes, source)| (Some(outcomes), source))))
+    }
+
+    fn list(
         mut self,
-        mut sources: impl Iterator<Item = Result<Box<dyn Source>, source::Error>>,
+        mut sources: impl Iterator<Item = Result<(Option<Outcomes>, Box<dyn Source>), source::Error>>,
     ) -> Outcome {
         let mut is_sound = true;
         while self.pipeline.count != Some(0)
             && let Some(opened) = sources.next()
         {
             let damage = match opened {
-                Ok(mut source) => {
+                Ok((outcomes, mut source)) => {
+                    self.pipeline.outcomes = outcomes;
                     let summary = self.read(&mut *source)?;
                     if !self.pipeline.all_frames {
                         input::note_if_no_mads(source.name(), &summary);

@@ -5,7 +5,6 @@ use crate::console::{Color, Usage};
 use crate::naming::Naming;
 use clap::ValueEnum;
 use jiff::tz::TimeZone;
-use mad_dissect::Pipeline;
 use mad_dissect::fields::{Selector, Type};
 use mad_dissect::filter::Filter;
 use mad_dissect::output::columns::{Columns, Dialect, Occurrence};
@@ -13,6 +12,7 @@ use mad_dissect::output::json::Json;
 use mad_dissect::output::line::{Clock, Line};
 use mad_dissect::output::tree::Tree;
 use mad_dissect::output::{Printer, Text};
+use mad_dissect::{Pipeline, Schema};
 use mad_fabric::model::Fabric;
 use std::io::Write;
 
@@ -27,6 +27,9 @@ const CSV_FIELDS: [&str; 8] = [
     "mad.tid",
     "info",
 ];
+
+/// [`SCHEMA`], with the fields that only `-2` gives.
+static SECOND_PASS_SCHEMA: Schema = Schema::for_second_pass(mad_codec::Registry::STANDARD);
 
 #[derive(clap::Args, Clone, Default)]
 pub struct Options {
@@ -76,6 +79,14 @@ pub struct Options {
     /// List the packets also when writing them with -w
     #[arg(short = 'P', long)]
     print: bool,
+
+    /// List no packets, unless -P, -V, -x or -T asks for them
+    #[arg(short = 'q', long)]
+    quiet: bool,
+
+    /// Whether the command has read its input once before.
+    #[arg(skip)]
+    pub is_second_pass: bool,
 
     /// Taken for tshark's sake: no name is ever resolved
     #[arg(short = 'n', hide = true)]
@@ -140,26 +151,42 @@ pub enum Time {
     R,
     /// Seconds since the frame, event or finding before
     D,
+    /// Seconds since the line before, whatever a filter left out
+    Dd,
     /// Seconds since 1970
     E,
     /// Local time
     A,
     /// Local date and time
     Ad,
+    /// Local year, day of the year and time
+    Adoy,
     /// UTC time
     U,
     /// UTC date and time
     Ud,
+    /// UTC year, day of the year and time
+    Udoy,
 }
 
 impl Options {
     pub fn pipeline(&self) -> anyhow::Result<Pipeline> {
         let mut pipeline = self.display.pipeline(self.all);
         pipeline.filter =
-            self.filter.as_deref().map(|it| Filter::compile(&SCHEMA, it)).transpose()?;
+            self.filter.as_deref().map(|it| Filter::compile(self.schema(), it)).transpose()?;
         pipeline.count = self.count;
         self.naming.apply(&mut pipeline, &self.fields)?;
         Ok(pipeline)
+    }
+
+    fn schema(&self) -> &'static Schema {
+        if self.is_second_pass { &SECOND_PASS_SCHEMA } else { &SCHEMA }
+    }
+
+    /// Whether `-q` leaves nothing to list.
+    pub fn is_silent(&self) -> bool {
+        let is_text = self.format.is_none_or(|format| format == Format::Text);
+        self.quiet && is_text && !(self.print || self.wants_tree() || self.hex)
     }
 
     /// Whether an option asks for a listing, which `-w` otherwise replaces.
@@ -212,6 +239,7 @@ impl Options {
     }
 
     fn columns(&self, mut dialect: Dialect) -> anyhow::Result<Columns> {
+        dialect.clock = self.display.time.clock();
         for option in &self.dialect {
             set_option(&mut dialect, option).ok_or_else(|| {
                 Usage::new(format!("-E takes header=y|n, separator=/t|/s|TEXT, quote=d|s|n, occurrence=f|l|a or aggregator=/s|TEXT, not `{option}`"))
@@ -224,7 +252,7 @@ impl Options {
         };
         let fields = names
             .into_iter()
-            .map(|name| Selector::new(&SCHEMA, &name).map(|selector| (name, selector)));
+            .map(|name| Selector::new(self.schema(), &name).map(|selector| (name, selector)));
         Ok(Columns { fields: fields.collect::<Result<_, _>>()?, dialect })
     }
 }
@@ -254,14 +282,18 @@ impl Time {
     pub fn clock(self) -> Clock {
         const TIME: &str = "%H:%M:%S%.6f";
         const DATE_AND_TIME: &str = "%Y-%m-%d %H:%M:%S%.6f";
+        const DAY_AND_TIME: &str = "%Y/%j %H:%M:%S%.6f";
         match self {
             Self::R => Clock::Relative,
             Self::D => Clock::Delta,
+            Self::Dd => Clock::SinceShown,
             Self::E => Clock::Epoch,
             Self::A => Clock::Wall(TimeZone::system(), TIME),
             Self::Ad => Clock::Wall(TimeZone::system(), DATE_AND_TIME),
+            Self::Adoy => Clock::Wall(TimeZone::system(), DAY_AND_TIME),
             Self::U => Clock::Wall(TimeZone::UTC, TIME),
             Self::Ud => Clock::Wall(TimeZone::UTC, DATE_AND_TIME),
+            Self::Udoy => Clock::Wall(TimeZone::UTC, DAY_AND_TIME),
         }
     }
 }

@@ -1,6 +1,9 @@
 //! Runs the models and the checks over a capture.
 
+mod first_pass;
 mod outputs;
+
+pub use first_pass::FirstPass;
 
 use mad_dissect::fields::Selector;
 use mad_dissect::track::Sequencer;

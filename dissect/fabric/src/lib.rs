@@ -31,7 +31,7 @@ pub mod model;
 mod verdict;
 pub mod words;
 
-pub use analysis::{Analysis, Diagnosis, Question};
+pub use analysis::{Analysis, Diagnosis, FirstPass, Question};
 pub use checks::{KINDS, Kind};
 pub use finding::{Finding, Place, Who};
 pub use verdict::{CheckResult, Outcome, Verdict};

@@ -21,15 +21,24 @@ pub struct Args {
     #[arg(short = 'w', long = "write", value_name = "OUT")]
     write: Option<PathBuf>,
 
+    /// Read each capture twice, to say what became of a request in txn.response_frame and
+    /// txn.unanswered
+    #[arg(short = '2', long)]
+    two_passes: bool,
+
     #[command(flatten)]
     options: Options,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(mut args: Args) -> Outcome {
     let paths = [args.read, args.files].concat();
     if paths.is_empty() {
         return Err(Usage::new("no capture to read; give a file, or - for standard input").into());
     }
+    args.options.is_second_pass = args.two_passes;
     let listing = Listing::new(&args.options, args.write.as_deref(), &paths)?;
+    if args.two_passes {
+        return listing.run_twice(&paths);
+    }
     listing.run(paths.iter().map(|path| input::open(path)))
 }

@@ -3,6 +3,7 @@
 use crate::console::{self, Outcome, Usage};
 use crate::options::Display;
 use crate::view::{self, Options};
+use mad_dissect::output::line::Clock;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -33,6 +34,9 @@ impl From<Args> for Options {
 }
 
 pub fn run(args: Args) -> Outcome {
+    if matches!(args.display.line().clock, Clock::SinceShown) {
+        return Err(Usage::new("view has no -t dd; -t d counts from the frame before").into());
+    }
     if !io::stdout().is_terminal() || std::env::var_os("TERM").is_some_and(|term| term == "dumb") {
         let listing = "`maddump FILE` prints the plain listing, and -V adds the fields";
         return Err(Usage::new(format!("view needs a terminal; {listing}")).into());

@@ -25,7 +25,7 @@ impl<'a> Times<'a> {
         let previous = std::mem::replace(&mut self.previous, time);
         let since = match self.clock {
             Clock::Relative => self.start,
-            Clock::Delta => previous,
+            Clock::Delta | Clock::SinceShown => previous,
             Clock::Epoch => Timestamp(0),
             Clock::Wall(zone, format) => return zoned(time, zone).strftime(format).to_string(),
         };

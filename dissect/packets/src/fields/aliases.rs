@@ -1,12 +1,21 @@
 //! The names that tshark has too. Filters and columns give them tshark's meaning, even where JSON
 //! and the tree have the same name with another.
 
-use super::schema::{Route, Source};
-use super::{Schema, Scope, Selector, tshark};
-use mad_codec::{Layout, MadHeader};
+mod derived;
+mod infiniband;
 
-/// Each name, and the fields of ours that it stands for within its [`Scope`].
-const ALIASES: &[(&str, &[&str])] = &[
+pub(super) use derived::Derived;
+
+use super::schema::{Route, Source, Step};
+use super::{Schema, Scope, Selector, tshark};
+use derived::{Condition, Form};
+use infiniband::Family;
+use mad_codec::layout::is_spelled;
+use mad_codec::{Layout, MadHeader};
+use std::sync::LazyLock;
+
+/// Each name outside InfiniBand, and the fields of ours that it stands for.
+const NETWORK: &[(&str, &[&str])] = &[
     ("frame", &["frame"]),
     ("frame.number", &["frame.number"]),
     ("frame.time_epoch", &["frame.time_epoch"]),
@@ -31,79 +40,125 @@ const ALIASES: &[(&str, &[&str])] = &[
     ("udp.dstport", &["udp.dst_port"]),
     ("_ws.col.Info", &["info"]),
     ("_ws.col.info", &["info"]),
-    ("infiniband.lrh", &["lrh"]),
-    ("infiniband.lrh.vl", &["lrh.vl"]),
-    ("infiniband.lrh.lver", &["lrh.link_version"]),
-    ("infiniband.lrh.sl", &["lrh.sl"]),
-    ("infiniband.lrh.lnh", &["lrh.lnh"]),
-    ("infiniband.lrh.dlid", &["lrh.dlid"]),
-    ("infiniband.lrh.pktlen", &["lrh.packet_length"]),
-    ("infiniband.lrh.slid", &["lrh.slid"]),
-    ("infiniband.grh", &["grh"]),
-    ("infiniband.grh.ipver", &["grh.ip_version"]),
-    ("infiniband.grh.tclass", &["grh.traffic_class"]),
-    ("infiniband.grh.flowlabel", &["grh.flow_label"]),
-    ("infiniband.grh.paylen", &["grh.payload_length"]),
-    ("infiniband.grh.nxthdr", &["grh.next_header"]),
-    ("infiniband.grh.hoplmt", &["grh.hop_limit"]),
-    ("infiniband.grh.sgid", &["grh.sgid"]),
-    ("infiniband.grh.dgid", &["grh.dgid"]),
-    ("infiniband.bth", &["bth"]),
-    ("infiniband.bth.opcode", &["bth.opcode"]),
-    ("infiniband.bth.se", &["bth.solicited_event"]),
-    ("infiniband.bth.m", &["bth.mig_req"]),
-    ("infiniband.bth.padcnt", &["bth.pad_count"]),
-    ("infiniband.bth.tver", &["bth.transport_version"]),
-    ("infiniband.bth.p_key", &["bth.p_key"]),
-    ("infiniband.bth.destqp", &["bth.dest_qp"]),
-    ("infiniband.bth.a", &["bth.ack_req"]),
-    ("infiniband.bth.psn", &["bth.psn"]),
-    ("infiniband.deth", &["deth"]),
-    ("infiniband.deth.q_key", &["deth.q_key"]),
-    ("infiniband.deth.srcqp", &["deth.src_qp"]),
-    ("infiniband.mad", &["mad"]),
-    ("infiniband.mad.baseversion", &["mad.base_version"]),
-    ("infiniband.mad.mgmtclass", &["mad.mgmt_class"]),
-    ("infiniband.mad.classversion", &["mad.class_version"]),
-    ("infiniband.mad.method", &["mad.method"]),
-    ("infiniband.mad.status", &["mad.status"]),
-    ("infiniband.mad.classspecific", &["mad.class_specific"]),
-    ("infiniband.mad.transactionid", &["mad.tid"]),
-    ("infiniband.mad.attributeid", &["mad.attr_id"]),
-    ("infiniband.mad.attributemodifier", &["mad.attr_mod"]),
 ];
+
+/// A name of tshark's, and the fields of ours that it stands for within its [`Scope`].
+struct Alias {
+    name: String,
+    /// They are spelled without regard to underscores, and only some of them need exist.
+    targets: Vec<String>,
+    form: Form,
+    condition: Option<Condition>,
+}
+
+static ALIASES: LazyLock<Vec<Alias>> = LazyLock::new(|| {
+    let network = NETWORK.iter().map(|&(name, targets)| Alias {
+        name: name.into(),
+        targets: targets.iter().map(|&target| target.into()).collect(),
+        form: Form::Same,
+        condition: None,
+    });
+    let mut aliases: Vec<_> = network.collect();
+    for &Family { start, layouts, names, form, condition } in infiniband::families() {
+        for word in names.split_whitespace() {
+            let (theirs, ours) = word.split_once('=').unwrap_or((word, word));
+            let name = format!("infiniband.{start}{theirs}");
+            let targets = layouts.iter().map(|it| format!("{it}.{ours}").trim_matches('.').into());
+            // tshark has some names for several fields.
+            match aliases.iter_mut().find(|alias| alias.name == name) {
+                Some(alias) => alias.targets.extend(targets),
+                None => aliases.push(Alias { name, targets: targets.collect(), form, condition }),
+            }
+        }
+    }
+    aliases
+});
 
 /// The names of tshark's that maddump takes.
 pub fn names() -> impl Iterator<Item = &'static str> {
-    let computed = tshark::FIELDS.fields.iter().map(|spec| spec.name);
-    ALIASES.iter().map(|&(name, _)| name).chain(computed)
+    let computed = tshark::computed().map(|(name, ..)| name);
+    ALIASES.iter().map(|alias| alias.name.as_str()).chain(computed)
+}
+
+/// Why a name of tshark's is not taken, as the rest of a sentence that starts with it.
+pub(super) fn refusal(name: &str) -> Option<&'static str> {
+    let is_under = |start: &&str| {
+        name.strip_prefix(start).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    };
+    let refused = infiniband::REFUSED.iter().find(|(starts, _)| starts.iter().any(is_under));
+    refused.map(|&(_, why)| why)
 }
 
 pub(super) fn resolve(schema: &Schema, name: &str) -> Option<Selector> {
-    if let Some(spec) = tshark::FIELDS.fields.iter().find(|spec| spec.name == name) {
-        return Some(Selector::computed(spec, Scope::of(name)));
+    let tshark = Some(Scope::of(name));
+    if let Some((_, group, spec)) = tshark::computed().find(|&(known, ..)| known == name) {
+        return Some(Selector {
+            ty: spec.ty,
+            tshark,
+            routes: vec![Route::Group(group, Some(spec))],
+        });
     }
-    let (_, targets) = ALIASES.iter().find(|&&(alias, _)| alias == name)?;
-    let mut selector = targets.iter().filter_map(|target| Selector::own(schema, target)).reduce(
-        |mut all, next| {
-            all.routes.extend(next.routes);
-            all
-        },
-    )?;
-    selector.tshark = Some(Scope::of(name));
-    if selector.tshark == Some(Scope::InfiniBand) {
-        selector.routes.retain_mut(|route| {
-            let Route::Table(source, table, _) = route else { return false };
-            *source = match source {
-                Source::Link => Source::InfiniBandLink,
-                // tshark does not split the status and the class-specific word of a directed-route SMP.
-                _ if *table == MadHeader::TABLE => Source::PlainBaseHeader,
-                _ => return false,
-            };
-            true
+    let alias = alias(name)?;
+    let fields = alias.fields(schema).filter_map(|field| Selector::own(schema, field));
+    let mut selector = fields.reduce(|mut all, next| {
+        all.routes.extend(next.routes);
+        all
+    })?;
+    if tshark == Some(Scope::InfiniBand) {
+        selector.routes.retain_mut(|route| alias.redirect(route));
+    }
+    if !matches!(alias.form, Form::Same) || alias.condition.is_some() {
+        let condition = match alias.condition {
+            Some(condition) => Some((condition, Selector::new(schema, condition.field).ok()?)),
+            None => None,
+        };
+        let derived = Derived { from: selector.clone(), form: alias.form, condition };
+        selector.ty = alias.form.ty(selector.ty);
+        selector.routes = vec![Route::Derived(Box::new(derived))];
+    }
+    Some(Selector { tshark, ..selector })
+}
+
+fn alias(name: &str) -> Option<&'static Alias> {
+    // Spares maddump's own names the making of the table.
+    let layer = name.split('.').next();
+    let is_tsharks = layer == Some("infiniband") || NETWORK.iter().any(|&(it, _)| it == name);
+    is_tsharks.then(|| ALIASES.iter().find(|alias| alias.name == name))?
+}
+
+impl Schema {
+    /// The fields that one of tshark's names is read from. One that is worked out has none.
+    pub fn behind_tshark_name(&self, name: &str) -> Vec<&str> {
+        alias(name).map(|alias| alias.fields(self).collect()).unwrap_or_default()
+    }
+}
+
+impl Alias {
+    fn fields<'a>(&self, schema: &'a Schema) -> impl Iterator<Item = &'a str> {
+        self.targets.iter().filter_map(|target| {
+            let mut names = schema.entries().iter().map(|entry| entry.name.as_str());
+            names.find(|name| is_spelled(name, target))
         })
     }
-    Some(selector)
+
+    /// Makes a route read an InfiniBand packet as tshark does. Says whether tshark would take it.
+    fn redirect(&self, route: &mut Route) -> bool {
+        let Route::Table(source, table, steps) = route else { return true };
+        if let Some(last) = steps.last_mut().filter(|_| self.form.reads_bytes()) {
+            last.name = Step::ALL_BYTES;
+        }
+        match source {
+            Source::Link => *source = Source::InfiniBandLink,
+            Source::Attribute => *source = Source::AttributeOrZeros,
+            // tshark does not split the status and the class-specific word of a directed-route SMP.
+            _ if self.name.starts_with("infiniband.mad") => {
+                *source = Source::PlainBaseHeader;
+                return *table == MadHeader::TABLE;
+            }
+            _ => {}
+        }
+        true
+    }
 }
 
 #[cfg(test)]
@@ -113,11 +168,17 @@ mod tests {
     #[test]
     fn every_alias_names_fields_that_exist() {
         let schema = Schema::default();
-        let missing: Vec<_> = ALIASES
-            .iter()
-            .flat_map(|(_, targets)| *targets)
-            .filter(|target| Selector::own(&schema, target).is_none())
-            .collect();
+        let is_empty = |name: &&str| resolve(&schema, name).is_none_or(|it| it.routes.is_empty());
+        let missing: Vec<_> = names().filter(is_empty).collect();
+        assert!(missing.is_empty(), "{missing:?}");
+    }
+
+    #[test]
+    fn every_layout_of_a_family_exists() {
+        let schema = Schema::default();
+        let layouts = infiniband::families().flat_map(|family| family.layouts);
+        let missing: Vec<_> =
+            layouts.filter(|it| !it.is_empty() && Selector::own(&schema, it).is_none()).collect();
         assert!(missing.is_empty(), "{missing:?}");
     }
 }

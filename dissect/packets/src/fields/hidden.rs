@@ -27,6 +27,10 @@ impl Selector {
             Route::Group(group, spec) => {
                 spec.is_some_and(|spec| is_hidden(packet, group, spec, value))
             }
+            Route::Derived(derived) => {
+                matches!(value, Datum::Bytes(Format::Hex, _))
+                    || derived.from.is_hidden(packet, value)
+            }
             Route::Table(Source::Link, ..) => false,
             Route::Table(source, _, steps) => {
                 // A container's own fields are shown. A route of several steps leads into a member.
@@ -34,7 +38,8 @@ impl Selector {
                     Hiding::Keys.in_data_of(&mad) == Hiding::Attributes
                         && (steps.len() > 1 || !keys::is_container(&mad))
                 };
-                (*source == Source::Attribute && packet.mad.is_some_and(is_ignored))
+                (matches!(source, Source::Attribute | Source::AttributeOrZeros)
+                    && packet.mad.is_some_and(is_ignored))
                     || steps.last().is_some_and(|step| {
                         step.field.is_none_or(|field| keys::may_hold_key(field, step.name))
                     })

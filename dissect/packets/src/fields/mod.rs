@@ -26,12 +26,12 @@ pub use datum::{Datum, Type};
 pub(crate) use group::{Fields, Group, Sink, Spec};
 pub use schema::{Entry, Schema};
 pub use selector::{OWN_PREFIX, Selector, UnknownField};
-pub use tshark::Scope;
+pub use tshark::{Scope, TimeForm};
 
 use crate::link::{Link, Network};
 use crate::mark::Mark;
 use crate::track::{Seen, Tracked};
-use crate::{Aspect, Frame};
+use crate::{Aspect, Frame, Timestamp};
 use mad_codec::layout::{Item, Value, View};
 use mad_codec::link::Erf;
 use mad_codec::{Body, Layout, MadHeader, MadView, Registry};
@@ -54,6 +54,9 @@ pub struct Packet<'a> {
     pub file: Option<&'a str>,
     /// Whether the filter, if there is one, matches it.
     pub is_selected: bool,
+    /// The time of the packet that was shown before it, or its own for the first. It has this only
+    /// in a [`Format`](crate::output::Format) that asks for it.
+    pub previous_shown: Option<Timestamp>,
     checksums: OnceCell<[Option<Checksum>; 2]>,
 }
 
@@ -115,7 +118,16 @@ impl<'a> Packet<'a> {
         tracked: &'a Tracked,
     ) -> Self {
         let (file, is_selected, checksums) = (None, true, OnceCell::new());
-        let mut packet = Self { frame, link, tracked, mad: None, file, is_selected, checksums };
+        let mut packet = Self {
+            frame,
+            link,
+            tracked,
+            mad: None,
+            previous_shown: None,
+            file,
+            is_selected,
+            checksums,
+        };
         // Built in place, since a view that is copied at once stalls the processor.
         if let Some(bytes) = link.mad(frame.data) {
             packet.mad = Some(registry.view(bytes));

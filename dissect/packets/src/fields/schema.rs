@@ -1,6 +1,7 @@
 //! The layouts that packets are read with, and the catalogue of every field that they give.
 
-use super::{Group, Spec, Type, all_groups};
+use super::aliases::Derived;
+use super::{Group, Spec, Type, all_groups, txn};
 use crate::link;
 use mad_codec::layout::{Count, Field, Format, Kind, Table};
 use mad_codec::{Definition, Registry};
@@ -13,6 +14,7 @@ use std::sync::OnceLock;
 #[derive(Default)]
 pub struct Schema {
     registry: &'static Registry,
+    has_second_pass: bool,
     /// Gathered on first use, since a plain listing needs no field by name.
     entries: OnceLock<Vec<Entry>>,
 }
@@ -38,6 +40,8 @@ pub(super) enum Route {
     /// A whole group, or one of its fields.
     Group(&'static Group, Option<&'static Spec>),
     Table(Source, &'static Table, Vec<Step>),
+    /// A field of tshark's that follows from one of ours.
+    Derived(Box<Derived>),
 }
 
 /// The part of a packet that a table describes.
@@ -51,6 +55,8 @@ pub(super) enum Source {
     PlainBaseHeader,
     Modifier,
     Attribute,
+    /// As tshark has it: also where a request or a failure has only zeros in its place.
+    AttributeOrZeros,
 }
 
 /// The item `name` that `field` of `table` gives. Padding has no field.
@@ -61,10 +67,26 @@ pub(super) struct Step {
     pub name: &'static str,
 }
 
+impl Step {
+    /// In place of a name, asks for all the field's bytes, whatever they hold.
+    pub const ALL_BYTES: &str = "";
+}
+
 impl Schema {
     /// The schema of the attributes in `registry`.
     pub const fn new(registry: &'static Registry) -> Self {
-        Self { registry, entries: OnceLock::new() }
+        Self { registry, has_second_pass: false, entries: OnceLock::new() }
+    }
+
+    /// The same for a pipeline that has [`Outcomes`](crate::pipeline::Outcomes). Only with this
+    /// one can a filter or a column name the fields that come from those.
+    pub const fn for_second_pass(registry: &'static Registry) -> Self {
+        Self { registry, has_second_pass: true, entries: OnceLock::new() }
+    }
+
+    /// Whether packets can have the field `name`, as far as the number of passes goes.
+    pub(super) fn has_passes_for(&self, name: &str) -> bool {
+        self.has_second_pass || !txn::needs_second_pass(name)
     }
 
     /// Its attributes.

@@ -3,12 +3,15 @@
 use super::schema::{Route, Source, Step};
 use super::{Datum, Packet, Schema, Scope, Sink, Spec, Type, aliases, frame, tshark};
 use crate::nearest_name;
-use mad_codec::layout::{Item, Table, Value, View};
+use mad_codec::layout::{Format, Item, Table, Value, View};
 use mad_codec::{Layout, MadHeader};
 use std::ops::Range;
 
 /// Before a name, asks for the field as JSON and the tree have it, whatever tshark means by the name.
 pub const OWN_PREFIX: &str = "maddump.";
+
+/// The most characters of a name that a message repeats.
+const MAX_QUOTED: usize = 128;
 
 /// A field or layer, looked up once.
 #[derive(Clone)]
@@ -20,29 +23,30 @@ pub struct Selector {
     pub(super) routes: Vec<Route>,
 }
 
-/// A name that no field has.
+/// A name that no field has, or that of a field which cannot be read.
 #[derive(Debug, thiserror::Error)]
-#[error("no field is named `{name}`; {hint}")]
+#[error("{message}")]
 pub struct UnknownField {
-    name: String,
-    hint: String,
+    message: String,
+    is_no_name: bool,
 }
 
 impl Selector {
     /// Looks up one of tshark's names, or else one of maddump's.
     pub fn new(schema: &Schema, name: &str) -> Result<Self, UnknownField> {
-        let own = || Self::own(schema, name.strip_prefix(OWN_PREFIX).unwrap_or(name));
+        let own_name = name.strip_prefix(OWN_PREFIX).unwrap_or(name);
+        if !schema.has_passes_for(own_name) {
+            let why = "needs a second pass; add -2, as in `maddump -2 FILE`";
+            return Err(UnknownField::refused(name, why));
+        }
+        let own = || Self::own(schema, own_name);
         aliases::resolve(schema, name).or_else(own).ok_or_else(|| UnknownField::new(schema, name))
     }
 
     /// What `frame` stands for where a filter needs bytes.
     pub(crate) fn frame_bytes() -> Self {
-        Self::computed(&tshark::FRAME_BYTES, Scope::Any)
-    }
-
-    pub(super) fn computed(spec: &'static Spec, scope: Scope) -> Self {
-        let routes = vec![Route::Group(&tshark::FIELDS, Some(spec))];
-        Self { ty: spec.ty, tshark: Some(scope), routes }
+        let routes = vec![Route::Group(&tshark::FIELDS, Some(&tshark::FRAME_BYTES))];
+        Self { ty: tshark::FRAME_BYTES.ty, tshark: Some(Scope::Any), routes }
     }
 
     pub(super) fn own(schema: &Schema, name: &str) -> Option<Self> {
@@ -79,6 +83,7 @@ impl Selector {
                 Route::Table(source, table, steps) => {
                     from_source(packet, *source, table, steps, visit)
                 }
+                Route::Derived(derived) => derived.for_each(packet, visit),
             }
         }
     }
@@ -116,11 +121,18 @@ fn from_source(
             descend(&MadHeader::view(mad.bytes()), steps, visit)
         }
         (Source::Modifier, Some(mad)) => mad.modifier().into_iter().for_each(enter),
-        (Source::Attribute, Some(mad)) => {
+        (Source::Attribute | Source::AttributeOrZeros, Some(mad)) => {
             // Most packets hold another attribute, so rule those out before locating the data.
             let own = mad.layout();
             if own == Some(table) || mad.status().is_redirect() {
-                packet.attribute().into_iter().flat_map(|item| item.views()).for_each(enter);
+                let has_zeros = source == Source::AttributeOrZeros && !mad.is_table();
+                let zeros = || mad.placed_attribute().filter(|_| has_zeros);
+                packet
+                    .attribute()
+                    .or_else(zeros)
+                    .into_iter()
+                    .flat_map(|item| item.views())
+                    .for_each(enter);
             }
         }
     }
@@ -143,6 +155,10 @@ fn descend(view: &View, steps: &[Step], visit: &mut dyn FnMut(Datum<'_>)) {
                 Some(item) => occurrences(&item.value, rest, visit),
                 None => {}
             }
+        }
+        Some(field) if step.name == Step::ALL_BYTES => {
+            let bytes = |item: Item| view.room().get(field.offset / 8..)?.get(..item.bits / 8);
+            view.item(field).and_then(bytes).inspect(|it| visit(Datum::Bytes(Format::Hex, it)));
         }
         Some(field) => view
             .items_of(field)
@@ -185,13 +201,27 @@ impl Sink for Pick<'_> {
 
 impl UnknownField {
     fn new(schema: &Schema, name: &str) -> Self {
-        const MAX_QUOTED: usize = 128;
+        if let Some(why) = aliases::refusal(name) {
+            return Self::refused(name, why);
+        }
         let mut names: Vec<&str> = schema.entries().iter().map(|entry| &*entry.name).collect();
         aliases::names().for_each(|alias| names.push(alias));
         let hint = match nearest_name(name, names) {
             Some(nearest) => format!("did you mean `{nearest}`?"),
             None => "`maddump fields` lists them".into(),
         };
-        Self { name: name.chars().take(MAX_QUOTED).collect(), hint }
+        Self {
+            message: format!("no field is named `{name:.MAX_QUOTED$}`; {hint}"),
+            is_no_name: true,
+        }
+    }
+
+    fn refused(name: &str, why: &str) -> Self {
+        Self { message: format!("`{name:.MAX_QUOTED$}` {why}"), is_no_name: false }
+    }
+
+    /// Whether the text is no name of a field, and so may be something else.
+    pub(crate) fn is_no_name(&self) -> bool {
+        self.is_no_name
     }
 }

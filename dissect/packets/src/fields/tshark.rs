@@ -1,7 +1,12 @@
 //! Where tshark's fields differ from ours: the packets that have them, and those that we lack.
 
+mod columns;
+mod data;
+
+pub use columns::TimeForm;
+
 use super::group::group;
-use super::{Datum, Fields, Packet, Spec, Type};
+use super::{Datum, Fields, Group, Packet, Spec, Type};
 use crate::link::Content;
 use etherparse::EtherType;
 use mad_codec::layout::Number;
@@ -43,6 +48,13 @@ impl Scope {
             Self::InfiniBand => packet.link.is_infiniband(packet.frame.data),
         }
     }
+}
+
+/// Each name of tshark's that is worked out here.
+pub(super) fn computed() -> impl Iterator<Item = (&'static str, &'static Group, &'static Spec)> {
+    let groups = [&FIELDS, &data::DATA, &columns::COLUMNS].into_iter();
+    let own = groups.flat_map(|group| group.fields.iter().map(move |&it| (it.name, group, it)));
+    own.chain(columns::TITLES.iter().map(|&(title, spec)| (title, &columns::COLUMNS, spec)))
 }
 
 // The fields that none of ours can stand for, by their whole names. No output lists them.

@@ -1,10 +1,13 @@
 //! The `txn` layer: where a MAD stands in its transaction and its connection.
 
 use super::group::group;
+use super::summary::part;
 use super::text::push_decimal;
 use super::{Datum, Fields, Packet, Type};
+use crate::track::Txn;
 use crate::track::connections::ConnectionState;
 use mad_codec::write_duration;
+use std::fmt::Write;
 
 group! {
     TXN = "txn", emit, "The transaction that the MAD is part of.";
@@ -13,6 +16,8 @@ group! {
     FIRST_FRAME = count("first_frame",
         "The transaction's first frame, which its resends, responses, segments and ACKs share.");
     REQUEST_FRAME = count("request_frame", "In a response, the first send of its request.");
+    RESPONSE_FRAME = count("response_frame", "With -2, in a request, its first response.");
+    UNANSWERED = flag("unanswered", "With -2, in a request that is known to have got no answer.");
     LATENCY = new("latency", Type::Seconds,
         "Seconds since that frame, unless the clock went back.");
     RETRY = count("retry", "In a resend, how often the MAD was sent before.");
@@ -22,12 +27,23 @@ group! {
         "After this message: requested, accepted, established, rejected, timed out, closing or closed.");
 }
 
+/// Whether the field `name` tells of the frames after a packet.
+pub(super) fn needs_second_pass(name: &str) -> bool {
+    name.strip_prefix("txn.").is_some_and(|it| [RESPONSE_FRAME.name, UNANSWERED.name].contains(&it))
+}
+
 fn emit(packet: &Packet, out: &mut Fields) {
     let Some(txn) = &packet.tracked.txn else { return };
     out.text(&ROLE, txn.role().name());
     out.number(&FIRST_FRAME, txn.first_frame());
     if let Some(frame) = txn.request_frame() {
         out.number(&REQUEST_FRAME, frame);
+    }
+    if let Some(frame) = txn.response_frame() {
+        out.number(&RESPONSE_FRAME, frame);
+    }
+    if txn.is_unanswered() {
+        out.number(&UNANSWERED, true);
     }
     if let Some(nanos) = packet.latency().and_then(|latency| latency.as_nanos().try_into().ok()) {
         out.put(&LATENCY, Datum::Seconds(nanos));
@@ -59,10 +75,21 @@ pub fn summarise(packet: &Packet, out: &mut String) {
     {
         out.push_str(state.name());
     }
+    part(out, start, "  ", |out| push_earlier(packet, txn, out));
+    if let Some(frame) = txn.response_frame() {
+        part(out, start, "  ", |out| _ = write!(out, "[answered in #{frame}]"));
+    } else if txn.is_unanswered() {
+        part(out, start, "  ", |out| out.push_str("[unanswered]"));
+    }
+}
+
+/// Appends what the MAD answers or repeats.
+#[inline]
+fn push_earlier(packet: &Packet, txn: &Txn, out: &mut String) {
     if txn.retry() == 0 && txn.request_frame().is_none() {
         return;
     }
-    out.push_str(if out.len() > start { "  [" } else { "[" });
+    out.push('[');
     if txn.retry() > 0 {
         out.push_str("retry ");
         push_decimal(out, txn.retry().into());

@@ -6,7 +6,7 @@ use super::pattern::Pattern;
 use super::predicate::{COUNT, Condition, Constant, Member, Operand, Predicate};
 use super::syntax::{self, Clause, Comparison, Literal, Relation};
 use super::{Logic, ambiguity};
-use crate::fields::{Schema, Selector, Type};
+use crate::fields::{Schema, Selector, TimeForm, Type, UnknownField};
 use mad_codec::layout::{Format, Meaning, Number};
 
 pub(super) fn logic<'a>(
@@ -93,7 +93,7 @@ fn operand<'a>(
     let syntax::Operand { field, counted, slice, mask } = *parsed;
     let selector = match field {
         "frame" if !counted => Selector::frame_bytes(),
-        _ => Selector::new(schema, field).map_err(|error| Mistake::new(field, error))?,
+        _ => filtered(field, Selector::new(schema, field))?,
     };
     let ty = match (selector.ty, slice) {
         (_, None) if counted => Type::Number(COUNT),
@@ -108,6 +108,17 @@ fn operand<'a>(
     Ok((Operand { selector, counted, slice, overrun_is_empty: false, mask: mask.transpose()? }, ty))
 }
 
+/// The field that `name` was found to be, unless a filter cannot read it.
+fn filtered(name: &str, found: Result<Selector, UnknownField>) -> Result<Selector, Mistake<'_>> {
+    let selector = found.map_err(|error| Mistake::new(name, error))?;
+    if matches!(selector.time_form(), Some(TimeForm::Line | TimeForm::SinceShown)) {
+        let why = "depends on what is shown, and so is only for -e";
+        let others = "a filter has frame.time, frame.time_relative and frame.time_delta";
+        return Err(Mistake::new(name, format!("`{name}` {why}; {others}")));
+    }
+    Ok(selector)
+}
+
 /// The field that a bare value names, as in `lrh.slid == lrh.dlid`.
 fn other_field<'a>(
     schema: &Schema,
@@ -117,9 +128,11 @@ fn other_field<'a>(
     let looks_like_one = !value.is_quoted()
         && value.0.contains('.')
         && value.0.starts_with(|first: char| first.is_ascii_lowercase());
-    let Some(other) = looks_like_one.then(|| Selector::new(schema, value.0).ok()).flatten() else {
+    let found = looks_like_one.then(|| Selector::new(schema, value.0));
+    let Some(found) = found.filter(|it| !it.as_ref().is_err_and(UnknownField::is_no_name)) else {
         return Ok(None);
     };
+    let other = filtered(value.0, found)?;
     let family = |ty: Type| match ty.name() {
         "gid" => "ip",
         name => name,

@@ -1,10 +1,12 @@
 //! Reads a value as the type of the field that it is compared with.
 
+use super::date;
 use super::error::Mistake;
 use super::predicate::Constant;
 use super::syntax::Literal;
 use crate::fields::Type;
 use crate::nearest_name;
+use jiff::tz::TimeZone;
 use mad_codec::layout::{Format, Meaning, Number};
 use std::net::IpAddr;
 
@@ -55,7 +57,11 @@ impl<'a> Literal<'a> {
             Type::Number(number) => {
                 self.number(number).map(|value| Constant::Integer(value.into()))
             }
-            Type::Seconds | Type::Time => integer(
+            Type::Time => integer(
+                nanoseconds(&text).or_else(|| date::nanoseconds(&text, &TimeZone::system())),
+                r#"expected seconds since 1970, or a date such as "2026-01-05 12:00:00""#,
+            ),
+            Type::Seconds => integer(
                 nanoseconds(&text),
                 "expected seconds, such as 0.25, or a time such as 250ms",
             ),

@@ -3,6 +3,7 @@
 
 mod ambiguity;
 mod compile;
+mod date;
 mod error;
 mod literal;
 mod pattern;

@@ -1,7 +1,11 @@
 //! Chosen fields as columns: tshark's `-T fields`, and CSV.
 
 use super::Format;
-use crate::fields::{Datum, Packet, Selector, text};
+use super::line::Clock;
+use crate::fields::{Datum, Packet, Selector, TimeForm, text};
+use jiff::tz::TimeZone;
+use std::fmt::Write;
+use std::sync::LazyLock;
 
 /// Which values of a repeated field are shown.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -29,6 +33,8 @@ pub struct Dialect {
     pub aggregator: String,
     /// Quotes what needs it, and keeps a spreadsheet from running text as a formula.
     pub spreadsheet: bool,
+    /// The form of tshark's time column.
+    pub clock: Clock,
 }
 
 impl Dialect {
@@ -42,6 +48,7 @@ impl Dialect {
             occurrence: Occurrence::All,
             aggregator,
             spreadsheet: false,
+            clock: Clock::Relative,
         }
     }
 
@@ -94,6 +101,13 @@ impl Format for Columns {
         if self.dialect.header { names.join(&self.dialect.separator) + "\n" } else { String::new() }
     }
 
+    fn reads_previous_shown(&self) -> bool {
+        self.fields.iter().any(|(_, selector)| match selector.time_form() {
+            Some(TimeForm::Line) => matches!(self.dialect.clock, Clock::SinceShown),
+            form => form == Some(TimeForm::SinceShown),
+        })
+    }
+
     fn push(&self, packet: &Packet, out: &mut String) {
         for (index, (name, selector)) in self.fields.iter().enumerate() {
             if index > 0 {
@@ -130,10 +144,25 @@ impl Columns {
             is_free_text = value.is_free_text();
             match value {
                 Datum::Layer => out.push_str(name),
+                Datum::Time(nanos) => match selector.time_form() {
+                    Some(TimeForm::Line) => self.dialect.clock.push(packet, out),
+                    Some(TimeForm::LocalDate) => push_date(nanos, &LOCAL_ZONE, out),
+                    Some(TimeForm::UtcDate) => push_date(nanos, &TimeZone::UTC, out),
+                    _ => value.push_to(out),
+                },
                 _ if is_free_text => text::escaped(out, |out| value.push_to(out)),
                 _ => value.push_to(out),
             }
         });
         is_free_text
     }
+}
+
+static LOCAL_ZONE: LazyLock<TimeZone> = LazyLock::new(TimeZone::system);
+
+/// In tshark's form, such as `Jan  5, 2026 12:00:00.000000000 CET`.
+fn push_date(nanos: i64, zone: &TimeZone, out: &mut String) {
+    // Every 64-bit count of nanoseconds is within the library's range of years.
+    let instant = jiff::Timestamp::from_nanosecond(nanos.into()).unwrap_or_default();
+    _ = write!(out, "{}", instant.to_zoned(zone.clone()).strftime("%b %e, %Y %H:%M:%S%.9f %Z"));
 }

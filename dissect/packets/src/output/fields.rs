@@ -1,7 +1,6 @@
 //! The field reference.
 
-use crate::fields::Entry;
-use crate::fields::Type;
+use crate::fields::{Entry, Schema, Selector, Type};
 use mad_codec::layout::Meaning;
 use serde_json::{Value, json};
 
@@ -28,6 +27,30 @@ pub fn text(entries: &[&Entry]) -> String {
 /// A line of JSON for each entry.
 pub fn json(entries: &[&Entry]) -> String {
     entries.iter().map(|entry| format!("{}\n", object(entry))).collect()
+}
+
+/// A line for each of these names of tshark's, with the fields that it is read from.
+pub fn tshark_text(schema: &Schema, names: &[&str]) -> String {
+    let width = names.iter().map(|name| name.len()).max().unwrap_or(0).min(MAX_NAME_WIDTH);
+    let line = |(name, ty, fields): (&str, &str, Vec<&str>)| {
+        format!("{name:width$}  {ty:8}  {}", fields.join(" ")).trim_end().to_owned() + "\n"
+    };
+    tshark_rows(schema, names).map(line).collect()
+}
+
+/// A line of JSON for each of them.
+pub fn tshark_json(schema: &Schema, names: &[&str]) -> String {
+    let object = |(name, ty, fields)| json!({"name": name, "type": ty, "read_from": fields});
+    tshark_rows(schema, names).map(|row| format!("{}\n", object(row))).collect()
+}
+
+fn tshark_rows<'a>(
+    schema: &'a Schema,
+    names: &[&'a str],
+) -> impl Iterator<Item = (&'a str, &'static str, Vec<&'a str>)> {
+    names.iter().filter_map(|&name| {
+        Some((name, Selector::new(schema, name).ok()?.ty.name(), schema.behind_tshark_name(name)))
+    })
 }
 
 fn object(entry: &Entry) -> Value {

@@ -15,13 +15,15 @@ const DECIMALS: usize = 6;
 const NO_TIME: &str = "       -";
 
 /// How the time column is shown.
-#[derive(Clone, Default)]
+#[derive(Debug, Clone, Default)]
 pub enum Clock {
     /// Seconds since the first frame.
     #[default]
     Relative,
     /// Seconds since the frame before.
     Delta,
+    /// Seconds since the packet that was shown before.
+    SinceShown,
     /// Seconds since 1970.
     Epoch,
     /// The time in a zone, in this `strftime` format.
@@ -61,13 +63,22 @@ impl Line {
     /// Appends the time column alone.
     #[inline]
     pub fn push_time(&self, packet: &Packet, out: &mut String) {
+        self.clock.push(packet, out);
+    }
+}
+
+impl Clock {
+    /// Appends the time of a packet.
+    #[inline]
+    pub(super) fn push(&self, packet: &Packet, out: &mut String) {
         let Some(Timestamp(time)) = packet.frame.observed_time() else {
             return out.push_str(NO_TIME);
         };
         let has_date = packet.frame.evidence.observed(Aspect::Date);
-        let since = match &self.clock {
+        let since = match self {
             Clock::Relative => packet.tracked.first_time.0,
             Clock::Delta => packet.tracked.previous_time.0,
+            Clock::SinceShown => packet.previous_shown.map_or(time, |shown| shown.0),
             Clock::Epoch if has_date => 0,
             Clock::Epoch => return out.push_str(NO_TIME),
             Clock::Wall(zone, format) => {

@@ -1,6 +1,6 @@
 //! The format for people: a summary line, and perhaps the tree and the bytes.
 
-use super::line::Line;
+use super::line::{Clock, Line};
 use super::tree::Tree;
 use super::{Format, hex};
 use crate::Packet;
@@ -21,6 +21,10 @@ pub struct Text {
 impl Format for Text {
     fn can_show_timeouts(&self) -> bool {
         true
+    }
+
+    fn reads_previous_shown(&self) -> bool {
+        matches!(self.line.clock, Clock::SinceShown)
     }
 
     fn push(&self, packet: &Packet, out: &mut String) {

@@ -1,9 +1,12 @@
 //! The one driver, which takes the frames of a source through every stage to the outputs.
 
+mod outcomes;
+mod pages;
 mod relay;
 mod run;
 mod summary;
 
+pub use outcomes::Outcomes;
 pub use summary::Summary;
 
 use std::io;
@@ -38,6 +41,8 @@ pub struct Pipeline {
     pub threads: Option<NonZero<usize>>,
     /// About how many bytes of frames go through the stages together.
     pub batch_len: Option<usize>,
+    /// What a first pass found of the next run's requests. That run takes it.
+    pub outcomes: Option<Outcomes>,
     registry: &'static Registry,
     add_namer: fn(Tracker) -> Tracker,
 }
@@ -54,6 +59,7 @@ impl Pipeline {
             always_tracks: false,
             threads: None,
             batch_len: None,
+            outcomes: None,
             registry: schema.registry(),
             add_namer: |tracker| tracker,
         }
@@ -73,8 +79,8 @@ impl Pipeline {
         source: &mut dyn Source,
         outputs: &mut [&mut dyn Output],
     ) -> io::Result<Summary> {
-        let mut count = self.count;
-        let summary = run::run(self, count.as_mut(), source, outputs);
+        let (mut count, outcomes) = (self.count, self.outcomes.take());
+        let summary = run::run(self, count.as_mut(), outcomes, source, outputs);
         self.count = count;
         summary
     }

@@ -13,7 +13,7 @@ use std::{io, thread};
 use mad_codec::{MadHeader, Method};
 
 use super::relay::Relay;
-use super::{Pipeline, Summary};
+use super::{Outcomes, Pipeline, Summary};
 use crate::link::{self, Content};
 use crate::output::{Batch, Icrcs, Output, Renderer};
 use crate::source::{self, Block, Source};
@@ -31,6 +31,7 @@ const RENDERED_BATCH_LEN: usize = 128 * 1024;
 pub(super) fn run(
     pipeline: &Pipeline,
     count: Option<&mut u64>,
+    outcomes: Option<Outcomes>,
     source: &mut dyn Source,
     outputs: &mut [&mut dyn Output],
 ) -> io::Result<Summary> {
@@ -58,6 +59,7 @@ pub(super) fn run(
         icrcs,
         supply: Mutex::new(Supply { source, turn: 0, damage: None }),
         summary: Relay::new(Summary { tracker, ..Summary::default() }),
+        outcomes: outcomes.map(Relay::new),
         count: count.map(Relay::new),
         outputs,
         stop: AtomicU64::new(u64::MAX),
@@ -84,6 +86,7 @@ struct Run<'a> {
     icrcs: Icrcs,
     supply: Mutex<Supply<'a>>,
     summary: Relay<Summary>,
+    outcomes: Option<Relay<Outcomes>>,
     count: Option<Relay<&'a mut u64>>,
     outputs: Vec<(Option<Renderer>, Relay<&'a mut dyn Output>)>,
     /// The turn of the first batch on which no more work is done.
@@ -108,6 +111,11 @@ impl Run<'_> {
         while let Some(turn) = self.read(&mut batch) {
             self.attempt(turn, || self.parse(&mut batch));
             self.summary.in_turn(turn, |it| self.attempt(turn, || self.track(&mut batch, it)));
+            if let Some(outcomes) = &self.outcomes {
+                outcomes.in_turn(turn, |it| {
+                    self.attempt(turn, || self.stop_if_failed(turn, complete(&mut batch, it)))
+                });
+            }
             self.attempt(turn, || self.select(&mut batch));
             if let Some(count) = &self.count {
                 count.in_turn(turn, |it| self.attempt(turn, || self.count(turn, &mut batch, it)));
@@ -118,12 +126,7 @@ impl Run<'_> {
                     self.attempt(turn, || render(&batch, &mut text));
                 }
                 output.in_turn(turn, |output| {
-                    self.attempt(turn, || {
-                        if let Err(error) = output.take(&batch, &text) {
-                            _ = self.error.set(error);
-                            self.stop_at(turn);
-                        }
-                    })
+                    self.attempt(turn, || self.stop_if_failed(turn, output.take(&batch, &text)))
                 });
             }
         }
@@ -145,6 +148,13 @@ impl Run<'_> {
 
     fn stop_at(&self, turn: u64) {
         self.stop.fetch_min(turn, Ordering::Relaxed);
+    }
+
+    fn stop_if_failed(&self, turn: u64, result: io::Result<()>) {
+        if let Err(error) = result {
+            _ = self.error.set(error);
+            self.stop_at(turn);
+        }
     }
 
     /// Makes this batch the last, because it has reached the count or the last frame.
@@ -239,4 +249,11 @@ impl Run<'_> {
         let summary = Summary { damage, stopped_early, ..self.summary.into_inner() };
         self.error.into_inner().map_or(Ok(summary), Err)
     }
+}
+
+fn complete(batch: &mut Batch, outcomes: &mut Outcomes) -> io::Result<()> {
+    for (frame, tracked) in batch.block.frames().zip(&mut batch.tracked) {
+        tracked.txn.as_mut().map_or(Ok(()), |txn| outcomes.complete(frame.number, txn))?;
+    }
+    Ok(())
 }

@@ -53,6 +53,8 @@ pub struct Txn {
     pub(super) settles: Option<NonZeroU64>,
     pub(super) forgets: Option<NonZeroU64>,
     pub(super) early_response: Option<NonZeroU64>,
+    response_frame: Option<NonZeroU64>,
+    is_unanswered: bool,
     pub(super) connection: Option<Connection>,
 }
 
@@ -67,7 +69,7 @@ impl Txn {
         self.first_frame
     }
 
-    /// The first send of the request that this answers, if that came first.
+    /// The first send of the request that this answers, if that came first or this is a second pass.
     pub fn request_frame(&self) -> Option<u64> {
         self.request_frame.map(u64::from)
     }
@@ -117,6 +119,26 @@ impl Txn {
         self.early_response.map(u64::from)
     }
 
+    /// On a second pass, the first response to this request or to another send of it.
+    pub fn response_frame(&self) -> Option<u64> {
+        self.response_frame.map(u64::from)
+    }
+
+    /// On a second pass, whether this request is known to have got no answer.
+    pub fn is_unanswered(&self) -> bool {
+        self.is_unanswered
+    }
+
+    /// Says what became of this request: it had a response in this frame, or is known to have had none.
+    pub(crate) fn conclude(&mut self, response_frame: Option<NonZeroU64>) {
+        (self.response_frame, self.is_unanswered) = (response_frame, response_frame.is_none());
+    }
+
+    /// On a second pass, names the request that stands after this response.
+    pub(crate) fn precede(&mut self, request_frame: NonZeroU64) {
+        self.request_frame = Some(request_frame);
+    }
+
     /// Links a response to a request that stands after it.
     pub(crate) fn answer_later(&mut self, request_frame: u64, request: &Self) {
         (self.request_frame, self.retry) = (NonZeroU64::new(request_frame), 0);
@@ -162,6 +184,8 @@ impl Txn {
             settles: None,
             forgets: None,
             early_response: None,
+            response_frame: None,
+            is_unanswered: false,
             connection: None,
         }
     }
