@@ -12,8 +12,8 @@ pub use class::{
     VendorHeader,
 };
 pub use rmpp::{RmppHeader, RmppStatus, RmppType};
-pub use smp::{DirectedSmpHeader, OpaDirectedSmpHeader, OpaSmpHeader, SmpHeader};
+pub use smp::{DirectedControl, DirectedSmpHeader, OpaDirectedSmpHeader, OpaSmpHeader, SmpHeader};
 pub use status::{ClassStatus, DmStatus, OpaPaStatus, OpaPmStatus, SaStatus, Status, StatusCode};
 
 pub(crate) use rmpp::ACK_TABLE;
-pub(crate) use smp::{DIRECTED_BASE_TABLE, DirectedControl};
+pub(crate) use smp::DIRECTED_BASE_TABLE;

@@ -54,7 +54,7 @@ pub struct OpaDirectedSmpHeader {
 
 /// What a directed-route SMP has in place of the base header's `status` and `class_specific`.
 #[deku_layout(bytes = 4)]
-pub(crate) struct DirectedControl {
+pub struct DirectedControl {
     /// Direction of a directed-route SMP: 0 outbound, 1 returning.
     #[deku(bits = 1)]
     #[layout(means = |back, out| out.write_str(if back == 0 { "outbound" } else { "returning" }))]
@@ -70,7 +70,7 @@ pub(crate) struct DirectedControl {
 
 impl DirectedControl {
     /// Its first byte in a MAD.
-    pub(crate) const START: usize = MadHeader::STATUS.offset() / 8;
+    pub const START: usize = MadHeader::STATUS.offset() / 8;
 
     pub(crate) fn of(header: &MadHeader) -> Self {
         let word = u32::from(header.status.0) << 16 | u32::from(header.class_specific);

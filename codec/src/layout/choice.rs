@@ -60,6 +60,7 @@ impl Choice {
         let held = match self.0 {
             Rule::Layouts(_, select) => {
                 let view = View::at(select(owner)?, bytes, range.start).within(owner.inner_scope());
+                let view = view.with_given(owner.given);
                 let bits = 8 * Some(view.needed()).filter(|&needed| needed <= range.len())?;
                 Item { name: view.table.name, bits, value: Value::Struct(view), ..item }
             }
@@ -74,7 +75,7 @@ impl Choice {
         };
         let start = held.range().end;
         let rest = Item::bytes(item.name, item.field, start, Format::Hex, &bytes[start..]);
-        Some((held, (rest.bits > 0).then_some(rest)))
+        Some((held, Some(rest).filter(|it| it.bits > 0 && owner.given.has_bytes(it.range()))))
     }
 }
 

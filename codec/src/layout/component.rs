@@ -28,7 +28,7 @@ impl Component {
     pub fn read<'a>(&self, record: &View<'a>) -> Option<Item<'a>> {
         let before = self.field.offset + self.entry.unwrap_or(0) * self.bits;
         let owner = View::at(self.owner, record.bytes, record.start + (self.offset - before) / 8);
-        match (owner.within(record.scope).item(self.field)?, self.entry) {
+        match (owner.within(record.scope).with_given(record.given).item(self.field)?, self.entry) {
             (Item { value: Value::List(entries), .. }, Some(entry)) => entries.iter().nth(entry),
             (item, _) => Some(item),
         }

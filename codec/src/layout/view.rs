@@ -1,7 +1,7 @@
 //! Reads borrowed bytes through a table.
 
 use super::wire::{Place, Wire};
-use super::{Accessor, Count, Field, Format, Kind, Layout, List, Number, Table, until_nul};
+use super::{Accessor, Count, Field, Format, Given, Kind, Layout, List, Number, Table, until_nul};
 use crate::{DecodeError, Definition, Protocol, Registry};
 use core::ops::Range;
 
@@ -36,6 +36,7 @@ pub struct View<'a> {
     pub(super) scope: Scope,
     /// Whether the rest of the room is this layout's padding.
     pub(super) padded: bool,
+    pub(super) given: Given<'a>,
 }
 
 /// A field with its value.
@@ -156,7 +157,15 @@ impl<'a> View<'a> {
     /// A view of the layout that starts at byte `start`.
     #[inline]
     pub fn at(table: &'static Table, bytes: &'a [u8], start: usize) -> Self {
-        Self { table, bytes, start: start.min(bytes.len()), scope: Scope::default(), padded: false }
+        let (start, scope) = (start.min(bytes.len()), Scope::default());
+        Self { table, bytes, start, scope, padded: false, given: Given::ALL }
+    }
+
+    /// The same view, of bytes that start with a MAD of which only some bits are known.
+    #[inline]
+    #[must_use]
+    pub fn with_given(self, given: Given<'a>) -> Self {
+        Self { given, ..self }
     }
 
     /// The same view, as part of a MAD.
@@ -251,6 +260,7 @@ impl<'a> View<'a> {
     #[inline]
     pub fn get<L: Wire, T: Wire>(&self, field: Accessor<L, T>) -> Option<T> {
         match L::KIND {
+            _ if !self.given.has_all(8 * self.start + field.offset(), field.bits()) => None,
             Kind::Struct(table) if table == self.table => field.read(self.room()),
             _ => None,
         }
@@ -300,7 +310,7 @@ impl<'a> View<'a> {
             return self.compound_item(field);
         };
         let (name, offset, bits) = (field.name, 8 * self.start + field.offset, field.bits);
-        if offset + bits > 8 * self.bytes.len() {
+        if offset + bits > 8 * self.bytes.len() || !self.given.has_all(offset, bits) {
             return None;
         }
         Some(Item {
@@ -313,6 +323,27 @@ impl<'a> View<'a> {
     }
 
     fn compound_item(&self, field: &'static Field) -> Option<Item<'a>> {
+        match self.given.mask() {
+            None => self.whole_item(field),
+            Some(_) => self.given_part(self.whole_item(field)?),
+        }
+    }
+
+    /// A layout may be given in part, and any other value only whole.
+    #[cold]
+    fn given_part(&self, item: Item<'a>) -> Option<Item<'a>> {
+        let holds_layout = || item.field.choice.and_then(|it| it.resolve(*self, item)).is_some();
+        match item.value {
+            _ if !self.given.has_any_of(item.range()) => None,
+            Value::Struct(view) => {
+                Some(Item { value: Value::Struct(view.with_given(self.given)), ..item })
+            }
+            _ => (self.given.has_all(item.offset, item.bits) || holds_layout()).then_some(item),
+        }
+    }
+
+    #[inline(always)]
+    fn whole_item(&self, field: &'static Field) -> Option<Item<'a>> {
         let offset = 8 * self.start + field.offset;
         match (field.count, &field.kind) {
             (Count::One, Kind::Struct(_)) => {

@@ -3,7 +3,7 @@
 use super::MadView;
 use crate::header::*;
 use crate::ib::common::ClassPortInfo;
-use crate::layout::{Item, Layout, Table, View, is_zero};
+use crate::layout::{Item, Layout, Table, Value, View, is_zero};
 use crate::{Attribute, DecodeError, Definition};
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -89,7 +89,19 @@ impl<'a> MadView<'a> {
             return None;
         }
         let data = self.data_range();
-        self.place(&self.bytes()[..data.end], data.start)
+        let item = self.place(&self.bytes()[..data.end], data.start);
+        if self.given().mask().is_some() { self.given_part(item?) } else { item }
+    }
+
+    /// One attribute may be given in part, and a list of them only whole.
+    #[cold]
+    fn given_part(&self, mut item: Item<'a>) -> Option<Item<'a>> {
+        let (given, range) = (self.given(), item.range());
+        let Value::Struct(view) = &mut item.value else {
+            return given.has_bytes(range).then_some(item);
+        };
+        *view = view.with_given(given);
+        given.has_any_of(range).then_some(item)
     }
 
     /// Lays the attribute that the headers call for over `bytes`, from `start` on.
@@ -143,6 +155,7 @@ impl<'a> MadView<'a> {
             None if data.is_empty() || (self.rmpp().is_none() && is_zero(self.data())) => {
                 Body::Empty
             }
+            None if !self.given().has_bytes(data.clone()) => Body::Empty,
             None => Body::Opaque(data),
         }
     }

@@ -1,6 +1,6 @@
 use super::framing::Framing;
 use crate::header::*;
-use crate::layout::{Layout, Scope, Table, View};
+use crate::layout::{Given, Layout, Scope, Table, View};
 use crate::{DecodeError, Definition, Protocol, Registry, StatusError};
 
 /// A MAD in borrowed bytes, read on demand and without allocating.
@@ -16,6 +16,7 @@ pub struct MadView<'a> {
     registry: &'static Registry,
     framing: &'static Framing,
     definition: Option<&'static Definition>,
+    given: Given<'a>,
 }
 
 impl<'a> MadView<'a> {
@@ -57,7 +58,22 @@ impl<'a> MadView<'a> {
             registry,
             framing: Framing::of(protocol, class, id),
             definition: registry.attribute(protocol, id),
+            given: Given::ALL,
         }
+    }
+
+    /// The same MAD, of which only some bits are known. Its headers, route and body then lack the
+    /// other fields. What returns a plain value, such as [`tid`](Self::tid), still reads the bytes.
+    #[inline]
+    #[must_use]
+    pub fn with_given(self, given: Given<'a>) -> Self {
+        Self { given, ..self }
+    }
+
+    /// Which of its bits are known.
+    #[inline]
+    pub fn given(&self) -> Given<'a> {
+        self.given
     }
 
     /// The whole MAD.
@@ -175,7 +191,9 @@ impl<'a> MadView<'a> {
         } else {
             (DirectedSmpHeader::INITIAL_PATH.offset(), DirectedSmpHeader::INITIAL_PATH.bits())
         };
-        self.bytes.get(MadHeader::LEN + offset / 8..)?.get(..(hops + 1).min(bits / 8))
+        let start = MadHeader::LEN + offset / 8;
+        let route = start..start + (hops + 1).min(bits / 8);
+        self.bytes.get(route.clone()).filter(|_| self.given.has_bytes(route))
     }
 
     /// The RMPP header, if the class has one and its Active flag is set.
@@ -199,21 +217,28 @@ impl<'a> MadView<'a> {
     #[inline]
     pub fn class_header(&self) -> Option<View<'a>> {
         let table = self.framing.class_header?;
-        Some(View::at(table, self.bytes, self.framing.class_header_start()).within(self.scope()))
+        Some(self.view_at(table, self.framing.class_header_start()))
     }
 
     /// The base header, RMPP's and the class's, as far as the bytes go.
     #[inline]
     pub fn headers(&self) -> impl Iterator<Item = View<'a>> + use<'a> {
-        let (bytes, scope) = (self.bytes, self.scope());
-        self.header_places().map(move |(table, start)| View::at(table, bytes, start).within(scope))
+        let (bytes, scope, given) = (self.bytes, self.scope(), self.given);
+        self.header_places().map(move |(table, start)| {
+            View::at(table, bytes, start).within(scope).with_given(given)
+        })
     }
 
     /// The header that `table` describes, if the MAD has it.
     #[inline]
     pub fn header(&self, table: &Table) -> Option<View<'a>> {
         let (table, start) = self.header_places().find(|&(own, _)| own == table)?;
-        Some(View::at(table, self.bytes, start).within(self.scope()))
+        Some(self.view_at(table, start))
+    }
+
+    #[inline(always)]
+    fn view_at(&self, table: &'static Table, start: usize) -> View<'a> {
+        View::at(table, self.bytes, start).within(self.scope()).with_given(self.given)
     }
 
     #[inline]
@@ -236,6 +261,7 @@ impl<'a> MadView<'a> {
     #[inline]
     pub fn modifier(&self) -> Option<View<'a>> {
         let bytes = self.bytes.get(..MadHeader::LEN)?;
+        self.given.has(MadHeader::ATTR_MOD).then_some(())?;
         Some(View::at(self.definition?.modifier?, bytes, MadHeader::ATTR_MOD.offset() / 8))
     }
 
