@@ -52,17 +52,16 @@ pub fn run(
     Ok(summary)
 }
 
-/// Reads a file for a command that gives its result at the end, behind a progress bar on a terminal.
+/// Reads a source for a command that gives its result at the end, behind a progress bar on a terminal.
 ///
 /// Damage before the first frame is an error. Later damage is in the summary, and a command reports
 /// it after its result.
 pub fn scan(
-    path: &Path,
+    source: &mut dyn Source,
     pipeline: &mut Pipeline,
     outputs: Vec<&mut dyn Output>,
 ) -> anyhow::Result<Summary> {
-    let mut source = open(path)?;
-    let summary = scan_source(&mut *source, pipeline, outputs)?;
+    let summary = scan_source(source, pipeline, outputs)?;
     note_if_no_mads(source.name(), &summary);
     Ok(summary)
 }
@@ -138,7 +137,10 @@ impl Output for Remarks {
         let (notes, faults) = (&batch.block.notes, &batch.block.faults);
         let room = MAX_REPORTED_FAULTS.saturating_sub(self.faults) as usize;
         for remark in notes.iter().chain(faults.iter().take(room)) {
-            console::note(format_args!("{}: {remark}", self.name));
+            match batch.block.is_merged() {
+                true => console::note(remark),
+                false => console::note(format_args!("{}: {remark}", self.name)),
+            }
         }
         self.faults += faults.len() as u64;
         Ok(())

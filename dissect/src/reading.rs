@@ -1,28 +1,35 @@
 //! Reads a capture up to `--at`, and says what that part of it does not show.
 
+mod files;
 mod point;
+mod through;
 mod until;
 
-use std::path::Path;
+pub use files::Files;
+
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use crate::console::{self, Outcome, Usage};
 use crate::input;
 use mad_dissect::fields::text::{count, printable};
 use mad_dissect::pipeline::Summary;
+use mad_dissect::source::{Origin, Origins};
 use mad_dissect::{Output, Pipeline};
 use mad_fabric::{Analysis, Diagnosis};
 use point::Point;
+use through::Through;
 use until::Until;
 
 /// The `--at` option.
-#[derive(clap::Args, Clone, Copy, Default)]
+#[derive(clap::Args, Clone, Default)]
 pub struct At {
     /// Use the frames up to and including this frame or time [default: all]
     ///
     /// A whole number is a frame, and 3.5 or 3s counts seconds from the first frame. A time is local
     /// unless it has an offset: 13:05:02, 'Dec 29 13:05:02', 2026-12-29T13:05:02 or
-    /// 2026-12-29T12:05:02Z. Seconds may have a fraction.
+    /// 2026-12-29T12:05:02Z. Seconds may have a fraction. With several files a whole number counts
+    /// the frames of all, and sm.pcap2:17 is a frame of one.
     #[arg(long, value_name = "FRAME|TIME")]
     at: Option<Point>,
 }
@@ -31,51 +38,78 @@ pub struct At {
 pub struct Reading {
     pub name: String,
     pub summary: Summary,
+    pub origins: Origins,
 }
 
 impl Reading {
     pub fn of(
-        path: &Path,
-        At { at }: At,
+        mut files: Files,
+        At { at }: &At,
         mut pipeline: Pipeline,
         outputs: Vec<&mut dyn Output>,
     ) -> anyhow::Result<Self> {
         pipeline.all_frames = true;
+        let (name, origins) = (files.source().name().to_owned(), files.origins());
+        let at = match at.clone() {
+            Some(Point::InFile(file, frame)) => Some(match (files.find(&file)?, &files) {
+                (_, Files::One(_)) => Point::Frame(frame),
+                (file, Files::Several(_)) => Point::InFile(file, frame),
+            }),
+            other => other,
+        };
         if let Some(Point::Frame(frame)) = at {
             pipeline.last_frame = Some(frame);
         }
-        let mut source = input::open(path)?;
-        let (summary, miss) = if let Some(Point::Time(when)) = at {
-            let mut until = Until::new(&mut *source, when);
-            let mut summary = input::scan_source(&mut until, &mut pipeline, outputs)?;
-            summary.stopped_early = until.has_stopped;
-            (summary, until.miss())
-        } else {
-            (input::scan_source(&mut *source, &mut pipeline, outputs)?, None)
+        let source = files.source();
+        let (mut summary, miss) = match &at {
+            Some(Point::Time(when)) => {
+                let mut until = Until::new(source, *when);
+                let mut summary = input::scan_source(&mut until, &mut pipeline, outputs)?;
+                summary.stopped_early = until.has_stopped;
+                (summary, until.miss())
+            }
+            &Some(Point::InFile(ref file, frame)) => {
+                let last = Origin { file, frame };
+                let mut through = Through { source, last, has_stopped: false };
+                let mut summary = input::scan_source(&mut through, &mut pipeline, outputs)?;
+                summary.stopped_early = through.has_stopped;
+                (summary, (!through.has_stopped).then(|| format!("there is no frame {last}")))
+            }
+            _ => (input::scan_source(source, &mut pipeline, outputs)?, None),
         };
-        let (name, last_frame) = (source.name().to_owned(), summary.frames());
+        let last_frame = summary.frames();
+        if summary.stopped_early {
+            summary.damage = files.damage_before(last_frame).or(summary.damage);
+        }
         input::note_if_no_mads(&name, &summary);
         if pipeline.last_frame > Some(last_frame) {
-            console::note(format_args!("{name}: the last frame is {last_frame}"));
+            console::note(format_args!("{name}: the last frame is {}", origins.cite(last_frame)));
         }
-        let reading = Self { name, summary };
+        let reading = Self { name, summary, origins };
         match miss {
             Some(miss) => Err(reading.not_found(miss)),
             None => Ok(reading),
         }
     }
 
-    /// Runs an analysis over the capture.
+    /// Runs an analysis over the files.
     pub fn diagnose(
-        path: &Path,
-        at: At,
+        paths: &[PathBuf],
+        at: &At,
         pipeline: Pipeline,
-        mut analysis: Analysis,
+        analysis: Analysis,
     ) -> anyhow::Result<(Self, Diagnosis)> {
-        let mut reading = Self::of(path, at, pipeline, analysis.outputs().into())?;
+        let files = Files::open(paths)?;
+        let mut analysis = analysis.with_origins(files.origins());
+        let mut reading = Self::of(files, at, pipeline, analysis.outputs().into())?;
         let transfers = std::mem::take(&mut reading.summary.tracker).reassembler.finish();
         let diagnosis = analysis.conclude(&transfers, reading.summary.damage.as_ref());
         Ok((reading, diagnosis))
+    }
+
+    /// The last frame that was read, and what it takes to cite it.
+    pub fn last_frame(&self) -> (u64, &Origins) {
+        (self.summary.frames(), &self.origins)
     }
 
     /// The last frame that was read, if that is not the capture's last.
@@ -109,6 +143,7 @@ impl Reading {
 
     fn place(&self) -> String {
         let name = &self.name;
-        self.up_to().map_or(name.clone(), |frame| format!("{name}, up to frame {frame}"))
+        let up_to = |frame| format!("{name}, up to frame {}", self.origins.cite(frame));
+        self.up_to().map_or(name.clone(), up_to)
     }
 }

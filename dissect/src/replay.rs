@@ -1,17 +1,22 @@
 //! Builds the fabric that a capture reveals, for `topology`, `changes` and `trace`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::SCHEMA;
 use crate::console::{self, Outcome};
-use crate::reading::{At, Reading};
+use crate::reading::{At, Files, Reading};
+use anyhow::Context;
 use mad_dissect::Pipeline;
 use mad_dissect::fields::text::printable;
-use mad_fabric::model::{Fabric, Model};
+use mad_dissect::source::{self, Input};
+use mad_fabric::model::{Fabric, is_netdiscover};
 use mad_fabric::words;
 
 /// Contradictions that a command repeats on standard error.
 const MAX_WARNINGS: usize = 5;
+
+const NO_TOPOLOGY: &str =
+    "is neither a capture nor a topology as ibnetdiscover prints it without -l, -p, -H, -S or -R";
 
 /// A fabric, as a capture leaves it.
 pub struct Replay {
@@ -20,9 +25,37 @@ pub struct Replay {
 }
 
 impl Replay {
-    pub fn of(path: &Path, at: At, models: &[Model]) -> anyhow::Result<Self> {
-        let mut fabric = Fabric::new(models);
-        let reading = Reading::of(path, at, Pipeline::new(&SCHEMA), vec![&mut fabric])?;
+    /// Feeds the files to a fabric that has seen nothing yet.
+    pub fn of(paths: &[PathBuf], at: &At, fabric: Fabric) -> anyhow::Result<Self> {
+        Self::of_files(Files::open(paths)?, at, fabric)
+    }
+
+    /// The same for one file, which may also be ibnetdiscover's text.
+    pub fn of_capture_or_text(path: &Path, fabric: Fabric) -> anyhow::Result<Self> {
+        let (mut input, mut is_topology) = (Input::open(path)?.decompressed()?, false);
+        if source::is_text(input.head()?) {
+            let start;
+            (start, input) = input.preview()?;
+            is_topology = is_netdiscover(&start);
+        }
+        if !is_topology {
+            let source = source::identify(&SCHEMA, input).map_err(|error| match error.cause() {
+                source::Cause::Text => anyhow::anyhow!("{}: {NO_TOPOLOGY}", path.display()),
+                _ => error.into(),
+            })?;
+            return Self::of_files(Files::One(source), &At::default(), fabric);
+        }
+        let name = input.name().to_owned();
+        let printed = Fabric::from_netdiscover(&input.into_text()?).context(name.clone())?;
+        Ok(Self {
+            fabric: printed.with_background(fabric.topology().background().clone()),
+            reading: Reading { name, summary: Default::default(), origins: Default::default() },
+        })
+    }
+
+    fn of_files(files: Files, at: &At, fabric: Fabric) -> anyhow::Result<Self> {
+        let mut fabric = fabric.with_origins(files.origins());
+        let reading = Reading::of(files, at, Pipeline::new(&SCHEMA), vec![&mut fabric])?;
         fabric.finish();
         Ok(Self { fabric, reading })
     }
@@ -52,15 +85,16 @@ impl Replay {
             let text = printable(&text);
             console::note(format_args!(
                 "{}: frame {}: {text}",
-                self.reading.name, finding.at.frame
+                self.reading.name,
+                self.reading.origins.cite(finding.at.frame)
             ));
         }
         if let more @ 1.. = findings.len().saturating_sub(MAX_WARNINGS) {
             let more = words::count(more, "more contradiction");
-            console::note(format_args!(
-                "{}: and {more}, which `maddump changes` lists",
-                self.reading.name
-            ));
+            // That command takes two files to compare them.
+            let lister = if self.reading.origins.files().is_empty() { "changes" } else { "report" };
+            let name = &self.reading.name;
+            console::note(format_args!("{name}: and {more}, which `maddump {lister}` lists"));
         }
     }
 

@@ -6,6 +6,7 @@ pub mod capture;
 mod choices;
 pub mod filter;
 pub mod json;
+pub mod names;
 pub mod netlink;
 pub mod paste;
 mod queries;
@@ -21,10 +22,11 @@ pub mod values;
 pub type Run = fn(&[u8]);
 
 /// Each target, by the name that cargo-fuzz knows.
-pub const TARGETS: [(&str, Run); 9] = [
+pub const TARGETS: [(&str, Run); 10] = [
     ("capture", capture::run),
     ("filter", filter::run),
     ("json", json::run),
+    ("names", names::run),
     ("netlink", netlink::run),
     ("paste", paste::run),
     ("rmpp", rmpp::run),

@@ -16,7 +16,7 @@ use mad_dissect::source as input;
 use mad_dissect::source::Frames;
 use mad_dissect::track::Tracker;
 
-use super::{rmpp, structured};
+use super::{names, rmpp, structured};
 
 /// Frames in one seed of the `capture` target.
 const WINDOW: usize = 8;
@@ -85,6 +85,8 @@ pub fn all(corpus: &Path) -> Seeds {
         add("rmpp", &[&setup[..], &[15, 0, 4, 0, 7, 0, 15, 0, 7, 1, 15, 0, 3, 0, 1, 30]].concat());
         add("rmpp", &setup);
     }
+    names::SEEDS.iter().for_each(|text| add("names", text.as_bytes()));
+    add("names", &fs::read(corpus.join("opensm/discover.txt")).unwrap());
     FILTERS.iter().for_each(|filter| add("filter", filter.as_bytes()));
     for field in SCHEMA.distinct() {
         add("filter", format!("{} == 1", field.name).as_bytes());

@@ -103,11 +103,12 @@ fn render_tables(diagnosis: &Diagnosis) {
     }
 }
 
-fn render_fabric(fabric: &Fabric) {
+pub fn render_fabric(fabric: &Fabric) {
+    let frame = (1, fabric.origins());
     let (topology, findings) = (fabric.topology(), fabric.contradictions());
-    assert_is_text(&render::netdiscover(topology, 1, None));
+    assert_is_text(&render::netdiscover(topology, frame, None));
     assert_is_text(&render::dot(topology));
-    assert_is_json(&render::topology_json(topology, findings, 1, None));
+    assert_is_json(&render::topology_json(topology, findings, frame, None));
 
     let (options, mut lines) =
         (changes::Options { detail: true, ..Default::default() }, Vec::new());
@@ -124,7 +125,7 @@ fn render_fabric(fabric: &Fabric) {
     for (from, _) in topology.nodes().flat_map(|(node, _)| topology.end_ports(node)).take(4) {
         let path = topology.trace(from, 2);
         assert_is_text(&trace::text(topology, &path));
-        assert_is_json(&trace::json(topology, &path, 1));
+        assert_is_json(&trace::json(topology, &path, frame));
     }
 }
 

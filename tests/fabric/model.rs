@@ -112,7 +112,7 @@ proptest! {
             prop_assert!(port.peer.is_none_or(|peer| topology[peer].peer == Some(id)));
             prop_assert!(topology.trace(id, 3).hops.len() <= topology.nodes().len());
         }
-        let listed = render::netdiscover(topology, 0, None);
+        let listed = render::netdiscover(topology, (0, &Default::default()), None);
         for peer in listed.lines().filter(|line| line.starts_with('[')).filter_map(|line| line.split('"').nth(1)) {
             let heading = format!(" \"{peer}\"\t\t#");
             prop_assert!(listed.contains(&heading), "{}", listed);

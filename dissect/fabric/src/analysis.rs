@@ -17,7 +17,7 @@ use crate::model::grouping::Grouping;
 use crate::model::managers::{Managers, Signs};
 use crate::model::requests::{Ending, Requests};
 use crate::model::statistics::Statistics;
-use crate::model::{Fabric, Model};
+use crate::model::{Background, Fabric, Model};
 
 /// What is asked of an analysis.
 #[derive(Default)]
@@ -81,6 +81,18 @@ impl Analysis {
         }
     }
 
+    /// The same, with names from outside the input.
+    #[must_use]
+    pub fn with_background(self, background: Background) -> Self {
+        Self { fabric: self.fabric.with_background(background), ..self }
+    }
+
+    /// The same, for frames that are merged from several files.
+    #[must_use]
+    pub fn with_origins(self, origins: source::Origins) -> Self {
+        Self { fabric: self.fabric.with_origins(origins), ..self }
+    }
+
     /// Takes the next packet.
     pub fn observe(&mut self, packet: &Packet) {
         self.fabric.observe(packet);
@@ -93,7 +105,7 @@ impl Analysis {
         let Traffic { mut sequencer, mut requests, mut listeners } = traffic;
         sequencer.finish(|packet| listeners.packet(packet, &mut requests));
         fabric.finish();
-        requests.finish(&mut |ending| listeners.ending(ending));
+        requests.finish(fabric.origins(), &mut |ending| listeners.ending(ending));
         let Listeners { mut statistics, managers, counters, checks } = listeners;
         let managers = Managers::new(managers, &fabric, &requests.parties);
         statistics.timeline.at(requests.clock.elapsed());

@@ -5,6 +5,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use mad_dissect::fields::Datum;
+use mad_dissect::source::Origins;
 use mad_dissect::{Severity, Timestamp};
 use serde::{Serialize, Serializer};
 
@@ -151,16 +152,22 @@ pub struct Place {
 /// As in `leaf02 (route 0,1,5,3), frames 80, 323`.
 impl fmt::Display for Place {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.line(&Origins::default()))
+    }
+}
+
+impl Place {
+    /// As `Display` has it, with the file of each frame if there are several.
+    pub fn line(&self, origins: &Origins) -> String {
         let port = self.port.map(|port| format!(" port {port}")).unwrap_or_default();
-        let target = format!("{}{port}", self.who);
-        let frames: Vec<_> = self.frames.earliest.iter().map(u64::to_string).collect();
+        let (target, frames) = (format!("{}{port}", self.who), &self.frames.earliest);
         let comma = if target.is_empty() { "" } else { ", " };
         let noun = if frames.len() == 1 { "frame" } else { "frames" };
-        write!(f, "{target}{comma}{noun} {}", frames.join(", "))?;
+        let mut line = format!("{target}{comma}{noun} {}", origins.cite_all(frames, ", "));
         if let more @ 1.. = self.frames.count.saturating_sub(frames.len() as u64) {
-            write!(f, " and {more} more")?;
+            line += &format!(" and {more} more");
         }
-        self.note.iter().try_for_each(|note| write!(f, ": {note}"))
+        self.note.iter().fold(line, |line, note| format!("{line}: {note}"))
     }
 }
 
@@ -168,7 +175,7 @@ impl fmt::Display for Place {
 #[derive(Debug, Serialize, Clone, Default)]
 #[non_exhaustive]
 pub struct Who {
-    /// The node's description as it came from the wire, or its GUID.
+    /// The node's name, which is not escaped, or its GUID.
     pub name: Option<String>,
     /// How the packets address it.
     pub address: Option<String>,
@@ -199,7 +206,9 @@ impl Who {
     /// Whoever had an address at `frame`.
     pub(crate) fn party(fabric: &Fabric, party: &Party, frame: u64) -> Self {
         let node = party.node(fabric, frame).map(|node| Self::node(fabric, node));
-        Self { address: Some(party.to_string()), ..node.unwrap_or_default() }
+        let recalled =
+            || Self { name: party.recall(fabric, frame).map(|it| it.label()), ..Self::default() };
+        Self { address: Some(party.to_string()), ..node.unwrap_or_else(recalled) }
     }
 }
 

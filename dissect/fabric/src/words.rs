@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::model::{
     Cause, Contradiction, End, Fabric, FieldChange, Keys, Moment, NodeId, Outage, PhaseKind,
-    PortId, SetRecord, Start, Target, Topology,
+    PortId, Recalled, SetRecord, Start, Target, Topology,
 };
 
 /// A length of time, which JSON has in seconds.
@@ -76,7 +76,14 @@ pub fn link(topology: &Topology, ends: [PortId; 2]) -> String {
 /// The node behind a target at a frame, going by the whole capture, or else the target itself.
 pub fn target(fabric: &Fabric, target: &Target, frame: u64) -> String {
     let port = fabric.port_behind(target, frame);
-    port.map_or_else(|| target.to_string(), |port| fabric.topology().label(port.node))
+    let shown = port.map(|port| fabric.topology().label(port.node));
+    shown.unwrap_or_else(|| recalled(fabric, target, frame))
+}
+
+/// A target that the input does not identify, with the name that the earlier fabric suggests.
+fn recalled(fabric: &Fabric, target: &Target, frame: u64) -> String {
+    let named = |it: Recalled| format!("{} ({target})", it.label());
+    fabric.recall(target, frame).map_or_else(|| target.to_string(), named)
 }
 
 /// Why a path ends, for any end but [`End::Arrived`].
@@ -114,13 +121,14 @@ pub fn outage_node(topology: &Topology, outage: &Outage) -> String {
 }
 
 /// How long a group of outages lasted, as in `for 3.6 s, frames 184 to 756`.
-pub fn outage_span(group: &[&Outage]) -> String {
+pub fn outage_span(fabric: &Fabric, group: &[&Outage]) -> String {
     let since = group.iter().map(|outage| outage.since).min().unwrap_or_default();
     match group.iter().filter_map(|outage| outage.until).max() {
         Some(until @ Moment { frame, .. }) => {
-            format!("for {}, frames {} to {frame}", duration(until.since(since)), since.frame)
+            let frames = fabric.origins().cite_all(&[since.frame, frame], " to ");
+            format!("for {}, frames {frames}", duration(until.since(since)))
         }
-        None => format!("from frame {} on", since.frame),
+        None => format!("from frame {} on", fabric.origins().cite(since.frame)),
     }
 }
 
@@ -150,8 +158,8 @@ pub fn contradiction(topology: &Topology, contradiction: &Contradiction) -> Stri
         Contradiction::DuplicateGuid { node, behind } => {
             let place =
                 behind.map(|id| format!(" behind {}", port(topology, id))).unwrap_or_default();
-            let (guid, name) = (topology[node].guid, topology[node].description.as_deref());
-            let name = name.unwrap_or("a known node");
+            let (guid, name) = (topology[node].guid, topology.name(node));
+            let name = name.map_or("a known node", |name| name);
             format!(
                 "duplicate GUID {guid}: {name} has it, and so has another node{place}, which is left out"
             )
@@ -211,7 +219,8 @@ pub(crate) fn set_node(fabric: &Fabric, set: &SetRecord) -> Option<NodeId> {
 /// Where a Set went, as in `leaf02 port 5`.
 pub(crate) fn set_place(fabric: &Fabric, set: &SetRecord) -> String {
     let node = set_node(fabric, set).map(|node| fabric.topology().label(node));
-    let place = format!("{} {}", node.unwrap_or_else(|| set.target.to_string()), set.selector());
+    let node = node.unwrap_or_else(|| recalled(fabric, &set.target, set.request_frame));
+    let place = format!("{node} {}", set.selector());
     place.trim_end().into()
 }
 

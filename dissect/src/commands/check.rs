@@ -1,6 +1,8 @@
 //! `maddump check`.
 
 use crate::console::{Color, Outcome, Stdout};
+use crate::naming::Naming;
+use crate::reading::Files;
 use crate::{SCHEMA, input};
 use mad_dissect::Pipeline;
 use mad_dissect::output::check::{Check, Form};
@@ -11,8 +13,9 @@ const FAULTS_FOUND: u8 = 1;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The capture, or - for standard input
-    file: PathBuf,
+    /// The capture, or - for standard input. Several are read as one, in time order
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
 
     /// The form of the output
     #[arg(short = 'T', long, value_name = "FORM", default_value = "text")]
@@ -20,6 +23,9 @@ pub struct Args {
 
     #[command(flatten)]
     color: Color,
+
+    #[command(flatten)]
+    naming: Naming,
 }
 
 #[derive(clap::ValueEnum, Clone, Copy)]
@@ -37,7 +43,9 @@ pub fn run(args: Args) -> Outcome {
         Format::Json => Form::Json,
     };
     let mut check = Check::new(form, Stdout);
-    let read = input::scan(&args.file, &mut Pipeline::new(&SCHEMA), vec![&mut check]);
+    let mut pipeline = Pipeline::new(&SCHEMA);
+    args.naming.apply(&mut pipeline, &[])?;
+    let read = input::scan(Files::open(&args.files)?.source(), &mut pipeline, vec![&mut check]);
     match read.and_then(|summary| Ok(check.finish().map(|()| summary)?)) {
         // A reader that stops early, as `head` does, must not turn faults into a pass.
         Err(_) if check.has_faults() => {}

@@ -2,19 +2,20 @@
 
 use crate::SCHEMA;
 use crate::console::{self, Color, Outcome};
+use crate::naming::{self, Naming};
 use crate::options::Time;
 use crate::reading::{At, Reading};
 use mad_dissect::fields::Selector;
 use mad_dissect::{Filter, Pipeline};
 use mad_fabric::documents::report::{Options, Report};
-use mad_fabric::model::Fabric;
 use mad_fabric::{Analysis, Question};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The capture, or - for standard input
-    file: PathBuf,
+    /// The capture, or - for standard input. Several are read as one, in time order
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
 
     #[command(flatten)]
     at: At,
@@ -45,6 +46,9 @@ pub struct Args {
 
     #[command(flatten)]
     color: Color,
+
+    #[command(flatten)]
+    naming: Naming,
 }
 
 #[derive(clap::ValueEnum, Clone, Copy)]
@@ -60,15 +64,20 @@ pub fn run(args: Args) -> Outcome {
     let filter = args.filter.as_deref().map(|text| Filter::compile(&SCHEMA, text)).transpose()?;
     let by = args.by.as_deref().map(|text| Selector::new(&SCHEMA, text)).transpose()?;
     let mut pipeline = Pipeline::new(&SCHEMA);
-    if filter.iter().any(Filter::reads_names) || by.iter().any(Selector::reads_names) {
-        pipeline.name_nodes::<Fabric>();
-    }
     let analysis =
         Analysis::new(Question { is_filtered: filter.is_some(), by, show_keys: args.show_keys });
+    let analysis = analysis.with_background(args.naming.background()?);
     pipeline.filter = filter;
-    let (reading, diagnosis) = Reading::diagnose(&args.file, args.at, pipeline, analysis)?;
+    // The findings get their names without this, which takes a second model.
+    if naming::reads_names(&pipeline, args.by.as_slice()) {
+        args.naming.apply(&mut pipeline, args.by.as_slice())?;
+    }
+    let (reading, diagnosis) = Reading::diagnose(&args.files, &args.at, pipeline, analysis)?;
     let options = Options {
-        file: args.file.display().to_string(),
+        file: match &args.files[..] {
+            [only] => only.display().to_string(),
+            _ => reading.name.clone(),
+        },
         up_to: reading.up_to(),
         filter: args.filter,
         by: args.by,

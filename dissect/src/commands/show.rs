@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use crate::SCHEMA;
 use crate::console::{self, Outcome};
+use crate::naming::Naming;
 use crate::reading::{At, Reading};
 use mad_dissect::Pipeline;
 use mad_fabric::documents::tables::{Subject, Table};
@@ -23,8 +24,9 @@ pub struct Args {
     /// What to show
     table: Name,
 
-    /// The capture, or - for standard input
-    file: PathBuf,
+    /// The capture, or - for standard input. Several are read as one, in time order
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
 
     #[command(flatten)]
     at: At,
@@ -36,6 +38,9 @@ pub struct Args {
     /// The form of the output
     #[arg(short = 'T', long, value_name = "FORMAT", default_value = "text")]
     format: Format,
+
+    #[command(flatten)]
+    naming: Naming,
 }
 
 #[derive(clap::ValueEnum, Clone, Copy)]
@@ -74,7 +79,8 @@ pub fn run(args: Args) -> Outcome {
         Name::Groups => Subject::Groups,
     };
     let (pipeline, analysis) = (Pipeline::new(&SCHEMA), Analysis::new(Question::default()));
-    let (reading, diagnosis) = Reading::diagnose(&args.file, args.at, pipeline, analysis)?;
+    let analysis = analysis.with_background(args.naming.background()?);
+    let (reading, diagnosis) = Reading::diagnose(&args.files, &args.at, pipeline, analysis)?;
     let only = args.node.map(|text| find(diagnosis.fabric.topology(), &text, subject));
     let table =
         Table::new(subject, &diagnosis, only.transpose().map_err(|it| reading.not_found(it))?);

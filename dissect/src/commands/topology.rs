@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use crate::console::{self, Outcome, Usage};
+use crate::naming::Naming;
 use crate::reading::At;
 use crate::replay::Replay;
 use mad_fabric::documents::{self as render, Marks};
-use mad_fabric::model::{Model, PortId};
+use mad_fabric::model::{Fabric, Model, PortId, Recalled};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -19,8 +20,9 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The capture, or - for standard input
-    file: PathBuf,
+    /// The capture, or - for standard input. Several are read as one, in time order
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
 
     #[command(flatten)]
     at: At,
@@ -32,6 +34,9 @@ pub struct Args {
     /// The form of the output
     #[arg(short = 'T', long, value_name = "FORMAT", default_value = "text")]
     format: Format,
+
+    #[command(flatten)]
+    naming: Naming,
 }
 
 #[derive(clap::ValueEnum, Clone, Copy)]
@@ -53,10 +58,23 @@ pub fn run(args: Args) -> Outcome {
     // The picture marks the ports that fell, and the nodes that refused a Set.
     let is_picture = matches!(args.format, Format::Svg);
     let models: &[_] = if is_picture { &[Model::Links, Model::Refusals] } else { &[] };
-    let replay = Replay::of(&args.file, args.at, models)?;
-    let (fabric, frame) = (&replay.fabric, replay.reading.summary.frames());
+    let fabric = Fabric::new(models).with_background(args.naming.background()?);
+    let replay = Replay::of(&args.files, &args.at, fabric)?;
+    let (fabric, frame) = (&replay.fabric, replay.reading.last_frame());
     let (topology, findings) = (fabric.topology(), fabric.contradictions());
     replay.warn_of_contradictions();
+    let elsewhere = args.node.as_deref().filter(|text| topology.find(text).is_err());
+    if let Some(Recalled { topology: earlier, port }) =
+        elsewhere.and_then(|it| topology.recall_text(it))
+    {
+        let source = topology.background().source().unwrap_or_default();
+        replay.reading.note(&format!("does not show that node; this is how {source} has it"));
+        console::print(match args.format {
+            Format::Json => render::topology_json(earlier, &[], frame, Some(port.node)),
+            _ => render::netdiscover(earlier, frame, Some(port.node)),
+        })?;
+        return replay.conclude();
+    }
     // A script gets a document either way.
     if !replay.has_nodes() && (!matches!(args.format, Format::Json) || args.node.is_some()) {
         return replay.conclude();

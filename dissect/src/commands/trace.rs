@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::console::{self, Outcome};
+use crate::console::{self, Outcome, Usage};
+use crate::naming::Naming;
 use crate::reading::At;
 use crate::replay::Replay;
 use mad_fabric::documents::trace;
-use mad_fabric::model::{LookupError, Topology};
+use mad_fabric::model::{Fabric, LookupError, Topology};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -17,16 +18,12 @@ Examples:
 The exit status is 0 whether or not the path arrives.";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, override_usage = "maddump trace [OPTIONS] <FILE>... <FROM> <TO>")]
 pub struct Args {
-    /// The capture, or - for standard input
-    file: PathBuf,
-
-    /// The sender: a LID, GUID, node name or directed route
-    from: String,
-
-    /// The destination, likewise
-    to: String,
+    /// The capture, or - for standard input; several are read as one, in time order. Then the
+    /// sender and the destination, each a LID, GUID, node name or directed route
+    #[arg(value_name = "FILE... FROM TO", required = true)]
+    operands: Vec<PathBuf>,
 
     #[command(flatten)]
     at: At,
@@ -34,6 +31,9 @@ pub struct Args {
     /// The form of the output
     #[arg(short = 'T', long, value_name = "FORMAT", default_value = "text")]
     format: Format,
+
+    #[command(flatten)]
+    naming: Naming,
 }
 
 #[derive(clap::ValueEnum, Clone, Copy)]
@@ -45,20 +45,27 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Outcome {
-    let replay = Replay::of(&args.file, args.at, &[])?;
+    let Some((files @ [_, ..], ends)) = args.operands.split_last_chunk::<2>() else {
+        return Err(Usage::new("trace takes a capture, a sender and a destination").into());
+    };
+    let [from, to] = ends.each_ref().map(|end| end.to_string_lossy());
+    let fabric = Fabric::default().with_background(args.naming.background()?);
+    let replay = Replay::of(files, &args.at, fabric)?;
     replay.warn_of_contradictions();
     if !replay.has_nodes() {
         return replay.conclude();
     }
     let topology = replay.fabric.topology();
-    let (from, _) = topology.find(&args.from).map_err(|error| replay.reading.not_found(error))?;
-    let lid = destination(topology, &args.to).or_else(|error| {
-        later_destination(&args, &replay).ok_or_else(|| replay.reading.not_found(error))
+    let (from, _) = topology.find(&from).map_err(|error| replay.reading.not_found(error))?;
+    let lid = destination(topology, &to).or_else(|error| {
+        later_destination(files, &to, &replay)
+            .or_else(|| former_destination(&to, &replay))
+            .ok_or_else(|| replay.reading.not_found(error))
     })?;
     let path = topology.trace(from, lid);
     console::print(match args.format {
         Format::Text => trace::text(topology, &path),
-        Format::Json => trace::json(topology, &path, replay.reading.summary.frames()),
+        Format::Json => trace::json(topology, &path, replay.reading.last_frame()),
     })?;
     replay.conclude()
 }
@@ -77,13 +84,22 @@ fn destination(topology: &Topology, text: &str) -> Result<u32, String> {
 }
 
 /// A node that is unreachable may not give its name until it is back. A pipe cannot be read twice.
-fn later_destination(args: &Args, replay: &Replay) -> Option<u32> {
-    if !replay.reading.summary.stopped_early || args.file == Path::new("-") || !args.file.is_file()
-    {
+fn later_destination(files: &[PathBuf], to: &str, replay: &Replay) -> Option<u32> {
+    let is_pipe = |path: &PathBuf| path == Path::new("-") || !path.is_file();
+    if !replay.reading.summary.stopped_early || files.iter().any(is_pipe) {
         return None;
     }
-    let whole = Replay::of(&args.file, At::default(), &[]).ok()?;
-    let lid = destination(whole.fabric.topology(), &args.to).ok()?;
-    replay.reading.note(&format!("`{}` is not known yet; later it has LID {lid}", args.to));
+    let fabric = Fabric::default().with_background(replay.fabric.topology().background().clone());
+    let whole = Replay::of(files, &At::default(), fabric).ok()?;
+    let lid = destination(whole.fabric.topology(), to).ok()?;
+    replay.reading.note(&format!("`{to}` is not known yet; later it has LID {lid}"));
+    Some(lid)
+}
+
+/// The LID that `--fabric` gives to a node of which the input shows none.
+fn former_destination(to: &str, replay: &Replay) -> Option<u32> {
+    let topology = replay.fabric.topology();
+    let (lid, source) = (topology.former_lid(to)?, topology.background().source()?);
+    replay.reading.note(&format!("shows no LID of `{to}`; in {source} it has LID {lid}"));
     Some(lid)
 }

@@ -1,6 +1,7 @@
 //! `maddump view`.
 
 use crate::console::{self, Outcome, Usage};
+use crate::naming::Naming;
 use crate::options::Display;
 use crate::view::{self, Options};
 use mad_dissect::output::line::Clock;
@@ -24,12 +25,15 @@ pub struct Args {
 
     #[command(flatten)]
     display: Display,
+
+    #[command(flatten)]
+    naming: Naming,
 }
 
 impl From<Args> for Options {
-    fn from(Args { file, filter, all, display }: Args) -> Self {
+    fn from(Args { file, filter, all, display, naming }: Args) -> Self {
         let (line, pipeline) = (display.line(), display.pipeline(all));
-        Self { file, filter, pipeline, line, has_color: display.color.is_on() }
+        Self { file, filter, pipeline, naming, line, has_color: display.color.is_on() }
     }
 }
 

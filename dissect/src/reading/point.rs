@@ -7,7 +7,7 @@ use jiff::fmt::strtime::BrokenDownTime;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp, Zoned};
 
-const FORMS: &str = "give a frame from 1, seconds since the first frame (3.5s), or a time \
+const FORMS: &str = "give a frame from 1 (17, sm.pcap2:17), seconds since the first frame (3.5s), or a time \
                      (13:05:02, 'Dec 29 13:05:02', 2026-12-29T13:05:02, 2026-12-29T12:05:02Z)";
 
 /// As syslog and OpenSM's log have them.
@@ -17,9 +17,11 @@ const TIME_FORMATS: [&str; 2] = ["%H:%M:%S%.f", "%H:%M"];
 /// No capture lasts 31 years, so this many seconds count from 1970.
 const MIN_EPOCH_SECONDS: i64 = 1_000_000_000;
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub enum Point {
     Frame(u64),
+    /// A frame by its number in one of the files.
+    InFile(String, u64),
     Time(When),
 }
 
@@ -40,9 +42,20 @@ impl FromStr for Point {
         match text.parse() {
             Ok(0) => Err(FORMS),
             Ok(frame) => Ok(Self::Frame(frame)),
-            Err(_) => seconds(text).or_else(|| calendar(text)).map(Self::Time).ok_or(FORMS),
+            Err(_) => (seconds(text).or_else(|| calendar(text)).map(Self::Time))
+                .or_else(|| in_file(text))
+                .ok_or(FORMS),
         }
     }
+}
+
+/// As in `sm.pcap2:17`. What ends like a time, as `25:00` does, is a mistake in one.
+fn in_file(text: &str) -> Option<Point> {
+    let (file, frame) = text.rsplit_once(':')?;
+    let before_colon = file.rsplit([' ', 'T']).next()?;
+    let is_time = before_colon.chars().all(|it| it.is_ascii_digit() || it == ':');
+    let frame = frame.trim().parse().ok().filter(|&frame| frame > 0 && !is_time)?;
+    Some(Point::InFile(file.into(), frame))
 }
 
 /// As in `3.5`, `3s` or `250ms`. A whole number with no unit is a frame.

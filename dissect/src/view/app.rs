@@ -10,10 +10,12 @@ use super::prompt::Prompt;
 use super::spool::Kept;
 use super::summary::Summaries;
 use super::task::{Seek, Step, Target, Task};
+use crate::naming::Naming;
 use anyhow::Context;
 use mad_dissect::Pipeline;
 use mad_dissect::fields::text::printable;
 use mad_dissect::output::line::Line;
+use mad_fabric::model::Fabric;
 use regex::Regex;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -29,11 +31,13 @@ pub struct Options {
     pub filter: Option<String>,
     /// Says which frames are listed, and names their ends.
     pub pipeline: Pipeline,
+    pub naming: Naming,
     pub line: Line,
     pub has_color: bool,
 }
 
 pub struct App {
+    has_names: bool,
     pub(super) index: Index,
     pub(super) list: List,
     pub(super) summaries: Summaries,
@@ -92,10 +96,15 @@ pub enum Request {
 impl App {
     /// Starts to read the capture.
     pub fn open(options: Options) -> anyhow::Result<Self> {
-        let Options { file, filter, pipeline, line, has_color } = options;
+        let Options { file, filter, mut pipeline, naming, line, has_color } = options;
         let query = Query::new(filter.as_deref().unwrap_or_default())?;
+        if query.reads_names() {
+            pipeline.name_nodes::<Fabric>();
+        }
+        naming.apply(&mut pipeline, &[])?;
         Ok(Self {
-            index: Index::open(&file, pipeline, line.show_keys)?,
+            has_names: pipeline.names_nodes(),
+            index: Index::open(&file, pipeline, naming.background()?, line.show_keys)?,
             list: List::new(query),
             summaries: Summaries::default(),
             details: Details::new(line.show_keys),
@@ -226,7 +235,9 @@ impl App {
     }
 
     fn apply(&mut self, query: Query) {
-        if query.text != self.list.query.text {
+        if query.reads_names() && !self.has_names {
+            self.complain("the nodes have no names unless the viewer is started with --names");
+        } else if query.text != self.list.query.text {
             self.task.take_if(|task| matches!(task, Task::Seek(_)));
             self.earlier_queries.push(self.list.replace_query(query));
         }

@@ -7,6 +7,7 @@ use mad_dissect::fields::text::count;
 use mad_dissect::output::Batch;
 use mad_dissect::source::Progress;
 use mad_dissect::{Output, Pipeline, Source};
+use mad_fabric::model::Background;
 use mad_fabric::{Analysis, Question};
 use std::io;
 use std::num::NonZero;
@@ -48,14 +49,19 @@ enum Update {
 
 impl Index {
     /// Fails if the input is no capture at all.
-    pub fn open(file: &Path, pipeline: Pipeline, show_keys: bool) -> anyhow::Result<Self> {
+    pub fn open(
+        file: &Path,
+        pipeline: Pipeline,
+        background: Background,
+        show_keys: bool,
+    ) -> anyhow::Result<Self> {
         let mut source = input::open(file)?;
         let (spooler, spool) = spool::create().map_err(spool_failure)?;
         let (sender, updates) = mpsc::channel();
         let state = if source.progress().is_live() { State::Live } else { State::Reading(0.0) };
         let (name, notes, findings) = (source.name().into(), Vec::new(), Findings::default());
         let index = Self { spool, name, state, notes, findings, updates };
-        let mut indexer = Indexer { spooler, sender, remarks: Vec::new(), show_keys };
+        let mut indexer = Indexer { spooler, sender, remarks: Vec::new(), background, show_keys };
         thread::Builder::new().name("index".into()).spawn(move || {
             let ending = indexer.read(&mut *source, pipeline).map_err(|error| format!("{error:#}"));
             _ = indexer
@@ -96,6 +102,7 @@ struct Indexer {
     spooler: Spooler,
     sender: Sender<Update>,
     remarks: Vec<String>,
+    background: Background,
     show_keys: bool,
 }
 
@@ -104,7 +111,8 @@ impl Indexer {
         // The main thread needs a core too.
         pipeline.threads = Some(NonZero::<usize>::MIN);
         let mut analysis =
-            Analysis::new(Question { show_keys: self.show_keys, ..Question::default() });
+            Analysis::new(Question { show_keys: self.show_keys, ..Question::default() })
+                .with_background(self.background.clone());
         let [fabric, traffic] = analysis.outputs();
         let mut summary = pipeline.run(source, &mut [self, fabric, traffic])?;
         let transfers = summary.tracker.reassembler.finish();

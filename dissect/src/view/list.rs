@@ -23,6 +23,10 @@ impl Query {
         Ok(Self { text: text.trim().into(), filter: filter.map(Rc::new) })
     }
 
+    pub fn reads_names(&self) -> bool {
+        self.filter.as_ref().is_some_and(|filter| filter.reads_names())
+    }
+
     pub fn matches(&self, packet: &Packet) -> bool {
         self.filter.as_ref().is_none_or(|filter| filter.matches(packet))
     }

@@ -27,7 +27,7 @@ impl FirstPass {
     pub fn finish(self) -> io::Result<Outcomes> {
         let Self { mut sequencer, mut requests, mut notes } = self;
         sequencer.finish(|packet| requests.observe(packet, &mut |ending| notes.add(ending)));
-        requests.finish(&mut |ending| notes.add(ending));
+        requests.finish(&Default::default(), &mut |ending| notes.add(ending));
         notes.failure.map_or(Ok(notes.outcomes), Err)
     }
 }

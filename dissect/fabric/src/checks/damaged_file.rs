@@ -21,18 +21,24 @@ impl Check for DamagedFile {
     }
 
     fn conclude(self, context: &Context) -> Vec<Finding> {
-        let findings = context.damage.map(damaged).into_iter().chain(dropped(context));
+        let is_merged = !context.fabric.origins().files().is_empty();
+        let damage = context.damage.into_iter().flat_map(source::Error::each);
+        let findings = damage.map(|it| damaged(it, is_merged)).chain(dropped(context));
         findings.map(|it| it.happened(Frames { count: 1, ..Frames::default() })).collect()
     }
 }
 
-fn damaged(damage: &source::Error) -> Finding {
+fn damaged(damage: &source::Error, is_merged: bool) -> Finding {
     let finding = if matches!(damage.cause(), Cause::CutRecord(_)) {
-        Finding::new(Note, "the file ends within a packet".into(), [])
+        let article = if is_merged { "a" } else { "the" };
+        Finding::new(Note, format!("{article} file ends within a packet"), [])
             .explain([
                 "It is still being written, or was cut. The report covers what comes before.",
             ])
             .leaving_doubt()
+    } else if is_merged {
+        let title = "a file could not be read whole, and the report covers the rest";
+        Finding::new(Error, title.into(), [])
     } else {
         let title = "the file is damaged, and the report covers only what comes before";
         Finding::new(Error, title.into(), [])

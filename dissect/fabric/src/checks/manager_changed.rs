@@ -74,7 +74,7 @@ fn finding(repeats: &[&Succession], context: &Context) -> Finding {
         let Some(silence) = parties[0].silence_at(succession.at.frame) else { continue };
         if index == 0 {
             let (first, waited) = (silence.first.frame, succession.at.since(silence.first));
-            let waited = words::duration(waited);
+            let (first, waited) = (context.fabric.origins().cite(first), words::duration(waited));
             finding = (finding.caused_by(managers::cause(parties[0], silence, context))).explain([
                 format!("It first failed to answer at frame {first}, {waited} earlier."),
             ]);

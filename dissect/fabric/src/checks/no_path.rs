@@ -166,6 +166,10 @@ impl Directory<'_> {
         if matches!(end, End::Lid(_)) && port.is_none_or(|port| topology[port.node].is_stand_in()) {
             who.name = guid.map(|guid| guid.to_string()).or(who.name);
         }
+        if port.is_none() {
+            let by_lid = || Some(fabric.recall(&target?, empty.frames.first())?.label());
+            who.name = guid.map_or_else(by_lid, |guid| topology.label_of_guid(guid)).or(who.name);
+        }
         let is_asker = target.is_some_and(|target| empty.asker == Some(Party::Port(target)));
         let exists = port.is_some() || lid.zip(guid).is_some() || is_asker;
         Endpoint { who: Who { address: Some(address), ..who }, port, exists }

@@ -7,7 +7,7 @@ use mad_dissect::track::reassembly::{Ending, Failure};
 use mad_dissect::track::transactions::MAX_OPEN;
 
 use super::*;
-use crate::model::requests::IN_FLIGHT_NANOS;
+use crate::model::requests::{IN_FLIGHT_NANOS, is_at_stop};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Cause {
@@ -55,7 +55,7 @@ impl Check for TransferFailed {
 
     fn conclude(mut self, context: &Context) -> Vec<Finding> {
         for failure in context.transfers {
-            self.add(failure, self.is_cut_off(failure));
+            self.add(failure, self.is_cut_off(failure, context));
         }
         self.cases.findings(|Cause { ending, is_cut_off }, group| {
             let was_resent = group.0.iter().any(|case| case.evidence.progress.resent > 0);
@@ -70,11 +70,12 @@ impl Check for TransferFailed {
             };
             let title = format!("{} {} {how}", group.named("RMPP transfer"), group.was());
             let first = &group.first().evidence;
-            let frames = format!("Frames {} to {}", first.progress.first_frame, first.last_frame);
+            let frames = [first.progress.first_frame, first.last_frame];
+            let frames = context.fabric.origins().cite_all(&frames, " to ");
             let finding = group.finding(severity, title, context);
             (if severity == Note && !is_cut_off { finding.leaving_doubt() } else { finding })
                 .explain(meaning(ending).filter(|_| !is_cut_off && !may_lack_acks))
-                .explain([format!("{frames}: {}", first.extent())])
+                .explain([format!("Frames {frames}: {}", first.extent())])
                 .explain(place_of_loss(first))
         })
     }
@@ -92,12 +93,14 @@ impl TransferFailed {
     }
 
     /// Whether a transfer was going well when the capture ended.
-    fn is_cut_off(&self, Failure { ending, progress, missing, time, .. }: &Failure) -> bool {
+    fn is_cut_off(&self, failure: &Failure, context: &Context) -> bool {
+        let Failure { ending, progress, missing, time, last_frame, .. } = failure;
+        let last = Moment { frame: *last_frame, time: *time };
         let mut gaps = missing.iter().flat_map(|missing| &missing.gaps);
         matches!(ending, Ending::Unfinished | Ending::Unacknowledged)
             && progress.resent == 0
             && gaps.all(|gap| *gap.start() > progress.received)
-            && self.last_time.0.abs_diff(time.0) <= IN_FLIGHT_NANOS
+            && (self.last_time.0.abs_diff(time.0) <= IN_FLIGHT_NANOS || is_at_stop(last, context.fabric.origins()))
     }
 }
 

@@ -73,8 +73,8 @@ fn finding(groups: &[Vec<&Outage>], context: &Context) -> Finding {
     });
     let times =
         if later.is_empty() { String::new() } else { format!("{} times, first ", groups.len()) };
-    let (nodes, span) = (words::count(first.len(), noun), words::outage_span(first));
+    let (nodes, span) = (words::count(first.len(), noun), words::outage_span(context.fabric, first));
     Finding::new(Error, format!("{nodes} became unreachable {times}{span}"), places).explain(
-        later.last().map(|last| format!("The last time was {}.", words::outage_span(last))),
+        later.last().map(|last| format!("The last time was {}.", words::outage_span(context.fabric, last))),
     )
 }

@@ -97,7 +97,7 @@ fn push_outages(out: &mut String, fabric: &Fabric, options: &Options) {
     }
     options.heading(out, "Unreachable");
     for group in groups.iter().take(options.limit()) {
-        let (count, span) = (words::count(group.len(), "node"), words::outage_span(group));
+        let (count, span) = (words::count(group.len(), "node"), words::outage_span(fabric, group));
         let since = group.iter().map(|outage| outage.since).min();
         let time = since.and_then(|at| options.absolute(at)).map(|time| format!("  [{time}]"));
         let cause = words::cause(topology, group[0].cause);
@@ -190,6 +190,7 @@ fn sender(fabric: &Fabric, set: &SetRecord) -> Option<NodeId> {
 
 fn sender_name(fabric: &Fabric, set: &SetRecord) -> String {
     (sender(fabric, set).map(|node| fabric.topology().label(node)))
+        .or_else(|| fabric.topology().label_of_guid(set.sender_guid?))
         .or(set.sender_guid.map(|guid| guid.to_string()))
         .unwrap_or_else(|| words::sender(fabric, set.sender, set.request_frame))
 }

@@ -6,12 +6,13 @@ use serde_json::{Value, json};
 use super::words;
 use crate::model::{FieldChange, LidSet, NodeId, PortId, Rerouting, Sighting, Topology};
 use mad_dissect::output::json::printable;
+use mad_dissect::source::Origins;
 
 /// One object, with the nodes that are not cut off or `only` that one, and their links.
 pub fn topology_json(
     topology: &Topology,
     sightings: &[Sighting],
-    frame: u64,
+    (frame, origins): (u64, &Origins),
     only: Option<NodeId>,
 ) -> String {
     let nodes =
@@ -20,13 +21,35 @@ pub fn topology_json(
         .links()
         .filter(|ends| only.is_none_or(|only| ends.iter().any(|end| end.node == only)));
     let local = json!(topology.local_port().map(|id| port(topology, id)));
+    let head = cited(json!({ "frame": frame }), origins).to_string();
+    let head = printable(head[..head.len() - 1].into());
     // Entry by entry, since a whole tree of values would take many times the model's memory.
     format!(
-        "{{\"frame\":{frame},\"local_port\":{local},\"nodes\":[{}],\"links\":[{}],\"contradictions\":[{}]}}\n",
+        "{head},\"local_port\":{local},\"nodes\":[{}],\"links\":[{}],\"contradictions\":[{}]}}\n",
         joined(nodes.map(|(id, _)| whole_node(topology, id))),
         joined(links.map(|ends| whole_link(topology, ends))),
-        joined(sightings.iter().map(|entry| sighting(topology, entry))),
+        joined(sightings.iter().map(|entry| cited(sighting(topology, entry), origins))),
     )
+}
+
+/// With several files, puts `KEY_in_file` beside each key whose value is a frame or a list of them.
+pub(super) fn cited(value: Value, origins: &Origins) -> Value {
+    let origin = |frame: &Value| json!(frame.as_u64().and_then(|frame| origins.of(frame)));
+    let with_origin = |(key, value): (String, Value)| {
+        let is_frame = key == "frame" || key == "up_to" || key.ends_with("_frame");
+        let beside = match &value {
+            Value::Array(frames) if key == "frames" => Some(frames.iter().map(origin).collect()),
+            frame => is_frame.then(|| origin(frame)),
+        };
+        let beside = beside.map(|origins| (format!("{key}_in_file"), origins));
+        [(key, cited(value, origins))].into_iter().chain(beside)
+    };
+    match value {
+        _ if origins.files().is_empty() => value,
+        Value::Array(values) => values.into_iter().map(|value| cited(value, origins)).collect(),
+        Value::Object(fields) => fields.into_iter().flat_map(with_origin).collect(),
+        _ => value,
+    }
 }
 
 fn joined(values: impl Iterator<Item = Value>) -> String {
@@ -71,7 +94,7 @@ fn whole_link(topology: &Topology, ends: [PortId; 2]) -> Value {
 
 pub(super) fn node(topology: &Topology, id: NodeId) -> Value {
     let guid = (!topology[id].is_stand_in()).then(|| topology[id].guid.to_string());
-    json!({ "guid": guid, "name": topology[id].description.as_deref() })
+    json!({ "guid": guid, "name": topology.name(id).map(|name| &**name) })
 }
 
 pub(super) fn port(topology: &Topology, id: PortId) -> Value {

@@ -26,6 +26,11 @@ fn push_line(out: &mut String, line: impl std::fmt::Display) {
     out.push('\n');
 }
 
+/// A node's name, or nothing.
+fn name_or_empty(topology: &Topology, node: NodeId) -> &str {
+    topology.name(node).map_or("", |name| name)
+}
+
 /// Identifies a capturing host whose GUID is unknown, by the port that its link leads to.
 fn stand_in_id(topology: &Topology, node: NodeId) -> String {
     match topology.ports(node).find_map(|(_, port)| port.peer) {

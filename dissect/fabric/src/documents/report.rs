@@ -13,11 +13,14 @@ use hashlink::LinkedHashMap;
 use mad_dissect::Timestamp;
 use mad_dissect::output::json::printable;
 use mad_dissect::output::line::Clock;
+use mad_dissect::source::Origins;
 use maud::Markup;
 use serde::Serialize;
 
+use super::json::cited;
 use super::times::Times;
 use super::{Marks, picture};
+use crate::model::Topology;
 use crate::model::rows::Id;
 use crate::words::{Nanos, count};
 use crate::{CheckResult, Diagnosis, Who};
@@ -50,6 +53,10 @@ pub struct Options {
 #[derive(Serialize)]
 pub struct Report {
     file: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    files: Vec<String>,
+    #[serde(skip)]
+    origins: Origins,
     #[serde(skip_serializing_if = "Option::is_none")]
     filter: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -104,7 +111,7 @@ impl Report {
         let picture = picture(&diagnosis.fabric, &Marks::of(&findings, &diagnosis.fabric));
         let start = Times::new(&options.clock, options.start).start();
 
-        let counts = &diagnosis.statistics;
+        let (counts, origins) = (&diagnosis.statistics, diagnosis.fabric.origins());
         let unanswered = counts.unanswered.entries.iter().map(|it| Unanswered {
             frame: it.frame,
             operation: it.operation.to_string(),
@@ -125,7 +132,7 @@ impl Report {
             duration: counts.has_times.then_some(Nanos(diagnosis.requests.clock.elapsed())),
             healthy: diagnosis.verdict.is_healthy,
             start: start.filter(|_| counts.has_dates && is_recorded(options.start)),
-            findings: Findings::new(findings, &options),
+            findings: Findings::new(findings, &options, origins),
             unanswered: unanswered.collect(),
             unanswered_left_out: counts.unanswered.left_out,
             errors: errors.collect(),
@@ -140,6 +147,8 @@ impl Report {
             coverage: diagnosis.verdict.coverage,
             checks: diagnosis.verdict.checks,
             file: options.file,
+            files: origins.files().into(),
+            origins: origins.clone(),
             filter: options.filter,
             up_to: options.up_to,
         }
@@ -147,7 +156,11 @@ impl Report {
 
     /// One object, on one line.
     pub fn json(&self) -> String {
-        printable(serde_json::to_string(self).expect("a report has only strings as keys") + "\n")
+        let text = match self.files[..] {
+            [] => serde_json::to_string(self),
+            _ => serde_json::to_value(self).map(|it| cited(it, &self.origins).to_string()),
+        };
+        printable(text.expect("a report has only strings as keys") + "\n")
     }
 
     /// As in `852 MADs in 3.66s from 2026-12-29 13:05:02 UTC`.
@@ -160,7 +173,8 @@ impl Report {
         let filter = self.filter.as_ref().map(|filter| format!(", narrowed to {filter}"));
         let start = self.start.as_ref().map(|start| format!(" from {start}")).unwrap_or_default();
         let duration = self.duration.map(|it| format!(" in {it}")).unwrap_or_default();
-        let up_to = self.up_to.map(|frame| format!(", up to frame {frame}")).unwrap_or_default();
+        let up_to = self.up_to.map(|frame| format!(", up to frame {}", self.origins.cite(frame)));
+        let up_to = up_to.unwrap_or_default();
         format!(
             "{}{among}{duration}{start}{up_to}{}",
             count(self.mads, "MAD"),
@@ -225,5 +239,20 @@ fn notes(
         ),
     ];
     let notes = notes.into_iter().filter(|&(number, ..)| number > 0);
-    notes.map(|(number, noun, what)| format!("{} {what}.", count(number, noun))).collect()
+    let notes = notes.map(|(number, noun, what)| format!("{} {what}.", count(number, noun)));
+    notes.chain(background(fabric.topology())).collect()
+}
+
+fn background(topology: &Topology) -> Option<String> {
+    let source = topology.background().source()?;
+    let start = topology.assumed_route_start().map(|it| {
+        format!(
+            " Directed routes are taken to start at {}; --route-start changes that.",
+            it.label()
+        )
+    });
+    let start = start.unwrap_or_default();
+    Some(format!(
+        "Names that the input does not give are from {source}, and may be out of date.{start}"
+    ))
 }

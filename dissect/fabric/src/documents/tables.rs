@@ -12,10 +12,12 @@ use std::fmt::Write;
 use mad_dissect::fields::text::printable;
 use mad_dissect::output::columns::Dialect;
 use mad_dissect::output::json;
+use mad_dissect::source::Origins;
 use serde_json::{Value, json};
 
+use super::json::cited;
 use crate::Diagnosis;
-use crate::model::{NodeId, PortId, Topology};
+use crate::model::{NodeId, PortId, Recalled, Topology};
 
 /// What a table is about.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -47,6 +49,7 @@ pub struct Table {
     needs: Option<&'static str>,
     /// Something else that a reader should know.
     remark: Option<String>,
+    origins: Origins,
 }
 
 impl Table {
@@ -54,7 +57,7 @@ impl Table {
     pub fn new(subject: Subject, diagnosis: &Diagnosis, only: Option<NodeId>) -> Self {
         let is_wanted = |node: Option<NodeId>| only.is_none() || node == only;
         let topology = diagnosis.fabric.topology();
-        match (subject, only) {
+        let table = match (subject, only) {
             (Subject::Links, _) => links::table(&diagnosis.fabric, only),
             (Subject::Managers, _) => managers::table(diagnosis, is_wanted),
             (Subject::Counters, _) => counters::table(diagnosis, is_wanted),
@@ -62,7 +65,8 @@ impl Table {
             (Subject::Routes, Some(switch)) => routes::of_switch(topology, switch),
             (Subject::Partitions, _) => partitions::table(&diagnosis.fabric, is_wanted),
             (Subject::Groups, _) => groups::table(diagnosis, is_wanted),
-        }
+        };
+        Self { origins: diagnosis.fabric.origins().clone(), ..table }
     }
 
     /// What the text and CSV do not say: which traffic is missing, and any remark.
@@ -83,8 +87,9 @@ impl Table {
         let columns = Vec::from_iter(shown.map(|column| {
             let cells = || self.rows.iter().map(move |row| &row[column]);
             let heading = self.columns[column].to_owned();
-            let texts =
-                Vec::from_iter([heading].into_iter().chain(cells().map(|it| text(it, "?"))));
+            let texts = Vec::from_iter(
+                [heading].into_iter().chain(cells().map(|it| self.text_of(column, it, "?"))),
+            );
             let width = texts.iter().map(|text| text.chars().count()).max().unwrap_or(0);
             (texts, width, cells().any(Value::is_number))
         }));
@@ -109,7 +114,7 @@ impl Table {
         let rows = Value::from_iter(self.rows.iter().map(object));
         let Self { name, needs, remark, .. } = self;
         let table = json!({ "table": name, "frame": frame, "rows": rows, "needs": needs, "remark": remark });
-        json::printable(format!("{table}\n"))
+        json::printable(format!("{}\n", cited(table, &self.origins)))
     }
 
     /// With a header, and safe to open in a spreadsheet.
@@ -119,21 +124,26 @@ impl Table {
             for (index, cell) in row.iter().enumerate() {
                 out.extend((index > 0).then_some(','));
                 let start = out.len();
-                out.push_str(&text(cell, ""));
-                dialect.protect(start, cell.is_string(), &mut out);
+                out.push_str(&self.text_of(index, cell, ""));
+                dialect.protect(start, cell.is_string() || self.cites_files(index), &mut out);
             }
             out.push('\n');
         }
         out
     }
-}
 
-/// Text from the wire stays text.
-fn text(cell: &Value, unknown: &str) -> String {
-    match cell {
-        Value::Null => unknown.into(),
-        Value::String(text) => printable(text),
-        other => other.to_string(),
+    /// Text from the wire stays text.
+    fn text_of(&self, column: usize, cell: &Value, unknown: &str) -> String {
+        match (cell, cell.as_u64()) {
+            (Value::Null, _) => unknown.into(),
+            (Value::String(text), _) => printable(text),
+            (_, Some(frame)) if self.cites_files(column) => printable(&self.origins.cite(frame)),
+            (other, _) => other.to_string(),
+        }
+    }
+
+    fn cites_files(&self, column: usize) -> bool {
+        !self.origins.files().is_empty() && self.columns[column].ends_with("_frame")
     }
 }
 
@@ -154,4 +164,16 @@ fn port_cells(topology: &Topology, port: Option<PortId>) -> [Value; 4] {
 fn node_cells(topology: &Topology, node: Option<NodeId>) -> [Value; 2] {
     let guid = node.filter(|&node| !topology[node].is_stand_in()).map(|node| topology[node].guid);
     [node.map(|node| topology.label(node)).into(), word(guid)]
+}
+
+/// The same or, for a node that the input does not identify, those of the earlier fabric.
+fn node_cells_or<'a>(
+    topology: &Topology,
+    node: Option<NodeId>,
+    recall: impl FnOnce() -> Option<Recalled<'a>>,
+) -> [Value; 2] {
+    match node.is_none().then(recall).flatten() {
+        Some(it) => node_cells(it.topology, Some(it.port.node)),
+        None => node_cells(topology, node),
+    }
 }

@@ -1,9 +1,10 @@
 //! A path, as ibtracert prints it or as JSON.
 
+use mad_dissect::source::Origins;
 use serde_json::{Value, json};
 
-use super::json::{merged, port as port_object};
-use super::{push_line, words};
+use super::json::{cited, merged, port as port_object};
+use super::{name_or_empty, push_line, words};
 use crate::model::{End, Path, PortId, Topology};
 
 /// ibtracert's lines. If the path does not arrive, the last line says why.
@@ -11,7 +12,7 @@ pub fn text(topology: &Topology, path: &Path) -> String {
     let details = |port: PortId| {
         let lids = topology[topology.end_port(port)].lids;
         let lids = lids.map(|lids| format!("{}-{}", lids.base, lids.range().end()));
-        let name = topology[port.node].description.as_deref().unwrap_or_default();
+        let name = name_or_empty(topology, port.node);
         format!("lid {} \"{name}\"", lids.as_deref().unwrap_or("?"))
     };
     let end_node = |port: PortId| {
@@ -35,7 +36,9 @@ pub fn text(topology: &Topology, path: &Path) -> String {
         push_line(&mut out, format_args!("To {}", end_node(last_port(path))));
         return out;
     }
-    let holder = topology.holder(path.lid).map(|port| format!(" ({})", topology.label(port.node)));
+    let holder = topology.holder(path.lid).map(|port| topology.label(port.node));
+    let holder = holder.or_else(|| Some(topology.recall_lid(path.lid)?.label()));
+    let holder = holder.map(|name| format!(" ({name})"));
     let (lid, holder, reason) =
         (path.lid, holder.unwrap_or_default(), words::end(topology, path.end));
     let verdict = if path.end.is_unknown() { "cannot be followed further" } else { "ends here" };
@@ -44,7 +47,7 @@ pub fn text(topology: &Topology, path: &Path) -> String {
 }
 
 /// One object.
-pub fn json(topology: &Topology, path: &Path, frame: u64) -> String {
+pub fn json(topology: &Topology, path: &Path, (frame, origins): (u64, &Origins)) -> String {
     let port = |id| {
         let lid = topology[topology.end_port(id)].lids.map(|lids| lids.base);
         merged(port_object(topology, id), json!({ "lid": lid }))
@@ -58,7 +61,7 @@ pub fn json(topology: &Topology, path: &Path, frame: u64) -> String {
         "end": end_name(path.end),
         "text": words::end(topology, path.end),
     });
-    mad_dissect::output::json::printable(format!("{object}\n"))
+    mad_dissect::output::json::printable(format!("{}\n", cited(object, origins)))
 }
 
 pub(super) fn end_name(end: End) -> &'static str {

@@ -2,10 +2,11 @@
 
 use hashlink::LinkedHashMap;
 use mad_codec::layout::Field;
+use mad_dissect::fields::text::is_control;
 
 use super::difference::differing;
 use super::settings::Settings;
-use super::{Fabric, FieldChange, Keys, NodeId, Port, PortId, Rerouting, Topology};
+use super::{Fabric, FieldChange, Keys, Node, NodeId, Port, PortId, Rerouting, Topology};
 
 /// Of each field.
 const MAX_INSTANCES: usize = 1 << 12;
@@ -42,14 +43,19 @@ pub struct Comparison {
     pub rerouting: Rerouting,
 }
 
-type Reading = fn(&Port) -> Option<String>;
+/// Reads a field of the first port, to compare it with that of the second.
+type Reading = fn(&Port, &Port) -> Option<String>;
 
 /// The fields of PortInfo that the topology has, in plainer form and from SA records too.
 const PORT_FIELDS: [(&str, Reading); 4] = [
-    ("guid", |port| Some(port.guid?.to_string())),
-    ("lid", |port| Some(port.lids?.base.to_string())),
-    ("port_state", |port| Some(port.state?.to_string())),
-    ("rate", |port| Some(port.rate()?.to_string())),
+    ("guid", |port, _| Some(port.guid?.to_string())),
+    ("lid", |port, _| Some(port.lids?.base.to_string())),
+    ("port_state", |port, _| Some(port.state?.to_string())),
+    ("rate", |port, other| {
+        // FDR10 looks like QDR to one who does not ask for it.
+        let is_told = port.rate != other.rate || port.fdr10.and(other.fdr10).is_some();
+        Some(if is_told { port.rate() } else { port.rate }?.to_string())
+    }),
 ];
 
 #[derive(Default)]
@@ -159,28 +165,53 @@ fn is_setting(field: &Field) -> bool {
 fn compare_nodes(pair: [(&Topology, NodeId); 2], out: &mut Disparities) {
     let (nodes, id) = (pair.map(|(topology, id)| &topology[id]), pair[1].1);
     let mut add = |name, values| out.add_values(name, (id, String::new), values);
-    add(
-        ("NodeDescription", "description"),
-        nodes.map(|node| node.description.as_deref().map(Into::into)),
-    );
+    if !is_printed_form(pair[0], nodes[1]) && !is_printed_form(pair[1], nodes[0]) {
+        let descriptions = nodes.map(|node| node.description.as_deref().map(Into::into));
+        add(("NodeDescription", "description"), descriptions);
+    }
     let known = nodes.map(|node| Some(node).filter(|node| !node.is_stand_in()));
     add(("NodeInfo", "node_type"), known.map(|node| Some(node?.kind.to_string())));
     add(("NodeInfo", "num_ports"), known.map(|node| Some(node?.port_count().to_string())));
-    add(("NodeInfo", "system_image_guid"), known.map(|node| Some(node?.system_guid.to_string())));
-    add(("NodeInfo", "device_id"), known.map(|node| Some(format!("{:#06x}", node?.device_id))));
-    add(("NodeInfo", "revision"), known.map(|node| Some(format!("{:#010x}", node?.revision))));
+    // A text has no revision, and may leave out the other two. The model then has zero.
+    let given = |read: fn(&Node) -> u64| {
+        [0, 1].map(|side| known[side].map(read).filter(|&it| it != 0 || !pair[side].0.is_from_text))
+    };
+    let hex = |digits: usize| move |value: Option<u64>| Some(format!("0x{:0digits$x}", value?));
+    add(("NodeInfo", "system_image_guid"), given(|node| node.system_guid.0).map(hex(16)));
+    add(("NodeInfo", "device_id"), given(|node| node.device_id.into()).map(hex(4)));
+    add(("NodeInfo", "revision"), given(|node| node.revision.into()).map(hex(8)));
     for (number, (old, new)) in nodes[0].ports.iter().zip(&nodes[1].ports).enumerate() {
         for (field, read) in PORT_FIELDS {
             let selector = || format!("port {number}");
-            out.add_values(("PortInfo", field), (id, selector), [read(old), read(new)]);
+            out.add_values(("PortInfo", field), (id, selector), [read(old, new), read(new, old)]);
         }
     }
 }
 
+/// Whether a node is from a text, and has the name that this would give to `other`.
+fn is_printed_form((topology, id): (&Topology, NodeId), other: &Node) -> bool {
+    let (node, Some(own)) = (&topology[id], other.description.as_deref()) else { return false };
+    let Some(printed) = node.description.as_deref().filter(|_| topology.is_from_text) else {
+        return false;
+    };
+    // ibnetdiscover prints a space for each byte that is not plain ASCII, and `topology` a `_` for
+    // what the format cannot hold.
+    let words =
+        |name| str::split(name, |it: char| !it.is_ascii_graphic()).filter(|it| !it.is_empty());
+    let is_unfit = |it| is_control(it) || matches!(it, '"' | char::REPLACEMENT_CHARACTER);
+    (words(printed).eq(words(own)) && printed.is_ascii())
+        || printed == own.replace(is_unfit, "_")
+        || topology.background.mapped_name(node.guid).is_some_and(|name| **name == *printed.trim())
+}
+
 impl Topology {
+    /// The same node in another fabric.
+    pub(super) fn twin(&self, node: NodeId, other: &Self) -> Option<NodeId> {
+        other.node_with_guid(self[node].guid).or_else(|| self.by_place(node, other))
+    }
+
     fn counterpart(&self, node: NodeId, other: &Self) -> Option<NodeId> {
-        let twin = other.node_with_guid(self[node].guid).or_else(|| self.by_place(node, other));
-        twin.filter(|&twin| !other[twin].is_cut_off)
+        self.twin(node, other).filter(|&twin| !other[twin].is_cut_off)
     }
 
     /// The host of a wire capture has no GUID, so it is taken for the host on the same link.

@@ -1,15 +1,17 @@
 //! Feeds each MAD to the models of a fabric.
 
 mod knowledge;
+mod outside;
 
 use mad_codec::ib::smp::{PortInfoModifier, PortState};
 use mad_codec::{MadView, Method, Protocol};
 use mad_dissect::Packet;
 use mad_dissect::link::Verdict;
 use mad_dissect::mark::Mark;
+use mad_dissect::source::Origins;
 use mad_dissect::track::reassembly::Reassembly;
 use mad_dissect::track::transactions::Clock;
-use mad_dissect::track::{Namer, Names, Seen, Sequencer, Tracked, Txn};
+use mad_dissect::track::{Seen, Sequencer, Tracked, Txn};
 
 use super::alterations::Alterations;
 use super::events::Events;
@@ -68,6 +70,7 @@ pub struct Fabric {
     multicast: Option<Multicast>,
     awaited_sets: AwaitedSets,
     window: Window,
+    origins: Origins,
     sequencer: Option<Box<Sequencer>>,
     clock: Clock,
     unfinished: Option<Sweep>,
@@ -114,8 +117,7 @@ impl Fabric {
     #[inline]
     fn observe_in_order(&mut self, packet: &Packet) {
         let Some(seen) = &packet.seen() else {
-            // The recorded program has ended, and left the fabric as it is.
-            if matches!(packet.mark(), Some(Mark::End { .. })) {
+            if matches!(packet.mark(), Some(Mark::End { .. })) && self.is_own_end(packet) {
                 self.end_sweep();
             }
             return;
@@ -390,19 +392,6 @@ impl Fabric {
         sweep.rerouting = std::mem::take(&mut self.survey.rerouting);
         sweep.altered = self.alterations.as_mut().map(Alterations::take_groups).unwrap_or_default();
         self.history.add(sweep, self.contradictions().len() as u64 + self.reach.verdicts);
-    }
-}
-
-impl Namer for Fabric {
-    fn name(&mut self, seen: &Seen, tracked: &Tracked) -> Names {
-        self.observe_mad(seen, tracked);
-        let topology = self.topology();
-        let name = |target| topology[topology.resolve_ref(target)?.node].description.clone();
-        let requester = Start::requester(seen).map(TargetRef::from).and_then(name);
-        let agent = TargetRef::of(seen).and_then(name);
-        let (source, destination) =
-            if seen.mad.is_response() { (agent, requester) } else { (requester, agent) };
-        Names { source, destination }
     }
 }
 

@@ -27,7 +27,7 @@ pub type Found = (PortId, Option<u32>);
 
 impl Topology {
     /// The port with a LID or GUID, or at the end of a directed route, or of a node with a GUID or
-    /// description. The first word of a description is enough, as that is usually the host's name.
+    /// name. The first word of a name is enough, as that is usually the host's name.
     pub fn find(&self, text: &str) -> Result<Found, LookupError> {
         let text = text.trim();
         let hex = text.strip_prefix("0x").or(text.strip_prefix("0X"));
@@ -57,13 +57,18 @@ impl Topology {
         let unknown = || {
             unknown.unwrap_or_else(|| LookupError::Unknown(text.into(), self.nearest_name(text)))
         };
-        Ok((self.find_name(text)?.ok_or_else(unknown)?, None))
+        if let Some(port) = self.find_name(text)? {
+            return Ok((port, None));
+        }
+        let recalled = self.recall_text(text).filter(|it| it.is_in(self));
+        Ok((recalled.ok_or_else(unknown)?.port, lid.filter(|&lid| self.recall_lid(lid).is_some())))
     }
 
     fn find_name(&self, text: &str) -> Result<Option<PortId>, LookupError> {
         let named = |matches: &dyn Fn(&str) -> bool| {
-            let nodes =
-                self.nodes().filter(|(_, node)| node.description.as_deref().is_some_and(matches));
+            let nodes = self.nodes().filter(|&(id, node)| {
+                self.name(id).into_iter().chain(&node.description).any(|name| matches(name))
+            });
             self.only(text, nodes.map(|(id, _)| self.main_port(id)).collect())
         };
         match named(&|name| name.trim() == text)? {
@@ -91,7 +96,7 @@ impl Topology {
     }
 
     fn nearest_name(&self, text: &str) -> Option<String> {
-        let names = self.nodes().filter_map(|(_, node)| node.description.as_deref());
+        let names = self.nodes().filter_map(|(id, _)| self.name(id).map(|name| &**name));
         mad_dissect::nearest_name(text, names).map(String::from)
     }
 

@@ -9,6 +9,7 @@
 //! it leaves out.
 
 mod alterations;
+mod background;
 mod clients;
 mod compare;
 mod contradictions;
@@ -49,6 +50,7 @@ mod topology;
 mod window;
 
 pub use alterations::SetGroup;
+pub use background::{Background, NameMap, Recalled, TextError, is_netdiscover};
 pub use compare::{Comparison, Disparity};
 pub use contradictions::{Contradiction, Sighting};
 pub use difference::{FieldChange, Keys};

@@ -89,7 +89,8 @@ pub struct Port {
     /// The rates that it could have.
     pub abilities: Option<Abilities>,
     pub(super) rate: Option<Rate>,
-    pub(super) fdr10: bool,
+    /// Whether a rate of QDR is really FDR10.
+    pub(super) fdr10: Option<bool>,
     /// When its state or peer last changed.
     pub changed: Moment,
     pub(super) link_confirmed: Moment,
@@ -112,7 +113,7 @@ pub struct Port {
 impl Port {
     /// The width and speed that the port gives for its link.
     pub fn rate(&self) -> Option<Rate> {
-        Some(self.rate?.with_fdr10(self.fdr10))
+        Some(self.rate?.with_fdr10(self.fdr10 == Some(true)))
     }
 
     /// Whether it may have a link that the capture does not show.
@@ -146,7 +147,7 @@ pub struct Node {
     pub device_id: u16,
     /// Its revision.
     pub revision: u32,
-    /// Its NodeDescription, unescaped.
+    /// Its NodeDescription, unescaped. [`Topology::name`](super::Topology::name) is what to call it.
     pub description: Option<Arc<str>>,
     /// Whether it is a switch with an enhanced port 0.
     pub enhanced_port0: Option<bool>,

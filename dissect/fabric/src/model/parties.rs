@@ -7,7 +7,7 @@ use mad_dissect::link::Address;
 use mad_dissect::track::{Operation, Seen};
 
 use super::rows::{Id, Rows};
-use super::{Fabric, NodeId, Start, Target, TargetRef};
+use super::{Fabric, NodeId, Recalled, Start, Target, TargetRef};
 
 const MAX_PARTIES: usize = 65_536;
 
@@ -57,6 +57,12 @@ impl Party {
     pub fn node(&self, fabric: &Fabric, frame: u64) -> Option<NodeId> {
         let Self::Port(target) = self else { return None };
         Some(fabric.port_behind(target, frame)?.node)
+    }
+
+    /// The one that the earlier fabric suggests.
+    pub fn recall<'a>(&self, fabric: &'a Fabric, frame: u64) -> Option<Recalled<'a>> {
+        let Self::Port(target) = self else { return None };
+        fabric.recall(target, frame)
     }
 }
 

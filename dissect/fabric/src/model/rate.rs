@@ -58,6 +58,26 @@ impl Rate {
         u16::is_power_of_two(bits).then_some(Self { lanes: lanes?, speed })
     }
 
+    /// Reads what `Display` writes. FDR10 is QDR and `true`.
+    pub(super) fn parse(text: &str) -> Option<(Self, bool)> {
+        let (lanes, name) = text.split_once('x')?;
+        let lanes = lanes.parse().ok().filter(|lanes| (1..=12).contains(lanes))?;
+        let mut speeds = (0..u8::BITS).flat_map(|bit| {
+            [
+                Speed::Base(LinkSpeeds(1 << bit)),
+                Speed::Extended(ExtendedSpeeds(1 << bit)),
+                Speed::Extended2(ExtendedSpeeds2(1 << bit)),
+                Speed::OmniPath(OpaLinkSpeeds(1 << bit)),
+                Speed::Fdr10,
+            ]
+        });
+        // A bit with no name is written as a number.
+        match speeds.find(|speed| !name.starts_with("0x") && speed.to_string() == name)? {
+            Speed::Fdr10 => Some((Self { lanes, speed: Speed::Base(LinkSpeeds::QDR) }, true)),
+            speed => Some((Self { lanes, speed }, false)),
+        }
+    }
+
     /// PortInfo gives FDR10 as QDR.
     pub(super) fn with_fdr10(self, active: bool) -> Self {
         let is_fdr10 = active && self.speed == Speed::Base(LinkSpeeds::QDR);

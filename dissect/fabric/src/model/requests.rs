@@ -8,6 +8,7 @@ use foldhash::fast::RandomState;
 use hashlink::LinkedHashMap;
 use mad_codec::ib::cm::{CmReq, CmSidrReq};
 use mad_codec::{MadView, Method};
+use mad_dissect::source::Origins;
 use mad_dissect::track::transactions::{Clock, MAX_OPEN, Role};
 use mad_dissect::track::{Operation, Seen, Txn};
 use mad_dissect::{Packet, Vantage};
@@ -24,6 +25,11 @@ use told::Told;
 
 /// A request that was sent no longer than this before the capture ends may still be in flight.
 pub(crate) const IN_FLIGHT_NANOS: u64 = 1_000_000_000;
+
+/// Whether the capture that has this frame was stopped so soon after it that it could show no answer.
+pub(crate) fn is_at_stop(at: Moment, origins: &Origins) -> bool {
+    origins.stop(at.frame).is_some_and(|stop| stop.0.abs_diff(at.time.0) <= IN_FLIGHT_NANOS)
+}
 
 #[derive(Debug)]
 pub(crate) struct Request {
@@ -174,10 +180,11 @@ impl Requests {
     }
 
     /// Ends the capture.
-    pub fn finish(&mut self, tell: &mut impl FnMut(&Ending)) {
+    pub fn finish(&mut self, origins: &Origins, tell: &mut impl FnMut(&Ending)) {
         self.end_part();
         for (_, request) in std::mem::take(&mut self.waiting) {
-            let is_overdue = request.is_overdue == Some(true);
+            let is_overdue =
+                request.is_overdue == Some(true) && !is_at_stop(request.mad.at, origins);
             if self.is_lost(&request, is_overdue) {
                 self.give_up(&request, tell);
             } else if request.is_selected {

@@ -162,7 +162,7 @@ impl Survey {
             }
             Fact::Fdr10(number, active) => {
                 if let Some(port) = self.numbered_port(place, number) {
-                    self.topology[port].fdr10 = active;
+                    self.topology[port].fdr10 = Some(active);
                 }
             }
             Fact::Link { port, to_lid, to_port } => {
@@ -314,7 +314,7 @@ impl Survey {
         } else if let Some(new) = rate.filter(|_| id.number != 0)
             && let Some(old) = port.rate.replace(new).filter(|&old| old != new)
         {
-            let [old, new] = [old, new].map(|rate| rate.with_fdr10(port.fdr10));
+            let [old, new] = [old, new].map(|rate| rate.with_fdr10(port.fdr10 == Some(true)));
             self.changes.push(Change::Rate { port: id, old, new });
         }
     }

@@ -9,7 +9,7 @@ use mad_codec::Guid;
 use mad_codec::ib::smp::PortState;
 
 use super::facts::Identity;
-use super::{Lids, Node, NodeId, Port, PortId, Rate, Start, Target, TargetRef};
+use super::{Background, Lids, Node, NodeId, Port, PortId, Rate, Start, Target, TargetRef};
 
 /// A full InfiniBand subnet of three levels has about 330,000.
 const MAX_PORTS: usize = 1 << 19;
@@ -35,6 +35,9 @@ pub struct Topology {
     pub(super) block_count: usize,
     /// Rises with each change that may alter a path.
     pub(super) revision: u64,
+    pub(super) background: Background,
+    /// Whether it is from ibnetdiscover's text, which gives less than a capture.
+    pub(super) is_from_text: bool,
 }
 
 impl Topology {
@@ -183,11 +186,11 @@ impl Topology {
         self.walk(target).or_else(|| self.loose_routes.get(&target.into()).copied())
     }
 
-    /// What to call a node: its description, with its GUID if that does not tell it from the
+    /// What to call a node: its [name](Self::name), with its GUID if that does not tell it from the
     /// others. The text is from the wire, and is not escaped.
     pub fn label(&self, id: NodeId) -> String {
         let node = &self[id];
-        match &node.description {
+        match self.name(id) {
             Some(name) if node.has_namesake => format!("{name} ({})", node.guid),
             Some(name) => name.to_string(),
             None if node.is_stand_in() => "the capturing host".into(),
@@ -277,7 +280,7 @@ impl Topology {
     pub(super) fn mark_namesakes(&mut self) {
         let mut first_with = HashMap::default();
         for index in 0..self.nodes.len() {
-            let Some(name) = self.nodes[index].description.clone() else { continue };
+            let Some(name) = self.name(NodeId(index as u32)).cloned() else { continue };
             let first = *first_with.entry(name).or_insert(index);
             self.nodes[index].has_namesake = first != index;
             self.nodes[first].has_namesake = first != index;

@@ -15,8 +15,8 @@ group! {
     LENGTH = count("length", "Bytes before any snap length, with capture headers such as ERF's.");
     CAPTURED_LENGTH = count("captured_length", "Bytes in the file.");
     FILE = text("file", "The capture's name, when several are read.");
-    SOURCE_NAME = text("source_name", "With --names, the sending node's description.");
-    DESTINATION_NAME = text("destination_name", "With --names, the receiving node's description.");
+    SOURCE_NAME = text("source_name", "The sending node's name, once that is known.");
+    DESTINATION_NAME = text("destination_name", "The receiving node's name, once that is known.");
 }
 
 /// The fields that only a namer fills in.

@@ -65,7 +65,8 @@ impl Batch<'_> {
         let frame = self.block.frame(index);
         let mut packet =
             Packet::new(self.registry, frame, &self.links[index], &self.tracked[index]);
-        (packet.file, packet.is_selected) = (self.file, self.is_selected[index]);
+        let file = self.block.origin(frame.number).map(|origin| origin.file).or(self.file);
+        (packet.file, packet.is_selected) = (file, self.is_selected[index]);
         packet
     }
 }

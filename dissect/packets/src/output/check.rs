@@ -8,8 +8,10 @@ use mad_codec::Mad;
 
 use super::{Batch, FAILURE, Output, Renderer, WARNING, styled};
 use crate::fields::problems::{self, Checksum, Problem};
-use crate::fields::text::count;
+use crate::fields::text::{count, escaped};
 use crate::link::Verdict;
+use crate::source::Origin;
+use crate::track::Names;
 use crate::{Packet, Severity};
 
 /// How problems are printed.
@@ -56,7 +58,9 @@ impl<W: io::Write + Send> Output for Check<W> {
         let (form, totals) = (self.form, Arc::clone(&self.totals));
         Some(Box::new(move |batch, text| {
             let mut found = Totals::default();
-            batch.packets().for_each(|packet| check(&packet, form, &mut found, text));
+            for packet in batch.packets() {
+                check(&packet, batch.block.origin(packet.frame.number), form, &mut found, text);
+            }
             lock(&totals).merge(&found);
         }))
     }
@@ -72,13 +76,19 @@ fn lock(totals: &Mutex<Totals>) -> MutexGuard<'_, Totals> {
 }
 
 /// Counts a packet, and words its problems.
-fn check(packet: &Packet, form: Form, totals: &mut Totals, out: &mut String) {
+fn check(
+    packet: &Packet,
+    origin: Option<Origin>,
+    form: Form,
+    totals: &mut Totals,
+    out: &mut String,
+) {
     let checksums = Checksum::all(packet);
     totals.count_packet(packet, &checksums);
     let mut found = |problem: Problem| {
         totals.faults += u64::from(problem.severity == Severity::Error);
         totals.warnings += u64::from(problem.severity == Severity::Warning);
-        form.push_problem(packet.frame.number, problem, out);
+        form.push_problem(packet, origin, problem, out);
     };
     problems::for_each(packet, &checksums, &mut found);
     // This tests the codec and not the packet, and is too slow for a listing.
@@ -148,11 +158,24 @@ impl Totals {
 }
 
 impl Form {
-    fn push_problem(self, frame: u64, problem: Problem, out: &mut String) {
+    fn push_problem(
+        self,
+        packet: &Packet,
+        origin: Option<Origin>,
+        problem: Problem,
+        out: &mut String,
+    ) {
         let Problem { severity, rule, reason } = problem;
+        let (frame, Names { source, destination }) = (packet.frame.number, &packet.tracked.names);
         if let Self::Json = self {
-            let object = serde_json::json!({ "frame": frame, "severity": problem.severity_name(), "rule": rule, "reason": reason });
-            _ = writeln!(out, "{object}");
+            let mut object = serde_json::json!({ "frame": frame, "severity": problem.severity_name(), "rule": rule, "reason": reason });
+            if let Some(origin) = origin {
+                object["frame_in_file"] = serde_json::json!(origin);
+            }
+            for (key, name) in [("source_name", source), ("destination_name", destination)] {
+                name.as_deref().inspect(|&name| object[key] = name.into());
+            }
+            _ = writeln!(out, "{}", super::json::printable(object.to_string()));
             return;
         }
         let style = match severity {
@@ -160,10 +183,19 @@ impl Form {
             Severity::Warning => Some(WARNING),
             Severity::Note => None,
         };
-        _ = write!(out, "frame {frame}: ");
+        match origin {
+            Some(origin) => escaped(out, |out| _ = write!(out, "frame {origin}: ")),
+            None => _ = write!(out, "frame {frame}: "),
+        }
         styled(out, style.filter(|_| matches!(self, Self::ColoredText)), |out| {
             out.push_str(problem.severity_name())
         });
-        _ = writeln!(out, ": {reason}");
+        _ = write!(out, ": {reason}");
+        if source.is_some() || destination.is_some() {
+            let [source, destination] =
+                [source, destination].map(|it| it.as_deref().unwrap_or("?"));
+            escaped(out, |out| _ = write!(out, " ({source} → {destination})"));
+        }
+        out.push('\n');
     }
 }

@@ -44,7 +44,7 @@ pub struct Pipeline {
     /// What a first pass found of the next run's requests. That run takes it.
     pub outcomes: Option<Outcomes>,
     registry: &'static Registry,
-    add_namer: fn(Tracker) -> Tracker,
+    add_namer: Option<Box<dyn Fn(Tracker) -> Tracker + Send + Sync>>,
 }
 
 impl Pipeline {
@@ -61,13 +61,30 @@ impl Pipeline {
             batch_len: None,
             outcomes: None,
             registry: schema.registry(),
-            add_namer: |tracker| tracker,
+            add_namer: None,
         }
     }
 
     /// Has a new `N` name the two ends of the packets in each run.
     pub fn name_nodes<N: Namer + Default + 'static>(&mut self) {
-        self.add_namer = |tracker| tracker.with_namer(N::default());
+        self.name_nodes_with(N::default);
+    }
+
+    /// The same with a namer that `new` makes, which may know names from elsewhere.
+    pub fn name_nodes_with<N: Namer + 'static>(
+        &mut self,
+        new: impl Fn() -> N + Send + Sync + 'static,
+    ) {
+        self.add_namer = Some(Box::new(move |tracker| tracker.with_namer(new())));
+    }
+
+    /// Whether the packets get the names of their ends.
+    pub fn names_nodes(&self) -> bool {
+        self.add_namer.is_some()
+    }
+
+    fn tracker(&self) -> Tracker {
+        self.add_namer.iter().fold(Tracker::new(self.registry), |tracker, add| add(tracker))
     }
 
     /// Reads `source` until it ends or a limit is reached, and passes each batch to `outputs` in turn.

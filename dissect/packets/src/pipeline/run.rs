@@ -17,7 +17,7 @@ use super::{Outcomes, Pipeline, Summary};
 use crate::link::{self, Content};
 use crate::output::{Batch, Icrcs, Output, Renderer};
 use crate::source::{self, Block, Source};
-use crate::track::{Tracked, Tracker};
+use crate::track::Tracked;
 
 /// The stages that take turns cannot feed more than this.
 const MAX_THREADS: usize = 6;
@@ -50,7 +50,7 @@ pub(super) fn run(
         None if is_long => thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS),
         None => 1,
     };
-    let tracker = (pipeline.add_namer)(Tracker::new(pipeline.registry));
+    let tracker = pipeline.tracker();
     let run = Run {
         pipeline,
         file: pipeline.names_source.then(|| source.name().into()),

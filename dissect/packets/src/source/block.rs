@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Remark;
+use super::merge::BlockOrigins;
 use crate::Frame;
 
 /// A block has room for one frame in this many bytes, which bounds what is kept of each.
@@ -20,6 +21,7 @@ pub struct Block {
     pub(super) bytes: Vec<u8>,
     /// Each frame without its bytes, and where those are.
     pub(super) frames: Vec<(Frame<'static>, Range<usize>)>,
+    pub(super) origins: BlockOrigins,
 }
 
 impl Block {
@@ -33,6 +35,7 @@ impl Block {
         self.notes.clear();
         self.faults.clear();
         self.frames.clear();
+        self.origins.clear();
     }
 
     /// Adds a copy of a frame, even to a block that is full.

@@ -30,6 +30,11 @@ impl Error {
     pub fn cause(&self) -> &Cause {
         &self.cause
     }
+
+    /// Itself or, if it stands for [several](Cause::Several), each of those.
+    pub fn each(&self) -> &[Self] {
+        if let Cause::Several(errors) = &self.cause { errors } else { std::slice::from_ref(self) }
+    }
 }
 
 impl fmt::Display for Error {
@@ -83,6 +88,12 @@ pub enum Cause {
     /// A frame of this length is over [`MAX_FRAME_LEN`].
     #[error("claims a frame of {0} bytes, over the limit of {limit} KiB", limit = MAX_FRAME_LEN / 1024)]
     FrameTooLong(usize),
+    /// It is one of more files than this that a merge would have to have open at once.
+    #[error("is left out: at most {0} files may overlap in time, and mergecap can join some first")]
+    TooManyAtOnce(usize),
+    /// It is a merge, of which these files could not be read whole.
+    #[error("{} could not be read whole:{}", count(.0.len(), "file"), String::from_iter(.0.iter().map(|it| format!("\n  {it}"))))]
+    Several(Vec<Error>),
     /// A record breaks the rules of its format, or a limit.
     #[error("{0}")]
     Malformed(String),

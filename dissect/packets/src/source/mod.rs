@@ -10,13 +10,16 @@ mod error;
 mod input;
 pub mod json;
 mod lines;
+mod merge;
 mod names;
 pub mod paste;
 mod text;
+mod whole;
 
 pub use block::Block;
 pub use error::{Cause, Error};
 pub use input::Input;
+pub use merge::{Merge, Origin, Origins};
 pub use text::{Event, Packet, Remark, is_text};
 
 use std::io::Read;

@@ -49,7 +49,8 @@ pub fn names<'a>(ports: impl IntoIterator<Item = &'a PortCounters>, context: &Co
         return format!("{} {}", ports.len(), if has_sum { "ports or nodes" } else { "ports" });
     };
     let topology = context.fabric.topology();
-    let node = port.node.map_or_else(|| port.party.to_string(), |node| topology.label(node));
+    let unknown = || Who::party(context.fabric, &port.party, port.frame).to_string();
+    let node = port.node.map_or_else(unknown, |node| topology.label(node));
     match (port.number, peer(port, context)) {
         (None, _) => format!("the ports of {node} together"),
         (Some(number), None) => format!("{node} port {number}"),

@@ -122,6 +122,7 @@ impl Join {
 
     fn compare(&self, group: &Group, fabric: &Fabric) -> Vec<String> {
         let Group { first_frame, rate, mtu, p_key, q_key } = group;
+        let first_frame = fabric.origins().cite(*first_frame);
         let exists = format!(
             "The group exists, with rate {rate}, MTU {mtu}, P_Key {p_key} and Q_Key {q_key} (frame {first_frame})."
         );

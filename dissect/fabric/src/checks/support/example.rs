@@ -36,7 +36,7 @@ impl Exchange {
 }
 
 pub fn line(kept: &Kept, context: &Context) -> String {
-    let (frame, bytes) = (kept.at.frame, kept.bytes());
+    let (frame, bytes) = (context.fabric.origins().cite(kept.at.frame), kept.bytes());
     let mad = MadView::lenient(&bytes);
     // Logs name a request by its TID, but a connection by its communication IDs.
     let mut line = match (mad.protocol(), mad.method()) {

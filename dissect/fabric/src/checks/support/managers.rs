@@ -30,8 +30,16 @@ pub fn who(manager: &Manager, context: &Context) -> Who {
         |&node: &NodeId| manager.guid.is_none() || !context.fabric.topology()[node].is_stand_in();
     match (node.filter(is_named), manager.guid) {
         (Some(node), _) => Who::node(context.fabric, node),
-        (None, Some(guid)) => Who { name: Some(guid.to_string()), address: None, node },
-        (None, None) => Who { address: manager.address.map(|it| it.to_string()), ..Who::default() },
+        (None, Some(guid)) => {
+            let name = context.fabric.topology().label_of_guid(guid).unwrap_or(guid.to_string());
+            Who { name: Some(name), address: None, node }
+        }
+        (None, None) => {
+            let (fabric, address) = (context.fabric, manager.address);
+            let recalled = address.and_then(|it| fabric.recall(&it, fabric.last_moment().frame));
+            let name = recalled.map(|it| it.label());
+            Who { name, address: address.map(|it| it.to_string()), node: None }
+        }
     }
 }
 

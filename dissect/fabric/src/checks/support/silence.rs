@@ -16,7 +16,7 @@ use crate::model::Frames;
 use crate::model::kept::Kept;
 use crate::model::parties::{Conduct, Conducts, Party};
 use crate::model::requests::Request;
-use crate::words::{Nanos, count};
+use crate::words::{Nanos, count, port};
 use crate::{Finding, Place, Who};
 
 /// Attribute IDs of subnet management from here on are the vendors'.
@@ -152,7 +152,9 @@ impl<'a> Inquiry<'a> {
             cases.iter().partition(|case| Trail::of(case, fabric).target == suspect);
         let mut frames = Frames::default();
         cases.iter().for_each(|case| frames.merge(&case.frames));
-        let address = own.first().and_then(|case| case.key.target).map(|party| party.to_string());
+        let asked = own.first().and_then(|case| Some((case.key.target?, case.frames.first())));
+        let who = asked.map(|(party, frame)| Who::party(fabric, &party, frame));
+        let address = who.as_ref().and_then(|who| who.address.clone());
         let (place, behind) = match suspect {
             Suspect::Node(node) => (
                 Place {
@@ -164,10 +166,17 @@ impl<'a> Inquiry<'a> {
             ),
             Suspect::Behind(exit) => (
                 Place::at_port(fabric, exit, frames),
-                address.map(|it| format!("nothing behind this port answers, on {it}")),
+                who.map(|it| format!("nothing behind this port answers, on {it}")),
             ),
             Suspect::Address(_) => {
-                (Place { who: Who { address, ..Who::default() }, frames, ..Place::default() }, None)
+                let exit = asked.and_then(|asked| match asked {
+                    (Party::Port(route), frame) => fabric.recall_exit(&route, frame),
+                    _ => None,
+                });
+                (
+                    Place { who: who.unwrap_or_default(), frames, ..Place::default() },
+                    exit.map(|it| format!("behind {}", port(it.topology, it.port))),
+                )
             }
         };
         let last_answer = own
@@ -178,7 +187,8 @@ impl<'a> Inquiry<'a> {
         let notes = [
             behind,
             resends(cases, place.frames.count),
-            last_answer.map(|frame| format!("its last answer is frame {frame}")),
+            last_answer
+                .map(|frame| format!("its last answer is frame {}", fabric.origins().cite(frame))),
             (passing > 0).then(|| format!("{passing} had to pass through it")),
         ];
         place.noting(notes.into_iter().flatten().reduce(|all, note| all + "; " + &note))

@@ -143,9 +143,11 @@ fn event(fabric: &Fabric, event: &Event) -> (&'static str, Value) {
 fn set(fabric: &Fabric, set: &SetRecord, options: &Options) -> Value {
     json!({
         "request_frame": set.request_frame,
-        "sender": sender(fabric, set).map(|node| objects::node(fabric.topology(), node)),
+        "sender": sender(fabric, set).map(|node| objects::node(fabric.topology(), node))
+            .or_else(|| node_behind(fabric, &set.sender.into(), set.request_frame)),
         "source": Target::from(set.sender).to_string(),
-        "node": words::set_node(fabric, set).map(|node| objects::node(fabric.topology(), node)),
+        "node": words::set_node(fabric, set).map(|node| objects::node(fabric.topology(), node))
+            .or_else(|| node_behind(fabric, &set.target, set.request_frame)),
         "target": set.target.to_string(),
         "attribute": set.attribute,
         "selector": set.selector(),
@@ -170,5 +172,8 @@ fn outage(fabric: &Fabric, outage: &Outage) -> Value {
 }
 
 fn node_behind(fabric: &Fabric, target: &Target, frame: u64) -> Option<Value> {
-    Some(objects::node(fabric.topology(), fabric.port_behind(target, frame)?.node))
+    let shown =
+        fabric.port_behind(target, frame).map(|it| objects::node(fabric.topology(), it.node));
+    shown
+        .or_else(|| fabric.recall(target, frame).map(|it| objects::node(it.topology, it.port.node)))
 }

@@ -53,7 +53,7 @@ impl Marks {
     pub fn trouble(fabric: &Fabric) -> Self {
         let mut marks = Self::default();
         for group in fabric.outage_groups() {
-            let note = format!("unreachable {}", words::outage_span(&group));
+            let note = format!("unreachable {}", words::outage_span(fabric, &group));
             group.iter().for_each(|it| marks.node(fabric, it.node, Look::Unreachable, &note));
         }
         for sighting in fabric.contradictions() {

@@ -1,6 +1,7 @@
 //! The findings that a report has room for, and each cause with its effects.
 
 use foldhash::HashMap;
+use mad_dissect::source::Origins;
 use serde::Serialize;
 
 use super::{LONG_LIST, Options, cap, is_recorded};
@@ -45,7 +46,7 @@ pub(super) struct Family<'a> {
 
 impl Findings {
     /// Effects get only the room that all the causes leave.
-    pub fn new(mut findings: Vec<Finding>, options: &Options) -> Self {
+    pub fn new(mut findings: Vec<Finding>, options: &Options, origins: &Origins) -> Self {
         let (total, room) = (findings.len(), options.limit.saturating_mul(LONG_LIST));
         let causes = findings.iter().filter(|it| it.caused_by.is_none()).count().min(room);
         let (mut room_for_causes, mut room_for_effects) = (causes, room - causes);
@@ -65,7 +66,7 @@ impl Findings {
         let mut times = Times::new(&options.clock, options.start);
         let mut wordings = Vec::new();
         for finding in &mut findings {
-            wordings.push(Wording::new(finding, &mut times, options.limit));
+            wordings.push(Wording::new(finding, &mut times, options.limit, origins));
             finding.targets_left_out = cap(&mut finding.targets, options.limit);
         }
         Self { findings_left_out: total - findings.len(), findings, effects_left_out, wordings }
@@ -95,21 +96,21 @@ impl Findings {
 }
 
 impl Wording {
-    fn new(finding: &Finding, times: &mut Times, limit: usize) -> Self {
+    fn new(finding: &Finding, times: &mut Times, limit: usize, origins: &Origins) -> Self {
         let rows: Vec<_> = finding.targets.chunk_by(are_one_link).collect();
         let brief = match rows[..] {
             [] => None,
-            [only] => Some(only[0].to_string()),
+            [only] => Some(only[0].line(origins)),
             _ => {
                 let names =
                     rows.iter().map(|row| Vec::from_iter(row.iter().map(name)).join(" to "));
                 let names = words::list(names, limit.max(1));
-                Some(format!("{names}; first at frame {}", finding.frames.first()))
+                Some(format!("{names}; first at frame {}", origins.cite(finding.frames.first())))
             }
         };
         Self {
             time: finding.time.filter(|&time| is_recorded(time)).map(|time| times.phrase(time)),
-            targets: rows.iter().take(limit).map(|row| row[0].to_string()).collect(),
+            targets: rows.iter().take(limit).map(|row| row[0].line(origins)).collect(),
             targets_left_out: rows.len().saturating_sub(limit),
             brief,
         }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use serde_json::Value;
 
-use super::{Table, node_cells};
+use super::{Table, node_cells_or};
 use crate::Diagnosis;
 use crate::model::counters::{ALL_PORTS, PortCounters, Series};
 use crate::model::parties::Party;
@@ -50,7 +50,8 @@ fn badness<'a>(series: impl IntoIterator<Item = &'a Series>) -> (u64, u64) {
 }
 
 fn row(fabric: &Fabric, port: &PortCounters, series: &Series) -> Vec<Value> {
-    let [node, guid] = node_cells(fabric.topology(), port.node);
+    let [node, guid] =
+        node_cells_or(fabric.topology(), port.node, || port.party.recall(fabric, port.frame));
     let lid = if let Party::Port(target) = port.party { target.as_lid() } else { None };
     let is_compared = series.is_compared();
     vec![

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Table, port_cells, word};
+use super::{Table, node_cells_or, port_cells, word};
 use crate::Diagnosis;
 use crate::model::NodeId;
 
@@ -21,10 +21,13 @@ pub(super) fn table(diagnosis: &Diagnosis, is_wanted: impl Fn(Option<NodeId>) ->
         for member in members {
             let port = member.and_then(|(guid, _)| topology.port_with_guid(guid));
             let group = [mgid.to_string(), format!("{:#x}", group.mlid), group.p_key.to_string()];
-            let cells = group.map(Value::from).into_iter().chain(port_cells(topology, port));
+            let node = port.map(|port| port.node);
+            let named = node_cells_or(topology, node, || topology.recall_guid(member?.0));
+            let cells = group.map(Value::from).into_iter().chain(named);
+            let cells = cells.chain(port_cells(topology, port).into_iter().skip(2));
             let cells =
                 cells.chain([word(member.map(|it| it.0)), word(member.map(|it| it.1.state))]);
-            rows.extend(is_wanted(port.map(|port| port.node)).then(|| cells.collect()));
+            rows.extend(is_wanted(node).then(|| cells.collect()));
         }
     }
     let needs = (!has_members).then_some(

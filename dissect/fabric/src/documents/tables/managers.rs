@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{Table, port_cells, word};
+use super::{Table, node_cells_or, port_cells, word};
 use crate::Diagnosis;
 use crate::model::NodeId;
 
@@ -25,7 +25,13 @@ pub(super) fn table(diagnosis: &Diagnosis, is_wanted: impl Fn(Option<NodeId>) ->
     let mut wanted = Vec::from_iter(all.filter(|(_, it)| is_wanted(it.port.map(|port| port.node))));
     wanted.sort_by_key(|&(is_master, it)| Reverse((is_master, it.standing.map(|it| it.0))));
     let rows = wanted.iter().map(|&(is_master, manager)| {
-        let [node, guid, port, mut lid] = port_cells(diagnosis.fabric.topology(), manager.port);
+        let (fabric, topology) = (&diagnosis.fabric, diagnosis.fabric.topology());
+        let [_, _, port, mut lid] = port_cells(topology, manager.port);
+        let [node, guid] =
+            node_cells_or(topology, manager.port.map(|port| port.node), || match manager.guid {
+                Some(guid) => topology.recall_guid(guid),
+                None => fabric.recall(&manager.address?, fabric.last_moment().frame),
+            });
         if lid.is_null() {
             lid = manager.address.and_then(|address| address.as_lid()).into();
         }

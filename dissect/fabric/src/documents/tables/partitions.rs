@@ -2,9 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::Value;
-
-use super::{Table, port_cells};
+use super::{Table, node_cells_or, port_cells};
 use crate::model::partitions::Owner;
 use crate::model::{Fabric, NodeId};
 
@@ -42,7 +40,11 @@ pub(super) fn table(fabric: &Fabric, is_wanted: impl Fn(Option<NodeId>) -> bool)
         };
         let member = match owner {
             Owner::Port(port) => port_cells(topology, Some(port)),
-            Owner::Lid(lid, port) => [Value::Null, Value::Null, port.into(), lid.into()],
+            Owner::Lid(lid, port) => {
+                let [node, guid] =
+                    node_cells_or(topology, None, || topology.recall_lid(lid.into()));
+                [node, guid, port.into(), lid.into()]
+            }
         };
         [format!("{partition:#06x}").into(), membership.into()].into_iter().chain(member).collect()
     });

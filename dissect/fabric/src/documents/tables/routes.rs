@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use mad_codec::ib::smp::NodeType;
 use serde_json::Value;
 
-use super::{Table, node_cells, port_cells, word};
-use crate::documents::push_line;
+use super::{Table, node_cells_or, port_cells, word};
+use crate::documents::{name_or_empty, push_line};
 use crate::model::delivery::Routes;
 use crate::model::{Fabric, NodeId, RouteTable, Topology};
 use crate::words::count;
@@ -54,14 +54,15 @@ pub(super) fn by_port(fabric: &Fabric) -> Table {
         }));
     }
     let (needs, remark) = ((!is_complete).then_some(NEEDS), adaptive(topology, &switches));
-    Table { name: "routes", columns: PORT_COLUMNS, rows, needs, remark, own_text: None }
+    Table { name: "routes", columns: PORT_COLUMNS, rows, needs, remark, ..Table::default() }
 }
 
 pub(super) fn of_switch(topology: &Topology, switch: NodeId) -> Table {
     let table = topology.route_table(switch);
     let rows = table.iter().flat_map(|table| &table.entries).map(|&(lid, port)| {
         let holder = topology.holder(lid);
-        let [node, guid] = node_cells(topology, holder.map(|port| port.node));
+        let [node, guid] =
+            node_cells_or(topology, holder.map(|port| port.node), || topology.recall_lid(lid));
         vec![lid.into(), port.into(), node, guid, word(holder.and_then(|port| topology[port].guid))]
     });
     Table {
@@ -71,6 +72,7 @@ pub(super) fn of_switch(topology: &Topology, switch: NodeId) -> Table {
         own_text: table.as_ref().map(|table| as_ibroute(topology, switch, table)),
         needs: table.is_none_or(|table| !table.is_complete).then_some(NEEDS),
         remark: adaptive(topology, &[switch]),
+        ..Table::default()
     }
 }
 
@@ -88,7 +90,7 @@ fn as_ibroute(topology: &Topology, switch: NodeId, table: &RouteTable) -> String
     let (node, mut out) = (&topology[switch], String::new());
     let lid = topology.port(switch, 0).and_then(|port| topology[port].lids);
     let lid = lid.map_or("?".into(), |lids| lids.base.to_string());
-    let (top, guid, name) = (table.top, node.guid, node.description.as_deref().unwrap_or_default());
+    let (top, guid, name) = (table.top, node.guid, name_or_empty(topology, switch));
     push_line(
         &mut out,
         format_args!("Unicast lids [0x0-{top:#x}] of switch Lid {lid} guid {guid} ({name}):"),
@@ -111,7 +113,7 @@ fn destination(topology: &Topology, lid: u32) -> Option<String> {
     };
     Some(match lid - lids.base {
         0 => {
-            format!("{kind} portguid {guid}: '{}'", node.description.as_deref().unwrap_or_default())
+            format!("{kind} portguid {guid}: '{}'", name_or_empty(topology, port.node))
         }
         path => format!("path #{} out of {}: portguid {guid}", path + 1, lids.range().count()),
     })
