@@ -38,14 +38,16 @@ impl Replay {
             (start, input) = input.preview()?;
             is_topology = is_netdiscover(&start);
         }
+        let name = input.name().to_owned();
         if !is_topology {
             let source = source::identify(&SCHEMA, input).map_err(|error| match error.cause() {
-                source::Cause::Text => anyhow::anyhow!("{}: {NO_TOPOLOGY}", path.display()),
+                source::Cause::Text | source::Cause::NotACapture => {
+                    anyhow::anyhow!("{name}: {NO_TOPOLOGY}")
+                }
                 _ => error.into(),
             })?;
             return Self::of_files(Files::One(source), &At::default(), fabric);
         }
-        let name = input.name().to_owned();
         let printed = Fabric::from_netdiscover(&input.into_text()?).context(name.clone())?;
         Ok(Self {
             fabric: printed.with_background(fabric.topology().background().clone()),

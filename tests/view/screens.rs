@@ -300,3 +300,13 @@ fn every_screen_can_be_drawn_at_every_size() {
         assert_eq!(viewer.resize(80, 24).text().lines().next(), before.lines().next());
     }
 }
+
+#[test]
+fn names_come_from_an_earlier_fabric_or_for_a_filter_that_reads_them() {
+    let text = crate::support::corpus("opensm/discover.txt");
+    Viewer::open("opensm/faults.pcap", &["--fabric", text.to_str().unwrap()]).shows("3 (leaf01)");
+    let filter = r#"frame.destination_name == "spine00""#;
+    assert_eq!(Viewer::open("recorded/dead-route.pcap", &["-Y", filter]).frame(), 31);
+    let mut unnamed = Viewer::open("recorded/dead-route.pcap", &[]);
+    unnamed.press(&format!("f{filter}\n")).shows("started with --names");
+}
