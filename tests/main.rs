@@ -21,6 +21,7 @@ mod listing;
 mod manual;
 mod names;
 mod netlink;
+mod nvme;
 mod omni_path;
 #[cfg(target_os = "linux")]
 mod outputs;
@@ -35,6 +36,7 @@ mod tcpdump;
 mod threads;
 mod transactions;
 mod tshark;
+mod tunnels;
 mod verdict;
 mod view;
 

@@ -79,11 +79,14 @@ impl Registry {
         protocols
     }
 
-    /// The table of every header, attribute and modifier, and of all that they embed or can hold.
+    /// The table of every header, attribute, modifier and form of private data, and of all
+    /// that they embed or can hold.
     pub fn tables(&self) -> Vec<&'static Table> {
         let attributes = self.protocols().into_iter().flat_map(|it| self.attributes(it));
         let layouts = attributes.flat_map(|it| it.layouts().chain(it.modifier));
-        self.tables_within(header_tables().chain(layouts))
+        self.tables_within(
+            header_tables().chain(layouts).chain(crate::ib::cm::nvme::TABLES.iter().copied()),
+        )
     }
 
     /// Each of `roots`, followed by the tables that it embeds or can hold. None comes twice.

@@ -9,7 +9,8 @@
 //! | Omni-Path 16B | [`Opa16b`], [`OpaFm`], MAD, padding, ICRC, tail byte |
 //!
 //! ibdump puts an [`Erf`] header before each packet. opapacketcapture puts [`Erf`], [`OpaSnoop`] and
-//! either [`OpaPbc`] or [`OpaRhf`].
+//! either [`OpaPbc`] or [`OpaRhf`]. A mirror may wrap RoCE in [`Gre`] or [`Vxlan`], and InfiniBand in
+//! [`PortMirror`].
 
 mod checksum;
 mod erf;
@@ -17,6 +18,7 @@ mod infiniband;
 mod omni_path;
 mod opcode;
 mod snoop;
+mod tunnel;
 
 pub use checksum::{Encapsulation, ICRC_LEN, VCRC_LEN, icrc, vcrc};
 pub use erf::{Erf, ErfTimestamp, ErfType};
@@ -24,6 +26,9 @@ pub use infiniband::{Bth, Deth, Grh, LinkNextHeader, Lrh};
 pub use omni_path::{Opa9b, Opa9bBth, Opa16b, Opa16bBth, OpaFm, OpaL2, OpaL4};
 pub use opcode::Opcode;
 pub use snoop::{OpaDirection, OpaPbc, OpaReceiveType, OpaRhf, OpaSnoop};
+pub use tunnel::{
+    Erspan, Erspan2, Erspan3, ErspanFrame, Gre, GreProtocol, PortMirror, VXLAN_UDP_PORTS, Vxlan,
+};
 
 /// The EtherType of RoCEv1.
 pub const ROCE_V1_ETHER_TYPE: u16 = 0x8915;

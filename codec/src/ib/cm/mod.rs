@@ -6,6 +6,7 @@ mod alternate_path;
 mod connect;
 mod disconnect;
 mod ip_header;
+pub mod nvme;
 mod reject;
 mod sidr;
 

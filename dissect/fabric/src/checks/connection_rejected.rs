@@ -1,35 +1,20 @@
 //! The CM said no.
 
-use mad_codec::ib::cm::{CmRej, RejectReason, SidrStatus};
-use mad_codec::ib::common::ServiceId;
+use mad_codec::MadView;
+use mad_codec::ib::cm::nvme::{self, NvmeReject, NvmeStatus};
+use mad_codec::ib::cm::{RejectReason, SidrStatus};
 
 use super::*;
 
-/// The port of NVMe over Fabrics.
-const NVME_PORT: u16 = 4420;
-
-/// What its statuses mean, from 1.
-const NVME_STATUSES: [&str; 9] = [
-    "invalid length",
-    "invalid record format",
-    "invalid queue ID",
-    "invalid size of the host's send queue",
-    "invalid size of the host's receive queue",
-    "resource not found",
-    "invalid IRD",
-    "invalid ORD",
-    "invalid controller ID",
-];
-
 /// The cause of each case is the CM's, and the status of NVMe over Fabrics if there is one.
 #[derive(Default)]
-pub struct ConnectionRejected(Cases<(Failure, Option<u16>), Exchange>);
+pub struct ConnectionRejected(Cases<(Failure, Option<NvmeStatus>), Exchange>);
 
 impl Check for ConnectionRejected {
     const KIND: Kind = Kind {
         name: "connection_rejected",
         severity: "error",
-        description: "A REJ, or a SIDR_REP or APR with a failure. For NVMe over Fabrics on port 4420, the finding gives its status too.",
+        description: "A REJ, or a SIDR_REP or APR with a failure. For NVMe over Fabrics, the finding gives its status too.",
         examines: "connection attempt",
         needs: "CM traffic",
     };
@@ -65,20 +50,17 @@ impl Check for ConnectionRejected {
     }
 }
 
-fn nvme_status(answer: &Answer) -> Option<u16> {
-    let (_, port) = ServiceId(answer.request?.service()?).port()?;
-    let reject = answer.seen.mad.placed_attribute()?.views().next()?;
-    let is_nvme = port == NVME_PORT && reject.get(CmRej::REASON)? == RejectReason::ConsumerReject;
-    // Two little-endian words: the format, which is 0, and the status.
-    let [0, 0, low, high, ..] = reject.get(CmRej::PRIVATE_DATA)?.0 else { return None };
-    Some(u16::from_le_bytes([low, high])).filter(|&status| is_nvme && status != 0)
+fn nvme_status(answer: &Answer) -> Option<NvmeStatus> {
+    // A skewed clock can put the REJ first, before its connection is known.
+    let opens = |bytes: &[u8]| nvme::opens(&MadView::lenient(bytes));
+    let is_opened = answer.txn.connection().is_some_and(|connection| connection.is_nvme)
+ || answer.request.is_some_and(|request| opens(&request.mad.bytes()));
+    nvme::read(&answer.seen.mad, is_opened)?.get(NvmeReject::STATUS)
 }
 
-fn nvme_words(status: u16) -> String {
-    match NVME_STATUSES.get(usize::from(status) - 1) {
-        Some(name) => format!(", with NVMe-oF status {status} ({name})"),
-        None => format!(", with NVMe-oF status {status}"),
-    }
+fn nvme_words(status: NvmeStatus) -> String {
+    let name = status.name().map(|name| format!(" ({name})")).unwrap_or_default();
+    format!(", with NVMe-oF status {}{name}", u16::from(status))
 }
 
 fn meaning(failure: Failure) -> Option<&'static str> {

@@ -7,6 +7,7 @@ use super::*;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Cause {
     SnapLength,
+    Mirror,
     Damage,
     WrongCrc,
 }
@@ -17,7 +18,7 @@ pub struct DamagedPacket(Cases<Cause, Option<Damage>>);
 impl Check for DamagedPacket {
     const KIND: Kind = Kind {
         name: "damaged_packet",
-        severity: "warning; note for the snap length, which rules out a healthy verdict",
+        severity: "warning; note for the snap length or a mirror that truncates, which rules out a healthy verdict",
         description: "MADs were cut short or had a wrong ICRC.",
         examines: "MAD",
         needs: "any MAD",
@@ -30,6 +31,7 @@ impl Check for DamagedPacket {
             return;
         }
         let cause = match link.damage {
+            Some(damage) if damage.is_cut_by_mirror() => Cause::Mirror,
             Some(damage) if damage.is_snapped() => Cause::SnapLength,
             Some(_) => Cause::Damage,
             None if link.icrc(frame.data).is_some_and(|crc| crc.verdict() == Verdict::Wrong) => {
@@ -51,6 +53,7 @@ impl Check for DamagedPacket {
                 Cause::SnapLength => {
                     (Note, format!("{frames} {was} cut short by the capture's snap length"))
                 }
+                Cause::Mirror => (Note, format!("{frames} {was} cut short by a mirror")),
                 Cause::Damage => (Warning, format!("{frames} {was} damaged")),
                 Cause::WrongCrc => (Warning, format!("{} had a wrong ICRC", group.count("MAD"))),
             };
@@ -58,7 +61,7 @@ impl Check for DamagedPacket {
             let advice = "`maddump check` gives the reason for each frame.";
             let finding = group.finding(severity, title, context);
             match cause {
-                Cause::SnapLength => finding.leaving_doubt().explain(example),
+                Cause::SnapLength | Cause::Mirror => finding.leaving_doubt().explain(example),
                 _ => finding.explain([advice]).explain(example),
             }
         })

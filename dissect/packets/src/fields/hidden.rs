@@ -57,6 +57,9 @@ pub fn in_frame(packet: &Packet) -> Vec<Range<usize>> {
         Some(mad) => {
             let start = link.mad_offset();
             in_mad(mad, &mut |range| hidden.push(start + range.start..start + range.end));
+            if !hidden.is_empty() {
+                hidden.extend(link.tunnels(data).filter_map(|tunnel| tunnel.checksum));
+            }
             let end = start + mad.bytes().len();
             let checksums = [link.icrc(data), link.vcrc(data)].into_iter().flatten();
             let checksums_end = checksums.map(|crc| crc.range.end).max();

@@ -12,6 +12,7 @@ pub mod keys;
 mod mad;
 pub mod mgid;
 mod netlink;
+mod nvme;
 pub mod problems;
 mod reassembly;
 mod schema;
@@ -19,6 +20,7 @@ mod selector;
 pub mod summary;
 pub mod text;
 mod tshark;
+mod tunnel;
 mod txn;
 
 pub use aliases::names as tshark_names;
@@ -105,7 +107,9 @@ const CLOSING_GROUPS: &[&Group] = &[
 ];
 
 fn all_groups() -> impl Iterator<Item = &'static Group> {
-    [&[&frame::FRAME, &mad::MAD, &mad::RMPP], NETWORK_GROUPS, CLOSING_GROUPS].concat().into_iter()
+    [&[&frame::FRAME, &tunnel::TUNNEL, &mad::MAD, &mad::RMPP], NETWORK_GROUPS, CLOSING_GROUPS]
+        .concat()
+        .into_iter()
 }
 
 impl<'a> Packet<'a> {
@@ -221,6 +225,9 @@ impl<'a> Packet<'a> {
         link.next_if(|view| view.range().start == 0)
             .into_iter()
             .for_each(|view| visit(&read(view, 0)));
+        if self.link.is_tunnelled() {
+            visit(&computed(&tunnel::TUNNEL));
+        }
         if self.link.network(self.frame.data) != Network::default() {
             NETWORK_GROUPS.iter().for_each(|group| visit(&computed(group)));
         }
@@ -237,6 +244,9 @@ impl<'a> Packet<'a> {
                 let origin = if mad.is_segment() { Origin::Message } else { Origin::Frame(start) };
                 let (name, value) = (item.name, Some(item.value));
                 visit(&Layer { name, value, group: None, origin, part: Part::Data });
+            }
+            if let Some(view) = self.nvme() {
+                visit(&Layer { part: Part::Data, ..read(view, start) });
             }
         }
         CLOSING_GROUPS.iter().for_each(|group| visit(&computed(group)));

@@ -93,5 +93,9 @@ fn damage(packet: &Packet, found: &mut Found) {
 /// Appends the damage to the summary line.
 #[inline]
 pub(super) fn summarise(packet: &Packet, out: &mut String) {
-    damage(packet, &mut Found(&mut |problem| _ = write!(out, "[DAMAGED: {}]", problem.reason)));
+    let mut push = |problem: Problem| {
+        let label = if problem.severity == Severity::Note { "CUT" } else { "DAMAGED" };
+        _ = write!(out, "[{label}: {}]", problem.reason)
+    };
+    damage(packet, &mut Found(&mut push));
 }

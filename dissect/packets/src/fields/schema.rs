@@ -3,6 +3,7 @@
 use super::aliases::Derived;
 use super::{Group, Spec, Type, all_groups, txn};
 use crate::link;
+use mad_codec::ib::cm::nvme;
 use mad_codec::layout::{Count, Field, Format, Kind, Table};
 use mad_codec::{Definition, Registry};
 use std::sync::OnceLock;
@@ -57,6 +58,7 @@ pub(super) enum Source {
     Attribute,
     /// As tshark has it: also where a request or a failure has only zeros in its place.
     AttributeOrZeros,
+    Nvme,
 }
 
 /// The item `name` that `field` of `table` gives. Padding has no field.
@@ -133,6 +135,7 @@ fn gather(schema: &Schema) -> Vec<Entry> {
             }
         }
     }
+    layers.extend(nvme::TABLES.iter().map(|&table| (Source::Nvme, table, false)));
     let (registry, mut entries) = (schema.registry, Vec::new());
     for (source, table, is_list) in layers {
         let mut walk =

@@ -120,6 +120,7 @@ fn from_source(
         (Source::PlainBaseHeader, Some(mad)) => {
             descend(&MadHeader::view(mad.bytes()), steps, visit)
         }
+        (Source::Nvme, _) => packet.nvme().into_iter().for_each(enter),
         (Source::Modifier, Some(mad)) => mad.modifier().into_iter().for_each(enter),
         (Source::Attribute | Source::AttributeOrZeros, Some(mad)) => {
             // Most packets hold another attribute, so rule those out before locating the data.

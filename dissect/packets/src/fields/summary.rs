@@ -6,7 +6,7 @@ pub(crate) use body::{push_layout, query_mask};
 
 use super::group::group;
 use super::text::{self, push_decimal};
-use super::{Fields, Packet, netlink, problems, reassembly, txn};
+use super::{Fields, Packet, netlink, nvme, problems, reassembly, txn};
 use crate::fields::keys::Hiding;
 use crate::link::Address;
 use crate::mark::Mark;
@@ -127,6 +127,7 @@ pub fn push_details(packet: &Packet, show_keys: bool, out: &mut String) {
     } else if let Some(mark) = packet.mark() {
         push_mark_details(&mark, out);
     }
+    part(out, start, "  ", |out| nvme::summarise(packet, out));
     part(out, start, "  ", |out| netlink::summarise(packet, out));
     part(out, start, "  ", |out| reassembly::summarise(packet, out));
     part(out, start, "  ", |out| txn::summarise(packet, out));

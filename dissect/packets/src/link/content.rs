@@ -30,6 +30,8 @@ pub enum Content {
     Ip(u8),
     /// Part of an IP packet.
     IpFragment,
+    /// More tunnels within one another than are opened.
+    DeepTunnel,
     /// An Ethernet frame of this type, other than IP and RoCEv1.
     Ethernet(u16),
     /// An ERF record of a type that carries no MADs.
@@ -55,6 +57,7 @@ impl fmt::Display for Content {
                 None => write!(f, "IP protocol {number}"),
             },
             Self::IpFragment => f.write_str("IP fragment"),
+            Self::DeepTunnel => write!(f, "more than {} nested tunnels", super::MAX_TUNNELS),
             Self::Ethernet(number) => match number {
                 _ if EtherType(number) == EtherType::ARP => f.write_str("ARP"),
                 0x8808 => f.write_str("Ethernet flow control"),
@@ -89,16 +92,16 @@ pub(super) enum Part {
     Vlan,
     Ip,
     Udp,
+    Tunnel,
     Mad,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Fault {
-    /// `snapped` when the capture says that it kept only part of the frame.
     Cut {
         needed: u32,
         present: u32,
-        snapped: bool,
+        by: Cutter,
     },
     /// A length field leaves no room for the headers that are there.
     Length {
@@ -106,6 +109,16 @@ pub(super) enum Fault {
         least: u32,
     },
     Invalid,
+}
+
+/// What left out the end of a packet.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Cutter {
+    Unknown,
+    /// The capture says that it kept only part of the frame.
+    SnapLength,
+    /// A tunnel arrived whole with only part of it.
+    Mirror,
 }
 
 impl Damage {
@@ -117,7 +130,7 @@ impl Damage {
         Self::new(
             part,
             offset,
-            Fault::Cut { needed: needed as u32, present: present as u32, snapped: false },
+            Fault::Cut { needed: needed as u32, present: present as u32, by: Cutter::Unknown },
         )
     }
 
@@ -126,9 +139,14 @@ impl Damage {
         self.offset as usize
     }
 
-    /// Whether the capture's snap length is the cause, so that nothing was wrong on the wire.
+    /// Whether the capture's snap length or a mirror is the cause, so that nothing was wrong on the wire.
     pub fn is_snapped(&self) -> bool {
-        matches!(self.fault, Fault::Cut { snapped: true, .. })
+        matches!(self.fault, Fault::Cut { by: Cutter::SnapLength | Cutter::Mirror, .. })
+    }
+
+    /// Whether a mirror copied only the start of the packet.
+    pub fn is_cut_by_mirror(&self) -> bool {
+        matches!(self.fault, Fault::Cut { by: Cutter::Mirror, .. })
     }
 }
 
@@ -136,8 +154,12 @@ impl fmt::Display for Damage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} at byte {} ", self.part.name(), self.offset)?;
         match self.fault {
-            Fault::Cut { needed, present, snapped } => {
-                let cause = if snapped { "by the snap length" } else { "short" };
+            Fault::Cut { needed, present, by } => {
+                let cause = match by {
+                    Cutter::Unknown => "short",
+                    Cutter::SnapLength => "by the snap length",
+                    Cutter::Mirror => "by the mirror",
+                };
                 write!(f, "is cut {cause}: {present} of {needed} bytes")
             }
             Fault::Length { claimed, least } => {
@@ -170,6 +192,7 @@ impl Part {
             Self::Vlan => "VLAN tag",
             Self::Ip => "IP header",
             Self::Udp => "UDP header",
+            Self::Tunnel => "tunnel header",
             Self::Mad => "MAD",
         }
     }

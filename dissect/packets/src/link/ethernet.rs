@@ -1,4 +1,4 @@
-//! Ethernet, Linux cooked headers, IP and UDP, as far as a RoCE packet.
+//! Ethernet, Linux cooked headers, IP and UDP, as far as a RoCE packet or a tunnel.
 
 use std::net::IpAddr;
 use std::ops::Range;
@@ -8,9 +8,9 @@ use etherparse::err::ip::LaxHeaderSliceError;
 use etherparse::err::ipv6_exts::HeaderSliceError;
 use etherparse::{
     ArpHardwareId, EtherType, Ethernet2HeaderSlice, IpNumber, LaxIpSlice, SingleVlanHeader,
-    SingleVlanHeaderSlice, UdpHeaderSlice,
+    SingleVlanHeaderSlice, UdpHeader, UdpHeaderSlice,
 };
-use mad_codec::link::{ROCE_V1_ETHER_TYPE, ROCE_V2_UDP_PORT};
+use mad_codec::link::{ROCE_V1_ETHER_TYPE, ROCE_V2_UDP_PORT, VXLAN_UDP_PORTS};
 use nom::Offset;
 
 use super::Content;
@@ -78,7 +78,23 @@ pub(super) enum Entry {
 pub(super) enum Payload {
     RoceV1 { grh: usize },
     RoceV2 { ip: usize, udp: usize, udp_len: usize },
+    Tunnel(Carrier),
     Other(Content),
+}
+
+/// An IP packet that may hold a tunnel: GRE, or UDP to a port of VXLAN's.
+pub(super) struct Carrier {
+    pub is_udp: bool,
+    /// The captured bytes after the IP or UDP header, without Ethernet's padding and checksum.
+    pub payload: Range<usize>,
+    pub is_whole: bool,
+}
+
+impl Carrier {
+    /// What the frame holds if it is no tunnel after all.
+    pub fn content(&self) -> Content {
+        Content::Ip(if self.is_udp { IpNumber::UDP.0 } else { IpNumber::GRE.0 })
+    }
 }
 
 fn at<T>(value: T, offset: usize, len: usize) -> Option<Located<T>> {
@@ -194,6 +210,11 @@ fn ip(data: &[u8], offset: usize, network: &mut Network) -> Result<Payload, Dama
     if payload.fragmented {
         return Ok(Payload::Other(Content::IpFragment));
     }
+    let carrier = |is_udp, header_len| {
+        let start = data.offset(payload.payload);
+        let bytes = start + header_len..start + payload.payload.len();
+        Ok(Payload::Tunnel(Carrier { is_udp, payload: bytes, is_whole: !payload.incomplete }))
+    };
     if payload.ip_number == IpNumber::UDP {
         let udp = data.offset(payload.payload);
         let header = UdpHeaderSlice::from_slice(payload.payload).map_err(cut(Part::Udp, udp))?;
@@ -201,7 +222,11 @@ fn ip(data: &[u8], offset: usize, network: &mut Network) -> Result<Payload, Dama
         network.udp_dest_port = at(header.destination_port(), udp + 2, 2);
         if header.destination_port() == ROCE_V2_UDP_PORT {
             return Ok(Payload::RoceV2 { ip: offset, udp, udp_len: header.length().into() });
+        } else if VXLAN_UDP_PORTS.contains(&header.destination_port()) {
+            return carrier(true, UdpHeader::LEN);
         }
+    } else if payload.ip_number == IpNumber::GRE {
+        return carrier(false, 0);
     }
     Ok(Payload::Other(Content::Ip(payload.ip_number.0)))
 }

@@ -46,7 +46,10 @@ impl Walk<'_> {
         let len = usize::from(field!(lrh, Lrh::PACKET_LENGTH)) * WORD;
         self.covered(Encapsulation::InfiniBand, start, start + len);
         let extent = Extent { part: Part::Header(Header::Lrh), start, len, trailer_len: ICRC_LEN };
-        self.after_lrh(field!(lrh, Lrh::LNH), Header::Bth, extent)
+        match field!(lrh, Lrh::LNH) {
+            LinkNextHeader::Raw => self.raw_packet(start),
+            next => self.after_lrh(next, Header::Bth, extent),
+        }
     }
 
     pub fn roce_v1(&mut self) -> Walked {

@@ -9,6 +9,7 @@ mod crc;
 pub(crate) mod erf;
 mod ethernet;
 mod header_chains;
+mod tunnel;
 mod walk;
 
 pub use address::Address;
@@ -16,6 +17,7 @@ pub use content::{Content, Damage};
 pub use crc::{Crc, Verdict};
 pub use ethernet::{Located, Network};
 pub(crate) use header_chains::{GSI_QP, MANAGEMENT_VL, SMI_QP};
+pub use tunnel::{MAX_TUNNELS, Tunnel, TunnelKind};
 pub(crate) use walk::ERF_ETHERNET_PAD_LEN;
 
 use mad_codec::MadHeader;
@@ -53,6 +55,8 @@ impl Header {
 }
 
 /// What the link headers of a frame say. It holds offsets, so its methods take the frame's bytes again.
+///
+/// Of a packet in [tunnels](Self::tunnels), all else is said of the innermost.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Link {
     /// The sender, unless its address was made up.
@@ -82,6 +86,11 @@ pub struct Link {
     start: u32,
     /// Where the packet's captured bytes end, before any padding that the capture added.
     end: u32,
+    /// How many tunnels are around the packet.
+    depth: u8,
+    /// The first header of the outermost tunnel, unless that is an LRH, and where that packet ends.
+    outer_entry: Option<ethernet::Entry>,
+    outer_end: u32,
 }
 
 /// Reads the link headers of a frame.
@@ -119,12 +128,32 @@ impl Link {
         mad_len: 0,
         start: 0,
         end: 0,
+        depth: 0,
+        outer_entry: None,
+        outer_end: 0,
     };
 
-    /// The captured bytes of the packet, without the headers and padding of an ERF record.
+    /// The captured bytes of the packet and its tunnels, without the headers and padding of an ERF record.
     #[inline]
     pub fn packet<'a>(&self, data: &'a [u8]) -> &'a [u8] {
-        data.get(self.start as usize..self.end as usize).unwrap_or_default()
+        data.get(self.start as usize..self.end.max(self.outer_end) as usize).unwrap_or_default()
+    }
+
+    /// Whether the packet came in a tunnel.
+    #[inline]
+    pub fn is_tunnelled(&self) -> bool {
+        self.depth > 0
+    }
+
+    /// The tunnels around the packet, from the outermost.
+    pub fn tunnels<'a>(&self, data: &'a [u8]) -> impl Iterator<Item = Tunnel> + use<'a> {
+        let (mut bytes, mut entry) =
+            (self.start as usize..self.outer_end as usize, self.outer_entry);
+        (0..self.depth).map_while(move |_| {
+            let tunnel = Tunnel::at(data.get(..bytes.end)?, bytes.start, entry)?;
+            (bytes, entry) = (tunnel.inner.clone(), tunnel.entry);
+            Some(tunnel)
+        })
     }
 
     /// The length that [`packet`](Self::packet) had before any snap length.

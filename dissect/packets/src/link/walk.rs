@@ -2,12 +2,12 @@
 
 use etherparse::UdpHeader;
 use mad_codec::Layout;
-use mad_codec::link::{Erf, ErfType};
+use mad_codec::link::{Erf, ErfType, Erspan};
 
-use super::content::{Fault, Part};
+use super::content::{Cutter, Fault, Part};
 use super::erf::{EXTENSION_LEN, MORE_EXTENSIONS};
 use super::ethernet::{self, Entry, Network, Payload};
-use super::{Address, Content, Damage, Header, Link};
+use super::{Address, Content, Damage, Header, Link, MAX_TUNNELS, Tunnel};
 use crate::{Aspect, Frame, LinkType};
 
 /// The bytes between an ERF header and an Ethernet frame.
@@ -18,11 +18,11 @@ const ERF_CHANNEL_HEADER_LEN: usize = 4;
 
 /// A place in a frame, and what has been learnt up to it.
 pub(super) struct Walk<'a> {
-    /// The frame, less any padding that the capture added.
+    /// The frame, less any padding that the capture added, and whatever follows a tunnel's payload.
     pub data: &'a [u8],
     pub offset: usize,
-    /// The capture says that it left bytes out.
-    snapped: bool,
+    /// What is to blame if the bytes end too soon.
+    cutter: Cutter,
     pub link: &'a mut Link,
 }
 
@@ -40,11 +40,11 @@ pub(super) type Walked<T = ()> = Result<T, Damage>;
 /// Fills in a link that is [`Link::UNREAD`].
 #[inline]
 pub(super) fn frame(frame: &Frame, link: &mut Link) {
-    let snapped = frame.original_len as usize > frame.data.len();
-    let mut walk = Walk { data: frame.data, offset: 0, snapped, link };
+    let cutter = snap_length_if(frame.original_len as usize > frame.data.len());
+    let mut walk = Walk { data: frame.data, offset: 0, cutter, link };
     if let Err(mut damage) = walk.first(frame.link_type) {
-        if let Fault::Cut { snapped, .. } = &mut damage.fault {
-            *snapped = walk.snapped;
+        if let Fault::Cut { by, .. } = &mut damage.fault {
+            *by = walk.cutter;
         }
         walk.link.damage = Some(damage);
     }
@@ -56,6 +56,11 @@ pub(super) fn frame(frame: &Frame, link: &mut Link) {
     if !frame.evidence.observed(Aspect::Destination) {
         link.destination = None;
     }
+}
+
+#[inline(always)]
+fn snap_length_if(is_snapped: bool) -> Cutter {
+    if is_snapped { Cutter::SnapLength } else { Cutter::Unknown }
 }
 
 impl<'a> Walk<'a> {
@@ -126,7 +131,7 @@ impl<'a> Walk<'a> {
         self.link.start = self.offset as u32;
         // The record length is no guide: it counts padding, which pcap files may leave out.
         let wire_end = self.offset + usize::from(field!(erf, Erf::WIRE_LENGTH));
-        self.snapped = wire_end > self.data.len();
+        self.cutter = snap_length_if(wire_end > self.data.len());
         self.data = self.data.get(..wire_end).unwrap_or(self.data);
         match record_type {
             ErfType::InfiniBand => self.infiniband(),
@@ -143,8 +148,8 @@ impl<'a> Walk<'a> {
         self.link.network = Some((entry, self.offset as u32));
         let mut network = Network::default();
         let payload = ethernet::read(self.data, self.offset, entry, &mut network);
-        self.link.source = network.ip_source.map(|ip| Address::Ip(ip.value));
-        self.link.destination = network.ip_destination.map(|ip| Address::Ip(ip.value));
+        self.link.source = network.ip_source.as_ref().map(|ip| Address::Ip(ip.value));
+        self.link.destination = network.ip_destination.as_ref().map(|ip| Address::Ip(ip.value));
         match payload? {
             Payload::RoceV1 { grh } => {
                 self.offset = grh;
@@ -154,7 +159,46 @@ impl<'a> Walk<'a> {
                 self.offset = udp + UdpHeader::LEN;
                 self.roce_v2(ip, udp, udp_len)
             }
+            Payload::Tunnel(carrier) => match Tunnel::after_ip(self.data, network, &carrier)? {
+                Some(tunnel) => self.enter(&tunnel),
+                None => self.holds(carrier.content()),
+            },
             Payload::Other(content) => self.holds(content),
+        }
+    }
+
+    /// Reads on from the LRH at `start`, which announces a raw packet.
+    #[cold]
+    pub fn raw_packet(&mut self, start: usize) -> Walked {
+        match Tunnel::ib_mirror(self.data, start) {
+            Some(tunnel) => self.enter(&tunnel),
+            None => self.holds(Content::Raw),
+        }
+    }
+
+    /// Forgets the outer packet, and reads the one that `tunnel` carries.
+    #[inline(never)]
+    fn enter(&mut self, tunnel: &Tunnel) -> Walked {
+        let link = &mut *self.link;
+        if usize::from(link.depth) == MAX_TUNNELS {
+            return self.holds(Content::DeepTunnel);
+        }
+        if link.depth == 0 {
+            link.outer_entry = link.network.map(|(entry, _)| entry);
+            link.outer_end = self.data.len() as u32;
+        }
+        link.depth += 1;
+        link.headers &= !Header::Lrh.bit();
+        (link.source, link.destination, link.covered) = (None, None, None);
+        // Most mirrors have no way to say that they truncate.
+        let is_truncated = tunnel.get(self.data, Erspan::TRUNCATED).is_some_and(|bit| bit.value);
+        if tunnel.is_whole || is_truncated && self.cutter == Cutter::Unknown {
+            self.cutter = Cutter::Mirror;
+        }
+        (self.data, self.offset) = (&self.data[..tunnel.inner.end], tunnel.inner.start);
+        match tunnel.entry {
+            Some(entry) => self.network(entry),
+            None => self.infiniband(),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use foldhash::fast::RandomState;
 use hashlink::LinkedHashSet;
+use mad_codec::ib::cm::nvme;
 use mad_codec::layout::{Item, Layout, Value};
 use mad_codec::{Body, MadView, Method, MgmtClass, Protocol, RmppHeader, RmppType};
 
@@ -72,6 +73,13 @@ pub(super) fn scrub(mad: &MadView, is_of_set: bool, stand_ins: &StandIns, out: &
                 }
             });
         }),
+    }
+}
+
+/// Puts back NVMe's queue numbers, sizes and status, unless other bytes cast doubt on the reading.
+pub(super) fn keep_nvme(mad: &MadView, is_opened: bool, out: &mut [u8]) {
+    if let Some(view) = nvme::read(mad, is_opened).filter(nvme::is_alone) {
+        out[view.range()].copy_from_slice(view.bytes());
     }
 }
 

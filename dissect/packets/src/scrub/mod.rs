@@ -10,6 +10,7 @@ mod packet;
 mod permutation;
 mod segments;
 mod stand_ins;
+mod tunnel;
 
 use std::io;
 
@@ -17,6 +18,8 @@ use mad_codec::Registry;
 
 use crate::Frame;
 use crate::link::{self, Content};
+use crate::track::Seen;
+use crate::track::connections::Connections;
 use mad::Sets;
 use segments::Segments;
 use stand_ins::StandIns;
@@ -42,6 +45,7 @@ pub struct Scrubber {
     registry: &'static Registry,
     stand_ins: StandIns,
     sets: Sets,
+    connections: Connections,
     segments: Segments,
     totals: Totals,
 }
@@ -60,6 +64,7 @@ impl Scrubber {
             registry,
             stand_ins: StandIns::new(secret),
             sets: Sets::default(),
+            connections: Connections::default(),
             segments: Segments::new(registry, MAX_WAITING),
             totals: Totals::default(),
         }
@@ -83,8 +88,14 @@ impl Scrubber {
             return Ok(());
         }
         self.totals.scrubbed += 1;
-        let packet =
+        let mut packet =
             packet::Packet::new(self.registry, frame, &link, &mut self.sets, &self.stand_ins);
+        if let Some(seen) = Seen::new(self.registry, frame, &link)
+            && let Some(connection) = self.connections.follow(&seen)
+        {
+            let out = packet.mad_mut(0..seen.mad.bytes().len());
+            mad::keep_nvme(&seen.mad, connection.is_nvme, out);
+        }
         self.segments.push(frame, &link, packet, &self.stand_ins);
         self.write_ready(write)
     }

@@ -19,26 +19,34 @@ const IPV6_NEXT_HEADER: usize = 6;
 const UDP_LENGTH: usize = 4;
 const UDP_CHECKSUM: usize = 6;
 
-/// Where the IP and UDP headers of a RoCEv2 packet are.
+/// Where the IP and UDP headers of a RoCEv2 packet or a tunnel are.
 pub(super) struct Datagram {
     ip: usize,
     /// The source and then the destination.
     addresses: Range<usize>,
-    udp: usize,
+    /// Where IP's headers end, and UDP's or GRE's starts.
+    transport: usize,
+    is_udp: bool,
     had_checksum: bool,
 }
 
 impl Datagram {
     pub fn find(network: &Network, data: &[u8]) -> Option<Self> {
+        Self::before(network.udp_source_port.as_ref()?.range.start + UdpHeader::LEN, network, data)
+    }
+
+    /// The headers that end at `payload`.
+    pub fn before(payload: usize, network: &Network, data: &[u8]) -> Option<Self> {
         let (source, destination) = (network.ip_source.as_ref()?, network.ip_destination.as_ref()?);
         let len = if source.value.is_ipv4() { Ipv4Header::MIN_LEN } else { Ipv6Header::LEN };
-        let udp = network.udp_source_port.as_ref()?.range.start;
+        let udp = network.udp_source_port.as_ref().map(|port| port.range.start);
         Some(Self {
             // Both versions end their fixed header with the addresses.
             ip: destination.range.end - len,
             addresses: source.range.start..destination.range.end,
-            udp,
-            had_checksum: data[udp + UDP_CHECKSUM..][..2] != [0, 0],
+            transport: udp.unwrap_or(payload),
+            is_udp: udp.is_some(),
+            had_checksum: udp.is_some_and(|udp| data[udp + UDP_CHECKSUM..][..2] != [0, 0]),
         })
     }
 
@@ -51,7 +59,8 @@ impl Datagram {
     }
 
     pub fn copy(&self, data: &[u8], stand_ins: &StandIns, out: &mut [u8]) {
-        for kept in [self.ip..self.addresses.start, self.udp..self.udp + UDP_CHECKSUM] {
+        let udp = self.transport..self.transport + if self.is_udp { UDP_CHECKSUM } else { 0 };
+        for kept in [self.ip..self.addresses.start, udp] {
             out[kept.clone()].copy_from_slice(&data[kept]);
         }
         let (addresses, len) = (self.addresses.clone(), self.addresses.len() / 2);
@@ -70,7 +79,7 @@ impl Datagram {
             true => (data[self.ip + IPV4_PROTOCOL], self.ipv4_header(data).end),
             false => (data[self.ip + IPV6_NEXT_HEADER], self.addresses.end),
         };
-        while let Some(&[following, len, ..]) = data.get(at..self.udp) {
+        while let Some(&[following, len, ..]) = data.get(at..self.transport) {
             let (len, bytes) = match IpNumber(next) {
                 IpNumber::IPV6_FRAGMENTATION_HEADER => (0, 8),
                 IpNumber::AUTHENTICATION_HEADER => (len, 4 * (usize::from(len) + 2)),
@@ -92,18 +101,21 @@ impl Datagram {
             let sum = Sum16BitWords::new().add_slice(&out[self.ipv4_header(out)]).ones_complement();
             out[self.ip + IPV4_CHECKSUM..][..2].copy_from_slice(&sum.to_ne_bytes());
         }
-        let length = [out[self.udp + UDP_LENGTH], out[self.udp + UDP_LENGTH + 1]];
+        if !self.had_checksum {
+            return;
+        }
+        let udp = self.transport;
+        let length = [out[udp + UDP_LENGTH], out[udp + UDP_LENGTH + 1]];
         let len = usize::from(u16::from_be_bytes(length));
-        if self.had_checksum
-            && len >= UdpHeader::LEN
-            && let Some(datagram) = out.get(self.udp..self.udp + len)
+        if len >= UdpHeader::LEN
+            && let Some(datagram) = out.get(udp..udp + len)
         {
             let sum = (Sum16BitWords::new().add_slice(&out[self.addresses.clone()]))
                 .add_2bytes([0, IpNumber::UDP.0])
                 .add_2bytes(length)
                 .add_slice(datagram)
                 .to_ones_complement_with_no_zero();
-            out[self.udp + UDP_CHECKSUM..][..2].copy_from_slice(&sum.to_ne_bytes());
+            out[udp + UDP_CHECKSUM..][..2].copy_from_slice(&sum.to_ne_bytes());
         }
     }
 }
@@ -122,6 +134,8 @@ pub(super) fn copy_link_header(
     let start = network.eth_destination.as_ref().map_or(0, |address| address.range.start);
     out[start..end].copy_from_slice(&frame.data[start..end]);
     match frame.link_type {
+        // Within a tunnel it is Ethernet, whatever the capture's own link is.
+        _ if network.eth_destination.is_some() => {}
         LinkType::LINUX_SLL | LinkType::NETLINK => out[COOKED_V1_ADDRESS].fill(0),
         LinkType::LINUX_SLL2 => out[COOKED_V2_ADDRESS].fill(0),
         _ => {}

@@ -9,6 +9,7 @@ use super::fields::Copier;
 use super::mad::{self, Sets};
 use super::network::{self, Datagram};
 use super::stand_ins::StandIns;
+use super::tunnel::Wrapping;
 use crate::link::{Crc, ERF_ETHERNET_PAD_LEN, Link, Verdict};
 use crate::{Frame, LinkType};
 
@@ -19,6 +20,8 @@ pub(super) struct Packet {
     bytes: Vec<u8>,
     link: Link,
     datagram: Option<Datagram>,
+    /// From the outermost.
+    wrappings: Vec<Wrapping>,
     /// Where the packet starts, after any ERF headers.
     start: usize,
     /// What the original ICRC and VCRC were, which the new ones must be too.
@@ -45,6 +48,10 @@ impl Packet {
             .unwrap_or_default();
         network::copy_link_header(frame, &network, routed_start, stand_ins, &mut bytes);
         datagram.iter().for_each(|datagram| datagram.copy(data, stand_ins, &mut bytes));
+        let wrappings: Vec<_> = (link.tunnels(data))
+            .map(|tunnel| Wrapping::copy(frame, &tunnel, stand_ins, &mut bytes))
+            .collect();
+        let start = network.eth_destination.map_or(routed_start, |address| address.range.start);
 
         let mad = registry.view(trusted_mad(link, data));
         let out = &mut bytes[link.mad_offset()..][..mad.bytes().len()];
@@ -60,14 +67,15 @@ impl Packet {
             bytes,
             link: *link,
             datagram,
-            start: network.eth_destination.map_or(routed_start, |address| address.range.start),
+            start: wrappings.first().map_or(start, |outermost| outermost.start),
+            wrappings,
             verdicts: [verdict(link.icrc(data)), verdict(link.vcrc(data))],
         }
     }
 
     /// Bytes of memory that it takes.
     pub fn size(&self) -> usize {
-        size_of::<Self>() + self.bytes.len()
+        size_of::<Self>() + size_of_val(&*self.wrappings) + self.bytes.len()
     }
 
     /// The bytes at `range` within the MAD.
@@ -91,6 +99,7 @@ impl Packet {
         let has_padding = self.bytes.len() > end;
         self.bytes.truncate(end);
         self.datagram.iter().for_each(|datagram| datagram.seal(&mut self.bytes));
+        self.wrappings.iter().rev().for_each(|wrapping| wrapping.seal(&mut self.bytes));
         if let Some(erf) = self.erf().filter(|erf| erf.extension || has_padding) {
             self.shorten_erf_record(erf);
         }

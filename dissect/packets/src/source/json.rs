@@ -11,6 +11,7 @@ mod network;
 mod node;
 mod objects;
 mod transfers;
+mod tunnel;
 mod value;
 
 use std::collections::{HashSet, VecDeque};

@@ -21,6 +21,8 @@ pub struct Connection {
     pub first_frame: u64,
     /// How far it has come.
     pub state: ConnectionState,
+    /// Whether its REQ was for NVMe over Fabrics.
+    pub is_nvme: bool,
 }
 
 /// How far a connection has come.
@@ -200,7 +202,7 @@ struct Followed {
 
 /// Connections, each under the end that sent the REQ or, if that is not known, spoke first.
 #[derive(Debug, Default)]
-pub(super) struct Connections {
+pub(crate) struct Connections {
     followed: LinkedHashMap<End, Followed, RandomState>,
     evicted: u64,
 }
@@ -211,13 +213,18 @@ impl Connections {
     }
 
     /// The ID that the other end has given to the sender's connection, or 0.
-    pub fn peer_id(&self, seen: &Seen, message: &CmMessage) -> u32 {
+    pub(super) fn peer_id(&self, seen: &Seen, message: &CmMessage) -> u32 {
         self.followed.get(&(seen.link.source, message.local_id)).map_or(0, |it| it.peer_id)
+    }
+
+    /// The connection of any MAD, for a reader that pairs no requests with responses.
+    pub fn follow(&mut self, seen: &Seen) -> Option<Connection> {
+        self.observe(seen, &CmMessage::of(&seen.mad)?, false)
     }
 
     /// The connection as this message leaves it. SIDR makes none. A REQ starts a new one unless it
     /// `is_known`.
-    pub fn observe(
+    pub(super) fn observe(
         &mut self,
         seen: &Seen,
         message: &CmMessage,
@@ -236,8 +243,8 @@ impl Connections {
                 !is_new && self.followed.get(&end).is_some_and(agrees)
             });
         let (end, peer_id) = known.unwrap_or_else(|| {
-            let connection =
-                Connection { first_frame: seen.frame.number, state: ConnectionState::Requested };
+            let (first_frame, state) = (seen.frame.number, ConnectionState::Requested);
+            let connection = Connection { first_frame, state, is_nvme: false };
             let is_passive = sender.1 == 0 || message.answers() == [Step::Req];
             let (end, peer_id) =
                 if is_passive { (receiver, sender.1) } else { (sender, receiver.1) };
@@ -247,6 +254,7 @@ impl Connections {
         let followed = self.followed.to_back(&end)?;
         followed.peer_id = followed.peer_id.max(peer_id);
         followed.connection.state = followed.connection.state.after(message);
+        followed.connection.is_nvme |= message.step == Step::Req && nvme::opens(&seen.mad);
         Some(followed.connection)
     }
 

@@ -7,7 +7,7 @@ use mad_codec::{Gid, Layout, MadView};
 use super::fields::{Place, Writer};
 use super::layers::{Layers, Role};
 use super::node::Node;
-use super::{Problem, identity, network};
+use super::{Problem, identity, network, tunnel};
 use crate::link::build::{self, Envelope, Framing, GlobalRoute};
 use crate::link::{self, Address, Link};
 use crate::source::{Packet, nanoseconds};
@@ -72,6 +72,9 @@ impl Framer {
             )));
         }
         store_crcs(&link, &mut packet.data);
+        if let Some(tunnels) = layers.tunnels {
+            tunnel::wrap(tunnels, &mut packet).map_err(|problem| problem.under("tunnel"))?;
+        }
         if !is_response {
             self.way_back =
                 link.destination.zip(link.source).map(|(from, to)| (envelope.framing, from, to));

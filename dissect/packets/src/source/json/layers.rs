@@ -16,8 +16,11 @@ pub(super) enum Role {
     Derived,
     /// The time, or a header outside the MAD.
     Frame,
+    Tunnel,
     Header,
     Modifier,
+    /// Another reading of the private data.
+    Nvme,
     Attribute,
 }
 
@@ -39,7 +42,7 @@ impl Roles {
             .chain(header_tables().map(|table| (table.name, Role::Header)))
             .chain(frame.map(|name| (name, Role::Frame)))
             .chain(derived)
-            .chain([("modifier", Role::Modifier)])
+            .chain([("modifier", Role::Modifier), ("nvme", Role::Nvme), ("tunnel", Role::Tunnel)])
             .collect();
         Self { registry, by_name }
     }
@@ -56,6 +59,8 @@ pub(super) struct Layers<'a> {
     pub attribute: Option<(&'a str, &'a Node<'a>)>,
     /// The same beside a segment's own bytes, where it is that of the whole transfer.
     pub reassembled: Option<(&'a str, &'a Node<'a>)>,
+    /// An object, or a list of them.
+    pub tunnels: Option<&'a Node<'a>>,
 }
 
 impl<'a> Layers<'a> {
@@ -74,6 +79,7 @@ impl<'a> Layers<'a> {
             objects: Vec::new(),
             attribute: None,
             reassembled: None,
+            tunnels: None,
         };
         // jq's `{mad, smp}` gives null for a layer that a packet lacks.
         for (name, node) in packet.iter().filter(|(_, node)| !matches!(node, Node::Null)) {
@@ -85,6 +91,7 @@ impl<'a> Layers<'a> {
                         return Err(Problem::new(why).under(name));
                     }
                 }
+                Role::Tunnel => layers.tunnels = Some(node),
                 Role::Derived if !matches!(node, Node::Object(_)) => {}
                 _ => {
                     let object = node.object().map_err(|problem| problem.under(name))?;

@@ -1,5 +1,6 @@
 //! Builds the bytes of a MAD: its length, then its headers, with a default for what is left out.
 
+use mad_codec::ib::cm::nvme;
 use mad_codec::layout::{Format, Layout};
 use mad_codec::{
     Lid, MAD_LEN, MadHeader, MgmtClass, OpaLid, RmppHeader, RmppType, header_tables, rmpp,
@@ -37,6 +38,7 @@ pub(super) fn build(
     let mut writer = Writer::new(layers.registry, &mut bytes);
     headers.write(&mut writer)?;
     body.write(&mut writer)?;
+    nvme(layers, &mut writer).map_err(|problem| problem.under("nvme"))?;
     let warnings = writer.warnings;
 
     let mad = layers.registry.view(&bytes);
@@ -48,6 +50,25 @@ pub(super) fn build(
         return Ok((rmpp::segments(&bytes).map_err(Problem::new)?.collect(), warnings));
     }
     Ok((vec![bytes], warnings))
+}
+
+/// Writes the `nvme` layer into the private data, unless that is given too.
+fn nvme(layers: &Layers, writer: &mut Writer) -> Result<(), Problem> {
+    if !layers.has("nvme") {
+        return Ok(());
+    }
+    let place = nvme::placed(&writer.mad()).map(Place::of);
+    let place = place.ok_or(Problem::new("only a REP, a REJ or a REQ with an ip_header has it"))?;
+    let mut edited = writer.bytes.to_vec();
+    Writer::new(layers.registry, &mut edited).layout(place, layers.get("nvme"), &[])?;
+    let attribute = layers.attribute.and_then(|(_, node)| node.object().ok());
+    if !attribute.is_some_and(|fields| fields.has("private_data")) {
+        writer.bytes.copy_from_slice(&edited);
+    } else if edited != writer.bytes {
+        let why = "ignored, since it differs from private_data: delete the one that is not meant";
+        writer.warnings.push(Problem::new(why).under("nvme"));
+    }
+    Ok(())
 }
 
 fn length(node: &Node) -> Result<usize, Problem> {

@@ -19,19 +19,26 @@ const LAYERS: [(&str, &[&str]); 4] = [
     ("udp", &["src_port", "dst_port"]),
 ];
 
-const VLAN_ID_BITS: usize = 12;
+pub(super) const VLAN_ID_BITS: usize = 12;
 
 pub(super) fn check_keys(layers: &Layers, layer: &str, known: &[&str]) -> Result<(), Problem> {
     let unknown = |key: &str| (!known.contains(&key)).then(|| no_such_field(key, known.to_vec()));
     layers.get(layer).check_keys(unknown).map_err(|problem| problem.under(layer))
 }
 
+pub(super) fn ip_address(node: &Node) -> Result<IpAddr, Problem> {
+    node.text()?.parse().map_err(|_| node.is_not("an IP address"))
+}
+
+pub(super) fn mac(node: &Node) -> Result<[u8; 6], Problem> {
+    let bytes = value::hex(node).ok().and_then(|bytes| bytes.try_into().ok());
+    bytes.ok_or_else(|| node.is_not("a MAC address"))
+}
+
 /// The source and the destination. One that is left out is from the range for documentation.
 pub(super) fn addresses(layers: &Layers, is_response: bool) -> Result<(Address, Address), Problem> {
-    let address =
-        |node: &Node| node.text()?.parse::<IpAddr>().map_err(|_| node.is_not("an IP address"));
     let (source, destination) =
-        (layers.read("ip", "src", address)?, layers.read("ip", "dst", address)?);
+        (layers.read("ip", "src", ip_address)?, layers.read("ip", "dst", ip_address)?);
     let example = |is_responder: bool| {
         let host = 1 + u8::from(is_responder);
         match source.or(destination) {
@@ -55,12 +62,8 @@ pub(super) fn write(layers: &Layers, packet: &mut Packet) -> Result<(), Problem>
     }
     let network = link::parse(&packet.frame(0)).network(&packet.data);
     let data = &mut packet.data;
-    let mac = |node: &Node| {
-        let bytes = value::hex(node).ok().and_then(|bytes| bytes.try_into().ok());
-        bytes.ok_or_else(|| node.is_not("a MAC address"))
-    };
     let port = |node: &Node| Ok((value::plain(node, 16)? as u16).to_be_bytes());
-    put::<_, 6>(data, network.eth_source, layers.read("eth", "src", mac)?);
+    put(data, network.eth_source, layers.read("eth", "src", mac)?);
     put(data, network.eth_destination, layers.read("eth", "dst", mac)?);
     put(data, network.udp_source_port, layers.read("udp", "src_port", port)?);
     put(data, network.udp_dest_port, layers.read("udp", "dst_port", port)?);
