@@ -20,6 +20,7 @@ mod listing;
 #[cfg(unix)]
 mod manual;
 mod names;
+mod naming;
 mod netlink;
 mod nvme;
 mod omni_path;
@@ -31,6 +32,7 @@ mod record;
 mod report;
 mod rmpp;
 mod scrub;
+mod several;
 #[cfg(unix)]
 mod tcpdump;
 mod threads;

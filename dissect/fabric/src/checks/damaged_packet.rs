@@ -57,7 +57,8 @@ impl Check for DamagedPacket {
                 Cause::Damage => (Warning, format!("{frames} {was} damaged")),
                 Cause::WrongCrc => (Warning, format!("{} had a wrong ICRC", group.count("MAD"))),
             };
-            let example = first.evidence.map(|it| format!("Frame {}: {it}", first.frames.first()));
+            let frame = context.fabric.origins().cite(first.frames.first());
+            let example = first.evidence.map(|it| format!("Frame {frame}: {it}"));
             let advice = "`maddump check` gives the reason for each frame.";
             let finding = group.finding(severity, title, context);
             match cause {

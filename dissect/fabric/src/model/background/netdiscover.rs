@@ -189,7 +189,7 @@ impl<'a> Reader<'a> {
         let base = word_after(words, "lid").and_then(|lid| lid.parse().ok());
         let Some((base, lmc)) = base.zip(word_after(words, "lmc")) else { return Ok(()) };
         let lids = Lids { base, lmc: lmc.parse().ok() };
-        if base > Lids::MAX || lids.lmc > Some(Lids::MAX_LMC) {
+        if lids.lmc > Some(Lids::MAX_LMC) {
             return Err(format!("no port has LID {base} with LMC {}", quoted(lmc)));
         }
         if !self.topology.has_room_for_lids() {
