@@ -51,6 +51,18 @@ const VALUES: &[&str] = &[
     "de:ad be:ef",
 ];
 
+/// What the corpus lacks, as JSON: each kind of tunnel, and a connection of NVMe over Fabrics.
+const TYPED: &[&str] = &[
+    r#"{"tunnel":{"kind":"gre","key":1,"sequence":2},"eth":{},"grh":{},"cm_req":{}}"#,
+    r#"{"tunnel":{"kind":"erspan1","vlan":7},"vlan":{"id":8},"cm_req":{}}"#,
+    r#"{"tunnel":{"kind":"erspan2","session":1},"ip":{"src":"2001:db8::1"},"cm_rej":{}}"#,
+    r#"{"tunnel":[{"kind":"erspan3"},{"kind":"vxlan","src":"2001:db8::1"}],"ip":{},"cm_rep":{}}"#,
+    r#"{"tunnel":[{"kind":"ib_mirror"},{"kind":"ib_mirror"}],"smp":{"m_key":1},"port_info":{}}"#,
+    r#"{"cm_req":{"local_comm_id":1,"service_id":"0x1061145","ip_header":{"ip_version":4}},
+        "nvme":{"hrqsize":32,"hsqsize":31},"lrh":{"slid":1,"dlid":2}}
+       {"cm_rej":{"remote_comm_id":1,"reason":28},"nvme":{"status":6},"lrh":{"slid":2,"dlid":1}}"#,
+];
+
 type Seeds = BTreeMap<&'static str, BTreeSet<Vec<u8>>>;
 
 /// The seeds of each target, from the files in `corpus`.
@@ -65,6 +77,15 @@ pub fn all(corpus: &Path) -> Seeds {
             add("capture", &bytes[..bytes.len().min(FILE_START)]);
             from_capture(&path, &mut add);
         }
+    }
+    for json in TYPED {
+        let packet = |event| match event {
+            input::Event::Packet(packet) => packet,
+            other => panic!("{json}: {other:?}"),
+        };
+        let packets = input::json::read(SCHEMA.registry(), json.as_bytes()).map(packet);
+        add("capture", &pcapng(&packets.collect::<Vec<_>>()));
+        add("json", json.as_bytes());
     }
     for (index, table) in (0_u16..).zip(structured::TABLES.iter()) {
         let values: Vec<_> =
