@@ -100,20 +100,18 @@ impl Tunnel {
         let Some(entry) = entry else { return Self::ib_mirror(data, offset) };
         let mut network = Network::default();
         match ethernet::read(data, offset, entry, &mut network).ok()? {
-            Payload::Tunnel(carrier) => Self::after_ip(data, network, &carrier).ok()?,
+            Payload::Tunnel(carrier) => {
+                Some(Self { network, ..Self::after_ip(data, &carrier).ok()?? })
+            }
             _ => None,
         }
     }
 
-    /// The tunnel in an IP packet, unless its headers turn out to be something else.
-    pub(super) fn after_ip(
-        data: &[u8],
-        network: Network,
-        carrier: &Carrier,
-    ) -> Result<Option<Self>, Damage> {
+    /// The tunnel in an IP packet, unless its headers turn out to be something else. Its `network`
+    /// is left empty, so that the parse of a plain frame need not gather those fields.
+    pub(super) fn after_ip(data: &[u8], carrier: &Carrier) -> Result<Option<Self>, Damage> {
         let kind = if carrier.is_udp { TunnelKind::Vxlan } else { TunnelKind::Gre };
-        let mut tunnel =
-            Self { network, ..Self::new(kind, carrier.payload.clone(), carrier.is_whole) };
+        let mut tunnel = Self::new(kind, carrier.payload.clone(), carrier.is_whole);
         match if carrier.is_udp { tunnel.vxlan(data) } else { tunnel.gre(data) } {
             Ok(entry) => Ok(entry.map(|_| Self { entry, ..tunnel })),
             // Any program may send a few bytes to VXLAN's port.

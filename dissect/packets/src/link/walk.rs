@@ -148,8 +148,8 @@ impl<'a> Walk<'a> {
         self.link.network = Some((entry, self.offset as u32));
         let mut network = Network::default();
         let payload = ethernet::read(self.data, self.offset, entry, &mut network);
-        self.link.source = network.ip_source.as_ref().map(|ip| Address::Ip(ip.value));
-        self.link.destination = network.ip_destination.as_ref().map(|ip| Address::Ip(ip.value));
+        self.link.source = network.ip_source.map(|ip| Address::Ip(ip.value));
+        self.link.destination = network.ip_destination.map(|ip| Address::Ip(ip.value));
         match payload? {
             Payload::RoceV1 { grh } => {
                 self.offset = grh;
@@ -159,7 +159,7 @@ impl<'a> Walk<'a> {
                 self.offset = udp + UdpHeader::LEN;
                 self.roce_v2(ip, udp, udp_len)
             }
-            Payload::Tunnel(carrier) => match Tunnel::after_ip(self.data, network, &carrier)? {
+            Payload::Tunnel(carrier) => match Tunnel::after_ip(self.data, &carrier)? {
                 Some(tunnel) => self.enter(&tunnel),
                 None => self.holds(carrier.content()),
             },
