@@ -41,8 +41,7 @@ pub(super) fn table(fabric: &Fabric, is_wanted: impl Fn(Option<NodeId>) -> bool)
         let member = match owner {
             Owner::Port(port) => port_cells(topology, Some(port)),
             Owner::Lid(lid, port) => {
-                let [node, guid] =
-                    node_cells_or(topology, None, || topology.recall_lid(lid.into()));
+                let [node, guid] = node_cells_or(topology, None, || topology.recall_lid(lid));
                 [node, guid, port.into(), lid.into()]
             }
         };
