@@ -227,6 +227,23 @@ fn frames_come_in_time_order_and_each_file_keeps_its_own() {
 }
 
 #[test]
+fn a_guessed_year_places_a_frame_and_a_time_of_day_does_not() {
+    const NOW: i64 = 1_798_000_000;
+    let undated = |seconds: &[i64]| {
+        let packets = at_seconds(seconds).into_iter();
+        Vec::from_iter(
+            packets.map(|it| Packet { evidence: it.evidence.without(Aspect::Date), ..it }),
+        )
+    };
+    let folder = Folder::with(&[
+        ("a", &undated(&[3600, 3601])),
+        ("b", &at_seconds(&[NOW, NOW + 2])),
+        ("c", &undated(&[NOW + 1, NOW + 3])),
+    ]);
+    assert_eq!(folder.order(&["a", "b", "c"]), "b1 c1 b2 c2 a1 a2");
+}
+
+#[test]
 fn one_of_the_files_may_be_standard_input() {
     let (folder, all) = (rotated(), packets(FAULTS));
     let mut program = command(MADDUMP);
@@ -266,7 +283,7 @@ fn damage_in_some_files_is_reported_and_the_rest_is_read() {
 #[test]
 fn any_number_of_files_may_follow_each_other_but_not_overlap() {
     let (folder, all) = (Folder::new(), packets(FAULTS));
-    (0..).zip(&all).for_each(|(it, one)| folder.put(&format!("sm{it}"), &capture(&[one.clone()])));
+    (0..).zip(all.chunks(1)).for_each(|(it, one)| folder.put(&format!("sm{it}"), &capture(one)));
     folder.put("whole", &capture(&all));
     let names = |count| Vec::from_iter((0..count).map(|it| format!("sm{it}"))).join(" ");
     let report = folder.json(&format!("report {}", names(all.len())));

@@ -13,6 +13,9 @@ pub(super) const NO_TIME: Timestamp = Timestamp(i64::MAX);
 /// The start of a file that has no frames, or has yet to be looked at. It is read first.
 const AT_ONCE: Timestamp = Timestamp(i64::MIN);
 
+/// The year 2001. With no date, an earlier time is one of day, or counts from a host's start.
+const MIN_GUESSED: Timestamp = Timestamp(1_000_000_000 * NANOS_PER_SECOND);
+
 pub(super) struct Member {
     pub name: String,
     pub progress: Progress,
@@ -127,9 +130,11 @@ impl Member {
     }
 }
 
-/// A time of day alone cannot be compared with the times of another file.
+/// A time that can be compared with those of another file, if only because its year was guessed.
 fn time(frame: &Frame) -> Option<Timestamp> {
-    frame.observed_time().filter(|_| frame.evidence.observed(Aspect::Date))
+    frame
+        .observed_time()
+        .filter(|&time| frame.evidence.observed(Aspect::Date) || time >= MIN_GUESSED)
 }
 
 /// One frame that is stamped far too late must not hold back the rest of its file.
