@@ -1,5 +1,7 @@
 //! The display-filter language.
 
+mod tshark;
+
 use crate::SCHEMA;
 use crate::support::maddump;
 use mad_dissect::filter::Filter;

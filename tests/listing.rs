@@ -1,5 +1,7 @@
 //! The forms of a listing, and its options.
 
+mod tshark;
+
 use crate::support::{MADDUMP, capture_of, command, corpus, maddump, maddump_with_input, run};
 use insta::assert_snapshot;
 use mad_codec::ib::smp::{NodeDescription, PortInfo};

@@ -1,5 +1,7 @@
 //! Requests paired with responses, in the listing.
 
+mod two_passes;
+
 use crate::support::{corpus, for_each_frame, maddump, maddump_with_input};
 use mad_codec::ib::cm::{CmDreq, CmRej, CmRep, CmReq, CmRtu, RejectReason};
 use mad_codec::ib::common::Notice;

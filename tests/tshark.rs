@@ -1,12 +1,15 @@
 //! maddump against Wireshark's dissector, with the known mistakes of that as exceptions.
 
+mod aliases;
 mod attributes;
+mod columns;
 mod filters;
 mod headers;
 mod names;
 
 use crate::support;
 use serde_json::Value;
+use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::net::Ipv6Addr;
 use std::path::Path;
@@ -16,6 +19,13 @@ type Fields = Vec<(String, String)>;
 
 fn tshark(capture: &Path, args: &[impl AsRef<OsStr>]) -> String {
     support::run(support::command("tshark").arg("-nr").arg(capture).args(args), &[]).ok()
+}
+
+/// Each of tshark's fields and protocols, with its type.
+fn their_names() -> BTreeMap<String, String> {
+    let listing = support::run(support::command("tshark").args(["-G", "fields"]), b"").ok();
+    let rows = listing.lines().map(|row| row.split('\t').collect::<Vec<_>>());
+    rows.map(|row| (row[2].into(), row.get(3).unwrap_or(&"FT_PROTOCOL").to_string())).collect()
 }
 
 /// Each MAD's fields by JSON path. The entries of a list share a path.

@@ -90,17 +90,23 @@ fn attribute(mut fields: Fields) -> Fields {
     fields
 }
 
+/// Each of the [`cases`], in [`ROUNDS`] frames.
+pub fn random_capture() -> tempfile::NamedTempFile {
+    let mut random = TestRng::deterministic_rng(RngAlgorithm::ChaCha);
+    let mut file = hex::decode("d4c3b2a1020004000000000000000000ffff0000c5000000").unwrap();
+    file.extend(
+        cases().iter().flat_map(|case| [case; ROUNDS]).flat_map(|it| record(it, &mut random)),
+    );
+    let capture = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&capture, file).unwrap();
+    capture
+}
+
 #[test]
 #[ignore = "needs tshark"]
 fn attributes_agree_on_random_bytes() {
-    let cases = cases();
+    let (cases, capture) = (cases(), random_capture());
     let frames = || cases.iter().flat_map(|case| [case; ROUNDS]);
-    let mut random = TestRng::deterministic_rng(RngAlgorithm::ChaCha);
-    let mut file = hex::decode("d4c3b2a1020004000000000000000000ffff0000c5000000").unwrap();
-    file.extend(frames().flat_map(|case| record(case, &mut random)));
-    let capture = tempfile::NamedTempFile::new().unwrap();
-    fs::write(&capture, file).unwrap();
-
     let pdml = tshark(capture.path(), &["-Tpdml", "-Jinfiniband"]);
     let (ours, theirs) = (maddump(capture.path()), their_fields(&pdml));
     assert_eq!((ours.len(), theirs.len()), (frames().count(), frames().count()));

@@ -12,14 +12,16 @@ pub struct Field {
     pub name: String,
     /// As `tshark -G fields` gives it.
     pub ty: String,
+    /// Whether it is a layer to maddump. tshark gives an InfiniBand header as bytes.
+    pub is_layer: bool,
     /// What `tshark -e` prints for each frame.
     pub cells: Vec<String>,
+    pub our_cells: Vec<String>,
 }
 
 impl Field {
-    /// tshark gives an InfiniBand header as bytes.
-    pub fn is_layer(&self) -> bool {
-        matches!(&*self.ty, "FT_PROTOCOL" | "FT_BYTES")
+    pub fn is_shown(&self) -> bool {
+        self.cells.iter().any(|cell| !cell.is_empty())
     }
 }
 
@@ -53,13 +55,13 @@ impl<'a> Generator<'a> {
 
     fn field_test(&mut self) -> String {
         // InfiniBand has most of the names, and the others have most of the pitfalls.
-        let (fields, is_infiniband) = (self.fields, self.rng.u8(..3) == 0);
+        let (fields, is_infiniband) = (self.fields, self.rng.bool());
         let fields = fields.iter().filter(|it| it.name.starts_with("infiniband") == is_infiniband);
         let field = *self.pick(&fields.collect::<Vec<_>>());
         let (name, comparison) = (&field.name, self.pick(COMPARISONS));
         match self.rng.u8(..10) {
             0 => format!("count({name}) {comparison} {}", self.rng.u8(..3)),
-            _ if field.is_layer() => name.clone(),
+            _ if field.is_layer => name.clone(),
             1 => {
                 let alike: Vec<_> = self.fields.iter().filter(|it| it.ty == field.ty).collect();
                 format!("{name} {comparison} {}", self.pick(&alike).name)
@@ -73,7 +75,7 @@ impl<'a> Generator<'a> {
                 let [mask, value] = [(); 2].map(|()| self.value(field));
                 format!("{name} & {mask} {comparison} {value}")
             }
-            4..8 if field.ty == "FT_ETHER" => {
+            4..8 if matches!(&*field.ty, "FT_ETHER" | "FT_BYTES") => {
                 let address = mac(self.shown(field));
                 self.bytes_test(name, &address)
             }
@@ -124,7 +126,7 @@ impl<'a> Generator<'a> {
     fn value(&mut self, field: &'a Field) -> String {
         let shown = self.shown(field);
         match &*field.ty {
-            "FT_ETHER" => self.bytes(&mac(shown)),
+            "FT_ETHER" | "FT_BYTES" => self.bytes(&mac(shown)),
             "FT_IPv4" if self.rng.bool() => format!("{shown}/{}", self.rng.u8(24..=32)),
             "FT_IPv6" if self.rng.bool() => format!("{shown}/{}", self.rng.u8(..=128)),
             "FT_BOOLEAN" => self.pick(&["0", "1", "true", "false", "True", "FALSE"]).to_string(),

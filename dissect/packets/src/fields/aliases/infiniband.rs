@@ -51,6 +51,7 @@ impl Family {
 
 const BIT: &Number = &Number::decimal(1);
 const PRESENT: RangeInclusive<u64> = 1..=1;
+const DIRECTED_ROUTE: RangeInclusive<u64> = 0x81..=0x81;
 
 pub(super) fn families() -> impl Iterator<Item = &'static Family> {
     [HEADERS, SUBNET, CAPABILITIES, NOTICES, RECORDS, COUNTERS, CONNECTIONS].into_iter().flatten()
@@ -81,12 +82,12 @@ const HEADERS: &[Family] = &[
         .only_if("rmpp.type", 0..=0),
     family("rmpp.", &["rmpp"], "segmentnumber payloadlength newwindowlast")
         .only_if("rmpp.type", 1..=2),
-    family("", &["smp"], "smplid=").unless("mad.direction", 0..=1),
-    family("", &["smp"], "smpdirected=").only_if("mad.direction", 0..=1),
+    family("", &["smp"], "smplid=").unless("mad.mgmt_class", DIRECTED_ROUTE),
+    family("", &["smp"], "smpdirected=").only_if("mad.mgmt_class", DIRECTED_ROUTE),
     family("smplid.", &["smp"], "mkey"),
     family("smpdirected.", &["mad", "smp"],
         "d=direction smpstatus=status hoppointer hopcount drslid drdlid")
-        .only_if("mad.direction", 0..=1),
+        .only_if("mad.mgmt_class", DIRECTED_ROUTE),
     family("smpdirected.", &["smp"], "initialpath returnpath").read_as(Form::Bytes),
     family("sa.", &["sa"], "smkey attributeoffset=attr_offset componentmask"),
 ];

@@ -3,6 +3,7 @@
 use crate::fields::group::group;
 use crate::fields::{Fields, Packet};
 use mad_codec::{Layout, MadHeader, Protocol, RmppHeader, RmppType};
+use std::ops::Range;
 
 group! {
     DATA = "", emit, "";
@@ -18,21 +19,20 @@ group! {
 
 fn emit(packet: &Packet, out: &mut Fields) {
     let Some(mad) = &packet.mad else { return };
-    let mut rest = |spec, start| {
-        if let Some(bytes @ [_, ..]) = mad.bytes().get(start..) {
-            out.bytes(spec, bytes);
-        }
+    let mut put = |spec, range: Range<usize>| {
+        let is_given = !range.is_empty() && mad.given().has_bytes(range.clone());
+        mad.bytes().get(range).filter(|_| is_given).inspect(|bytes| out.bytes(spec, bytes));
     };
-    rest(&MAD, MadHeader::LEN);
+    let end = mad.bytes().len();
+    put(&MAD, MadHeader::LEN..end);
     match mad.rmpp().map(|rmpp| rmpp.r#type) {
-        Some(RmppType::Data) => rest(&TRANSFERRED, RmppHeader::PAYLOAD_OFFSET),
-        Some(RmppType::Stop | RmppType::Abort) => rest(&ERROR, RmppHeader::PAYLOAD_OFFSET),
+        Some(RmppType::Data) => put(&TRANSFERRED, RmppHeader::PAYLOAD_OFFSET..end),
+        Some(RmppType::Stop | RmppType::Abort) => put(&ERROR, RmppHeader::PAYLOAD_OFFSET..end),
         _ => {}
     }
     match mad.protocol() {
-        Protocol::SubnAdm => rest(&SA, mad.data_offset()),
-        Protocol::Subn if mad.data().is_empty() => {}
-        Protocol::Subn => out.bytes(&SMP, mad.data()),
-        _ => rest(&SMP, MadHeader::LEN),
+        Protocol::SubnAdm => put(&SA, mad.data_offset()..end),
+        Protocol::Subn => put(&SMP, mad.data_range()),
+        _ => put(&SMP, MadHeader::LEN..end),
     }
 }
