@@ -85,7 +85,7 @@ fn fields_says_what_a_name_is_read_from() {
 
 #[test]
 fn a_report_hides_keys_under_tsharks_names() {
-    let get = mad_codec::Mad::get::<mad_codec::ib::smp::PortInfo>().with_data(&[0x5a; 64]).unwrap();
+    let get = mad_codec::Mad::get::<mad_codec::ib::smp::PortInfo>().with_data([0x5a; 64]).unwrap();
     let capture = crate::support::capture_of([get.encode().unwrap()]);
     for name in ["portinfo.m_key", "portinfo.guid", "mad.data", "smplid.smpdata"] {
         let report = |more: &[&str]| {
