@@ -17,6 +17,7 @@ mod framings;
 mod keys;
 mod library;
 mod listing;
+mod logs;
 #[cfg(unix)]
 mod manual;
 mod names;

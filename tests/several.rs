@@ -160,7 +160,8 @@ fn no_sentence_cites_a_frame_without_its_file() {
     let folder = Folder::with(&[("none", &[])]);
     let citation = regex::Regex::new(r"[Ff]rames? \d+(?:(?:, | to )\d+)*( of )?").unwrap();
     let mut count = 0;
-    for path in paths.chain(crate::support::captures()) {
+    let logs = root().join("corpus/logs").read_dir().unwrap().map(|it| it.unwrap().path());
+    for path in paths.chain(crate::support::captures()).chain(logs) {
         let report = folder.run(&format!("report -T html none {}", path.display())).ok();
         for found in citation.captures_iter(&report) {
             assert!(found.get(1).is_some(), "{}: {}", path.display(), &found[0]);

@@ -40,13 +40,15 @@ impl Replay {
         }
         let name = input.name().to_owned();
         if !is_topology {
-            let source = source::identify(&SCHEMA, input).map_err(|error| match error.cause() {
-                source::Cause::Text | source::Cause::NotACapture => {
+            let replay = source::identify(&SCHEMA, input)
+                .map_err(anyhow::Error::from)
+                .and_then(|it| Self::of_files(Files::One(it), &At::default(), fabric));
+            return replay.map_err(|error| match error.downcast_ref().map(source::Error::cause) {
+                Some(source::Cause::Text | source::Cause::NotACapture) => {
                     anyhow::anyhow!("{name}: {NO_TOPOLOGY}")
                 }
-                _ => error.into(),
-            })?;
-            return Self::of_files(Files::One(source), &At::default(), fabric);
+                _ => error,
+            });
         }
         let printed = Fabric::from_netdiscover(&input.into_text()?).context(name.clone())?;
         Ok(Self {

@@ -6,6 +6,7 @@ pub mod capture;
 mod choices;
 pub mod filter;
 pub mod json;
+pub mod log;
 pub mod names;
 pub mod netlink;
 pub mod paste;
@@ -22,10 +23,11 @@ pub mod values;
 pub type Run = fn(&[u8]);
 
 /// Each target, by the name that cargo-fuzz knows.
-pub const TARGETS: [(&str, Run); 10] = [
+pub const TARGETS: [(&str, Run); 11] = [
     ("capture", capture::run),
     ("filter", filter::run),
     ("json", json::run),
+    ("log", log::run),
     ("names", names::run),
     ("netlink", netlink::run),
     ("paste", paste::run),

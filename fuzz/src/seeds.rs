@@ -73,6 +73,8 @@ pub fn all(corpus: &Path) -> Seeds {
         let bytes = fs::read(&path).unwrap();
         if path.starts_with(corpus.join("pastes")) {
             add("paste", &bytes);
+        } else if path.extension().is_some_and(|it| it == "log") {
+            add("log", &bytes);
         } else if path.to_string_lossy().contains(".pcap") {
             add("capture", &bytes[..bytes.len().min(FILE_START)]);
             from_capture(&path, &mut add);

@@ -27,7 +27,8 @@ const MAX_FRAMES: u64 = 64;
 const BATCH_LEN: usize = 1024;
 
 static COLUMNS: LazyLock<Columns> = LazyLock::new(|| {
-    let names = ["info", "node_description", "mad.tid", "path_record.dgid", "problems.reason"];
+    let names =
+        ["info", "node_description", "mad.tid", "path_record.dgid", "problems.reason", "log.text"];
     let fields = names.map(|name| (name.into(), Selector::new(&SCHEMA, name).unwrap())).into();
     Columns { fields, dialect: Dialect::csv() }
 });
@@ -76,7 +77,9 @@ impl Output for Formats {
             printed(&*COLUMNS, &packet);
             let json = printed(&Json, &packet);
             assert_is_json(&json);
-            if let Some(mad) = packet.mad.filter(|_| packet.link.damage.is_none()) {
+            if let Some(mad) =
+                packet.mad.filter(|it| packet.link.damage.is_none() && it.given().mask().is_none())
+            {
                 assert_json_is_lossless(&json, mad.bytes());
             }
         }

@@ -1,6 +1,6 @@
 //! Tables within a layout, and attributes that repeat within a MAD.
 
-use super::{Field, Index, Item, Kind, Number, Scope, Table, Value, View};
+use super::{Field, Given, Index, Item, Kind, Number, Scope, Table, Value, View};
 
 /// A table of values or layouts, read on demand.
 #[derive(Clone, Copy)]
@@ -11,6 +11,8 @@ pub struct List<'a> {
     offset: usize,
     count: usize,
     scope: Scope,
+    /// Only attributes can be given in part.
+    given: Given<'a>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -29,14 +31,21 @@ impl<'a> List<'a> {
         count: usize,
         scope: Scope,
     ) -> Self {
-        Self { entry: Entry::Of(field), bytes, offset, count, scope }
+        Self { entry: Entry::Of(field), bytes, offset, count, scope, given: Given::ALL }
     }
 
     /// Up to `count` attributes from the start of `first`.
     pub(crate) fn of_attributes(first: View<'a>, count: usize, stride: Option<usize>) -> Self {
         let stride = stride.map(|stride| u32::try_from(stride.max(1)).unwrap_or(u32::MAX));
-        let View { table, bytes, start, scope, .. } = first;
-        Self { entry: Entry::Attribute(table, stride), bytes, offset: 8 * start, count, scope }
+        let View { table, bytes, start, scope, given, .. } = first;
+        Self {
+            entry: Entry::Attribute(table, stride),
+            bytes,
+            offset: 8 * start,
+            count,
+            scope,
+            given,
+        }
     }
 
     /// The entries that the bytes hold, in order.
@@ -101,7 +110,9 @@ impl<'a> List<'a> {
 
     fn next_attribute(&mut self, table: &'static Table, stride: Option<u32>) -> Option<Item<'a>> {
         let view = View::at(table, self.bytes, self.offset / 8).within(self.scope);
+        let view = view.with_given(self.given);
         let left = Some(view.room().len()).filter(|&left| left > 0)?;
+        self.given.has_any_of(view.range()).then_some(())?;
         let room = stride
             .map_or_else(|| view.needed().min(left).next_multiple_of(8), |stride| stride as usize);
         self.scope.block = self.scope.block.wrapping_add(1);

@@ -3,7 +3,7 @@
 use super::MadView;
 use crate::header::*;
 use crate::ib::common::ClassPortInfo;
-use crate::layout::{Item, Layout, Table, Value, View, is_zero};
+use crate::layout::{Given, Item, Layout, Table, View, is_zero};
 use crate::{Attribute, DecodeError, Definition};
 use alloc::vec::Vec;
 use core::ops::Range;
@@ -89,31 +89,22 @@ impl<'a> MadView<'a> {
             return None;
         }
         let data = self.data_range();
-        let item = self.place(&self.bytes()[..data.end], data.start);
-        if self.given().mask().is_some() { self.given_part(item?) } else { item }
-    }
-
-    /// One attribute may be given in part, and a list of them only whole.
-    #[cold]
-    fn given_part(&self, mut item: Item<'a>) -> Option<Item<'a>> {
-        let (given, range) = (self.given(), item.range());
-        let Value::Struct(view) = &mut item.value else {
-            return given.has_bytes(range).then_some(item);
-        };
-        *view = view.with_given(given);
-        given.has_any_of(range).then_some(item)
+        self.given().has_any_of(data.clone()).then_some(())?;
+        self.place(&self.bytes()[..data.end], data.start, self.given())
     }
 
     /// Lays the attribute that the headers call for over `bytes`, from `start` on.
     #[inline]
-    fn place<'d>(&self, bytes: &'d [u8], start: usize) -> Option<Item<'d>> {
+    fn place<'d>(&self, bytes: &'d [u8], start: usize, given: Given<'d>) -> Option<Item<'d>> {
         // A redirect carries a ClassPortInfo, whatever was asked for.
         let definition = if self.is_response() && self.status().is_redirect() {
             self.registry().attribute(self.protocol(), ClassPortInfo::ID)?
         } else {
             self.definition()?
         };
-        let first = View::at(self.layout_of(definition)?, bytes, start).within(self.scope());
+        let first = View::at(self.layout_of(definition)?, bytes, start)
+            .within(self.scope())
+            .with_given(given);
         if !(definition.is_record() && self.is_table()) {
             return Some(definition.place(first));
         }
@@ -234,7 +225,7 @@ impl<'a> MadView<'a> {
         let found = if self.is_segment_with_len(len) || self.is_rmpp_control() {
             "part of an RMPP transfer"
         } else {
-            match self.place(&data[..self.data_range_with_len(len).len()], 0) {
+            match self.place(&data[..self.data_range_with_len(len).len()], 0, Given::ALL) {
                 Some(item) if item.name == L::TABLE.name => return Ok(item),
                 Some(item) => item.name,
                 None => "an attribute with no known layout",

@@ -241,3 +241,8 @@ pub(crate) fn phase(kind: PhaseKind) -> &'static str {
         PhaseKind::Other => "other",
     }
 }
+
+/// Where a log has an event, as in `line 4, Jan 02 03:04:06 000100`.
+pub(crate) fn log_place(line: u64, time: &str) -> String {
+    format!("line {line}{}{time}", if time.is_empty() { "" } else { ", " })
+}

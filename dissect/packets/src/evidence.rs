@@ -27,15 +27,18 @@ pub enum Vantage {
     Wire,
     /// Between one program and the kernel, which hides its own resends and RMPP's ACKs.
     AboveKernel,
+    /// In a log, which gives part of a MAD and, as a rule, only of those that failed.
+    Log,
 }
 
 /// A part of a frame that a source may have to make up.
+// Captures of logs store a bit for each, so their order must not change.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Aspect {
     /// When it was sent.
     Time,
-    /// The day of that time. tcpdump prints only the time of day.
+    /// The date of that time. tcpdump prints only the time of day, and OpenSM no year.
     Date,
     /// The ICRC and the VCRC.
     Crcs,
@@ -52,8 +55,11 @@ pub enum Aspect {
 // Captures store these words, so they must not change.
 const PREFIX: &str = "maddump: ";
 const MADE_UP: &str = "made-up ";
-const VANTAGES: [(Vantage, &str); 2] =
-    [(Vantage::Wire, "on the wire"), (Vantage::AboveKernel, "above the kernel")];
+const VANTAGES: [(Vantage, &str); 3] = [
+    (Vantage::Wire, "on the wire"),
+    (Vantage::AboveKernel, "above the kernel"),
+    (Vantage::Log, "in a log"),
+];
 const ASPECTS: [(Aspect, &str); 7] = [
     (Aspect::Time, "time"),
     (Aspect::Date, "date"),
@@ -103,6 +109,16 @@ impl Evidence {
                 "sl" => self.observed(Aspect::ServiceLevel),
                 _ => false,
             }
+    }
+
+    /// A bit for each aspect that was made up.
+    pub(crate) const fn made_up(self) -> u16 {
+        self.made_up
+    }
+
+    /// That of a log, with the bits of [`made_up`](Self::made_up).
+    pub(crate) const fn logged(made_up: u16) -> Self {
+        Self { vantage: Vantage::Log, made_up }
     }
 
     /// Reads what `Display` wrote, and passes over any words that a later release added.

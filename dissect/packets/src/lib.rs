@@ -41,6 +41,7 @@ pub mod fields;
 pub mod filter;
 mod frame;
 pub mod link;
+pub mod logged;
 pub mod mark;
 pub mod output;
 pub mod pipeline;

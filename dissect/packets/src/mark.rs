@@ -109,22 +109,30 @@ impl Mark {
             }
             Self::End { dropped } => (END_COMMENT, dropped.to_be_bytes().into()),
         };
-        let tags = [tag(COMMENT, comment), tag(DETAILS, &details)].concat();
-        // A section starts with its number, which is none here, and its length with that start.
-        let section_len = (2 * TAG_HEADER_LEN + tags.len()) as u16;
-        let section = tag(INFO_SECTION, [0, section_len].map(u16::to_be_bytes).as_flattened());
-        let len = section.len() + tags.len();
-        buffer.clear();
-        erf::push_header(buffer, time, ErfType::Metadata, len, len).expect("a mark is short");
-        buffer.extend([section, tags].concat());
-        Frame {
-            number: 0,
-            time,
-            link_type: LinkType::ERF,
-            original_len: buffer.len() as u32,
-            data: buffer,
-            evidence: Evidence::RECORDED,
-        }
+        provenance([tag(COMMENT, comment), tag(DETAILS, &details)].concat(), time, buffer)
+    }
+}
+
+/// A frame that holds only words for Wireshark's user.
+pub(crate) fn comment<'a>(words: &str, time: Timestamp, buffer: &'a mut Vec<u8>) -> Frame<'a> {
+    provenance(tag(COMMENT, format!("maddump: the log says: {words}").as_bytes()), time, buffer)
+}
+
+fn provenance(tags: Vec<u8>, time: Timestamp, buffer: &mut Vec<u8>) -> Frame<'_> {
+    // A section starts with its number, which is none here, and its length with that start.
+    let section_len = (2 * TAG_HEADER_LEN + tags.len()) as u16;
+    let section = tag(INFO_SECTION, [0, section_len].map(u16::to_be_bytes).as_flattened());
+    let len = section.len() + tags.len();
+    buffer.clear();
+    erf::push_header(buffer, time, ErfType::Metadata, len, len).expect("a mark is short");
+    buffer.extend([section, tags].concat());
+    Frame {
+        number: 0,
+        time,
+        link_type: LinkType::ERF,
+        original_len: buffer.len() as u32,
+        data: buffer,
+        evidence: Evidence::RECORDED,
     }
 }
 

@@ -4,8 +4,9 @@ use crate::console::{Outcome, Usage};
 use crate::listing::Listing;
 use crate::options::Options;
 use crate::{SCHEMA, input};
-use mad_dissect::source::Input;
+use mad_dissect::source::log::{self, Holds};
 use mad_dissect::source::paste::{self, Start};
+use mad_dissect::source::{self, Input, Source};
 use std::ffi::OsString;
 use std::io::Cursor;
 use std::path::{Path, PathBuf};
@@ -75,9 +76,17 @@ pub fn run(mut args: Args) -> Outcome {
         [] => vec!["-".into()],
         inputs => inputs.iter().map(PathBuf::from).collect(),
     };
-    let read = if is_raw { paste::open_raw } else { paste::open };
-    let open = |path: &PathBuf| input::until_signal(Input::open(path)?, |it| Ok(read(it, start)));
+    let read = |it| if is_raw { Ok(paste::open_raw(it, start)) } else { open_text(it, start) };
+    let open = |path: &PathBuf| input::until_signal(Input::open(path)?, read);
     Listing::new(options, out, &paths)?.run(paths.iter().map(open))
+}
+
+/// A log has the headers that `--as` would make up. Only a tool's dump of bare data may need it.
+fn open_text(mut text: Input, start: Option<Start>) -> Result<Box<dyn Source>, source::Error> {
+    Ok(match (log::holds(&mut text)?, start) {
+        (Holds::Log, _) | (Holds::ToolLog, None) => log::open(&SCHEMA, text),
+        _ => paste::open(text, start),
+    })
 }
 
 /// The arguments as text, unless the first is a file or is named like one.

@@ -1,10 +1,14 @@
 //! `maddump explain`
 
+mod line;
+
 use crate::SCHEMA;
 use crate::console::{self, Outcome, Usage};
 use anyhow::bail;
 use mad_codec::Protocol;
+use mad_codec::ib::cm::RejectReason;
 use mad_codec::layout::{Format, Meaning, Number};
+use mad_dissect::fields::errno::{self, Errno};
 use mad_dissect::fields::explain::{self, Context, ErrnoReading, Reading};
 use mad_dissect::fields::mgid::{self, Mgid};
 use mad_dissect::fields::{Datum, Selector, Type};
@@ -44,6 +48,8 @@ const LABELS: [(&str, &str); 6] = [
 
 const EXAMPLES: &str = "\
 Examples:
+  maddump explain 'ERR 3111: Received MAD with error status = 0x1C'
+  maddump explain REJ_TIMEOUT
   maddump explain mad.status 0x1c
   maddump explain sa.status 0x0200
   maddump explain cm_rej.reason 28
@@ -54,16 +60,18 @@ Examples:
   maddump explain mad.attr_mod 0x2300 --attribute SLtoVLMappingTable
   maddump explain mc_member_record.component_mask 0x10083 --expected 0x130c7";
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// A field; also CLASS.status, ATTRIBUTE.attr_mod, RECORD.component_mask, status, errno,
-    /// reason, rate, mtu, pkt_life and mgid
+    /// reason, rate, mtu, pkt_life and mgid. Alone: a line of a log in quotes, a constant, a status
+    /// or a multicast GID
+    #[arg(value_name = "NAME|LINE", allow_negative_numbers = true)]
     name: String,
 
     /// A decimal or 0x number, a name, or a multicast GID; a status may be an errno
     #[arg(allow_negative_numbers = true)]
-    value: String,
+    value: Option<String>,
 
     /// The attribute that a modifier or a ComponentMask belongs to
     #[arg(short, long, visible_alias = "attr", value_name = "NAME")]
@@ -79,18 +87,58 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Outcome {
-    console::print(answer(&args)?)?;
+    let text = match &args.value {
+        Some(value) => answer(&args, value)?,
+        None => answer_alone(args)?,
+    };
+    console::print(text)?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn answer(args: &Args) -> anyhow::Result<String> {
-    let (text, mut out) = (args.value.trim(), String::new());
+/// One argument is a line of a log, or a value that shows by itself what it is.
+fn answer_alone(args: Args) -> anyhow::Result<String> {
+    let text = args.name.trim().to_owned();
+    if let Some(meaning) = line::explain(&text)? {
+        return Ok(meaning);
+    }
+    if let Some(number) = errno::signed(&text) {
+        let named = |name: &str| answer(&Args { name: name.into(), ..args.clone() }, &text);
+        let reason =
+            u16::try_from(number.unsigned_abs()).ok().and_then(|it| RejectReason::from(it).name());
+        let as_reason = reason.map(|_| named("reason")).transpose()?.unwrap_or_default();
+        let as_reason = as_reason.split_inclusive('\n').next().unwrap_or_default();
+        return Ok(as_reason.to_owned() + &named("status")?);
+    }
+    // saquery prints `rate....................0x90`.
+    let labelled = text.split_once([' ', '=']).or(text.split_once(".."));
+    let (name, value) = match (explain::constant(&SCHEMA, &text), labelled) {
+        (Some((field, _)), _) => (field, &*text),
+        _ if mgid::parse(&text).is_some() => ("mgid", &*text),
+        _ if Errno::printed(&text).is_some() => ("errno", &*text),
+        (None, Some((name, value))) => {
+            (name.trim_end_matches(':'), value.trim_start_matches([' ', '.', '=']))
+        }
+        (None, None) => ("", ""),
+    };
+    let is_known = name == "errno"
+        || name.contains('.')
+        || LABELS.iter().any(|it| it.0.eq_ignore_ascii_case(name));
+    if !is_known {
+        bail!(Usage::new(
+            "this is no line that OpenSM, a diagnostic tool or the kernel logs of a MAD; for a number, give a NAME and a VALUE"
+        ));
+    }
+    answer(&Args { name: name.to_ascii_lowercase(), ..args }, value)
+}
+
+fn answer(args: &Args, text: &str) -> anyhow::Result<String> {
+    let (text, mut out) = (text.trim(), String::new());
     if args.name == "errno" {
         let unknown = || Usage::new(format!("`{text}`: expected the number or name of an errno"));
         ErrnoReading::alone(text).ok_or_else(unknown)?.push_to(&mut out);
         return Ok(out);
     }
-    let (field, context) = question(args)?;
+    let (field, context) = question(args, text)?;
     let number = match (Selector::new(&SCHEMA, field)?.ty, mgid::parse(text)) {
         (Type::Number(number), _) => number,
         (Type::Bytes(Format::Gid), Some(gid)) => {
@@ -180,13 +228,13 @@ fn describe(
 }
 
 /// The field that is meant, and what the name and the options say of its MAD.
-fn question(args: &Args) -> Result<(&str, Context), Usage> {
+fn question<'a>(args: &'a Args, value: &str) -> Result<(&'a str, Context), Usage> {
     let (mut class, mut attribute) = (args.class.as_deref(), args.attribute.as_deref());
     let field = match args.name.rsplit_once('.').unwrap_or(("", &args.name)) {
         _ if Selector::new(&SCHEMA, &args.name).is_ok() => &args.name,
         ("", name) if label(name).is_some() => {
             // A log's "status" may be any field's, and a constant says which.
-            let constant = explain::constant(&SCHEMA, &args.value).filter(|_| name == "status");
+            let constant = explain::constant(&SCHEMA, value).filter(|_| name == "status");
             constant.map(|(field, _)| field).or(label(name)).unwrap_or(name)
         }
         (layer, "status") if protocol(layer).is_ok() => {

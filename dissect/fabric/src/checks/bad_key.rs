@@ -2,7 +2,7 @@
 
 use foldhash::{HashMap, HashSet};
 use mad_codec::ib::common::TrapNumber;
-use mad_codec::{MadView, Method, Protocol};
+use mad_codec::{Method, Protocol};
 
 use super::support::cases::Case;
 use super::support::notice::{self, Notice};
@@ -102,9 +102,8 @@ impl Check for BadKey {
             && matches!(request.operation.protocol, Protocol::Subn | Protocol::OpaSubn)
             && matches!(request.operation.method, Method::Get | Method::Set)
         {
-            let header = |bytes| notice::field(MadView::lenient(bytes).class_header()?, "m_key");
-            let bytes = request.mad.bytes();
-            let key = Key::new(header(&bytes), Some(request.operation), target.copied());
+            let m_key = request.mad.read(|mad| notice::field(mad.class_header()?, "m_key"));
+            let key = Key::new(m_key, Some(request.operation), target.copied());
             self.lost.add(key, request.mad.at, || request.mad.clone());
         }
     }
@@ -202,5 +201,5 @@ fn finding(
 }
 
 fn m_key_in(trap: &Kept) -> Option<u64> {
-    Notice::of(&MadView::lenient(&trap.bytes()))?.detail("m_key")
+    trap.read(|mad| Notice::of(mad)?.detail("m_key"))
 }

@@ -1,6 +1,5 @@
 //! The CM said no.
 
-use mad_codec::MadView;
 use mad_codec::ib::cm::nvme::{self, NvmeReject, NvmeStatus};
 use mad_codec::ib::cm::{RejectReason, SidrStatus};
 
@@ -52,9 +51,8 @@ impl Check for ConnectionRejected {
 
 fn nvme_status(answer: &Answer) -> Option<NvmeStatus> {
     // A skewed clock can put the REJ first, before its connection is known.
-    let opens = |bytes: &[u8]| nvme::opens(&MadView::lenient(bytes));
     let is_opened = answer.txn.connection().is_some_and(|connection| connection.is_nvme)
- || answer.request.is_some_and(|request| opens(&request.mad.bytes()));
+        || answer.request.is_some_and(|request| request.mad.read(nvme::opens));
     nvme::read(&answer.seen.mad, is_opened)?.get(NvmeReject::STATUS)
 }
 

@@ -1,6 +1,7 @@
 //! Responses with a status other than 0.
 
 mod joins;
+mod logged;
 
 use foldhash::HashMap;
 use mad_codec::ib::common::ClassPortInfo;
@@ -10,7 +11,7 @@ use mad_codec::ib::smp::{
     LinearForwardingTable, NodeDescription, NodeInfo, PKeyTable, PortInfo, PortInfoModifier,
     SwitchInfo,
 };
-use mad_codec::{Attribute, Method, Protocol, SaStatus, Status, StatusCode};
+use mad_codec::{Attribute, Guid, Method, Protocol, SaStatus, Status, StatusCode};
 
 use super::support::cases::Case;
 use super::*;
@@ -30,6 +31,7 @@ const MAX_CHANGES: usize = 8;
 pub struct ErrorStatus {
     cases: Cases<Refusal, Exchange>,
     groups: Groups,
+    logged: logged::Refused,
     /// The targets that were busy, each with its address once it has served such a request since.
     busy: HashMap<(Option<Id>, Operation), Option<Party>>,
 }
@@ -43,6 +45,8 @@ struct Refusal {
     port: Option<u8>,
     /// A join can fail for the sake of its sender.
     joiner: Option<Id>,
+    /// A log names that by its GUID.
+    logged_port: Option<Guid>,
 }
 
 impl Check for ErrorStatus {
@@ -59,7 +63,11 @@ impl Check for ErrorStatus {
     }
 
     fn ending(&mut self, ending: &Ending) {
-        let Ending::Answered(answer) = ending else { return };
+        let answer = match ending {
+            Ending::Answered(answer) => answer,
+            Ending::Refused(request) => return self.logged.add(request),
+            _ => return,
+        };
         if let Some(Failure::Status(status)) = answer.failure {
             self.add(status, answer);
         } else if !self.busy.is_empty()
@@ -82,18 +90,26 @@ impl Check for ErrorStatus {
                 && target.zip(operation).is_some_and(|it| served.contains(&it));
             ((status, is_routine || has_recovered, cause(case, context)), operation)
         };
-        self.cases.findings_by(classify, |(status, is_harmless, cause), group| {
-            let severity = match status {
-                _ if is_harmless => Note,
-                Status::BUSY => Warning,
-                _ => Error,
-            };
-            let join = group.first().evidence.request.as_ref().and_then(Join::of);
-            let advice = join.map(|join| join.advice(status, &self.groups, context.fabric));
-            finding(status, severity, group, context)
-                .caused_by(cause)
-                .explain(advice.into_iter().flatten())
-        })
+        let mut findings =
+            self.cases.findings_by(classify, |(status, is_harmless, cause), group| {
+                let severity = match status {
+                    _ if is_harmless => Note,
+                    Status::BUSY => Warning,
+                    _ => Error,
+                };
+                // A log says why itself.
+                let request = group.first().evidence.request.as_ref();
+                let join = request.filter(|it| it.logged.is_none()).and_then(Join::of);
+                let advice = join.map(|join| join.advice(status, &self.groups, context.fabric));
+                finding(status, severity, group, context)
+                    .caused_by(cause)
+                    .explain(advice.into_iter().flatten())
+                    .explain(logged::ports(
+                        group.0.iter().filter_map(|it| it.evidence.request.as_ref()),
+                    ))
+            });
+        findings.extend(self.logged.findings(context));
+        findings
     }
 }
 
@@ -116,12 +132,14 @@ impl ErrorStatus {
             && join
                 .and_then(|it| Join::of(&it.mad))
                 .is_some_and(|it| it.finds_no_listener(&self.groups));
+        let finds_no_listener = finds_no_listener || logged::finds_no_listener(answer);
         let port = PortInfoModifier::PORT.read(&answer.seen.mad.attr_mod().to_be_bytes());
         let refusal = Refusal {
             status,
             is_routine: finds_no_listener || is_routine(status, operation),
             port: port.filter(|_| is_set_of(Protocol::Subn, PortInfo::ID)),
             joiner: join.and_then(|join| join.requester),
+            logged_port: answer.request.and_then(|it| it.mad.logged.as_ref()?.port_guid),
         };
         self.cases.add_answer(refusal, answer);
     }
@@ -214,7 +232,9 @@ fn finding(
         format!("{} failed: {} (status {status})", group.named(noun), status.in_words(protocol));
     let example = match &exchange.request {
         // The title has all that a failed response says.
-        Some(request) if !status.is_redirect() => vec![example::line(request, context)],
+        Some(request) if !status.is_redirect() && request.logged.is_none() => {
+            vec![example::line(request, context)]
+        }
         _ => exchange.lines(context),
     };
     (group.finding(severity, title, context))

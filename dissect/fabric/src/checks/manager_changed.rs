@@ -1,5 +1,7 @@
 //! One master after another.
 
+mod logged;
+
 use hashlink::LinkedHashMap;
 
 use super::support::managers;
@@ -7,7 +9,7 @@ use super::*;
 use crate::model::managers::{Reason, Succession};
 
 #[derive(Default)]
-pub struct ManagerChanged;
+pub struct ManagerChanged(logged::OwnStates);
 
 impl Check for ManagerChanged {
     const KIND: Kind = Kind {
@@ -18,11 +20,19 @@ impl Check for ManagerChanged {
         needs: managers::NEEDS,
     };
 
+    #[inline]
+    fn packet(&mut self, packet: &Packet) {
+        self.0.observe(packet);
+    }
+
     fn examined(&self, context: &Context) -> u64 {
         managers::examined(context)
     }
 
     fn conclude(self, context: &Context) -> Vec<Finding> {
+        if context.managers.successions.is_empty() {
+            return self.0.findings().collect();
+        }
         let mut repeats = LinkedHashMap::<_, Vec<_>>::new();
         for it in &context.managers.successions {
             if context.fabric.window().covers(it.at.frame) {

@@ -64,6 +64,7 @@ macro_rules! checks {
 checks! {
     damaged_file::DamagedFile,
     one_direction::OneDirection,
+    only_failures::OnlyFailures,
     duplicate_address::DuplicateAddress,
     switch_down::SwitchDown,
     flapping_link::FlappingLink,
@@ -86,6 +87,7 @@ checks! {
     connection_rejected::ConnectionRejected,
     no_path::NoPath,
     error_status::ErrorStatus,
+    logged_error::LoggedError,
     transfer_failed::TransferFailed,
     damaged_packet::DamagedPacket,
     counter_rose::CounterRose,

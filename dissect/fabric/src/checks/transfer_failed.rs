@@ -100,7 +100,8 @@ impl TransferFailed {
         matches!(ending, Ending::Unfinished | Ending::Unacknowledged)
             && progress.resent == 0
             && gaps.all(|gap| *gap.start() > progress.received)
-            && (self.last_time.0.abs_diff(time.0) <= IN_FLIGHT_NANOS || is_at_stop(last, context.fabric.origins()))
+            && (self.last_time.0.abs_diff(time.0) <= IN_FLIGHT_NANOS
+                || is_at_stop(last, context.fabric.origins()))
     }
 }
 

@@ -26,6 +26,8 @@ struct Event {
     /// A vendor's notice has none.
     number: Option<u16>,
     is_subnets: bool,
+    /// OpenSM's dump of a trap has no data. Only with its errors on does the log say more.
+    is_untold: bool,
     subject: Option<Subject>,
 }
 
@@ -72,6 +74,7 @@ impl Check for Trap {
         };
         self.events.findings_by(classify, |(event, cause, came_up), group| {
             let (severity, event) = match event.number.map(|it| (it, TrapNumber::from(it))) {
+                None if event.is_untold => (Note, "the log dumps it without its number".into()),
                 None => (Warning, "a vendor's event, or one whose number was cut off".into()),
                 Some((number, trap))
                     if !event.is_subnets || matches!(trap, TrapNumber::Other(_)) =>
@@ -110,8 +113,12 @@ impl Trap {
         if trap == Some(TrapNumber::LinkStateChanged) {
             self.armed.get_or_insert_default();
         }
-        let event =
-            Event { number: notice.and_then(Notice::number), is_subnets: trap.is_some(), subject };
+        let event = Event {
+            number: notice.and_then(Notice::number),
+            is_subnets: trap.is_some(),
+            subject,
+            is_untold: !seen.mad.given().has_any_of(seen.mad.data_range()),
+        };
         let sender = Party::requester(seen).map(PartyRef::owned);
         let key = Key::new(event, Some(Operation::of(&seen.mad)), sender);
         self.events.add(key, Moment::of(&seen.frame), || Kept::of(seen));

@@ -1,6 +1,6 @@
 //! Requests that got no answer.
 
-use mad_codec::{MadView, Method};
+use mad_codec::Method;
 
 use super::support::managers::{are_traps_or_polls, went_to_restarting};
 use super::support::notice::{self, Notice};
@@ -46,6 +46,7 @@ impl Check for Unanswered {
 
 /// OpenSM does not repress the trap 144 of its own start, nor any trap once it is stopping.
 fn is_routine_trap(request: &Request) -> bool {
-    let event = || Notice::of(&MadView::lenient(&request.mad.bytes()))?.subnet_event();
-    request.operation.method == Method::Trap && event().is_some_and(notice::is_routine)
+    let event = || request.mad.read(|mad| Notice::of(mad)?.subnet_event());
+    // A log gives too little of a trap and its repress to be sure which belong together.
+    request.operation.method == Method::Trap && (request.mad.logged.is_some() || event().is_some_and(notice::is_routine))
 }

@@ -1,27 +1,38 @@
 //! Nodes that could not be reached for a while.
 
+mod removed;
+
 use hashlink::LinkedHashMap;
 
 use super::*;
 use crate::model::{Cause, End, Outage};
 
 #[derive(Default)]
-pub struct Unreachable;
+pub struct Unreachable(removed::Removed);
 
 impl Check for Unreachable {
     const KIND: Kind = Kind {
         name: "unreachable",
         severity: "error",
-        description: "Ports lost their link or their route. The same ports with the same cause are one finding, however often.",
+        description: "Ports lost their link or their route, or OpenSM's log says that it removed them. The same ports with the same cause are one finding, however often.",
         examines: "node",
         needs: "a sweep or a discovery",
     };
+
+    #[inline]
+    fn packet(&mut self, packet: &Packet) {
+        self.0.observe(packet);
+    }
 
     fn examined(&self, context: &Context) -> u64 {
         context.nodes()
     }
 
     fn conclude(self, context: &Context) -> Vec<Finding> {
+        // The packets tell the same loss better.
+        if context.fabric.outage_groups().is_empty() {
+            return Vec::from_iter(self.0.finding(context));
+        }
         let mut repeats = LinkedHashMap::<_, Vec<_>>::new();
         for group in context.fabric.outage_groups() {
             if !group.iter().any(|outage| context.fabric.window().covers(outage.since.frame)) {
@@ -73,8 +84,11 @@ fn finding(groups: &[Vec<&Outage>], context: &Context) -> Finding {
     });
     let times =
         if later.is_empty() { String::new() } else { format!("{} times, first ", groups.len()) };
-    let (nodes, span) = (words::count(first.len(), noun), words::outage_span(context.fabric, first));
+    let (nodes, span) =
+        (words::count(first.len(), noun), words::outage_span(context.fabric, first));
     Finding::new(Error, format!("{nodes} became unreachable {times}{span}"), places).explain(
-        later.last().map(|last| format!("The last time was {}.", words::outage_span(context.fabric, last))),
+        later
+            .last()
+            .map(|last| format!("The last time was {}.", words::outage_span(context.fabric, last))),
     )
 }

@@ -90,7 +90,7 @@ pub struct Report {
 struct Unanswered {
     frame: u64,
     operation: String,
-    sends: u32,
+    sends: Option<u32>,
     target: Option<Who>,
 }
 

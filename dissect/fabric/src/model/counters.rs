@@ -12,8 +12,8 @@ use std::cell::OnceCell;
 use std::ptr;
 
 use foldhash::HashMap;
+use mad_codec::Method;
 use mad_codec::layout::{Field, View};
-use mad_codec::{MadView, Method};
 use mad_dissect::track::offers::Offer;
 
 use super::parties::Parties;
@@ -105,9 +105,8 @@ impl Record {
         let at = Moment::of(&answer.seen.frame);
         let reading = Reading { value: 0, at, is_selected: answer.is_selected };
         let set = answer.request.filter(|it| it.operation.method == Method::Set);
-        let set = set.map(|request| request.mad.bytes());
-        let set =
-            set.as_ref().and_then(|it| MadView::lenient(it).placed_attribute()?.views().next());
+        let mut buffer = Vec::new();
+        let set = set.and_then(|it| it.mad.view(&mut buffer).placed_attribute()?.views().next());
         // A reading that was cut short has fewer counters, and compares only with its like.
         let key = (agent, block.port, ptr::from_ref(block.table).addr(), block.values.len());
         if let Some(set) = &set {

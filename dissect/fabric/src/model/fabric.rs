@@ -7,6 +7,7 @@ use mad_codec::ib::smp::{PortInfoModifier, PortState};
 use mad_codec::{MadView, Method, Protocol};
 use mad_dissect::Packet;
 use mad_dissect::link::Verdict;
+use mad_dissect::logged::{self, Entry};
 use mad_dissect::mark::Mark;
 use mad_dissect::source::Origins;
 use mad_dissect::track::reassembly::Reassembly;
@@ -196,12 +197,23 @@ impl Fabric {
 
     fn observe_agent(&mut self, seen: &Seen, txn: Option<&Txn>) {
         let mad = &seen.mad;
+        let event = Entry::of(&seen.frame, seen.link).map(|entry| entry.event);
+        if mad.method() == Method::Trap && event.is_some() {
+            return self.observe_trap(mad);
+        }
         let Some(target) = TargetRef::of(seen) else {
-            if mad.hop_count().is_some() && mad.route().is_none() {
+            if mad.hop_count().is_some() && mad.route().is_none() && event.is_none() {
                 self.survey.contradict(Contradiction::CutShort("directed route"));
             }
             return;
         };
+        if !mad.given().has_bytes(mad.data_range()) {
+            return;
+        }
+        // A log that tells of single SMPs shows no sweep.
+        if event.is_some_and(|event| event != logged::Event::Dumped) && !mad.is_response() {
+            return;
+        }
         if target.start == Start::Local {
             self.survey.meet_client(mad);
         }
@@ -221,14 +233,16 @@ impl Fabric {
                 self.observe_response(mad, target, set.as_ref());
                 self.awaited_sets.recycle(set);
             }
-            Method::Trap => {
-                if let Some(trap) = facts::trap(mad) {
-                    self.end_idle_sweep();
-                    self.survey.changes.push(trap);
-                    self.pass_on_changes(None);
-                }
-            }
+            Method::Trap => self.observe_trap(mad),
             _ => {}
+        }
+    }
+
+    fn observe_trap(&mut self, mad: &MadView) {
+        if let Some(trap) = facts::trap(mad) {
+            self.end_idle_sweep();
+            self.survey.changes.push(trap);
+            self.pass_on_changes(None);
         }
     }
 

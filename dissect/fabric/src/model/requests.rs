@@ -6,8 +6,9 @@ mod told;
 
 use foldhash::fast::RandomState;
 use hashlink::LinkedHashMap;
+use mad_codec::Method;
 use mad_codec::ib::cm::{CmReq, CmSidrReq};
-use mad_codec::{MadView, Method};
+use mad_dissect::logged::Event;
 use mad_dissect::source::Origins;
 use mad_dissect::track::transactions::{Clock, MAX_OPEN, Role};
 use mad_dissect::track::{Operation, Seen, Txn};
@@ -56,11 +57,17 @@ impl Request {
             || self.ticket.is_some_and(|it| pace.is_overtaken(it))
     }
 
+    /// Whether it is from a log that need not show its answer.
+    fn is_only_mentioned(&self) -> bool {
+        self.mad.event() == Some(Event::Seen)
+    }
+
     /// The service that a CM request is for.
     pub fn service(&self) -> Option<u64> {
-        let bytes = self.mad.bytes();
-        let message = cm_message(&MadView::lenient(&bytes))?;
-        message.get(CmReq::SERVICE_ID).or(message.get(CmSidrReq::SERVICE_ID)).map(|id| id.0)
+        self.mad.read(|mad| {
+            let message = cm_message(mad)?;
+            message.get(CmReq::SERVICE_ID).or(message.get(CmSidrReq::SERVICE_ID)).map(|id| id.0)
+        })
     }
 }
 
@@ -96,6 +103,8 @@ pub(crate) enum Ending<'a> {
     Answered(&'a Answer<'a>),
     /// With its target.
     Unanswered(&'a Request, Option<&'a Party>),
+    /// A log says that it was refused, and not with which status.
+    Refused(&'a Request),
     /// The capture ended too soon to tell.
     InFlight(&'a Request),
     /// The capture has only one direction, so it could not show an answer.
@@ -118,6 +127,9 @@ pub(crate) struct Requests {
     pub told: Told,
     /// Whether some answer has been paired with its request, or the source is sure to show both.
     pub has_both_directions: bool,
+    /// Whether there is a log, and whether there is a capture or a log that dumps every SMP.
+    has_log: bool,
+    has_traffic: bool,
     pace: Pace,
     /// By the frame of the first send, oldest first.
     waiting: LinkedHashMap<u64, Request, RandomState>,
@@ -135,11 +147,19 @@ impl Requests {
             self.clock_jumps += 1;
             self.end_part();
         }
+        match packet.logged().map(|entry| entry.event) {
+            None | Some(Event::Dumped) => self.has_traffic = true,
+            // The answers to its last requests come too late for the log.
+            Some(Event::Exiting) => self.end_part(),
+            Some(_) => {}
+        }
+        self.has_log |= packet.frame.evidence.vantage == Vantage::Log;
         let (Some(seen), Some(txn)) = (&packet.seen(), &packet.tracked.txn) else {
             packet.mark().inspect(|&mark| self.told.add(mark, packet.frame.number));
             return;
         };
-        self.has_both_directions |= seen.frame.evidence.vantage == Vantage::AboveKernel;
+        self.has_both_directions |=
+            matches!(seen.frame.evidence.vantage, Vantage::AboveKernel | Vantage::Log);
         if txn.duplicate_of().is_some() {
             return;
         }
@@ -179,6 +199,11 @@ impl Requests {
         }
     }
 
+    /// Whether all the input is logs that pass over what goes well.
+    pub fn shows_only_failures(&self) -> bool {
+        self.has_log && !self.has_traffic
+    }
+
     /// Ends the capture.
     pub fn finish(&mut self, origins: &Origins, tell: &mut impl FnMut(&Ending)) {
         self.end_part();
@@ -188,11 +213,13 @@ impl Requests {
             if self.is_lost(&request, is_overdue) {
                 self.give_up(&request, tell);
             } else if request.is_selected {
-                tell(&match (self.has_both_directions, is_overdue) {
-                    (false, _) => Ending::Unseen(&request),
-                    (true, false) => Ending::InFlight(&request),
-                    (true, true) => Ending::Settled(&request),
-                });
+                tell(
+                    &match (self.has_both_directions, is_overdue || request.is_only_mentioned()) {
+                        (false, _) => Ending::Unseen(&request),
+                        (true, false) => Ending::InFlight(&request),
+                        (true, true) => Ending::Settled(&request),
+                    },
+                );
             }
         }
     }
@@ -200,9 +227,9 @@ impl Requests {
     /// That its answer is overdue says something only if the capture would have shown it.
     fn is_lost(&self, request: &Request, is_overdue: bool) -> bool {
         let shows_answers = self.has_both_directions || request.is_postponed;
-        request.resends > 0
-            || (is_overdue && shows_answers && self.told.dropped == 0)
-            || self.told.has_timed_out(request)
+        let is_missed =
+            request.resends > 0 || (is_overdue && shows_answers && self.told.dropped == 0);
+        (is_missed && !request.is_only_mentioned()) || self.told.has_timed_out(request)
     }
 
     /// The capture, or one of the files joined in it, ends here.
@@ -233,7 +260,33 @@ impl Requests {
             ticket,
             is_overdue: None,
         };
-        self.waiting.insert(frame, request);
+        if request.mad.logged.is_some() {
+            return self.open_logged(request, tell);
+        }
+        self.wait_for(request, tell);
+    }
+
+    /// A log may say in the same frame how a request ended.
+    #[cold]
+    fn open_logged(&mut self, mut request: Request, tell: &mut impl FnMut(&Ending)) {
+        let Some(logged) = &request.mad.logged else { return };
+        match logged.event {
+            Event::Unanswered => {
+                request.resends = logged.tries.saturating_sub(1).into();
+                self.give_up(&request, tell);
+            }
+            Event::Dumped => self.wait_for(request, tell),
+            Event::Seen if request.operation.method != Method::Trap => self.wait_for(request, tell),
+            _ if !request.is_selected => {}
+            Event::Refused => tell(&Ending::Refused(&request)),
+            _ => tell(&Ending::Settled(&request)),
+        }
+    }
+
+    #[inline(always)]
+    fn wait_for(&mut self, request: Request, tell: &mut impl FnMut(&Ending)) {
+        let now = request.first_sent;
+        self.waiting.insert(request.mad.at.frame, request);
         if self.waiting.len() > MAX_OPEN
             && let Some((_, oldest)) = self.waiting.pop_front()
         {
@@ -277,9 +330,11 @@ impl Requests {
         if let Some(row) = self.parties.get_mut(responder) {
             row.conduct.answer(operation, frame);
         }
-        let is_harmless =
-            |request: &Request| means_already_active(&MadView::lenient(&request.mad.bytes()), mad);
-        let failure = Failure::of(mad).filter(|_| !request.is_some_and(is_harmless));
+        let is_harmless = || {
+            request.is_some_and(|it| it.mad.read(|set| means_already_active(set, mad)))
+                || packet.logged().is_some_and(|it| it.event == Event::AlreadyActive)
+        };
+        let failure = Failure::of(mad).filter(|_| !is_harmless());
         let (parties, time) = (&self.parties, self.clock.elapsed());
         let answer = Answer {
             seen,

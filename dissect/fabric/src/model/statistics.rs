@@ -2,6 +2,7 @@
 
 use mad_codec::ib::cm::{CmReq, CmSidrReq};
 use mad_codec::{Attribute, Protocol, Status};
+use mad_dissect::logged::Event;
 use mad_dissect::track::Operation;
 use mad_dissect::{Aspect, Packet};
 
@@ -15,7 +16,8 @@ const MAX_OPERATIONS: usize = 1024;
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Unanswered {
     pub frame: u64,
-    pub sends: u32,
+    /// A log may not say.
+    pub sends: Option<u32>,
     pub operation: Operation,
     pub target: Option<Id>,
 }
@@ -80,7 +82,13 @@ impl Statistics {
             Ending::Answered(answer) if answer.is_selected => self.answer(answer),
             Ending::Answered(_) => {}
             Ending::Unanswered(request @ &Request { operation, target, resends, .. }, _) => {
-                let (frame, sends) = (request.mad.at.frame, resends.saturating_add(1));
+                let is_told = request
+                    .mad
+                    .logged
+                    .as_ref()
+                    .is_none_or(|it| it.tries > 0 || it.event == Event::Dumped);
+                let (frame, sends) =
+                    (request.mad.at.frame, is_told.then(|| resends.saturating_add(1)));
                 self.unanswered.push(Unanswered { frame, sends, operation, target });
                 self.tally(request, Outcome::Unanswered);
             }
@@ -91,6 +99,9 @@ impl Statistics {
             Ending::Unseen(request) => {
                 self.unseen += 1;
                 self.tally(request, Outcome::Open);
+            }
+            Ending::Refused(request) => {
+                self.tally(request, Outcome::Answered { latency: None, failed: true })
             }
             Ending::Settled(request) => self.tally(request, Outcome::Open),
             Ending::ResentLate(_) => self.resends += 1,

@@ -4,6 +4,7 @@ mod constants;
 mod selected;
 mod status;
 
+pub(crate) use constants::reject_reason;
 pub use constants::{constant, named_value};
 pub use selected::{rate_in_gbps, with_selector};
 pub use status::ErrnoReading;

@@ -15,7 +15,9 @@ group! {
 
 fn mad(packet: &Packet, out: &mut Fields) {
     let Some(mad) = &packet.mad else { return };
-    out.number(&LENGTH, mad.bytes().len() as u64);
+    if mad.given().mask().is_none() {
+        out.number(&LENGTH, mad.bytes().len() as u64);
+    }
     if !out.wants(&DATA) && !out.wants(&TRAILING) {
         return;
     }
@@ -24,7 +26,9 @@ fn mad(packet: &Packet, out: &mut Fields) {
         bytes(packet, &DATA, range.clone(), out);
     }
     let trailing = mad.trailing(&body);
-    if mad.bytes()[trailing.clone()].iter().fold(0, |any, byte| any | byte) != 0 {
+    if mad.bytes()[trailing.clone()].iter().fold(0, |any, byte| any | byte) != 0
+        && mad.given().has_bytes(trailing.clone())
+    {
         bytes(packet, &TRAILING, trailing, out);
     }
 }

@@ -9,6 +9,7 @@ mod frame;
 mod group;
 pub mod hidden;
 pub mod keys;
+mod log;
 mod mad;
 pub mod mgid;
 mod netlink;
@@ -31,6 +32,7 @@ pub use selector::{OWN_PREFIX, Selector, UnknownField};
 pub use tshark::{Scope, TimeForm};
 
 use crate::link::{Link, Network};
+use crate::logged;
 use crate::mark::Mark;
 use crate::track::{Seen, Tracked};
 use crate::{Aspect, Frame, Timestamp};
@@ -101,6 +103,7 @@ const CLOSING_GROUPS: &[&Group] = &[
     &netlink::ATTRIBUTES,
     &reassembly::REASSEMBLY,
     &txn::TXN,
+    &log::LOG,
     &problems::CRC,
     &problems::PROBLEMS,
     &summary::INFO,
@@ -134,7 +137,7 @@ impl<'a> Packet<'a> {
         };
         // Built in place, since a view that is copied at once stalls the processor.
         if let Some(bytes) = link.mad(frame.data) {
-            packet.mad = Some(registry.view(bytes));
+            packet.mad = Some(registry.view(bytes).with_given(link.given(frame.data)));
         }
         packet
     }
@@ -152,17 +155,31 @@ impl<'a> Packet<'a> {
         Mark::of(&self.frame, self.link)
     }
 
+    /// What a log says of it, if it is from one.
+    #[inline]
+    pub fn logged(&self) -> Option<logged::Entry<'a>> {
+        logged::Entry::of(&self.frame, self.link)
+    }
+
+    /// Whether the source gives this byte of the frame. Only a log has bytes that stand for nothing.
+    pub fn gives_byte(&self, offset: usize) -> bool {
+        let in_mad = offset.checked_sub(self.link.mad_offset());
+        let is_given = |(mad, at): (MadView, usize)| mad.given().has_bytes(at..at + 1);
+        !self.link.is_logged() || self.mad.zip(in_mad).is_some_and(is_given)
+    }
+
     /// In a response, the time since its request, unless the time was made up.
     #[inline]
     pub fn latency(&self) -> Option<Duration> {
         self.frame.observed_time().and(self.tracked.txn.as_ref()?.latency())
     }
 
-    /// The MAD's bytes, if all the rest of the frame was made up.
+    /// The MAD's bytes, if all the rest of the frame was made up. A log's event may have none.
     #[inline]
     pub(crate) fn bare_mad(&self) -> Option<&'a [u8]> {
         let is_bare = !self.frame.evidence.observed(Aspect::LinkHeaders);
-        self.mad.filter(|_| is_bare).map(|mad| mad.bytes())
+        let of_event = self.link.is_logged().then_some(&[][..]);
+        self.mad.map(|mad| mad.bytes()).or(of_event).filter(|_| is_bare)
     }
 
     /// Whether any field of this link header was seen.
@@ -234,7 +251,9 @@ impl<'a> Packet<'a> {
         link.for_each(|view| visit(&read(view, 0)));
         if let Some(mad) = self.mad {
             let start = self.link.mad_offset();
-            for view in mad.headers().chain(mad.modifier()) {
+            let is_given =
+                |header: &View| mad.given().mask().is_none() || header.items().next().is_some();
+            for view in mad.headers().chain(mad.modifier()).filter(is_given) {
                 let group = [&mad::MAD, &mad::RMPP]
                     .into_iter()
                     .find(|group| group.name == view.table().name);

@@ -98,7 +98,7 @@ fn from_source(
     visit: &mut dyn FnMut(Datum<'_>),
 ) {
     let enter = |view: View| {
-        if view.table() == table {
+        if view.table() == table && (!packet.link.is_logged() || view.items().next().is_some()) {
             descend(&view, steps, visit);
         }
     };
@@ -118,7 +118,7 @@ fn from_source(
         (_, None) => {}
         (Source::Header, Some(mad)) => mad.header(table).into_iter().for_each(enter),
         (Source::PlainBaseHeader, Some(mad)) => {
-            descend(&MadHeader::view(mad.bytes()), steps, visit)
+            descend(&MadHeader::view(mad.bytes()).with_given(mad.given()), steps, visit)
         }
         (Source::Nvme, _) => packet.nvme().into_iter().for_each(enter),
         (Source::Modifier, Some(mad)) => mad.modifier().into_iter().for_each(enter),

@@ -9,11 +9,12 @@ use super::text::{self, push_decimal};
 use super::{Fields, Packet, netlink, nvme, problems, reassembly, txn};
 use crate::fields::keys::Hiding;
 use crate::link::Address;
+use crate::logged::Event;
 use crate::mark::Mark;
 use crate::track::Operation;
 use crate::track::offers::Offer;
 use mad_codec::ib::cm::CmRej;
-use mad_codec::{Attribute, Layout, MadHeader, MadView, Protocol, RmppType};
+use mad_codec::{Attribute, DirectedControl, Layout, MadHeader, MadView, Protocol, RmppType};
 use std::fmt::Write;
 
 group! {
@@ -52,8 +53,11 @@ pub fn is_failure(packet: &Packet) -> bool {
     };
     let is_reject =
         |mad: &MadView| mad.protocol() == Protocol::CommMgt && mad.attr_id() == CmRej::ID;
-    packet.mad.as_ref().is_some_and(|mad| has_failed(mad) || is_reject(mad) || gives_up(mad))
+    let is_harmless = || packet.logged().is_some_and(|entry| entry.event == Event::AlreadyActive);
+    (packet.mad.as_ref().is_some_and(|mad| has_failed(mad) || is_reject(mad) || gives_up(mad))
+        && !is_harmless())
         || matches!(packet.mark(), Some(Mark::Timeout(_)))
+        || packet.logged().is_some_and(|entry| entry.is_failure())
 }
 
 /// An RMPP ACK copies the status of what it acknowledges.
@@ -74,6 +78,8 @@ pub fn push_ends(packet: &Packet, out: &mut String) {
             if mad.is_response() { &names.source } else { &names.destination }.as_deref(),
             out,
         );
+    } else if let Some(hops) = packet.mad.as_ref().and_then(hops_without_route) {
+        _ = write!(out, "? ({})", text::count(hops, "hop"));
     } else if let [source, destination] = [packet.link.source, packet.link.destination]
         && source.or(destination).is_some()
     {
@@ -83,6 +89,13 @@ pub fn push_ends(packet: &Packet, out: &mut String) {
         push_address(destination, out);
         push_name(names.destination.as_deref(), out);
     }
+}
+
+/// The length of a directed route, if a log gives that and not the route.
+pub fn hops_without_route(mad: &MadView) -> Option<u8> {
+    let at = DirectedControl::START + DirectedControl::HOP_COUNT.offset() / 8;
+    let is_given = mad.given().mask().is_some() && mad.given().has_bytes(at..at + 1);
+    mad.hop_count().filter(|_| is_given && mad.route().is_none())
 }
 
 fn push_address(address: Option<Address>, out: &mut String) {
@@ -107,7 +120,10 @@ pub fn push_operation(packet: &Packet, out: &mut String) {
         None => match packet.mark() {
             Some(Mark::Timeout(_)) => out.push_str("timeout"),
             Some(Mark::End { .. }) => out.push_str("end of the recording"),
-            None => _ = write!(out, "{}", packet.link.content),
+            None => match packet.logged() {
+                Some(entry) => out.push_str(entry.event.name()),
+                None => _ = write!(out, "{}", packet.link.content),
+            },
         },
     }
 }
@@ -128,6 +144,9 @@ pub fn push_details(packet: &Packet, show_keys: bool, out: &mut String) {
         push_mark_details(&mark, out);
     }
     part(out, start, "  ", |out| nvme::summarise(packet, out));
+    if let Some(entry) = packet.logged() {
+        part(out, start, "  ", |out| entry.summarise(out));
+    }
     part(out, start, "  ", |out| netlink::summarise(packet, out));
     part(out, start, "  ", |out| reassembly::summarise(packet, out));
     part(out, start, "  ", |out| txn::summarise(packet, out));

@@ -74,7 +74,9 @@ pub(super) static FRAME_BYTES: Spec = Spec::bytes("frame", "The packet, without 
 fn emit(packet: &Packet, out: &mut Fields) {
     let Packet { frame, link, .. } = packet;
     if let Some(mad) = packet.bare_mad() {
-        out.bytes(&FRAME_BYTES, mad);
+        if !link.is_logged() {
+            out.bytes(&FRAME_BYTES, mad);
+        }
     } else {
         let bytes = link.packet(frame.data);
         out.bytes(&FRAME_BYTES, bytes);

@@ -13,6 +13,9 @@ pub(super) const MORE_EXTENSIONS: u8 = 0x80;
 /// The extension header that stands for [`Evidence::RECORDED`]. Endace has given its type no meaning.
 const RECORDED: [u8; EXTENSION_LEN] = *b"maddump\x01";
 
+/// How the one for a log's frame starts. It goes on with what was made up.
+const LOGGED: &[u8] = b"madlog";
+
 /// What a frame's own ERF headers say of it.
 #[inline]
 pub(crate) fn evidence(link_type: LinkType, frame: &[u8]) -> Evidence {
@@ -24,6 +27,8 @@ pub(crate) fn evidence(link_type: LinkType, frame: &[u8]) -> Evidence {
         extension[0] &= !MORE_EXTENSIONS;
         if extension == RECORDED {
             return Evidence::RECORDED;
+        } else if let Some(&[high, low]) = extension.strip_prefix(LOGGED) {
+            return Evidence::logged(u16::from_be_bytes([high, low]));
         } else if is_last {
             break;
         }
@@ -40,6 +45,14 @@ pub(crate) fn as_recorded(record: &[u8]) -> Option<([u8; Erf::LEN + EXTENSION_LE
     Erf { extension: true, record_length, ..header }.encode_into(&mut headers).ok()?;
     headers[Erf::LEN..].copy_from_slice(&RECORDED);
     Some((headers, &record[Erf::LEN..]))
+}
+
+/// Has a record with no extension header say that it is from a log, and take in what was appended to it.
+pub(crate) fn mark_as_logged(record: &mut Vec<u8>, evidence: Evidence) {
+    let extension = LOGGED.iter().copied().chain(evidence.made_up().to_be_bytes());
+    record.splice(Erf::LEN..Erf::LEN, extension);
+    let len = record.len().try_into().unwrap_or(u16::MAX);
+    _ = Erf::EXTENSION.write(record, &true) && Erf::RECORD_LENGTH.write(record, &len);
 }
 
 /// The time in a frame's ERF header, if it has one, to the nearest nanosecond.

@@ -21,10 +21,10 @@ pub use tunnel::{MAX_TUNNELS, Tunnel, TunnelKind};
 pub(crate) use walk::ERF_ETHERNET_PAD_LEN;
 
 use mad_codec::MadHeader;
-use mad_codec::layout::{Layout, Table, View};
+use mad_codec::layout::{Given, Layout, Table, View};
 use mad_codec::link::{self as codec, Encapsulation, ICRC_LEN, VCRC_LEN};
 
-use crate::{Aspect, Evidence, Frame};
+use crate::{Aspect, Evidence, Frame, Vantage, logged};
 
 /// Declares the headers once, for [`TABLES`] and for the index into it that a [`Link`] keeps.
 /// They stand in the order in which a frame can have them.
@@ -210,6 +210,22 @@ impl Link {
     pub fn mad<'a>(&self, data: &'a [u8]) -> Option<&'a [u8]> {
         let end = self.end.min(self.mad_offset + self.mad_len);
         (self.content == Content::Mad).then(|| data.get(self.mad_offset()..end as usize))?
+    }
+
+    /// Which bits of the MAD its source gives.
+    #[inline(always)]
+    pub fn given<'a>(&self, data: &'a [u8]) -> Given<'a> {
+        if self.is_logged() { logged::given(self.trailer(data)) } else { Given::ALL }
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_logged(&self) -> bool {
+        self.evidence.vantage == Vantage::Log
+    }
+
+    /// What an ERF record has after its packet.
+    pub(crate) fn trailer<'a>(&self, data: &'a [u8]) -> &'a [u8] {
+        data.get(self.end as usize..).unwrap_or_default()
     }
 
     /// Where the MAD starts in the frame.

@@ -29,6 +29,13 @@ static LOOKS: LazyLock<Vec<Look>> = LazyLock::new(|| {
     hexyl(&lines, true).lines().map(|line| look(line).expect("hexyl prints 16 bytes")).collect()
 });
 
+/// That of a byte which a log does not give.
+static UNKNOWN: LazyLock<Look> = LazyLock::new(|| Look {
+    color: LOOKS[0].color.clone(),
+    digits: "??".into(),
+    character: "?".into(),
+});
+
 fn hexyl(bytes: &[u8], color: bool) -> String {
     let mut printed = Vec::new();
     PrinterBuilder::new(&mut printed)
@@ -45,7 +52,12 @@ fn hexyl(bytes: &[u8], color: bool) -> String {
 
 /// Appends the frame, and the message that it completes.
 pub fn push_packet(packet: &Packet, color: bool, out: &mut String) {
-    push_bytes(packet.bare_mad().unwrap_or(packet.frame.data), color, out);
+    let start = packet.bare_mad().map_or(0, |_| packet.link.mad_offset());
+    let bytes = packet.bare_mad().unwrap_or(packet.frame.data);
+    match packet.link.is_logged() {
+        true => push_given(bytes, |offset| packet.gives_byte(start + offset), color, out),
+        false => push_bytes(bytes, color, out),
+    }
     if let Some(message) = packet.reassembled() {
         _ = writeln!(out, "Reassembled message ({} bytes):", message.bytes().len());
         push_bytes(message.bytes(), color, out);
@@ -54,17 +66,28 @@ pub fn push_packet(packet: &Packet, color: bool, out: &mut String) {
 
 /// Appends a line for every 16 bytes: the offset, then two panels of digits and two of characters.
 pub fn push_bytes(bytes: &[u8], color: bool, out: &mut String) {
+    push_given(bytes, |_| true, color, out);
+}
+
+/// The same, with question marks for the bytes at the offsets that are not given.
+#[inline]
+pub fn push_given(bytes: &[u8], is_given: impl Fn(usize) -> bool, color: bool, out: &mut String) {
+    let (looks, unknown) = (&*LOOKS, &*UNKNOWN);
     for (index, line) in bytes.chunks(LINE_LEN).enumerate() {
+        let look = |at: usize| match is_given(index * LINE_LEN + at) {
+            true => &looks[usize::from(line[at])],
+            false => unknown,
+        };
         let offset = (index * LINE_LEN) as u64;
         push_hex_digits(out, offset, (offset.max(0xffff).ilog2() / 4 + 1) as usize);
         out.extend([" ", if color { &COLOR_OFFSET } else { "" }]);
-        let (left, right) = line.split_at(line.len().min(LINE_LEN / 2));
-        for half in [left, right] {
-            push_panel(half, " ", |look| &look.digits, color, out);
+        let middle = line.len().min(LINE_LEN / 2);
+        for half in [0..middle, middle..line.len()] {
+            push_panel(half.map(look), " ", |look| &look.digits, color, out);
             out.push(' ');
         }
-        for half in [left, right] {
-            push_panel(half, "", |look| &look.character, color, out);
+        for half in [0..middle, middle..line.len()] {
+            push_panel(half.map(look), "", |look| &look.character, color, out);
         }
         out.truncate(out.trim_ascii_end().len());
         out.push('\n');
@@ -73,16 +96,22 @@ pub fn push_bytes(bytes: &[u8], color: bool, out: &mut String) {
 
 /// Appends the `text` of up to eight bytes, each after `gap`, and fills the rest with spaces.
 #[inline(always)]
-fn push_panel(bytes: &[u8], gap: &str, text: fn(&Look) -> &str, color: bool, out: &mut String) {
-    let (looks, mut current) = (&*LOOKS, "");
-    for look in bytes.iter().map(|&byte| &looks[usize::from(byte)]) {
+fn push_panel(
+    looks: impl ExactSizeIterator<Item = &'static Look>,
+    gap: &str,
+    text: fn(&Look) -> &str,
+    color: bool,
+    out: &mut String,
+) {
+    let (len, mut current) = (looks.len(), "");
+    for look in looks {
         out.push_str(gap);
         if color && std::mem::replace(&mut current, &look.color) != look.color {
             out.push_str(current);
         }
         out.push_str(text(look));
     }
-    push_spaces(out, (LINE_LEN / 2 - bytes.len()) * (gap.len() + text(&looks[0]).len()));
+    push_spaces(out, (LINE_LEN / 2 - len) * (gap.len() + text(&UNKNOWN).len()));
     out.extend([if color { COLOR_RESET } else { "" }, " "]);
 }
 

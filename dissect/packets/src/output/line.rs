@@ -81,6 +81,10 @@ impl Clock {
             Clock::SinceShown => packet.previous_shown.map_or(time, |shown| shown.0),
             Clock::Epoch if has_date => 0,
             Clock::Epoch => return out.push_str(NO_TIME),
+            Clock::Wall(..) if !has_date && packet.link.is_logged() => {
+                let time = packet.logged().map_or(NO_TIME, |entry| entry.time);
+                return text::escaped(out, |out| out.push_str(time));
+            }
             Clock::Wall(zone, format) => {
                 // Every 64-bit count of nanoseconds is within the library's range of years.
                 let instant = jiff::Timestamp::from_nanosecond(time.into()).unwrap_or_default();

@@ -4,16 +4,15 @@ use std::collections::VecDeque;
 use std::io;
 
 use super::{Batch, Needs, Output};
-use crate::mark::Mark;
+use crate::Frame;
 use crate::scrub::{Scrubber, Totals};
-use crate::source::Block;
-use crate::{Frame, Timestamp};
+use crate::source::{self, Block};
 
 /// Beyond this many, a mark goes ahead of the MADs that wait for the rest of an RMPP message.
 const MAX_WAITING_MARKS: usize = 1 << 18;
 
 /// Scrubs every frame, and gives those that are ready to a function, a block at a time.
-/// A recording's marks are built anew, and keep their places among the MADs.
+/// A recording's marks and a log's other events are built anew, and keep their places among the MADs.
 pub struct Scrubbed<F> {
     scrubber: Scrubber,
     ready: Ready,
@@ -26,7 +25,7 @@ struct Ready {
     mads_taken: u64,
     mads_ready: u64,
     /// Each with the number of MADs before it.
-    marks: VecDeque<(u64, Timestamp, Mark)>,
+    marks: VecDeque<(u64, source::Packet)>,
 }
 
 impl<F: FnMut(&Block) -> io::Result<()>> Scrubbed<F> {
@@ -52,8 +51,9 @@ impl<F: FnMut(&Block) -> io::Result<()> + Send> Output for Scrubbed<F> {
         let ready = &mut self.ready;
         ready.block.clear();
         for packet in batch.packets() {
-            if let Some(mark) = packet.mark() {
-                ready.marks.push_back((ready.mads_taken, packet.frame.time, mark));
+            let mark = || Some(packet.mark()?.frame(packet.frame.time, &mut Vec::new()).into());
+            if let Some(mark) = self.scrubber.event(&packet).or_else(mark) {
+                ready.marks.push_back((ready.mads_taken, mark));
                 ready.release_marks();
             } else {
                 ready.mads_taken += u64::from(packet.mad.is_some());
@@ -75,10 +75,10 @@ impl Ready {
     }
 
     fn release_marks(&mut self) {
-        while let Some(&(mads_before, time, mark)) = self.marks.front()
-            && (mads_before <= self.mads_ready || self.marks.len() > MAX_WAITING_MARKS)
+        while let Some((mads_before, mark)) = self.marks.front()
+            && (*mads_before <= self.mads_ready || self.marks.len() > MAX_WAITING_MARKS)
         {
-            self.block.push(&mark.frame(time, &mut Vec::new()));
+            self.block.push(&mark.frame(0));
             self.marks.pop_front();
         }
     }

@@ -205,7 +205,7 @@ impl Run<'_> {
         if let Some(first) = batch.block.frames().next().filter(|_| summary.frames() == 0) {
             summary.first_time = first.time;
         }
-        batch.links.iter().for_each(|link| summary.census.count(link.content));
+        batch.links.iter().for_each(|link| summary.census.count(link));
         if self.tracks {
             let known = batch.links.iter().zip(&mut batch.tracked);
             for (frame, (link, tracked)) in batch.block.frames().zip(known) {
@@ -217,9 +217,10 @@ impl Run<'_> {
     fn select(&self, batch: &mut Batch) {
         // A frame too damaged to tell may have been a MAD.
         let may_be_mad = |content| matches!(content, Content::Mad | Content::Damaged);
+        let is_shown = |link: &link::Link| may_be_mad(link.content) || link.is_logged();
         let all = self.pipeline.all_frames;
         batch.is_selected.clear();
-        batch.is_selected.extend(batch.links.iter().map(|link| all || may_be_mad(link.content)));
+        batch.is_selected.extend(batch.links.iter().map(|link| all || is_shown(link)));
         let Some(filter) = &self.pipeline.filter else { return };
         for index in 0..batch.is_selected.len() {
             let is_selected = batch.is_selected[index] && filter.matches(&batch.packet(index));

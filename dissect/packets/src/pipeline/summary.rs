@@ -1,6 +1,6 @@
 //! What a run of the pipeline found, besides the packets.
 
-use crate::link::Content;
+use crate::link::{Content, Link};
 use crate::track::Tracker;
 use crate::{Timestamp, source};
 
@@ -63,9 +63,11 @@ impl Census {
     const MAX_COUNTED_KINDS: usize = 32;
 
     #[inline]
-    pub fn count(&mut self, content: Content) {
+    pub fn count(&mut self, link: &Link) {
+        let content = link.content;
         self.frames += 1;
-        self.has_mads |= content == Content::Mad;
+        // A log's other events are listed like its MADs.
+        self.has_mads |= content == Content::Mad || link.is_logged();
         if self.has_mads {
             return;
         }

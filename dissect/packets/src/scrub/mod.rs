@@ -4,6 +4,7 @@
 //! code does not know is erased.
 
 mod fields;
+mod logged;
 mod mad;
 mod network;
 mod packet;
@@ -16,10 +17,10 @@ use std::io;
 
 use mad_codec::Registry;
 
-use crate::Frame;
 use crate::link::{self, Content};
 use crate::track::Seen;
 use crate::track::connections::Connections;
+use crate::{Frame, source};
 use mad::Sets;
 use segments::Segments;
 use stand_ins::StandIns;
@@ -98,6 +99,12 @@ impl Scrubber {
         }
         self.segments.push(frame, &link, packet, &self.stand_ins);
         self.write_ready(write)
+    }
+
+    /// A log's event that has no MAD, without its words. None if the frame is something else.
+    pub(crate) fn event(&self, packet: &crate::Packet) -> Option<source::Packet> {
+        let trailer = logged::Trailer::of(&packet.frame, packet.link, &self.stand_ins)?;
+        packet.mad.is_none().then(|| trailer.event(packet))
     }
 
     /// Ends the capture, and gives `write` the frames that still wait.

@@ -6,6 +6,7 @@ use mad_codec::link::Erf;
 use mad_codec::{Layout, MadHeader, MadView, Registry};
 
 use super::fields::Copier;
+use super::logged::Trailer;
 use super::mad::{self, Sets};
 use super::network::{self, Datagram};
 use super::stand_ins::StandIns;
@@ -26,6 +27,7 @@ pub(super) struct Packet {
     start: usize,
     /// What the original ICRC and VCRC were, which the new ones must be too.
     verdicts: [Verdict; 2],
+    trailer: Option<Box<Trailer>>,
 }
 
 impl Packet {
@@ -69,6 +71,7 @@ impl Packet {
             datagram,
             start: wrappings.first().map_or(start, |outermost| outermost.start),
             wrappings,
+            trailer: Trailer::of(frame, link, stand_ins).map(Box::new),
             verdicts: [verdict(link.icrc(data)), verdict(link.vcrc(data))],
         }
     }
@@ -102,6 +105,10 @@ impl Packet {
         self.wrappings.iter().rev().for_each(|wrapping| wrapping.seal(&mut self.bytes));
         if let Some(erf) = self.erf().filter(|erf| erf.extension || has_padding) {
             self.shorten_erf_record(erf);
+        }
+        if let Some(trailer) = &self.trailer {
+            trailer.attach(&self.frame, &mut self.bytes);
+            self.frame.original_len = self.bytes.len() as u32;
         }
         Frame { data: &self.bytes, ..self.frame }
     }

@@ -62,8 +62,10 @@ pub enum Cause {
     /// It has no bytes.
     #[error("is empty")]
     Empty,
-    /// It is text.
-    #[error("is text, not a capture; `maddump decode` reads hex dumps and debug logs")]
+    /// It is text with no line of a known log.
+    #[error(
+        "is text, not a capture, and has no line that OpenSM, a diagnostic tool or the kernel logs of a MAD; `maddump decode` reads hex dumps"
+    )]
     Text,
     /// It is text that gives no packet. The words say what was looked for.
     #[error("{0}")]

@@ -77,15 +77,23 @@ impl Input {
 
     /// Waits for the first few bytes, which are still to be read afterwards.
     pub fn head(&mut self) -> Result<&[u8], Error> {
-        while self.head.get_ref().len() < MIN_HEAD_LEN {
-            let mut buffer = vec![0; MAX_HEAD_LEN];
-            match read_once(&mut self.rest, &mut buffer) {
-                Ok(0) => break,
-                Ok(len) => self.head.get_mut().extend(&buffer[..len]),
-                Err(error) => return Err(Error::new(&self.label.name, error)),
-            }
-        }
-        Ok(self.head.get_ref())
+        while self.peeked().len() < MIN_HEAD_LEN
+            && self.peek().map_err(|error| Error::new(&self.label.name, error))?
+        {}
+        Ok(self.peeked())
+    }
+
+    /// The bytes that were read ahead.
+    pub(super) fn peeked(&self) -> &[u8] {
+        self.head.get_ref()
+    }
+
+    /// Waits for more of them, and says whether there were any within the limit.
+    pub(super) fn peek(&mut self) -> io::Result<bool> {
+        let mut buffer = vec![0; MAX_HEAD_LEN - self.peeked().len()];
+        let len = if buffer.is_empty() { 0 } else { read_once(&mut self.rest, &mut buffer)? };
+        self.head.get_mut().extend(&buffer[..len]);
+        Ok(len > 0)
     }
 }
 

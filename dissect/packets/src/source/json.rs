@@ -81,6 +81,8 @@ impl Encoder {
         let packets = self.framer.packets(&layers, mads)?;
         warnings.extend(self.transfers.check(&layers, &packets)?);
         warnings.extend(packets.iter().find_map(frame::erf_overflow));
+        let why = "what the log did not give is encoded as a default, and then looks as if it was seen; `-w` on the log itself keeps the two apart";
+        warnings.extend(layers.has("log").then(|| Problem::new(why).under("log")));
         let warnings = warnings.iter().map(Problem::to_string);
         let warnings = warnings.filter(|warning| self.warned.insert(warning.clone()));
         self.events.extend(warnings.map(|warning| Event::Note(Remark::new(line, warning))));

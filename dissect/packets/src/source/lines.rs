@@ -31,14 +31,24 @@ impl<R: Read> Lines<R> {
 
     /// Moves to the next line, and says whether there is one.
     pub fn advance(&mut self) -> Result<bool, Remark> {
+        self.next_line().map_err(|error| Remark::new(0, error))
+    }
+
+    /// The same, but a caller may try again after an error that came between two lines.
+    pub fn next_line(&mut self) -> io::Result<bool> {
         self.line.clear();
+        let has_line = self.fill_line()?;
         self.number += 1;
+        Ok(has_line)
+    }
+
+    fn fill_line(&mut self) -> io::Result<bool> {
         loop {
             let ready = match self.reader.fill_buf() {
                 Ok([]) => return Ok(!self.line.is_empty()),
                 Ok(ready) => ready,
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
-                Err(error) => return Err(Remark::new(0, error)),
+                Err(error) => return Err(error),
             };
             if std::mem::take(&mut self.after_cr) && ready[0] == b'\n' {
                 self.reader.consume(1);
@@ -47,8 +57,8 @@ impl<R: Read> Lines<R> {
             let end = memchr::memchr2(b'\n', b'\r', ready);
             let len = end.unwrap_or(ready.len());
             if self.line.len() + len > MAX_LINE_LEN {
-                let limit = MAX_LINE_LEN >> 20;
-                return Err(Remark::new(self.number, format!("over the limit of {limit} MiB")));
+                let why = format!("over the limit of {} MiB", MAX_LINE_LEN >> 20);
+                return Err(io::Error::other(Remark::new(self.number + 1, why).to_string()));
             }
             self.line.extend_from_slice(&ready[..len]);
             self.after_cr = ready.get(len) == Some(&b'\r');

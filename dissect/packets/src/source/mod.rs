@@ -1,4 +1,4 @@
-//! Where frames come from: captures, pasted hex and JSON.
+//! Where frames come from: captures, logs, pasted hex and JSON.
 //!
 //! [`open`] tells the kind of an input from its first bytes, and returns a [`Source`]. To add a kind,
 //! write a file that implements the trait, and name it in the list `KINDS` here.
@@ -10,6 +10,7 @@ mod error;
 mod input;
 pub mod json;
 mod lines;
+pub mod log;
 mod merge;
 mod names;
 pub mod paste;
@@ -31,13 +32,15 @@ use crate::{Frame, Schema};
 use text::{MAX_LINE_LEN, nanoseconds, quoted};
 
 /// The first that recognizes an input reads it. ERF comes last, because it has no magic number.
-const KINDS: &[Kind] = &[capture::PCAP, capture::PCAPNG, capture::ERF];
+const KINDS: &[Kind] = &[capture::PCAP, capture::PCAPNG, log::LOG, capture::ERF];
+
+type Opened = Result<Box<dyn Source>, Error>;
 
 /// A kind of input.
 struct Kind {
     /// Whether an input that starts with these bytes, after decompression, is of this kind.
     recognizes: fn(&[u8]) -> bool,
-    open: fn(&Schema, Input) -> Box<dyn Source>,
+    open: fn(&Schema, Input) -> Opened,
 }
 
 /// Frames, a block at a time.
@@ -95,8 +98,7 @@ pub fn identify(schema: &Schema, mut input: Input) -> Result<Box<dyn Source>, Er
     let head = input.head()?;
     let cause = match KINDS.iter().find(|kind| (kind.recognizes)(head)) {
         _ if head.is_empty() => Cause::Empty,
-        Some(kind) => return Ok((kind.open)(schema, input)),
-        None if is_text(head) => Cause::Text,
+        Some(kind) => return (kind.open)(schema, input),
         None => compression::other_packing(head).map_or(Cause::NotACapture, Cause::Packed),
     };
     Err(Error::new(&input.label.name, cause))

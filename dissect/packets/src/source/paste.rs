@@ -12,6 +12,7 @@ mod hex;
 mod row;
 mod start;
 
+pub(super) use heading::is_mad_title;
 pub use start::{LoneAttribute, Start};
 
 use std::collections::VecDeque;

@@ -46,7 +46,11 @@ impl<'a> Seen<'a> {
         visit: impl FnOnce(&Self) -> R,
     ) -> Option<R> {
         let bytes = link.mad(frame.data).filter(|bytes| bytes.len() >= MadHeader::LEN)?;
-        Some(visit(&Self { frame: *frame, link, mad: registry.view(bytes) }))
+        Some(visit(&Self {
+            frame: *frame,
+            link,
+            mad: registry.view(bytes).with_given(link.given(frame.data)),
+        }))
     }
 }
 
@@ -123,7 +127,11 @@ impl Tracker {
         Seen::with(self.registry, frame, link, |seen| {
             let txn =
                 self.transactions.observe(seen, &mut self.reassembler, &mut tracked.reassembly);
-            tracked.txn = Some(txn);
+            let txn = tracked.txn.insert(txn);
+            // A log with no TIDs tells a request and its response in one line, and so at one time.
+            if !seen.mad.given().has(MadHeader::TID) {
+                txn.forget_latency();
+            }
             tracked.offer = self.offers.observe(seen);
             if let Some(namer) = &mut self.namer {
                 tracked.names = namer.name(seen, tracked);

@@ -20,6 +20,7 @@ use mad_codec::{Method, Protocol, RmppType};
 use super::Seen;
 use super::connections::{CmMessage, Connections};
 use super::reassembly::{Reassembler, Reassembly};
+use crate::logged::{Entry, Event};
 use clock::{WaryClock, is_near};
 use copies::{Copies, Original, Repeat};
 use early::EarlyResponses;
@@ -36,6 +37,17 @@ pub(super) struct Transactions {
     connections: Connections,
 }
 
+/// A log tells a failure once and whole, and a trap without its repress. No other frame belongs to these.
+#[cold]
+fn lone_request(seen: &Seen) -> Option<Txn> {
+    let event = Entry::of(&seen.frame, seen.link)?.event;
+    let is_lone = matches!(event, Event::Unanswered | Event::Refused | Event::Error)
+        || (event, seen.mad.method()) == (Event::Seen, Method::Trap);
+    let mut txn = Txn::alone(Role::Request, seen);
+    txn.awaits = NonZeroU64::new(seen.frame.number);
+    (is_lone && !seen.mad.is_response()).then_some(txn)
+}
+
 impl Transactions {
     /// Takes the next MAD. Unless it is a copy, so does the `reassembler`.
     #[inline(always)]
@@ -50,6 +62,9 @@ impl Transactions {
         self.early.expire(&self.clock);
         if starts_part {
             self.start_part();
+        }
+        if let Some(txn) = seen.link.is_logged().then(|| lone_request(seen)).flatten() {
+            return txn;
         }
         let digest = self.copies.digest(seen);
         let mut is_resend = false;

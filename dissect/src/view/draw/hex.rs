@@ -2,7 +2,7 @@
 
 use super::style::{ACCENT, QUIET, rule};
 use crate::view::app::{App, Pane};
-use mad_dissect::fields::Origin;
+use mad_dissect::fields::{Origin, Packet};
 use mad_dissect::output::hex::{self, LINE_LEN};
 use ratatui::Frame;
 use ratatui::layout::Rect;
@@ -30,6 +30,11 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
     let (origin, marked) = field.bytes.clone().unwrap_or((unplaced, 0..0));
     let (origin, what, bytes) = match (origin, packet.reassembled()) {
         (Origin::Message, Some(message)) => (origin, "Reassembled message", message.bytes()),
+        // What follows a logged MAD is shown as the fields of `log`.
+        _ if packet.logged().is_some() => {
+            let end = packet.link.mad_offset() + packet.link.mad_len();
+            (Origin::Frame(0), "Frame", packet.frame.data.get(..end).unwrap_or_default())
+        }
         _ => (Origin::Frame(0), "Frame", packet.frame.data),
     };
     let place = match marked.len() {
@@ -50,7 +55,7 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
     let digits = format!("{:x}", bytes.len()).len().max(OFFSET_DIGITS);
     let chunks = bytes.chunks(LINE_LEN).enumerate().skip(window.start).take(window.len());
     let lines: Vec<_> = chunks
-        .map(|(row, chunk)| line(row * LINE_LEN, digits, chunk, &marked, is_secret))
+        .map(|(row, chunk)| line(row * LINE_LEN, digits, chunk, &marked, is_secret, &packet))
         .collect();
     frame.render_widget(Paragraph::new(lines).scroll((0, scroll.shift)), area);
     details.hex_scroll = scroll;
@@ -62,14 +67,15 @@ fn line(
     bytes: &[u8],
     marked: &Range<usize>,
     is_secret: impl Fn(usize) -> bool,
+    packet: &Packet,
 ) -> Line<'static> {
     let mut text = String::new();
-    hex::push_bytes(bytes, false, &mut text);
+    hex::push_given(bytes, |index| packet.gives_byte(start + index), false, &mut text);
     let mut cells: Vec<_> = text.trim_end().chars().map(|cell| (cell, Style::new())).collect();
     cells.resize(character_column(LINE_LEN), (' ', Style::new()));
     for (index, offset) in (start..start + bytes.len()).enumerate() {
         let (pair, character) = (pair_column(index), character_column(index));
-        if is_secret(offset) {
+        if is_secret(offset) && packet.gives_byte(offset) {
             [pair, pair + 1, character].into_iter().for_each(|column| cells[column].0 = '*');
         }
         if marked.contains(&offset) {

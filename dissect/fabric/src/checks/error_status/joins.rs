@@ -5,7 +5,7 @@ use mad_codec::ib::common::{Mtu, Rate};
 use mad_codec::ib::sa::{JoinState, McMemberRecord as Member};
 use mad_codec::ib::smp::PortInfo;
 use mad_codec::layout::View;
-use mad_codec::{Gid, Layout, MadView, Method, PKey, QKey, Query, SaStatus, Status};
+use mad_codec::{Gid, Layout, Method, PKey, QKey, Query, SaStatus, Status};
 use mad_dissect::Packet;
 
 use crate::model::delivery::answered_records;
@@ -67,9 +67,12 @@ pub struct Join {
 
 impl Join {
     pub fn of(request: &Kept) -> Option<Self> {
-        let bytes = request.bytes();
-        let mad = Some(MadView::lenient(&bytes)).filter(|mad| mad.method() == Method::Set)?;
-        Some(Self { query: Query::from_request(&mad).ok()?, frame: request.at.frame })
+        request.read(|mad| {
+            // A log may give the group or the mask, or neither.
+            let is_join = mad.method() == Method::Set && mad.component_mask().is_some();
+            let query = Query::from_request(mad).ok().filter(|_| is_join)?;
+            Some(Self { query, frame: request.at.frame })
+        })
     }
 
     /// A mere sender cannot create a group, so it is refused whenever nobody listens.

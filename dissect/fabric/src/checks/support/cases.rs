@@ -170,7 +170,10 @@ impl<C, E> Group<C, E> {
 
     /// As in `2 SubnGet(PortInfo) requests`.
     pub fn named(&self, noun: &str) -> String {
-        self.count(&self.operation().map_or(noun.into(), |operation| format!("{operation} {noun}")))
+        self.count(&match self.operation() {
+            Some(operation) if !operation.is_vague() => format!("{operation} {noun}"),
+            _ => noun.into(),
+        })
     }
 
     pub fn was(&self) -> &'static str {

@@ -1,13 +1,18 @@
 //! The first case of a finding, as the listing would show it.
 
+use std::fmt::Write;
+
 use mad_codec::ib::cm::CmRej;
-use mad_codec::{MadView, Method, Protocol};
-use mad_dissect::fields::summary::{part, push_mad_details, push_mad_operation};
+use mad_codec::{MadHeader, Method, Protocol};
+use mad_dissect::fields::summary::{
+    hops_without_route, part, push_mad_details, push_mad_operation,
+};
 use mad_dissect::fields::text::without_end_zeros;
 
 use super::Context;
 use crate::model::kept::Kept;
 use crate::model::requests::Answer;
+use crate::words;
 
 /// A response, and its request if the capture has that.
 #[derive(Debug)]
@@ -28,7 +33,7 @@ impl Exchange {
 
     /// A summary has a REJ's private data in hex, and programs often put a sentence there.
     pub fn private_text(&self) -> Option<String> {
-        let data = MadView::lenient(&self.response.bytes()).attribute::<CmRej>().ok()?.private_data;
+        let data = self.response.read(|mad| mad.attribute::<CmRej>().ok())?.private_data;
         let text = without_end_zeros(&data.0);
         let is_text = !text.is_empty() && text.iter().all(|byte| (b' '..=b'~').contains(byte));
         is_text.then(|| format!("Its private data reads \"{}\".", text.escape_ascii()))
@@ -36,14 +41,29 @@ impl Exchange {
 }
 
 pub fn line(kept: &Kept, context: &Context) -> String {
-    let (frame, bytes) = (context.fabric.origins().cite(kept.at.frame), kept.bytes());
-    let mad = MadView::lenient(&bytes);
-    // Logs name a request by its TID, but a connection by its communication IDs.
-    let mut line = match (mad.protocol(), mad.method()) {
-        (Protocol::CommMgt, _) | (_, Method::Trap) => format!("Frame {frame}: "),
-        _ => format!("Frame {frame}, TID {:#x}: ", mad.tid()),
-    };
-    push_mad_operation(&mad, &mut line);
-    part(&mut line, 0, "  ", |line| push_mad_details(&mad, context.show_keys, line));
+    let mut line = format!("Frame {}", context.fabric.origins().cite(kept.at.frame));
+    if let Some(logged) = &kept.logged {
+        _ = write!(line, " ({})", words::log_place(logged.line, &logged.time));
+    }
+    kept.read(|mad| {
+        // Logs name a request by its TID, but a connection by its communication IDs.
+        let has_name = mad.protocol() != Protocol::CommMgt && mad.method() != Method::Trap;
+        if has_name && mad.given().has(MadHeader::TID) {
+            _ = write!(line, ", TID {:#x}", mad.tid());
+        }
+        line.push_str(": ");
+        push_mad_operation(mad, &mut line);
+        part(&mut line, 0, "  ", |line| push_mad_details(mad, context.show_keys, line));
+        if let Some(hops) = hops_without_route(mad) {
+            _ = write!(
+                line,
+                "  on a route of {} that the log does not give",
+                words::count(hops, "hop")
+            );
+        }
+    });
+    if let Some(logged) = &kept.logged {
+        part(&mut line, 0, "  ", |line| line.push_str(&logged.summary));
+    }
     line
 }

@@ -6,6 +6,7 @@ use mad_codec::ib::common::ClassPortInfo;
 use mad_codec::ib::pm::PortCounters;
 use mad_codec::{Attribute, Protocol};
 use mad_dissect::Severity;
+use mad_dissect::logged::Event;
 use mad_dissect::track::Operation;
 
 use super::blame::{SilentSwitches, Suspect, Trail};
@@ -35,6 +36,8 @@ pub enum Silence {
     ToThisKind,
     /// The same, of a kind that it need not know.
     ToAnOption,
+    /// A log of failures does not show what else it answers.
+    Logged,
     /// It asked for more time.
     Postponed,
     /// There was no room to keep the target.
@@ -198,13 +201,21 @@ impl<'a> Inquiry<'a> {
 fn judge(case: &Lost, conduct: Option<&Conduct>) -> Silence {
     let conduct = match conduct {
         _ if case.key.cause => return Silence::Postponed,
+        None if case.evidence.logged.is_some() => return Silence::Logged,
         None => return Silence::Unknown,
         Some(conduct) => conduct,
     };
-    let Some(last_answer) = conduct.last_answer else { return Silence::Always };
+    let is_alive = conduct.last_answer > Some(case.last_frame);
+    if case.evidence.event() == Some(Event::Unanswered) {
+        let knows_the_kind = case.key.operation.is_some_and(|it| conduct.has_answered(it));
+        return if knows_the_kind && is_alive { Silence::ThisTime } else { Silence::Logged };
+    }
+    if conduct.last_answer.is_none() {
+        return Silence::Always;
+    }
     let knows_the_kind = case.key.operation.is_some_and(|it| conduct.has_answered(it));
     let may_be_ignored = case.key.operation.is_some_and(may_be_ignored);
-    match (knows_the_kind, last_answer > case.last_frame) {
+    match (knows_the_kind, is_alive) {
         (true, true) => Silence::ThisTime,
         (false, true) if may_be_ignored => Silence::ToAnOption,
         (false, true) => Silence::ToThisKind,
@@ -252,6 +263,9 @@ fn meaning(silence: Silence, context: &Context) -> &'static str {
         Silence::ToAnOption => {
             "The target answers other requests, but never this kind: it is alive, and this is probably unsupported."
         }
+        Silence::Logged => {
+            "The sender gave up waiting. The target is down, cut off or losing packets, or it drops them for their key: the log does not show which."
+        }
         Silence::Postponed => {
             "The target got the request and asked for more time (MRA), but its program never accepted or rejected."
         }
@@ -263,6 +277,9 @@ fn meaning(silence: Silence, context: &Context) -> &'static str {
 fn resends(cases: &[&Lost], requests: u64) -> Option<String> {
     match (cases.iter().fold(0, |sum: u64, case| sum.saturating_add(case.amount)), requests) {
         (0, _) => None,
+        (resends, 1) if cases[0].evidence.logged.is_some() => {
+            Some(format!("sent {} times", resends + 1))
+        }
         (resends, 1) => Some(format!("sent {} times in {}", resends + 1, Nanos(cases[0].longest))),
         (resends, _) => Some(count(resends, "resend")),
     }

@@ -49,7 +49,7 @@ impl PathQuery {
         };
         let is_empty =
             is_path_answer(mad) && (mad.status() == SaStatus::NoRecords.into() || is_empty_table());
-        Self::of(&MadView::lenient(&answer.request.filter(|_| is_empty)?.mad.bytes()))
+        answer.request.filter(|_| is_empty)?.mad.read(Self::of)
     }
 
     fn of(request: &MadView) -> Option<Self> {

@@ -189,7 +189,7 @@ impl Signs {
     fn trap(&mut self, packet: &Packet) -> Option<()> {
         let seen = packet.seen()?;
         let number = attribute(&seen.mad)?.get(Notice::TRAP_NUMBER)?;
-        let address = Target::of(&seen);
+        let address = Some(Target::of(&seen)?);
         if number == TrapNumber::LocalChange && address == Target::requester(&seen) {
             self.add(Sign::Starts, None, address, Moment::of(&seen.frame));
         }
@@ -238,12 +238,11 @@ impl Signs {
 
     /// Takes a Set of SMInfo that `receiver` has accepted.
     fn command(&mut self, request: &Request, answer: &Answer, receiver: Guid) {
-        let (bytes, at) = (request.mad.bytes(), request.mad.at);
-        let set = MadView::lenient(&bytes);
-        let Some(sender) = SmInfoFields::of(&set) else { return };
-        let address = Target::requester(answer.seen).filter(|_| !has_arrived(&set));
+        let (at, control) = (request.mad.at, request.mad.read(|set| set.attr_mod()));
+        let Some(sender) = request.mad.read(SmInfoFields::of) else { return };
+        let address = Target::requester(answer.seen).filter(|_| !request.mad.read(has_arrived));
         self.say(sender, address, at);
-        if SmControl::from(set.attr_mod()) == SmControl::Handover {
+        if SmControl::from(control) == SmControl::Handover {
             self.first_open = self.runs.len();
             self.add(Sign::HandsOver, Some(sender.guid), address, at);
             self.add(Sign::TakesOver, Some(receiver), None, answer.at());
@@ -308,7 +307,7 @@ impl Signs {
 /// Where a request went. The route of one that has arrived starts somewhere else, and ends here.
 fn target(request: &Kept, party: Option<Party>) -> Option<Target> {
     match party? {
-        _ if has_arrived(&MadView::lenient(&request.bytes())) => Some(Start::Local.into()),
+        _ if request.read(has_arrived) => Some(Start::Local.into()),
         Party::Port(target) => Some(target),
         Party::Host(_) => None,
     }

@@ -2,7 +2,6 @@
 
 use foldhash::fast::RandomState;
 use hashlink::LinkedHashMap;
-use mad_codec::MadView;
 use mad_dissect::mark::{Mark, SendId};
 use mad_dissect::track::transactions::MAX_OPEN;
 
@@ -29,7 +28,7 @@ impl Told {
     }
 
     pub(super) fn has_timed_out(&self, request: &Request) -> bool {
-        let id = || SendId::of(&MadView::lenient(&request.mad.bytes()));
+        let id = || request.mad.read(SendId::of);
         !self.timeouts.is_empty() && self.timeouts.get(&id()) > Some(&request.mad.at.frame)
     }
 }

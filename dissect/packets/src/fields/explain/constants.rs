@@ -1,7 +1,9 @@
 //! The names that Linux, rdma-core and OpenSM give to values, as traces, logs and source have them.
 
 use crate::fields::{Schema, Selector, Type};
-use mad_codec::layout::{Meaning, Number, is_spelled};
+use mad_codec::Layout;
+use mad_codec::ib::cm::CmRej;
+use mad_codec::layout::{Kind, Meaning, Number, is_spelled};
 
 /// The constants of one field.
 struct Family {
@@ -12,6 +14,7 @@ struct Family {
     renamed: &'static str,
 }
 
+// The reasons of a REJ come first.
 const FAMILIES: &[Family] = &[
     Family {
         field: "cm_rej.reason",
@@ -105,6 +108,13 @@ pub fn constant(schema: &Schema, name: &str) -> Option<(&'static str, u64)> {
         let name = family.without_prefix(name.trim())?;
         Some((family.field, family.value(family.number(schema)?, name)?))
     })
+}
+
+/// The reason that a constant such as `REJ_TIMEOUT` stands for.
+pub(crate) fn reject_reason(name: &str) -> Option<u16> {
+    let Kind::Number(number) = &CmRej::TABLE.field("reason")?.kind else { return None };
+    let family = FAMILIES.first()?;
+    family.value(number, family.without_prefix(name)?)?.try_into().ok()
 }
 
 /// The value of `number` that has this name in C, with or without its prefix.

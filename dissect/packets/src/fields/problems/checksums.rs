@@ -82,6 +82,9 @@ impl Checksum {
 }
 
 fn emit(packet: &Packet, out: &mut Fields) {
+    if packet.link.is_logged() {
+        return;
+    }
     for checksum in packet.checksums().iter().flatten() {
         let Checksum { kind, crc } = checksum;
         if checksum.verdict() != Verdict::Computed {

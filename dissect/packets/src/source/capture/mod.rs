@@ -16,17 +16,17 @@ use reader::{Container, Reader};
 
 pub(super) const PCAP: Kind = Kind {
     recognizes: pcap::recognizes,
-    open: |_, input| Box::new(Reader::new(input, Container::Pcap(Default::default()))),
+    open: |_, input| Ok(Box::new(Reader::new(input, Container::Pcap(Default::default())))),
 };
 
 pub(super) const PCAPNG: Kind = Kind {
     recognizes: pcapng::recognizes,
-    open: |_, input| Box::new(Reader::new(input, Container::PcapNg(Default::default()))),
+    open: |_, input| Ok(Box::new(Reader::new(input, Container::PcapNg(Default::default())))),
 };
 
 pub(super) const ERF: Kind = Kind {
     recognizes: |head| erf::recognizes(head) && compression::other_packing(head).is_none(),
-    open: |_, input| Box::new(Reader::new(input, Container::Erf)),
+    open: |_, input| Ok(Box::new(Reader::new(input, Container::Erf))),
 };
 
 /// What a container finds at the start of the bytes not yet read.

@@ -33,8 +33,8 @@ pub(super) struct Roles {
 
 impl Roles {
     pub fn new(registry: &'static Registry) -> Self {
-        let derived =
-            ["crc", "info", "txn", "reassembly", "problems"].map(|name| (name, Role::Derived));
+        let derived = ["crc", "info", "txn", "log", "reassembly", "problems"]
+            .map(|name| (name, Role::Derived));
         let frame = ["frame", "eth", "vlan", "ip", "udp"]
             .into_iter()
             .chain(link::TABLES.iter().map(|table| table.name));

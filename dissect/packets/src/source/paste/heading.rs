@@ -26,6 +26,13 @@ const LABELS: &[(&str, Label)] = &[
     ("mad send data", Label::Excerpt),
 ];
 
+/// Whether a tool prints this line before the dump of a whole MAD.
+pub(in crate::source) fn is_mad_title(line: &str) -> bool {
+    let mut heading = Heading::default();
+    heading.read(line);
+    heading.label.is_some_and(|label| label != Label::Excerpt)
+}
+
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Heading {
     /// From the line just before.

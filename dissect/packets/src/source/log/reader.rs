@@ -1,0 +1,251 @@
+//! Gives each line of a log to the reader of the program that wrote it.
+
+use mad_codec::Registry;
+
+use super::clock::Clock;
+use super::dump::Dump;
+use super::ibwarn::Tools;
+use super::opensm::{self, Message, OpenSm};
+use super::prefix::{Header, Prefix, grepped_file, ungrepped, unquoted};
+use super::queue::Queue;
+use super::{kernel, scan};
+use crate::source::Remark;
+use crate::spelling::count;
+
+/// OpenSM's own buffer for a message is this long.
+const MAX_MESSAGE_LEN: usize = 4096;
+
+/// A mail program breaks no line of OpenSM's into more pieces than this.
+const MAX_WRAPS: u8 = 4;
+
+pub(super) struct Reader {
+    pub queue: Queue,
+    clock: Clock,
+    opensm: OpenSm,
+    tools: Tools,
+    open: Open,
+    /// The tag of the system log's latest line from OpenSM.
+    opensm_tag: String,
+    /// The file that grep named before its latest message, and so names before the rest of that.
+    grepped: Option<String>,
+    lines: Tally,
+}
+
+/// OpenSM's latest message, which may go on in the next line.
+#[derive(Default)]
+enum Open {
+    #[default]
+    Nothing,
+    /// One that tells of no MAD and no fault.
+    Routine,
+    Words(Message, u8),
+    Dump(Message, Box<Dump>),
+}
+
+/// The lines that are not blank.
+#[derive(Default)]
+struct Tally {
+    all: u64,
+    unknown: u64,
+    first_unknown: u64,
+}
+
+impl Reader {
+    pub fn new(registry: &'static Registry) -> Self {
+        Self {
+            queue: Queue::new(),
+            clock: Clock::new(),
+            opensm: OpenSm::new(registry),
+            tools: Tools::default(),
+            open: Open::Nothing,
+            opensm_tag: String::new(),
+            grepped: None,
+            lines: Tally::default(),
+        }
+    }
+
+    pub fn take(&mut self, number: u64, line: &[u8]) {
+        match str::from_utf8(line) {
+            Ok(line) => self.take_text(number, line),
+            Err(_) => self.take_text(number, &String::from_utf8_lossy(line)),
+        }
+    }
+
+    fn take_text(&mut self, number: u64, line: &str) {
+        let whole = line;
+        let line = self.grepped.as_ref().map_or(line, |file| ungrepped(line, file));
+        let text = unquoted(line);
+        if text.is_empty() {
+            if let Open::Words(_, wraps) = &mut self.open {
+                *wraps = MAX_WRAPS;
+            }
+            return;
+        }
+        self.lines.all += 1;
+        if let Open::Dump(_, dump) = &mut self.open
+            && dump.take(text)
+        {
+            return;
+        }
+        // rsyslog writes a line end as #012, and a tab as #011.
+        let is_known = if memchr::memchr(b'#', text.as_bytes()).is_some() && scan::has(text, "#01")
+        {
+            let text = text.replace("#011", "\t");
+            let pieces = text.split("#012").filter(|piece| !piece.trim().is_empty());
+            pieces.filter(|piece| self.is_read(number, piece, unquoted(piece))).count() > 0
+        } else {
+            self.is_read(number, whole, text)
+        };
+        if !is_known {
+            self.lines.first_unknown =
+                if self.lines.unknown == 0 { number } else { self.lines.first_unknown };
+            self.lines.unknown += 1;
+        }
+    }
+
+    /// `text` is the `line` without its quoting or grep's additions. Says whether a reader knew it.
+    fn is_read(&mut self, number: u64, line: &str, text: &str) -> bool {
+        if let Some((outer, header, message)) = Header::find(unquoted(line)) {
+            self.grepped = grepped_file(outer).map(String::from);
+            let outer = if outer.is_empty() { Prefix::default() } else { Prefix::split(outer).0 };
+            outer.tag.clone_into(&mut self.opensm_tag);
+            let time = if header.time.is_empty() { outer.time } else { header.time };
+            self.start(number, Header { time, ..header }, message);
+            return true;
+        }
+        let line = self.grepped.as_ref().map_or(line, |file| ungrepped(line, file));
+        let (prefix, rest) = Prefix::split(text);
+        let body = rest.trim_start();
+        let is_opensms = prefix.tag == self.opensm_tag
+            || prefix.tag.get(..6).is_some_and(|name| name.eq_ignore_ascii_case("opensm"));
+        let indentation = match prefix.tag {
+            "" => &line[..line.len() - line.trim_start_matches([' ', '\t', '>']).len()],
+            _ => &rest[..rest.len() - body.len()],
+        };
+        let is_indented = indentation.ends_with('\t') || indentation.ends_with("    ");
+        if is_opensms && self.continues(body, is_indented) {
+            return true;
+        }
+        // In a log that has headers, a line without one is the rest of the line before.
+        let follows_header =
+            matches!(&self.open, Open::Words(it, ..MAX_WRAPS) if it.level.is_some());
+        let is_piece = follows_header && prefix.tag.is_empty() && !scan::has(body, "ERR ");
+        let is_orphan = || matches!(self.open, Open::Nothing) && opensm::is_second_line(body);
+        if (is_opensms || prefix.tag.is_empty())
+            && !is_piece
+            && (opensm::is_bare_message(body) || is_orphan())
+        {
+            self.start(number, Header { time: prefix.time, ..Header::default() }, body);
+            return true;
+        }
+        if prefix.tag.is_empty() && self.tools.take_row(body, &mut self.queue) {
+            return true;
+        }
+        let (is_tools, is_kernels) = (Tools::knows(body), kernel::knows(body));
+        if !is_tools && !is_kernels {
+            return is_opensms && (self.wraps(body) || !prefix.tag.is_empty());
+        }
+        self.close();
+        let stamp = self.clock.stamp(number, prefix.time);
+        match is_tools {
+            true => self.tools.take(&stamp, body, &mut self.queue),
+            false => kernel::take(&stamp, body, &mut self.queue),
+        }
+    }
+
+    fn start(&mut self, number: u64, Header { time, thread, level }: Header, text: &str) {
+        self.close();
+        let dump = Dump::titled(text);
+        if dump.is_none() && !opensm::may_matter(level, text) {
+            self.open = Open::Routine;
+            return;
+        }
+        let stamp = self.clock.stamp(number, time);
+        let mut message = Message { stamp, thread, level, text: String::new() };
+        self.open = match dump {
+            Some(dump) => Open::Dump(message, Box::new(dump)),
+            None => {
+                append(&mut message, text);
+                Open::Words(message, 0)
+            }
+        };
+    }
+
+    /// Adds a line that is plainly part of the open message.
+    fn continues(&mut self, text: &str, is_indented: bool) -> bool {
+        match &mut self.open {
+            Open::Nothing => false,
+            // At the verbose level OpenSM puts some messages in a box of stars.
+            Open::Routine => is_indented || text.starts_with('*'),
+            Open::Dump(_, dump) => text.is_empty() || dump.take(text),
+            // A mail program broke the line right after its header, or after its function's name.
+            Open::Words(message, _) if message.text.is_empty() => {
+                append(message, text);
+                if let Some(dump) = Dump::titled(text) {
+                    self.open = Open::Dump(std::mem::take(message), Box::new(dump));
+                }
+                true
+            }
+            Open::Words(message, _) if is_indented || message.text.ends_with(':') => {
+                append(message, text);
+                true
+            }
+            Open::Words(..) => false,
+        }
+    }
+
+    /// Adds a line that nothing else knows, and that a mail program may have broken off.
+    fn wraps(&mut self, text: &str) -> bool {
+        let Open::Words(message, wraps @ ..MAX_WRAPS) = &mut self.open else { return false };
+        *wraps += 1;
+        append(message, text);
+        true
+    }
+
+    fn close(&mut self) {
+        match std::mem::take(&mut self.open) {
+            Open::Words(message, _) => self.opensm.take(&message, &mut self.queue),
+            Open::Dump(message, dump) => self.opensm.take_dump(&message, *dump, &mut self.queue),
+            Open::Nothing | Open::Routine => {}
+        }
+    }
+
+    /// The log has fallen silent, so its events are whole. OpenSM may still hold the end of a dump.
+    pub fn pause(&mut self) {
+        if !matches!(&self.open, Open::Dump(_, dump) if dump.is_cut()) {
+            self.close();
+        }
+        self.queue.drain();
+    }
+
+    pub fn finish(&mut self) {
+        self.close();
+        self.tools.finish(&mut self.queue);
+        self.queue.drain();
+    }
+
+    /// Whether any line was known.
+    pub fn is_log(&self) -> bool {
+        self.lines.all > self.lines.unknown
+    }
+
+    /// What is said at the end about the lines that no reader knew.
+    pub fn unread(&self) -> Option<Remark> {
+        let Tally { all, unknown, first_unknown } = self.lines;
+        let (verb, which) = if unknown == 1 { ("was", "") } else { ("were", "first ") };
+        let all = count(all, "line");
+        let text =
+            format!("{unknown} of {all} {verb} not understood ({which}line {first_unknown})");
+        (unknown > 0 && self.is_log()).then(|| Remark::new(0, text))
+    }
+}
+
+/// Joins the lines of a message, with one space for any run of white space.
+fn append(message: &mut Message, text: &str) {
+    for word in text.split_whitespace() {
+        if message.text.len() + word.len() >= MAX_MESSAGE_LEN {
+            return;
+        }
+        message.text.extend([if message.text.is_empty() { "" } else { " " }, word]);
+    }
+}

@@ -1,0 +1,82 @@
+//! Picks values out of a message by the words before them. Versions of a program add and reorder
+//! values far more often than they rename them.
+
+use std::sync::LazyLock;
+
+use mad_codec::Gid;
+use regex::Regex;
+
+/// The text after the first `key`, without the punctuation that leads to a value.
+pub(super) fn after<'a>(text: &'a str, key: &str) -> Option<&'a str> {
+    let start = memchr::memmem::find(text.as_bytes(), key.as_bytes())? + key.len();
+    Some(text[start..].trim_start_matches([' ', ':', '=']))
+}
+
+pub(super) fn has(text: &str, words: &str) -> bool {
+    after(text, words).is_some()
+}
+
+/// The text from `key` to the next `end`.
+pub(super) fn between<'a>(text: &'a str, key: &str, end: &str) -> Option<&'a str> {
+    Some(after(text, key)?.split_once(end)?.0)
+}
+
+/// The decimal or `0x` number with which `text` starts.
+pub(super) fn number(text: &str) -> Option<u64> {
+    text.strip_prefix("0x").map_or_else(|| digits(text, 10), |hex| digits(hex, 16))
+}
+
+pub(super) fn digits(text: &str, radix: u32) -> Option<u64> {
+    let len = text.bytes().take_while(|&byte| char::from(byte).is_digit(radix)).count();
+    u64::from_str_radix(&text[..len], radix).ok()
+}
+
+pub(super) fn number_after(text: &str, key: &str) -> Option<u64> {
+    number(after(text, key)?)
+}
+
+/// A GID in the notation of IPv6, or in the two halves that OpenSM printed up to 3.2.
+pub(super) fn gid(text: &str) -> Option<Gid> {
+    if text.starts_with("0x") {
+        let low = text.split_once([':', ','])?.1.trim_start();
+        return Some(Gid(
+            (u128::from(number(text)?) << 64 | u128::from(number(low)?)).to_be_bytes()
+        ));
+    }
+    let len = text.bytes().take_while(|&byte| byte == b':' || byte.is_ascii_hexdigit()).count();
+    text[..len].parse().ok().map(|address: std::net::Ipv6Addr| Gid(address.octets()))
+}
+
+/// A route such as `0,1,7`, or `[0][1][7]` in hex as older tools print it.
+pub(super) fn route(text: &str) -> Option<Vec<u8>> {
+    let (radix, marks): (_, &[char]) =
+        if text.starts_with('[') { (16, &['[', ']']) } else { (10, &[',']) };
+    let end = text.find(|it: char| !it.is_digit(radix) && !marks.contains(&it));
+    let ports = text[..end.unwrap_or(text.len())].split(marks).filter(|port| !port.is_empty());
+    let route: Option<Vec<_>> = ports.map(|port| u8::from_str_radix(port, radix).ok()).collect();
+    route.filter(|route| !route.is_empty())
+}
+
+/// The bytes in a row of nothing but groups of hex digits.
+pub(super) fn hex_row(row: &str, mut take: impl FnMut(u8)) -> bool {
+    let is_group = |group: &str| {
+        matches!(group.len(), 2 | 4) && group.bytes().all(|digit| digit.is_ascii_hexdigit())
+    };
+    if row.is_empty() || !row.split_ascii_whitespace().all(is_group) {
+        return false;
+    }
+    let mut digits = row.bytes().filter_map(|digit| char::from(digit).to_digit(16));
+    while let (Some(high), Some(low)) = (digits.next(), digits.next()) {
+        take((high << 4 | low) as u8);
+    }
+    true
+}
+
+/// OpenSM prints management keys in some errors. Nothing that quotes a log may repeat them.
+pub(super) fn without_keys(text: &str) -> String {
+    static KEY: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?i)((?:\b|_)(?:s?m|sa|cc|vs|am|n2n)[_ ]?key[ :=(]*)0x[0-9a-f]+")
+            .expect("the pattern is valid")
+    });
+    KEY.replace_all(text, "${1}(hidden)").into_owned()
+}
