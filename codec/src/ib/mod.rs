@@ -7,6 +7,7 @@ pub mod cc;
 pub mod cm;
 pub mod common;
 pub mod dm;
+pub mod nvidia;
 pub mod pm;
 pub mod sa;
 pub mod smp;
@@ -25,7 +26,10 @@ pub(crate) static DEFINITIONS: &[&[Definition]] = &[
     dm::DEFINITIONS,
     bm::DEFINITIONS,
     snmp::DEFINITIONS,
-    vendor::mellanox::DEFINITIONS,
     vendor::ping::DEFINITIONS,
     vendor::sysstat::DEFINITIONS,
+    nvidia::routing::DEFINITIONS,
+    nvidia::ports::DEFINITIONS,
+    nvidia::management::DEFINITIONS,
+    nvidia::management::vendor_class::DEFINITIONS,
 ];

@@ -1,11 +1,14 @@
-//! `docs/coverage.md` keeps up with the registry.
+//! The coverage pages keep up with the registry.
 
 use mad_codec::ib::bm::BmCommand;
 use mad_codec::{Layout, Protocol};
 
 #[test]
 fn every_layout_has_a_row() {
-    let page = include_str!("../../../docs/coverage.md");
+    let page = concat!(
+        include_str!("../../../docs/coverage.md"),
+        include_str!("../../../docs/coverage-nvidia.md")
+    );
     for protocol in Protocol::known().filter(|protocol| !protocol.is_omni_path()) {
         for attribute in protocol.attributes() {
             // The baseboard commands share one row.

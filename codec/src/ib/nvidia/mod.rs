@@ -1,0 +1,12 @@
+//! The attributes of NVIDIA's devices, formerly Mellanox's.
+//!
+//! Any vendor may use IDs from 0xff00, and a MAD does not say whose it is. They are read as NVIDIA's.
+//! `docs/coverage-nvidia.md` gives the source of each layout.
+
+pub(super) mod management;
+pub(super) mod ports;
+pub(super) mod routing;
+
+pub use management::*;
+pub use ports::*;
+pub use routing::*;
