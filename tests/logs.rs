@@ -73,6 +73,16 @@ fn a_tool_that_dumps_whole_mads_gives_those() {
 }
 
 #[test]
+fn decode_still_finds_hex_beside_a_line_of_a_log() {
+    let hex = "0104 0181 001c 0000 0000 0000 0000 0007\n0012 0000 0000 0000\n";
+    let mail = format!("OpenSM says\n\n{}\nand we captured\n\n{hex}", sample("opensm-errors.log"));
+    assert_eq!(
+        maddump_with_input(["decode"], mail).stdout,
+        maddump_with_input(["decode"], hex).stdout
+    );
+}
+
+#[test]
 fn lines_that_are_not_understood_are_counted() {
     let log = format!("Hello,\n\nwe see this:\n\n{}\nAny idea?\n", sample("opensm-errors.log"));
     let run = maddump_with_input(["-"], log);

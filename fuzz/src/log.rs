@@ -11,7 +11,7 @@ use super::{SCHEMA, stages};
 
 /// The input is the text.
 pub fn run(input: &[u8]) {
-    _ = log::holds(&mut stages::input(input));
+    _ = log::holds(&SCHEMA, &mut stages::input(input));
     stages::run(log::open(&SCHEMA, stages::input(input)));
 
     let (listing, capture) = list(log::open(&SCHEMA, stages::input(input)));

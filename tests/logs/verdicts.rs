@@ -39,6 +39,18 @@ fn a_dumped_request_is_lost_if_its_answer_is_not_dumped() {
 }
 
 #[test]
+fn a_log_of_every_level_is_understood_whole() {
+    let run = maddump(["report", "-T", "json", "corpus/logs/opensm-D0xff.log.zst"]);
+    assert_eq!(run.stderr, "");
+    let report = Report(run.json_lines().remove(0));
+    assert_eq!(
+        report.causes(),
+        ["link_down", "unanswered", "error_status", "error_status", "error_status"]
+    );
+    assert_eq!(report.targets("link_down"), ["leaf01[3]", "node0102[1]"]);
+}
+
+#[test]
 fn errors_with_one_number_are_one_finding() {
     let unknown = |port| {
         format!("f: ERR 3315: Unknown remote side for node 0x0000000000200000 (sw0) port {port}.")

@@ -83,7 +83,7 @@ pub fn run(mut args: Args) -> Outcome {
 
 /// A log has the headers that `--as` would make up. Only a tool's dump of bare data may need it.
 fn open_text(mut text: Input, start: Option<Start>) -> Result<Box<dyn Source>, source::Error> {
-    Ok(match (log::holds(&mut text)?, start) {
+    Ok(match (log::holds(&SCHEMA, &mut text)?, start) {
         (Holds::Log, _) | (Holds::ToolLog, None) => log::open(&SCHEMA, text),
         _ => paste::open(text, start),
     })

@@ -36,23 +36,13 @@ pub(super) const LOG: Kind = Kind { recognizes: is_text, open: open_text };
 
 /// A tool that dumps whole MADs gives more than its other lines do.
 fn open_text(schema: &Schema, mut input: Input) -> Opened {
-    let (holds, progress) = (holds(&mut input)?, input.label.progress());
-    let is_all_seen = progress.total == Some(input.peeked().len() as u64);
+    let holds = holds(schema, &mut input)?;
+    let is_all_seen = input.label.progress().total == Some(input.peeked().len() as u64);
     match holds {
         Holds::WholeMads => Ok(paste::open(input, None)),
-        Holds::Other if is_all_seen && !is_log(schema, input.peeked()) => {
-            Err(Error::new(input.name(), Cause::Text))
-        }
+        Holds::Nothing if is_all_seen => Err(Error::new(input.name(), Cause::Text)),
         _ => Ok(open(schema, input)),
     }
-}
-
-fn is_log(schema: &Schema, text: &[u8]) -> bool {
-    let (mut lines, mut reader) = (Lines::new(text), Reader::new(schema.registry()));
-    while !reader.is_log() && lines.next_line().is_ok_and(|has_line| has_line) {
-        reader.take(lines.number(), lines.line());
-    }
-    reader.is_log()
 }
 
 /// The events of a log, as a source. If it has none, it ends with an error.
@@ -82,7 +72,7 @@ impl Source for Log {
         let deadline = self.progress().is_live().then(|| Instant::now() + MAX_DELAY);
         while self.end.is_none() {
             match self.lines.next_line() {
-                Ok(true) => self.reader.take(self.lines.number(), self.lines.line()),
+                Ok(true) => _ = self.reader.take(self.lines.number(), self.lines.line()),
                 Err(error) if error.kind() == io::ErrorKind::TimedOut => self.reader.pause(),
                 end => {
                     self.reader.finish();

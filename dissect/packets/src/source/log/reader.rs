@@ -15,6 +15,9 @@ use crate::spelling::count;
 /// OpenSM's own buffer for a message is this long.
 const MAX_MESSAGE_LEN: usize = 4096;
 
+/// No program here writes a line so long, so the rest of one is not read.
+const MAX_LINE_LEN: usize = 4 * MAX_MESSAGE_LEN;
+
 /// A mail program breaks no line of OpenSM's into more pieces than this.
 const MAX_WRAPS: u8 = 4;
 
@@ -64,14 +67,16 @@ impl Reader {
         }
     }
 
-    pub fn take(&mut self, number: u64, line: &[u8]) {
+    /// Says whether a reader knew the line.
+    pub fn take(&mut self, number: u64, line: &[u8]) -> bool {
+        let line = &line[..line.len().min(MAX_LINE_LEN)];
         match str::from_utf8(line) {
             Ok(line) => self.take_text(number, line),
             Err(_) => self.take_text(number, &String::from_utf8_lossy(line)),
         }
     }
 
-    fn take_text(&mut self, number: u64, line: &str) {
+    fn take_text(&mut self, number: u64, line: &str) -> bool {
         let whole = line;
         let line = self.grepped.as_ref().map_or(line, |file| ungrepped(line, file));
         let text = unquoted(line);
@@ -79,13 +84,13 @@ impl Reader {
             if let Open::Words(_, wraps) = &mut self.open {
                 *wraps = MAX_WRAPS;
             }
-            return;
+            return false;
         }
         self.lines.all += 1;
         if let Open::Dump(_, dump) = &mut self.open
             && dump.take(text)
         {
-            return;
+            return true;
         }
         // rsyslog writes a line end as #012, and a tab as #011.
         let is_known = if memchr::memchr(b'#', text.as_bytes()).is_some() && scan::has(text, "#01")
@@ -101,6 +106,7 @@ impl Reader {
                 if self.lines.unknown == 0 { number } else { self.lines.first_unknown };
             self.lines.unknown += 1;
         }
+        is_known
     }
 
     /// `text` is the `line` without its quoting or grep's additions. Says whether a reader knew it.

@@ -1,8 +1,10 @@
-//! Tells a log from a paste of hex, by whichever shows itself first.
+//! Tells a log from a paste of hex.
 
 use super::ibwarn::Tools;
-use super::prefix::{Header, Prefix, unquoted};
-use super::{kernel, opensm, scan};
+use super::prefix::unquoted;
+use super::reader::Reader;
+use super::scan;
+use crate::Schema;
 use crate::source::lines::Lines;
 use crate::source::paste::is_mad_title;
 use crate::source::{Error, Input};
@@ -15,39 +17,50 @@ pub enum Holds {
     Log,
     /// Lines of a diagnostic tool that tell how a request ended.
     ToolLog,
+    /// Only a tool's other lines.
+    ToolChatter,
     /// The dumps of whole MADs that a tool prints with `-dd`.
     WholeMads,
-    /// Hex with no title, or nothing that is known.
-    Other,
+    /// Hex that is no part of a log's dump. There may be a log around it.
+    Hex,
+    /// None of these.
+    Nothing,
 }
 
 /// Reads ahead until the text shows what it holds, or for 128 KiB. The input stays whole.
-pub fn holds(input: &mut Input) -> Result<Holds, Error> {
+pub fn holds(schema: &Schema, input: &mut Input) -> Result<Holds, Error> {
     loop {
-        let mut lines = Lines::new(input.peeked());
-        while let Ok(true) = lines.advance() {
-            if let Some(holds) = shown_by(unquoted(&String::from_utf8_lossy(lines.line()))) {
-                return Ok(holds);
-            }
-        }
-        if !input.peek().map_err(|error| Error::new(&input.label.name, error))? {
-            return Ok(Holds::Other);
+        let holds = judge(schema, input.peeked());
+        let is_open = matches!(holds, Holds::Nothing | Holds::ToolChatter);
+        if !is_open || !input.peek().map_err(|error| Error::new(input.name(), error))? {
+            return Ok(holds);
         }
     }
 }
 
-fn shown_by(line: &str) -> Option<Holds> {
-    let text = Prefix::split(line).1.trim_start();
-    let tells_the_end = ["dport (", "bad status", "data offs", "Query result", "timeout after"];
-    if Header::find(line).is_some() || opensm::is_bare_message(text) || kernel::knows(text) {
-        Some(Holds::Log)
-    } else if is_mad_title(line) {
-        Some(Holds::WholeMads)
-    } else if Tools::knows(text) {
-        tells_the_end.iter().any(|words| scan::has(text, words)).then_some(Holds::ToolLog)
-    } else {
-        // Whoever types hex into a terminal waits for the answer.
-        let digits = text.bytes().filter(u8::is_ascii_hexdigit).count();
-        (digits >= 16 && 2 * digits >= text.len()).then_some(Holds::Other)
+fn judge(schema: &Schema, text: &[u8]) -> Holds {
+    const ENDINGS: [&str; 5] =
+        ["dport (", "bad status", "data offs", "Query result", "timeout after"];
+    let (mut lines, mut reader) = (Lines::new(text), Reader::new(schema.registry()));
+    let mut holds = Holds::Nothing;
+    while lines.next_line().is_ok_and(|has_line| has_line) {
+        let line = String::from_utf8_lossy(lines.line());
+        let (text, is_known) = (unquoted(&line), reader.take(lines.number(), lines.line()));
+        holds = match holds {
+            _ if !is_known && is_hex(text) => return Holds::Hex,
+            Holds::Log => holds,
+            _ if is_mad_title(text) => return Holds::WholeMads,
+            Holds::ToolLog => holds,
+            _ if !is_known => holds,
+            _ if !Tools::knows(text) => Holds::Log,
+            _ if ENDINGS.iter().any(|words| scan::has(text, words)) => Holds::ToolLog,
+            _ => Holds::ToolChatter,
+        };
     }
+    holds
+}
+
+fn is_hex(line: &str) -> bool {
+    let digits = line.bytes().filter(u8::is_ascii_hexdigit).count();
+    digits >= 16 && 2 * digits >= line.len()
 }
