@@ -109,23 +109,24 @@ impl Mark {
             }
             Self::End { dropped } => (END_COMMENT, dropped.to_be_bytes().into()),
         };
-        provenance([tag(COMMENT, comment), tag(DETAILS, &details)].concat(), time, buffer)
+        provenance(&[(COMMENT, comment), (DETAILS, &details)], time, buffer)
     }
 }
 
-/// A frame that holds only words for Wireshark's user.
-pub(crate) fn comment<'a>(words: &str, time: Timestamp, buffer: &'a mut Vec<u8>) -> Frame<'a> {
-    provenance(tag(COMMENT, format!("maddump: the log says: {words}").as_bytes()), time, buffer)
+/// A frame for an event of a log that has no MAD. Its comment is for Wireshark's user.
+pub(crate) fn logged_event(time: Timestamp, buffer: &mut Vec<u8>) -> Frame<'_> {
+    provenance(&[(COMMENT, b"maddump: an event of a log")], time, buffer)
 }
 
-fn provenance(tags: Vec<u8>, time: Timestamp, buffer: &mut Vec<u8>) -> Frame<'_> {
+fn provenance<'a>(tags: &[(u16, &[u8])], time: Timestamp, buffer: &'a mut Vec<u8>) -> Frame<'a> {
+    let tags_len: usize =
+        tags.iter().map(|(_, value)| TAG_HEADER_LEN + value.len().next_multiple_of(4)).sum();
     // A section starts with its number, which is none here, and its length with that start.
-    let section_len = (2 * TAG_HEADER_LEN + tags.len()) as u16;
-    let section = tag(INFO_SECTION, [0, section_len].map(u16::to_be_bytes).as_flattened());
-    let len = section.len() + tags.len();
+    let len = 2 * TAG_HEADER_LEN + tags_len;
     buffer.clear();
     erf::push_header(buffer, time, ErfType::Metadata, len, len).expect("a mark is short");
-    buffer.extend([section, tags].concat());
+    push_tag(INFO_SECTION, [0, len as u16].map(u16::to_be_bytes).as_flattened(), buffer);
+    tags.iter().for_each(|&(code, value)| push_tag(code, value, buffer));
     Frame {
         number: 0,
         time,
@@ -139,10 +140,10 @@ fn provenance(tags: Vec<u8>, time: Timestamp, buffer: &mut Vec<u8>) -> Frame<'_>
 /// A tag is its code, its length, and a value that is padded to four bytes.
 const TAG_HEADER_LEN: usize = 4;
 
-fn tag(code: u16, value: &[u8]) -> Vec<u8> {
-    let mut tag = [&code.to_be_bytes(), &(value.len() as u16).to_be_bytes(), value].concat();
-    tag.resize(tag.len().next_multiple_of(4), 0);
-    tag
+fn push_tag(code: u16, value: &[u8], out: &mut Vec<u8>) {
+    out.extend([code, value.len() as u16].map(u16::to_be_bytes).as_flattened());
+    out.extend(value);
+    out.resize(out.len().next_multiple_of(4), 0);
 }
 
 fn take_tag<'a>(tags: &mut &'a [u8], code: u16) -> Option<&'a [u8]> {

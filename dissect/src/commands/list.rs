@@ -9,7 +9,7 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 #[group(id = "list")]
 pub struct Args {
-    /// Captures: pcap, pcapng or ERF, plain or in gzip, zstd, xz, bzip2 or lz4; - is standard input
+    /// Captures in pcap, pcapng or ERF, or logs of OpenSM, the diagnostic tools or the kernel; plain or in gzip, zstd, xz, bzip2 or lz4; - is standard input
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
 

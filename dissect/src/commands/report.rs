@@ -13,7 +13,7 @@ use std::path::PathBuf;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The capture, or - for standard input. Several are read as one, in time order
+    /// A capture or a log, or - for standard input. Several are read as one, in time order
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
 

@@ -36,7 +36,7 @@ impl Trailer {
         let (Frame { time, link_type, evidence, .. }, mut data) = (packet.frame, Vec::new());
         match packet.mark() {
             Some(mark) => mark.frame(time, &mut data),
-            None => mark::comment(self.entry.event.name(), time, &mut data),
+            None => mark::logged_event(time, &mut data),
         };
         self.attach(&packet.frame, &mut data);
         source::Packet { time, link_type, data, evidence }

@@ -35,13 +35,21 @@ pub(super) struct Clock {
     latest: Timestamp,
     /// The latest hour that was read, and when it began.
     hour: Option<(DateTime, i64)>,
+    /// OpenSM's latest time without its microseconds, and when that second began.
+    second: (String, i64),
 }
 
 impl Clock {
     pub fn new() -> Self {
         let now = Zoned::now();
         let tomorrow = now.date().tomorrow().unwrap_or(now.date());
-        Self { zone: now.time_zone().clone(), tomorrow, latest: Timestamp::default(), hour: None }
+        Self {
+            zone: now.time_zone().clone(),
+            tomorrow,
+            latest: Timestamp::default(),
+            hour: None,
+            second: Default::default(),
+        }
     }
 
     pub fn stamp(&mut self, line: u64, text: &str) -> Stamp {
@@ -54,7 +62,7 @@ impl Clock {
 
     fn read(&mut self, text: &str) -> Option<(i64, bool)> {
         if text.starts_with(char::is_alphabetic) {
-            return self.month_first(text);
+            return self.opensms(text).or_else(|| self.month_first(text));
         }
         if let Some(nanos) = nanoseconds(text) {
             return Some((nanos, nanos >= MIN_EPOCH_NANOS));
@@ -68,7 +76,17 @@ impl Clock {
         Some((instant.as_nanosecond().try_into().ok()?, true))
     }
 
-    /// `Jan  2 03:04:05`, and then a fraction, OpenSM's microseconds or dmesg's year.
+    /// `Jan 02 03:04:05 000100`. Many lines in a row share their second.
+    fn opensms(&mut self, text: &str) -> Option<(i64, bool)> {
+        let (second, micros) = text.split_at_checked(text.len().checked_sub(" 000100".len())?)?;
+        let micros = scan::digits(micros.strip_prefix(' ')?, 10)? as i64;
+        if self.second.0 != second {
+            self.second = (second.into(), self.month_first(second)?.0);
+        }
+        Some((self.second.1.checked_add(micros * 1000)?, false))
+    }
+
+    /// `Jan  2 03:04:05`, and then a fraction or dmesg's year.
     fn month_first(&mut self, text: &str) -> Option<(i64, bool)> {
         let mut words = text.split_ascii_whitespace();
         let name = words.next()?;
@@ -77,11 +95,8 @@ impl Clock {
         let mut parts = words.next()?.split([':', '.', ',']);
         let mut part = || parts.next()?.parse::<i8>().ok().filter(|it| (0..=60).contains(it));
         let (hour, minute, second) = (part()?, part()?, part()?);
-        let (fraction, year) = match words.next() {
-            Some(year) if year.len() == 4 => (parts.next(), Some(year.parse().ok()?)),
-            micros => (micros.or(parts.next()), None),
-        };
-        let fraction = fraction.unwrap_or("0");
+        let year = words.next().map(str::parse).transpose().ok()?;
+        let fraction = parts.next().unwrap_or("0");
         let scale = 10i64.pow(9u32.checked_sub(fraction.len() as u32)?);
         let seconds = 60 * i64::from(minute) + i64::from(second);
         let within = seconds * NANOS_PER_SECOND + scan::digits(fraction, 10)? as i64 * scale;

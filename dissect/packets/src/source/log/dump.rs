@@ -128,6 +128,10 @@ impl Dump {
 
     /// Takes the next line, unless it is no row of a dump.
     pub fn take(&mut self, row: &str) -> bool {
+        let mut take = |byte| _ = self.data.next().inspect(|&at| self.mad.set_byte(at, byte));
+        if scan::hex_row(row, &mut take) {
+            return true;
+        }
         let dots = row.bytes().take(32).position(|byte| byte == b'.');
         if let Some((label, value)) = dots.map(|at| row.split_at(at))
             && value.starts_with("..")
@@ -145,8 +149,7 @@ impl Dump {
             self.data = self.mad.view().data_range();
             return true;
         }
-        let mut take = |byte| _ = self.data.next().inspect(|&at| self.mad.set_byte(at, byte));
-        row.is_empty() || row == "MAD IS LID ROUTED" || scan::hex_row(row, &mut take)
+        row.is_empty() || row == "MAD IS LID ROUTED"
     }
 
     fn labelled(&mut self, label: &str, value: &str) {

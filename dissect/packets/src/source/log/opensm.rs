@@ -23,6 +23,9 @@ const INFO: u8 = 0x02;
 const FRAMES: u8 = 0x20;
 const SYSTEM: u8 = 0x80;
 
+/// The hex digits in the number of an error.
+const CODE_LEN: usize = 4;
+
 /// How messages about the manager's own state start. It sends these to syslog too.
 const STATES: &[(&str, Event)] = &[
     ("Entering DISCOVERING state", Event::Discovering),
@@ -62,6 +65,8 @@ pub(super) struct Message {
     pub level: Option<u8>,
     /// With its lines joined.
     pub text: String,
+    /// Where the error's number stands in that, and where the words after it start.
+    pub code_at: Option<(usize, usize)>,
 }
 
 impl Message {
@@ -71,7 +76,10 @@ impl Message {
 
     /// The number of the error, and the words after it.
     fn code(&self) -> (&str, &str) {
-        split_code(&self.text).unwrap_or(("", &self.text))
+        let split = |(code, words): (usize, usize)| {
+            (&self.text[code..code + CODE_LEN], &self.text[words..])
+        };
+        self.code_at.map_or(("", &self.text), split)
     }
 
     /// The latest draft of the same thread.
@@ -80,11 +88,13 @@ impl Message {
     }
 }
 
-fn split_code(text: &str) -> Option<(&str, &str)> {
-    let (code, words) = after(text, "ERR ")?.split_at_checked(4)?;
+fn find_code(text: &str) -> Option<(usize, usize)> {
+    let rest = after(text, "ERR ")?;
+    let (code, words) = rest.split_at_checked(CODE_LEN)?;
     let is_code = code.bytes().all(|digit| digit.is_ascii_hexdigit())
         && (words.is_empty() || words.starts_with([':', ' ']));
-    is_code.then(|| (code, words.trim_start_matches([':', ' '])))
+    is_code
+        .then(|| (text.len() - rest.len(), text.len() - words.trim_start_matches([':', ' ']).len()))
 }
 
 /// Whether a message that starts so is worth reading. Most lines of a verbose log are not.
@@ -95,7 +105,7 @@ pub(super) fn may_matter(level: Option<u8>, text: &str) -> bool {
 
 /// Whether a line is one of OpenSM's that has lost its header, as in syslog or in a question.
 pub(super) fn is_bare_message(text: &str) -> bool {
-    split_code(text).is_some_and(|(_, words)| !words.is_empty())
+    find_code(text).is_some_and(|(_, words)| words < text.len())
         || state(text).is_some()
         || FAILURES.iter().any(|failure| text.starts_with(failure) && *failure != "FATAL")
         || PHRASES.iter().any(|phrase| has(text, phrase))
@@ -103,7 +113,8 @@ pub(super) fn is_bare_message(text: &str) -> bool {
 }
 
 fn state(text: &str) -> Option<Event> {
-    let version = text.strip_prefix("OpenSM ").map(|it| it.trim_start_matches("Rev:openib-"));
+    let version =
+        text.strip_prefix("OpenSM ").map(|it| it.strip_prefix("Rev:openib-").unwrap_or(it));
     if version.is_some_and(|it| it.starts_with(|it: char| it.is_ascii_digit()) && !it.contains(' '))
     {
         return Some(Event::Started);
@@ -123,7 +134,9 @@ impl OpenSm {
         Self { registry, refusals: Refusals::default(), state: None }
     }
 
-    pub fn take(&mut self, message: &Message, queue: &mut Queue) {
+    pub fn take(&mut self, mut message: Message, queue: &mut Queue) {
+        message.code_at = find_code(&message.text);
+        let message = &message;
         let is_read = sends::take(self.registry, message, queue)
             || self.refusals.take(self.registry, message, queue)
             || (message.code().0.is_empty()
@@ -157,7 +170,7 @@ impl OpenSm {
 
     fn take_state(&mut self, message: &Message, queue: &mut Queue) -> bool {
         // The option --log_prefix puts its text and a colon first.
-        let unprefixed = message.text.split_once(": ").map(|(_, text)| text);
+        let unprefixed = after(&message.text, ": ");
         let Some((event, text)) = ([Some(&*message.text), unprefixed].into_iter().flatten())
             .find_map(|text| Some((state(text)?, text)))
         else {
@@ -209,9 +222,13 @@ fn take_error(message: &Message, queue: &mut Queue) {
         return;
     }
     // Every manager says this as it ends.
-    let is_routine = has(words, "since we are exiting");
-    let is_failure = message.level == Some(ERROR) || FAILURES.iter().any(|it| has(words, it));
-    if !code.is_empty() || (is_failure && !is_routine && !words.is_empty()) {
+    let is_routine = || words.is_empty() || has(words, "since we are exiting");
+    let is_failure = match message.level {
+        Some(ERROR) => !is_routine(),
+        Some(INFO) => false,
+        _ => FAILURES.iter().any(|it| has(words, it)),
+    };
+    if !code.is_empty() || is_failure {
         let draft = Draft { code: code.into(), ..Draft::error(&message.stamp, words) };
         queue.push(draft, Role::Whole, message.thread);
     }

@@ -13,12 +13,17 @@ use super::scan;
 
 type Parsed<'a, T = &'a str> = IResult<&'a str, T, ()>;
 
-/// As in `Jan 02 03:04:05 000100 `.
-const OPENSM_TIME_WORDS: usize = 4;
+const OPENSM_TIME: &str = "Jan 02 03:04:05 000100";
 
 /// A line without its quoting and indentation.
 pub(super) fn unquoted(line: &str) -> &str {
-    line.trim_start_matches(|it: char| it == '>' || it.is_whitespace()).trim_end()
+    let line = line.trim_ascii();
+    match line.starts_with(|it: char| it == '>' || !it.is_ascii())
+        || !line.ends_with(|it: char| it.is_ascii())
+    {
+        true => line.trim_start_matches(|it: char| it == '>' || it.is_whitespace()).trim_end(),
+        false => line,
+    }
 }
 
 /// The file that grep has named in `outer`, which is all that stands before OpenSM's header. It is
@@ -78,6 +83,9 @@ fn dmesg(line: &str) -> Parsed<'_, (&str, &str)> {
 
 /// `kworker/u8:1-100  [001] d... 200.000100: `
 fn ftrace(line: &str) -> Parsed<'_, (&str, &str)> {
+    if !scan::has(line, "[") {
+        return Err(nom::Err::Error(()));
+    }
     let cpu = (take_until(" ["), tag(" ["), digit1, char(']'), space1);
     let time = || terminated(seconds, char(':'));
     let (rest, time) =
@@ -95,7 +103,11 @@ fn word(text: &str) -> Parsed<'_> {
 
 fn month(text: &str) -> Parsed<'_> {
     let (name, rest) = text.split_at_checked(3).ok_or(nom::Err::Error(()))?;
-    MONTHS.contains(&name).then_some((rest, name)).ok_or(nom::Err::Error(()))
+    MONTHS
+        .iter()
+        .any(|month| month.as_bytes().first_chunk::<3>() == name.as_bytes().first_chunk())
+        .then_some((rest, name))
+        .ok_or(nom::Err::Error(()))
 }
 
 fn iso_date(text: &str) -> Parsed<'_> {
@@ -128,29 +140,36 @@ pub(super) struct Header<'a> {
 impl<'a> Header<'a> {
     /// Finds it behind whatever else starts the line. Returns that, the header and the message.
     pub fn find(line: &'a str) -> Option<(&'a str, Self, &'a str)> {
-        let arrow =
-            memchr::memchr_iter(b'>', line.as_bytes()).find(|&at| line[..at].ends_with(" -"))?;
-        let (before, message) = (line[..arrow - 1].trim_end(), line[arrow + 1..].trim_start());
-        let (before, level) = match before.rsplit_once(' ')? {
-            (before, level) if level.starts_with("0x") => {
-                (before, Some(scan::number(level)?.try_into().ok()?))
-            }
-            _ => (before, None),
+        let is_arrow = |&at: &usize| line.as_bytes()[..at].ends_with(b" -");
+        let arrow = memchr::memchr_iter(b'>', line.as_bytes()).find(is_arrow)?;
+        let (before, message) =
+            (line[..arrow - 1].trim_ascii_end(), line[arrow + 1..].trim_ascii_start());
+        let (before, level) = split_at_last(before, b']')?;
+        let level = match level.trim_ascii_start() {
+            "" => None,
+            level => Some(scan::digits(level.strip_prefix("0x")?, 16)?.try_into().ok()?),
         };
-        let (before, thread) = before.trim_end().strip_suffix(']')?.rsplit_once('[')?;
+        let (before, thread) = split_at_last(before, b'[')?;
         let thread = u64::from_str_radix(thread, 16).ok()? as u32;
-        let (outer, time) = split_time(before.trim_end());
+        let (outer, time) = split_time(before.trim_ascii_end());
         Some((outer, Self { time, thread, level }, message))
     }
 }
 
+fn split_at_last(text: &str, mark: u8) -> Option<(&str, &str)> {
+    let at = text.bytes().rposition(|byte| byte == mark)?;
+    Some((&text[..at], &text[at + 1..]))
+}
+
 /// Splits OpenSM's time off the end of `text`, if a paste has not lost it.
 fn split_time(text: &str) -> (&str, &str) {
-    let first_word = text.split_ascii_whitespace().rev().nth(OPENSM_TIME_WORDS - 1);
-    // grep puts a file's name right before the month.
-    let month = first_word.and_then(|word| word.get(word.len().checked_sub(3)?..));
-    match month.filter(|month| MONTHS.contains(month)).and_then(|month| text.rfind(month)) {
-        Some(start) => text.split_at(start),
-        None => (text, ""),
-    }
+    // grep puts a file's name right before the month. A paste may have dropped the zero of the day.
+    let starts =
+        [0, 1].into_iter().filter_map(|less| text.len().checked_sub(OPENSM_TIME.len() - less));
+    let is_time =
+        |time: &str| month(time).is_ok() && time.as_bytes()[time.len() - " 000100".len()] == b' ';
+    starts
+        .filter_map(|start| text.split_at_checked(start))
+        .find(|(_, time)| is_time(time))
+        .unwrap_or((text, ""))
 }

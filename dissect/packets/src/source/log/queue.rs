@@ -144,7 +144,7 @@ impl Queue {
         let timeout = mad.as_ref().and_then(|mad| self.follow_dumps(mad, event));
         let frame = match (mad.as_mut(), timeout) {
             (_, Some(timeout)) => Mark::Timeout(timeout).frame(time, &mut record),
-            (None, _) => mark::comment(self.waiting[index].draft.event.name(), time, &mut record),
+            (None, _) => mark::logged_event(time, &mut record),
             (Some(mad), _) => {
                 mad.complete();
                 if !mad.has(TID) && mad.view().tid() == 0 {

@@ -167,7 +167,7 @@ impl Reader {
             return;
         }
         let stamp = self.clock.stamp(number, time);
-        let mut message = Message { stamp, thread, level, text: String::new() };
+        let mut message = Message { stamp, thread, level, ..Message::default() };
         self.open = match dump {
             Some(dump) => Open::Dump(message, Box::new(dump)),
             None => {
@@ -210,7 +210,7 @@ impl Reader {
 
     fn close(&mut self) {
         match std::mem::take(&mut self.open) {
-            Open::Words(message, _) => self.opensm.take(&message, &mut self.queue),
+            Open::Words(message, _) => self.opensm.take(message, &mut self.queue),
             Open::Dump(message, dump) => self.opensm.take_dump(&message, *dump, &mut self.queue),
             Open::Nothing | Open::Routine => {}
         }
@@ -246,12 +246,14 @@ impl Reader {
     }
 }
 
-/// Joins the lines of a message, with one space for any run of white space.
+/// Joins the lines of a message, with plain spaces for any other white space.
 fn append(message: &mut Message, text: &str) {
-    for word in text.split_whitespace() {
-        if message.text.len() + word.len() >= MAX_MESSAGE_LEN {
-            return;
+    let is_plain = text.is_ascii() && !scan::has(text, "\t");
+    let mut push = |words: &str| {
+        if message.text.len() < MAX_MESSAGE_LEN {
+            message.text.reserve(words.len() + 1);
+            message.text.extend([if message.text.is_empty() { "" } else { " " }, words]);
         }
-        message.text.extend([if message.text.is_empty() { "" } else { " " }, word]);
-    }
+    };
+    if is_plain { push(text) } else { text.split_whitespace().for_each(push) }
 }

@@ -7,13 +7,26 @@ use mad_codec::Gid;
 use regex::Regex;
 
 /// The text after the first `key`, without the punctuation that leads to a value.
+#[inline]
 pub(super) fn after<'a>(text: &'a str, key: &str) -> Option<&'a str> {
-    let start = memchr::memmem::find(text.as_bytes(), key.as_bytes())? + key.len();
-    Some(text[start..].trim_start_matches([' ', ':', '=']))
+    let rest = &text[find(text, key)? + key.len()..];
+    Some(&rest[rest.bytes().take_while(|byte| matches!(byte, b' ' | b':' | b'=')).count()..])
 }
 
+#[inline]
 pub(super) fn has(text: &str, words: &str) -> bool {
-    after(text, words).is_some()
+    find(text, words).is_some()
+}
+
+/// On lines this short, setting up a general search takes longer than looking for a rare letter.
+#[inline]
+fn find(text: &str, key: &str) -> Option<usize> {
+    let (text, key) = (text.as_bytes(), key.as_bytes());
+    let is_rare = |byte: &u8| !byte.is_ascii_lowercase() && *byte != b' ';
+    let at =
+        key.iter().position(is_rare).or(key.iter().position(|&byte| byte != b' ')).unwrap_or(0);
+    let Some(&letter) = key.get(at) else { return Some(0) };
+    memchr::memchr_iter(letter, text.get(at..)?).find(|&start| text[start..].starts_with(key))
 }
 
 /// The text from `key` to the next `end`.
@@ -26,9 +39,12 @@ pub(super) fn number(text: &str) -> Option<u64> {
     text.strip_prefix("0x").map_or_else(|| digits(text, 10), |hex| digits(hex, 16))
 }
 
+#[inline]
 pub(super) fn digits(text: &str, radix: u32) -> Option<u64> {
-    let len = text.bytes().take_while(|&byte| char::from(byte).is_digit(radix)).count();
-    u64::from_str_radix(&text[..len], radix).ok()
+    let mut digits = text.bytes().map_while(|byte| char::from(byte).to_digit(radix));
+    let first = digits.next()?.into();
+    digits
+        .try_fold(first, |sum: u64, digit| sum.checked_mul(radix.into())?.checked_add(digit.into()))
 }
 
 pub(super) fn number_after(text: &str, key: &str) -> Option<u64> {
@@ -59,10 +75,9 @@ pub(super) fn route(text: &str) -> Option<Vec<u8>> {
 
 /// The bytes in a row of nothing but groups of hex digits.
 pub(super) fn hex_row(row: &str, mut take: impl FnMut(u8)) -> bool {
-    let is_group = |group: &str| {
-        matches!(group.len(), 2 | 4) && group.bytes().all(|digit| digit.is_ascii_hexdigit())
-    };
-    if row.is_empty() || !row.split_ascii_whitespace().all(is_group) {
+    let is_group = |group: &[u8]| matches!(group.len(), 0 | 2 | 4);
+    let is_hex = row.bytes().all(|byte| byte == b' ' || byte.is_ascii_hexdigit());
+    if row.is_empty() || !is_hex || !row.as_bytes().split(|&byte| byte == b' ').all(is_group) {
         return false;
     }
     let mut digits = row.bytes().filter_map(|digit| char::from(digit).to_digit(16));

@@ -81,6 +81,9 @@ fn details(number: u16) -> Fields {
 /// Says whether the message was about a trap.
 pub(super) fn take(message: &Message, queue: &mut Queue) -> bool {
     let text = &*message.text;
+    if !scan::has(text, " Notice ") && !scan::has(text, "_Key:") {
+        return false;
+    }
     if let Some(words) = after(text, "Received ").filter(|it| scan::has(it, " Notice type:")) {
         received(message, words, queue);
     } else if let Some(words) = after(text, "Reporting ").filter(|it| scan::has(it, " Notice ")) {
