@@ -107,6 +107,17 @@ fn a_capture_that_is_written_from_a_log_says_the_same() {
 }
 
 #[test]
+#[ignore = "needs tshark"]
+fn wireshark_opens_it_and_what_editcap_leaves_of_it_claims_nothing() {
+    use crate::support::{command, run};
+    let capture = maddump(["-w", "-", "corpus/logs/lossy.opensm.log"]).stdout;
+    let listing = run(command("tshark").args(["-r", "-"]), &capture).ok();
+    assert!(listing.contains("SubnGet(SwitchInfo)") && !listing.contains("Malformed"), "{listing}");
+    let edited = run(command("editcap").args(["-", "-"]), &capture).stdout;
+    assert_eq!(rows(&edited, "mad.status problems.rule"), ["|damaged"; 14]);
+}
+
+#[test]
 fn a_scrubbed_log_keeps_its_findings_and_loses_its_names() {
     for (name, secret) in
         [("opensm-errors.log", "node01"), ("lossy.opensm.log", "agg20"), ("kernel.log", "nvme0")]

@@ -70,6 +70,9 @@ fn prefixes_quoting_and_line_ends_change_nothing() {
         let others = [
             log.replace('\n', "\r\n").into_bytes(),
             utf16.collect(),
+            log.replace(' ', "\u{a0}").into_bytes(),
+            log.replace("0x", "\x1b[1m0x\x1b[0m").into_bytes(),
+            log.replacen("->", "\0->", 1).into_bytes(),
             grepped(true),
             grepped(false),
             each_line(&log, |line| line.trim_start().into()).into_bytes(),

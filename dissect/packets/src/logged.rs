@@ -126,7 +126,7 @@ impl<'a> Entry<'a> {
     }
 }
 
-/// The bits that a frame's `trailer` gives of its MAD. If another tool has cut that off, there are none.
+/// The bits that a frame's `trailer` gives of its MAD.
 #[cold]
 pub(crate) fn given(trailer: &[u8]) -> Given<'_> {
     Given::only(trailer.first_chunk().unwrap_or(&[0; MAD_LEN]))

@@ -87,6 +87,8 @@ pub struct Damage {
 pub(super) enum Part {
     Header(super::Header),
     ErfExtension,
+    /// What follows the packet of a log's event.
+    LogEntry,
     Cooked,
     Ethernet,
     Vlan,
@@ -186,6 +188,7 @@ impl Part {
             Self::Header(Grh) => "GRH",
             Self::Header(Bth | Opa9bBth | Opa16bBth) => "BTH",
             Self::Header(Deth) => "DETH",
+            Self::LogEntry => "entry that says which fields its log gave",
             Self::ErfExtension => "ERF extension header",
             Self::Cooked => "Linux cooked header",
             Self::Ethernet => "Ethernet header",

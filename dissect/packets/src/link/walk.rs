@@ -1,8 +1,8 @@
 //! Steps through a frame's headers, from its link type to the fabric's packet.
 
 use etherparse::UdpHeader;
-use mad_codec::Layout;
 use mad_codec::link::{Erf, ErfType, Erspan};
+use mad_codec::{Layout, MAD_LEN};
 
 use super::content::{Cutter, Fault, Part};
 use super::erf::{EXTENSION_LEN, MORE_EXTENSIONS};
@@ -50,6 +50,11 @@ pub(super) fn frame(frame: &Frame, link: &mut Link) {
     }
     link.end = walk.data.len() as u32;
     link.evidence = frame.evidence;
+    // Wireshark's tools drop what follows a packet, and nothing then tells a logged field from a blank.
+    if let Some(len @ ..MAD_LEN) = link.is_logged().then(|| link.trailer(frame.data).len()) {
+        link.content = Content::Damaged;
+        link.damage = Some(Damage::cut(Part::LogEntry, link.end as usize, MAD_LEN, len));
+    }
     if !frame.evidence.observed(Aspect::Source) {
         link.source = None;
     }

@@ -69,3 +69,19 @@ impl<R: Read> Lines<R> {
         }
     }
 }
+
+/// A line without colours or other controls, and with plain spaces.
+pub(super) fn plain(line: &[u8]) -> String {
+    let text = String::from_utf8_lossy(line);
+    let mut line = String::with_capacity(text.len());
+    for symbol in anstream::adapter::strip_str(&text).flat_map(str::chars) {
+        match symbol {
+            // A tab or one of hexyl's rules is a gap between columns.
+            '\t' | '│' | '┊' => line.push_str("  "),
+            '\u{200b}' | '\u{feff}' => {}
+            _ if symbol.is_whitespace() => line.push(' '),
+            _ => line.push(symbol),
+        }
+    }
+    line
+}

@@ -32,7 +32,13 @@ use reader::Reader;
 /// From a pipe, frames that are ready wait no longer than this for their block to fill.
 const MAX_DELAY: Duration = Duration::from_millis(100);
 
-pub(super) const LOG: Kind = Kind { recognizes: is_text, open: open_text };
+pub(super) const LOG: Kind = Kind { recognizes, open: open_text };
+
+/// A crash or a serial console leaves NULs in a log. Every capture has other control bytes too.
+fn recognizes(head: &[u8]) -> bool {
+    let text = Vec::from_iter(head.iter().copied().filter(|&byte| byte != 0).take(256));
+    is_text(head) || (text.len() > head.len().min(256) / 2 && is_text(&text))
+}
 
 /// A tool that dumps whole MADs gives more than its other lines do.
 fn open_text(schema: &Schema, mut input: Input) -> Opened {

@@ -21,7 +21,7 @@ use std::io::Read;
 use mad_codec::Lid;
 use mad_codec::link::Lrh;
 
-use super::lines::Lines;
+use super::lines::{Lines, plain};
 use super::text::Text;
 use super::{Event, Input, MAX_MESSAGE_LEN, Packet, Remark, Source};
 use crate::frame::NANOS_PER_SECOND;
@@ -128,16 +128,6 @@ fn next_line(lines: &mut Lines<impl Read>) -> Result<Option<(u64, String)>, Rema
             "this is not text: `--as raw` reads a packet's bytes, and `maddump FILE` a capture";
         return Err(Remark::new(lines.number(), why));
     }
-    let text = String::from_utf8_lossy(lines.line());
-    let mut line = String::with_capacity(text.len());
-    for symbol in anstream::adapter::strip_str(&text).flat_map(str::chars) {
-        match symbol {
-            // A tab or one of hexyl's rules is a gap between columns.
-            '\t' | '│' | '┊' => line.push_str("  "),
-            '\u{200b}' | '\u{feff}' => {}
-            _ if symbol.is_whitespace() => line.push(' '),
-            _ => line.push(symbol),
-        }
-    }
+    let line = plain(lines.line());
     Ok(Some((lines.number(), line.trim_start_matches([' ', '>']).trim_end().into())))
 }

@@ -4,7 +4,10 @@ mod refusals;
 mod sends;
 mod traps;
 
+use std::sync::LazyLock;
+
 use mad_codec::{Guid, Registry};
+use regex::Regex;
 
 use super::clock::Stamp;
 use super::draft::Draft;
@@ -56,6 +59,12 @@ const PHRASES: &[&str] = &[
     "Discovered new port with GUID",
     "during ACTIVE transition",
 ];
+
+/// Most messages at the level INFO are routine, and have none of these words.
+static TELLING: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new("ERR |Notice|port with GUID|SUBNET UP|ACTIVE transition")
+        .expect("the pattern is valid")
+});
 
 #[derive(Default)]
 pub(super) struct Message {
@@ -137,6 +146,9 @@ impl OpenSm {
     pub fn take(&mut self, mut message: Message, queue: &mut Queue) {
         message.code_at = find_code(&message.text);
         let message = &message;
+        if message.level == Some(INFO) && !TELLING.is_match(&message.text) {
+            return;
+        }
         let is_read = sends::take(self.registry, message, queue)
             || self.refusals.take(self.registry, message, queue)
             || (message.code().0.is_empty()
@@ -225,7 +237,6 @@ fn take_error(message: &Message, queue: &mut Queue) {
     let is_routine = || words.is_empty() || has(words, "since we are exiting");
     let is_failure = match message.level {
         Some(ERROR) => !is_routine(),
-        Some(INFO) => false,
         _ => FAILURES.iter().any(|it| has(words, it)),
     };
     if !code.is_empty() || is_failure {

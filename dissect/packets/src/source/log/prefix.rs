@@ -18,12 +18,7 @@ const OPENSM_TIME: &str = "Jan 02 03:04:05 000100";
 /// A line without its quoting and indentation.
 pub(super) fn unquoted(line: &str) -> &str {
     let line = line.trim_ascii();
-    match line.starts_with(|it: char| it == '>' || !it.is_ascii())
-        || !line.ends_with(|it: char| it.is_ascii())
-    {
-        true => line.trim_start_matches(|it: char| it == '>' || it.is_whitespace()).trim_end(),
-        false => line,
-    }
+    if line.starts_with('>') { line.trim_start_matches(['>', ' ', '\t']) } else { line }
 }
 
 /// The file that grep has named in `outer`, which is all that stands before OpenSM's header. It is

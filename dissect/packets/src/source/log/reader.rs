@@ -10,6 +10,7 @@ use super::prefix::{Header, Prefix, grepped_file, ungrepped, unquoted};
 use super::queue::Queue;
 use super::{kernel, scan};
 use crate::source::Remark;
+use crate::source::lines::plain;
 use crate::spelling::count;
 
 /// OpenSM's own buffer for a message is this long.
@@ -70,9 +71,11 @@ impl Reader {
     /// Says whether a reader knew the line.
     pub fn take(&mut self, number: u64, line: &[u8]) -> bool {
         let line = &line[..line.len().min(MAX_LINE_LEN)];
+        let is_plain =
+            line.iter().fold(true, |all, byte| all & matches!(byte, b'\t' | b' '..=b'~'));
         match str::from_utf8(line) {
-            Ok(line) => self.take_text(number, line),
-            Err(_) => self.take_text(number, &String::from_utf8_lossy(line)),
+            Ok(line) if is_plain => self.take_text(number, line),
+            _ => self.take_text(number, &plain(line)),
         }
     }
 
@@ -246,9 +249,9 @@ impl Reader {
     }
 }
 
-/// Joins the lines of a message, with plain spaces for any other white space.
+/// Joins the lines of a message, with spaces for tabs.
 fn append(message: &mut Message, text: &str) {
-    let is_plain = text.is_ascii() && !scan::has(text, "\t");
+    let is_plain = !scan::has(text, "\t");
     let mut push = |words: &str| {
         if message.text.len() < MAX_MESSAGE_LEN {
             message.text.reserve(words.len() + 1);

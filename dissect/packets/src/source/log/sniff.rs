@@ -5,7 +5,7 @@ use super::prefix::unquoted;
 use super::reader::Reader;
 use super::scan;
 use crate::Schema;
-use crate::source::lines::Lines;
+use crate::source::lines::{Lines, plain};
 use crate::source::paste::is_mad_title;
 use crate::source::{Error, Input};
 
@@ -44,7 +44,7 @@ fn judge(schema: &Schema, text: &[u8]) -> Holds {
     let (mut lines, mut reader) = (Lines::new(text), Reader::new(schema.registry()));
     let mut holds = Holds::Nothing;
     while lines.next_line().is_ok_and(|has_line| has_line) {
-        let line = String::from_utf8_lossy(lines.line());
+        let line = plain(lines.line());
         let (text, is_known) = (unquoted(&line), reader.take(lines.number(), lines.line()));
         holds = match holds {
             _ if !is_known && is_hex(text) => return Holds::Hex,
