@@ -23,6 +23,7 @@ mod manual;
 mod names;
 mod naming;
 mod netlink;
+mod nvidia;
 mod nvme;
 mod omni_path;
 #[cfg(target_os = "linux")]

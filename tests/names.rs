@@ -2,6 +2,7 @@
 
 use crate::SCHEMA;
 use crate::support::{captures, maddump, root};
+use mad_codec::layout::{Field, Kind, Table};
 use mad_dissect::fields::Type;
 use serde_json::Value;
 use std::collections::{BTreeMap, BTreeSet};
@@ -21,16 +22,30 @@ fn promised() -> BTreeMap<String, String> {
         .collect()
 }
 
+/// Whether a line names reserved bits that have gained a meaning, and that `encode` still takes.
+fn is_retired(line: &str) -> bool {
+    let mut path = line.split('\t').next().unwrap().rsplit('.');
+    let (name, owner) = (path.next().unwrap(), path.next());
+    let tables = mad_codec::Registry::STANDARD.tables();
+    // An embedded layout goes by the name of the field that holds it.
+    let is_owner = |table: &Table| {
+        let embeds = |field: &Field| matches!(field.kind, Kind::Struct(own) if own == table);
+        let mut fields = tables.iter().flat_map(|it| it.fields);
+        owner == Some(table.name) || fields.any(|it| owner == Some(it.name) && embeds(it))
+    };
+    tables.iter().any(|table| table.retired.iter().any(|it| it.name == name) && is_owner(table))
+}
+
 #[test]
 fn no_released_name_is_lost_or_changes_type() {
     let path = root().join("tests/names.tsv");
     let now: BTreeSet<_> = promised().iter().map(|(name, ty)| format!("{name}\t{ty}\n")).collect();
     let released: BTreeSet<_> =
         std::fs::read_to_string(&path).unwrap().split_inclusive('\n').map(String::from).collect();
-    let lost: Vec<_> = released.difference(&now).collect();
+    let lost: Vec<_> = released.difference(&now).filter(|line| !is_retired(line)).collect();
     assert!(lost.is_empty(), "these were released, and must keep working: {lost:?}");
     if std::env::var_os("ADD_NAMES").is_some() {
-        return std::fs::write(path, String::from_iter(now)).unwrap();
+        return std::fs::write(path, String::from_iter(now.union(&released).cloned())).unwrap();
     }
     let new: Vec<_> = now.difference(&released).collect();
     assert!(new.is_empty(), "run this test with ADD_NAMES=1 to promise {new:?}");

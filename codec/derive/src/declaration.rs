@@ -2,7 +2,7 @@
 //! since the table could not follow it.
 
 use darling::util::{Flag, Override};
-use darling::{Error, FromAttributes, Result};
+use darling::{Error, FromAttributes, FromMeta, Result};
 use syn::ext::IdentExt;
 use syn::{Attribute, Data, DeriveInput, Expr, GenericArgument, Ident, Lit, PathArguments, Type};
 
@@ -43,6 +43,31 @@ pub struct StructOptions {
     pub bytes: usize,
     pub min_bytes: Option<usize>,
     pub name: Option<String>,
+    #[darling(multiple)]
+    pub retired: Vec<Retired>,
+}
+
+/// A reserved field of an earlier release: `bytes`, or a number of `bits`.
+#[derive(FromMeta)]
+pub struct Retired {
+    pub name: String,
+    pub bytes: Option<usize>,
+    pub bits: Option<usize>,
+    /// Bits before it in the byte that it is named after.
+    #[darling(default)]
+    pub skip: usize,
+}
+
+impl Retired {
+    /// Its first bit and its width, if it is well formed.
+    pub fn place(&self) -> Option<(usize, usize)> {
+        let byte: usize = self.name.strip_prefix("reserved_")?.parse().ok()?;
+        match (self.bytes, self.bits, self.skip) {
+            (Some(bytes), None, 0) => Some((8 * byte, 8 * bytes)),
+            (None, Some(bits @ 1..=64), 0..8) => Some((8 * byte + self.skip, bits)),
+            _ => None,
+        }
+    }
 }
 
 #[derive(FromAttributes)]
@@ -97,10 +122,20 @@ impl Declaration {
         if fields.iter().rev().skip(1).any(Field::is_vec) {
             return refuse("only the last field can be a `Vec`");
         }
+        let options = StructOptions::from_attributes(&input.attrs)?;
+        for retired in &options.retired {
+            if retired.place().is_none_or(|(offset, bits)| offset + bits > 8 * options.bytes) {
+                return refuse("a retired field is a `reserved_N` with its `bytes` or its `bits`");
+            }
+            // Nothing in a stored number says how wide its field was.
+            if retired.bits.is_some() && fields.iter().any(|field| field.name == retired.name) {
+                return refuse("a retired number's name cannot be used again: add `_rest` to it");
+            }
+        }
         Ok(Self {
             ident: input.ident.clone(),
             doc: first_paragraph(&input.attrs),
-            options: StructOptions::from_attributes(&input.attrs)?,
+            options,
             lsb_first,
             context: deku.ctx.as_deref().map(context_name).transpose()?,
             fields,

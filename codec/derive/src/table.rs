@@ -22,6 +22,12 @@ pub fn emit(declaration: &Declaration) -> TokenStream {
     let count = fields.len();
     let summarised = (0..count).filter(|&index| fields[index].is_summarised());
     let constants = fields.iter().enumerate().filter_map(|(index, field)| constant(index, field));
+    let retired = options.retired.iter().filter_map(|retired| {
+        let ((offset, bits), name) = (retired.place()?, &retired.name);
+        let is_bytes = retired.bytes.is_some();
+        Some(quote!(d::Retired::new(#name, #offset, #bits, #is_bytes)))
+    });
+    let retiring = (!options.retired.is_empty()).then(|| quote!(.retiring(&[#(#retired),*])));
     // A layout that needs its parent's context is read and cross-checked through that parent.
     let (declared_by, layout) = match declaration.context {
         Some(_) => (None, None),
@@ -40,7 +46,7 @@ pub fn emit(declaration: &Declaration) -> TokenStream {
         static FIELDS: [d::Field; #count] = [#(#rows),*];
         static TABLE: d::Table = d::Table::new(
             #name, #title, #doc, #bytes, #min_bytes, &FIELDS, &[#(&FIELDS[#summarised]),*]
-        ) #declared_by;
+        ) #retiring #declared_by;
         impl #ident { #(#constants)* }
         #layout
     }

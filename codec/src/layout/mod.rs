@@ -28,6 +28,7 @@ mod given;
 mod leaves;
 mod list;
 mod number;
+mod retired;
 mod sensitivity;
 mod table;
 mod view;
@@ -45,6 +46,7 @@ pub use list::List;
 pub use mad_codec_derive::Layout;
 pub(crate) use number::write_flags;
 pub use number::{Meaning, Name, Number, Radix, is_spelled};
+pub use retired::Retired;
 pub use sensitivity::Sensitivity;
 pub use table::Table;
 pub(crate) use view::is_zero;
@@ -63,7 +65,7 @@ pub mod derived {
     pub use super::wire::{
         Place, Size, Visitor, Wire, read_tail, tail_bits, visit_all, write_tail,
     };
-    pub use super::{Accessor, Field, Kind, Layout, Meaning, Sensitivity, Table};
+    pub use super::{Accessor, Field, Kind, Layout, Meaning, Retired, Sensitivity, Table};
 }
 
 /// A header or attribute with a bit-exact wire form. Implement it with the

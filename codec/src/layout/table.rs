@@ -1,4 +1,4 @@
-use super::{Count, Declared, Field, Kind};
+use super::{Count, Declared, Field, Kind, Retired};
 
 /// The fields of one layout. Two tables are equal only if they are the same table.
 #[derive(Debug)]
@@ -18,6 +18,8 @@ pub struct Table {
     pub fields: &'static [Field],
     /// The fields that have a [`summary`](Field::summary), or hold a layout that may.
     pub summarised: &'static [&'static Field],
+    /// The reserved fields that it had in earlier releases, and has no more.
+    pub retired: &'static [Retired],
     /// The final field, if its length varies.
     pub(crate) tail: Option<&'static Field>,
     /// The field that numbers a block of a longer table.
@@ -55,11 +57,17 @@ impl Table {
             min_len,
             fields,
             summarised,
+            retired: &[],
             tail,
             block,
             #[cfg(feature = "cross-check")]
             model: None,
         }
+    }
+
+    #[doc(hidden)]
+    pub const fn retiring(self, retired: &'static [Retired]) -> Self {
+        Self { retired, ..self }
     }
 
     /// Links the table to its type's deku code. Without the feature this does nothing, so that no

@@ -10,6 +10,7 @@ mod mad;
 mod network;
 mod node;
 mod objects;
+mod retired;
 mod transfers;
 mod tunnel;
 mod value;

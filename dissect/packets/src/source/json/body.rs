@@ -1,12 +1,12 @@
 //! What follows a MAD's headers, and the fields of those that depend on it.
 
-use mad_codec::layout::{Count, Field, Scope, Table, Value};
+use mad_codec::layout::{Count, Field, Layout, Scope, Table, Value};
 use mad_codec::{
-    Definition, MadHeader, MadView, OPA_MAD_LEN, Protocol, RmppHeader, RmppType, SaHeader,
+    Definition, MAD_LEN, MadHeader, MadView, OPA_MAD_LEN, Protocol, RmppHeader, RmppType, SaHeader,
 };
 
 use super::fields::{self, ALIGNMENT, Place, Writer};
-use super::layers::Layers;
+use super::layers::{Layers, Role};
 use super::node::{Node, Object};
 use super::{Problem, value};
 use crate::source::{MAX_MESSAGE_LEN, names};
@@ -96,6 +96,12 @@ impl<'a> Body<'a> {
         let mut room = mad.data_range();
         if mad.rmpp().is_some() {
             room.end = mad.bytes().len();
+        }
+        // JSON from before a class was known has that class's header as part of the data.
+        let after_base = MadHeader::LEN..mad.bytes().len().min(MAD_LEN);
+        let has_class_header = self.layers.names(Role::Header).any(|name| name != "mad");
+        if !has_class_header && data.len() > room.len() && data.len() == after_base.len() {
+            room = after_base;
         }
         let room = &mut writer.bytes[room];
         value::spare(room, data).map_err(|problem| problem.under("data").under(layer))?;

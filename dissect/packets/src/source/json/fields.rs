@@ -1,12 +1,13 @@
 //! Writes a JSON object into bytes through a field table: the inverse of `View::items`.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use mad_codec::layout::{Count, Field, Format, Item, Kind, Scope, Table, Value, View};
 use mad_codec::{MadView, Registry};
 
 use super::node::{Node, Object};
-use super::{Problem, value};
+use super::{Problem, retired, value};
 use crate::source::names;
 
 /// Blocks, and records with no stated distance, start at multiples of this many bytes.
@@ -63,6 +64,11 @@ impl<'a> Writer<'a> {
         let is_known = |key: &str| others.contains(&key) || has_key(self.registry, table, key);
         let known = || table.fields.iter().map(|field| field.name).chain(others.iter().copied());
         object.check_keys(|key| (!is_known(key)).then(|| no_such_field(key, known().collect())))?;
+        let mut others = Cow::from(others);
+        for old in retired::given(table, object) {
+            object.read(old.name, |node| retired::write(self.bytes, place, old, node))?;
+            others.to_mut().push(old.name);
+        }
         // Which layout a field holds can depend on any of the others.
         let fields = || table.fields.iter().filter(|field| !others.contains(&field.name));
         for field in fields().filter(|field| field.choice.is_none()) {
@@ -304,7 +310,10 @@ impl<'a> Writer<'a> {
                 self.layout(inner, node.object()?, &[])?;
                 inner.view(self.bytes).range().end
             };
-            Ok(end..room.end)
+            // If the layout has grown, stored JSON has its new fields among the bytes after it.
+            let start = room.end.saturating_sub(rest.len()).clamp(room.start, end.max(room.start));
+            let is_free = |bits: &Range<usize>| bits.end <= 8 * start || bits.start >= 8 * end;
+            Ok(if self.written.iter().all(is_free) { start } else { end }..room.end)
         };
         let after = object.read(table.name, held)?.unwrap_or_default();
         value::fill(&mut self.bytes[after], &rest, Format::Hex)
@@ -321,6 +330,7 @@ impl<'a> Writer<'a> {
 pub(super) fn has_key(registry: &Registry, table: &'static Table, key: &str) -> bool {
     let holds_it = |field| held_layouts(registry, table, field).any(|(held, _)| held.name == key);
     table.fields.iter().any(|field| field.name == key || field.bytes_name() == Some(key))
+        || table.retired.iter().any(|retired| retired.name == key)
         || table.fields.iter().any(holds_it)
 }
 

@@ -1,0 +1,3 @@
+//! NVIDIA's attributes, as the program shows, encodes and judges them.
+
+mod stored;
