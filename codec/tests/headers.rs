@@ -37,7 +37,7 @@ fn base_header() {
         class_specific: 0xbeef,
         tid: 0x1122_3344_5566_7788,
         attr_id: 0x12,
-        reserved_18: 0xcafe,
+        additional_status: 0xcafe,
         attr_mod: 0x99aa_bbcc,
     };
     assert_eq!(header, expected);

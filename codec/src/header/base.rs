@@ -4,7 +4,7 @@ use super::Status;
 use crate::declare::*;
 
 /// The header that every MAD starts with.
-#[deku_layout(bytes = 24, name = "mad")]
+#[deku_layout(bytes = 24, name = "mad", retired(name = "reserved_18", bits = 16))]
 pub struct MadHeader {
     /// 1 for InfiniBand's formats, 0x80 for Omni-Path's.
     pub base_version: u8,
@@ -30,7 +30,9 @@ pub struct MadHeader {
     /// Attribute ID.
     #[layout(hex, meaning = Attribute)]
     pub attr_id: u16,
-    pub reserved_18: u16,
+    /// More about the outcome, from agents that have more to say.
+    #[layout(hex)]
+    pub additional_status: u16,
     /// Attribute modifier, such as a port or block number.
     #[layout(hex)]
     pub attr_mod: u32,

@@ -90,7 +90,7 @@ impl DirectedControl {
 pub(crate) static DIRECTED_BASE_TABLE: Table = MadHeader::TABLE.with_fields(&DIRECTED_BASE_FIELDS);
 
 static DIRECTED_BASE_FIELDS: [Field; 12] = {
-    let [base_version, class, class_version, method, _, _, tid, attr_id, reserved, attr_mod] =
+    let [base_version, class, class_version, method, _, _, tid, attr_id, more, attr_mod] =
         *MadHeader::TABLE.fields.first_chunk().unwrap();
     let [direction, status, pointer, count] = *DirectedControl::TABLE.fields.first_chunk().unwrap();
     let by = 8 * DirectedControl::START;
@@ -105,7 +105,7 @@ static DIRECTED_BASE_FIELDS: [Field; 12] = {
         count.moved(by),
         tid,
         attr_id,
-        reserved,
+        more,
         attr_mod,
     ]
 };

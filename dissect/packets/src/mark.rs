@@ -62,7 +62,7 @@ impl Timeout {
     pub fn new(source: u32, mad: &[u8]) -> Option<Self> {
         let mut header = [0; MadHeader::LEN];
         // So that a scrubbed mark has no stale bytes.
-        MadHeader { reserved_18: 0, ..MadHeader::decode(mad).ok()? }
+        MadHeader { additional_status: 0, ..MadHeader::decode(mad).ok()? }
             .encode_into(&mut header)
             .ok()?;
         Some(Self { source, header })

@@ -35,6 +35,7 @@ pub(super) const METHOD: Place = place!(MadHeader::METHOD);
 pub(super) const STATUS: Place = place!(MadHeader::STATUS);
 pub(super) const TID: Place = place!(MadHeader::TID);
 pub(super) const ATTR_ID: Place = place!(MadHeader::ATTR_ID);
+pub(super) const ADDITIONAL_STATUS: Place = place!(MadHeader::ADDITIONAL_STATUS);
 pub(super) const ATTR_MOD: Place = place!(MadHeader::ATTR_MOD);
 pub(super) const DIRECTION: Place = place!(DirectedControl::START, DirectedControl::DIRECTION);
 pub(super) const DIRECTED_STATUS: Place = place!(DirectedControl::START, DirectedControl::STATUS);

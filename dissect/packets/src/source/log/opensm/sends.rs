@@ -218,6 +218,7 @@ fn error_status(registry: &Registry, message: &Message, queue: &mut Queue) {
     let words = message.code().1;
     let mut mad = named(registry, Protocol::Subn, words);
     mad.assume(METHOD, u8::from(Method::GetResp));
+    mad.scan(words, 0, &[("additional status", ADDITIONAL_STATUS)]);
     set_paths(&mut mad, words, true);
     let mut draft = message.draft(Event::Seen);
     match scan::number_after(words, "status =") {
