@@ -11,7 +11,7 @@ use serde::Serialize;
 
 use crate::model::{
     Cause, Contradiction, End, Fabric, FieldChange, Keys, Moment, NodeId, Outage, PhaseKind,
-    PortId, Recalled, SetRecord, Start, Target, Topology,
+    PortId, Recalled, SetRecord, Start, Target, Topology, VirtualPort,
 };
 
 /// A length of time, which JSON has in seconds.
@@ -66,6 +66,23 @@ pub(crate) fn kind(kind: NodeType) -> &'static str {
 /// As in `leaf02 port 5`.
 pub fn port(topology: &Topology, port: PortId) -> String {
     format!("{} port {}", topology.label(port.node), port.number)
+}
+
+/// As in `virtual port 0x0002c90300000101`.
+pub fn virtual_port(port: &VirtualPort) -> String {
+    match port.guid {
+        Some(guid) => format!("virtual port {guid}"),
+        None => format!("the virtual port with modifier {:#x}", port.modifier),
+    }
+}
+
+/// What to call a port that has a LID: by its node, and by the virtual port if the LID is one's.
+pub fn holder(topology: &Topology, port: PortId, lid: u32) -> String {
+    let node = topology.label(port.node);
+    match topology.virtual_port_with_lid(port, lid) {
+        Some(it) => format!("{} of {node}", virtual_port(it)),
+        None => node,
+    }
 }
 
 /// As in `leaf02[5]–spine00[3]`.
@@ -135,7 +152,9 @@ pub fn outage_span(fabric: &Fabric, group: &[&Outage]) -> String {
 /// A name for the kind of a contradiction, as in `duplicate_lid`.
 pub fn contradiction_kind(contradiction: &Contradiction) -> &'static str {
     match contradiction {
-        Contradiction::DuplicateLid { .. } => "duplicate_lid",
+        Contradiction::DuplicateLid { .. } | Contradiction::DuplicateVirtualLid { .. } => {
+            "duplicate_lid"
+        }
         Contradiction::DuplicateGuid { .. } => "duplicate_guid",
         Contradiction::DuplicatePortGuid { .. } => "duplicate_port_guid",
         Contradiction::NoSuchPort { .. } => "no_such_port",
@@ -154,6 +173,13 @@ pub fn contradiction(topology: &Topology, contradiction: &Contradiction) -> Stri
     match *contradiction {
         Contradiction::DuplicateLid { lid, ports } => {
             format!("duplicate LID {lid}: {} both have it", both(ports))
+        }
+        Contradiction::DuplicateVirtualLid { lid, ports, guids } => {
+            let [first, second] = [0, 1].map(|at| match guids[at] {
+                Some(guid) => format!("virtual port {guid} of {}", port(topology, ports[at])),
+                None => port(topology, ports[at]),
+            });
+            format!("duplicate LID {lid}: {first} and {second} both have it")
         }
         Contradiction::DuplicateGuid { node, behind } => {
             let place =

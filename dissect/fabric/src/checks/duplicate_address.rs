@@ -1,7 +1,7 @@
 //! Two ports claim one address.
 
 use super::*;
-use crate::model::Contradiction::{DuplicateGuid, DuplicateLid, DuplicatePortGuid};
+use crate::model::Contradiction::{DuplicateGuid, DuplicateLid, DuplicatePortGuid, DuplicateVirtualLid};
 use crate::model::Sighting;
 
 #[derive(Default)]
@@ -23,7 +23,7 @@ impl Check for DuplicateAddress {
     fn conclude(self, context: &Context) -> Vec<Finding> {
         let guids = context
             .contradictions(|it| matches!(it, DuplicateGuid { .. } | DuplicatePortGuid { .. }));
-        let lids = context.contradictions(|it| matches!(it, DuplicateLid { .. }));
+        let lids = context.contradictions(|it| matches!(it, DuplicateLid { .. } | DuplicateVirtualLid { .. }));
         [("duplicate GUID", guids), ("duplicate LID", lids)]
             .into_iter()
             .filter(|(_, sightings)| !sightings.is_empty())
@@ -42,6 +42,10 @@ fn finding(noun: &str, sightings: Vec<(&Sighting, String)>, context: &Context) -
         match contradiction {
             DuplicateLid { ports, .. } | DuplicatePortGuid { ports, .. } => {
                 ports.iter().for_each(|&port| add(Place::at_port(fabric, port, Frames::at(at))));
+            }
+            DuplicateVirtualLid { ports: [first, second], .. } => {
+                let ports = [Some(first), (second != first).then_some(second)].into_iter().flatten();
+                ports.for_each(|port| add(Place::at_port(fabric, port, Frames::at(at))));
             }
             DuplicateGuid { node, behind } => {
                 add(Place::at_node(fabric, node, Frames::at(at)));

@@ -82,8 +82,12 @@ fn judge(context: &Context) -> Option<Outcome> {
         audience.changed = audience.changed.max(group.changed);
         let members = || group.members(topology, forgotten);
         if members().any(|(_, member)| member.keeps_group_alive()) {
+            let may_have_gone = |guid| {
+                let port = topology.virtual_port_with_guid(guid);
+                port.is_some_and(|port| !topology.is_virtual_port_active(port))
+            };
             let known =
-                members().filter_map(|(guid, it)| Some((topology.port_with_guid(guid)?, it)));
+                members().filter(|&(guid, _)| !may_have_gone(guid)).filter_map(|(guid, it)| Some((topology.port_with_guid(guid)?, it)));
             audience.members.extend(known);
         }
     }

@@ -8,7 +8,7 @@ use mad_codec::{Guid, Lid, PKey};
 
 use super::*;
 use crate::model::delivery::{End, PathQuery, answered_records, is_path_answer};
-use crate::model::{Fabric, Target};
+use crate::model::{Fabric, Target, VirtualPort};
 
 const MAX_QUERIES: usize = 16_384;
 
@@ -48,6 +48,8 @@ struct Endpoint {
     who: Who,
     port: Option<PortId>,
     exists: bool,
+    /// A virtual port has a P_Key table of its own, which no open source lays out.
+    is_virtual: bool,
 }
 
 type Pair<'a> = ([Endpoint; 2], &'a Empty);
@@ -171,8 +173,31 @@ impl Directory<'_> {
             who.name = guid.map_or_else(by_lid, |guid| topology.label_of_guid(guid)).or(who.name);
         }
         let is_asker = target.is_some_and(|target| empty.asker == Some(Party::Port(target)));
-        let exists = port.is_some() || lid.zip(guid).is_some() || is_asker;
-        Endpoint { who: Who { address: Some(address), ..who }, port, exists }
+        let was_in_a_path = lid.zip(guid).is_some();
+        let virtual_port = self.virtual_port(end, port);
+        let exists = match virtual_port {
+            Some(it) => self.was_active(it, end, empty).unwrap_or(was_in_a_path),
+            None => port.is_some() || was_in_a_path,
+        };
+        let (exists, is_virtual) = (exists || is_asker, virtual_port.is_some());
+        Endpoint { who: Who { address: Some(address), ..who }, port, exists, is_virtual }
+    }
+
+    /// The virtual port that an end names. `port` is where the end was at the time.
+    fn virtual_port(&self, end: End, port: Option<PortId>) -> Option<&VirtualPort> {
+        let topology = self.fabric.topology();
+        match end {
+            End::Guid(guid) => topology.virtual_port_with_guid(guid),
+            End::Lid(Lid(lid)) => (topology.last_virtual_holder(lid.into()))
+                .filter(|_| port.is_none_or(|port| !topology[port].has_lid(lid.into()))),
+        }
+    }
+
+    /// The SA is right to have no path to a virtual port that is not Active.
+    fn was_active(&self, port: &VirtualPort, end: End, empty: &Empty) -> Option<bool> {
+        let lid = if let End::Lid(Lid(lid)) = end { Some(lid.into()) } else { None };
+        let at = |frame| self.fabric.topology().was_active(port, lid, frame);
+        at(empty.frames.first()).max(at(empty.last_frame))
     }
 }
 
@@ -187,7 +212,7 @@ fn by_partitions(query: &PathQuery, ends: &[Endpoint; 2], fabric: &Fabric) -> Op
     let is_asked = |key: &PKey| query.partition.is_none_or(|asked| asked == key.partition());
     let memberships = |end: &Endpoint| {
         let mut is_full = HashMap::<_, bool>::default();
-        for key in fabric.p_keys(end.port?)?.into_iter().filter(is_asked) {
+        for key in fabric.p_keys(end.port.filter(|_| !end.is_virtual)?)?.into_iter().filter(is_asked) {
             *is_full.entry(key.partition()).or_default() |= key.is_full_member();
         }
         Some(is_full)

@@ -114,7 +114,7 @@ fn with_effects(finding: Finding, gaps: &[&Gap], topology: &Topology) -> Finding
 }
 
 fn destination(topology: &Topology, gap: &Gap) -> String {
-    format!("LID {} ({})", gap.lid, topology.label(gap.destination.node))
+    format!("LID {} ({})", gap.lid, words::holder(topology, gap.destination, gap.lid))
 }
 
 /// The nodes to which the capturing port cannot send, or whose answers cannot reach it.

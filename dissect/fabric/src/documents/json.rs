@@ -4,7 +4,9 @@
 use serde_json::{Value, json};
 
 use super::words;
-use crate::model::{FieldChange, LidSet, NodeId, PortId, Rerouting, Sighting, Topology};
+use crate::model::{
+    FieldChange, LidSet, NodeId, PortId, Rerouting, Sighting, Topology, VirtualPort,
+};
 use mad_dissect::output::json::printable;
 use mad_dissect::source::Origins;
 
@@ -56,18 +58,30 @@ fn joined(values: impl Iterator<Item = Value>) -> String {
     printable(values.map(|value| value.to_string()).collect::<Vec<_>>().join(","))
 }
 
+pub(super) fn virtual_port(topology: &Topology, port: &VirtualPort) -> Value {
+    json!({
+        "guid": port.guid.map(|guid| guid.to_string()),
+        "lid": port.lid,
+        "state": topology.virtual_state(port).map(|state| state.to_string()),
+        "modifier": port.modifier,
+    })
+}
+
 fn whole_node(topology: &Topology, id: NodeId) -> Value {
     let known = topology
         .ports(id)
         .filter(|(_, port)| port.guid.is_some() || port.state.is_some() || port.peer.is_some());
     let ports = known.map(|(id, port)| {
-        json!({
+        let behind = topology.virtual_ports(id).map(|it| virtual_port(topology, it));
+        let behind = Some(Vec::from_iter(behind)).filter(|all| !all.is_empty());
+        let own = json!({
             "port": id.number,
             "guid": port.guid.map(|guid| guid.to_string()),
             "lid": port.lids.map(|lids| lids.base),
             "lmc": port.lids.and_then(|lids| lids.lmc),
             "state": port.state.map(|state| state.to_string()),
-        })
+        });
+        merged(own, behind.map_or(json!({}), |all| json!({ "virtual_ports": all })))
     });
     let details = &topology[id];
     let identity = (!details.is_stand_in()).then_some(details);

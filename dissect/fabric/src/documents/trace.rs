@@ -3,9 +3,9 @@
 use mad_dissect::source::Origins;
 use serde_json::{Value, json};
 
-use super::json::{cited, merged, port as port_object};
+use super::json::{cited, merged, port as port_object, virtual_port as virtual_port_object};
 use super::{name_or_empty, push_line, words};
-use crate::model::{End, Path, PortId, Topology};
+use crate::model::{End, Path, PortId, Topology, VirtualPort};
 
 /// ibtracert's lines. If the path does not arrive, the last line says why.
 pub fn text(topology: &Topology, path: &Path) -> String {
@@ -34,9 +34,15 @@ pub fn text(topology: &Topology, path: &Path) -> String {
     }
     if path.end == End::Arrived {
         push_line(&mut out, format_args!("To {}", end_node(last_port(path))));
+        if let Some(port) = virtual_port(topology, path) {
+            let state = topology.virtual_state(port);
+            let state = state.map_or("may have gone down".into(), |state| format!("is {state}"));
+            let (lid, port) = (path.lid, words::virtual_port(port));
+            push_line(&mut out, format_args!("LID {lid} belongs to {port} there, which {state}"));
+        }
         return out;
     }
-    let holder = topology.holder(path.lid).map(|port| topology.label(port.node));
+    let holder = topology.holder(path.lid).map(|port| words::holder(topology, port, path.lid));
     let holder = holder.or_else(|| Some(topology.recall_lid(path.lid)?.label()));
     let holder = holder.map(|name| format!(" ({name})"));
     let (lid, holder, reason) =
@@ -57,6 +63,7 @@ pub fn json(topology: &Topology, path: &Path, (frame, origins): (u64, &Origins))
         "frame": frame,
         "from": port(path.from),
         "to_lid": path.lid,
+        "virtual_port": virtual_port(topology, path).map(|it| virtual_port_object(topology, it)),
         "hops": hops.collect::<Value>(),
         "end": end_name(path.end),
         "text": words::end(topology, path.end),
@@ -76,6 +83,13 @@ pub(super) fn end_name(end: End) -> &'static str {
         End::UnknownLink(_) => "unknown_link",
         End::UnknownLid(_) => "unknown_lid",
     }
+}
+
+/// The virtual port for which the path is meant, whether or not it arrives.
+fn virtual_port<'a>(topology: &'a Topology, path: &Path) -> Option<&'a VirtualPort> {
+    let port =
+        if path.end == End::Arrived { last_port(path) } else { topology.holder(path.lid)? };
+    topology.virtual_port_with_lid(port, path.lid)
 }
 
 fn last_port(path: &Path) -> PortId {

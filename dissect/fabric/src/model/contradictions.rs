@@ -13,6 +13,8 @@ const MAX_SIGHTINGS: usize = 1 << 12;
 pub enum Contradiction {
     /// Two ports have this LID at once. What it answers is put down to neither.
     DuplicateLid { lid: u32, ports: [PortId; 2] },
+    /// The same, where one or both have it for a virtual port, whose GUID is given if it has one.
+    DuplicateVirtualLid { lid: u32, ports: [PortId; 2], guids: [Option<Guid>; 2] },
     /// A second node, which is left out, has the GUID of this one. It is `behind` that port.
     DuplicateGuid { node: NodeId, behind: Option<PortId> },
     /// In one sweep, this port led to two others. The later link is kept.
@@ -38,6 +40,7 @@ impl Contradiction {
     pub fn nodes(&self) -> Vec<NodeId> {
         match *self {
             Self::DuplicateLid { ports, .. }
+            | Self::DuplicateVirtualLid { ports, .. }
             | Self::DuplicatePortGuid { ports, .. }
             | Self::ImpossibleLink(ports) => ports.map(|port| port.node).into(),
             Self::DuplicateGuid { node, .. } | Self::NoSuchPort { node, .. } => vec![node],

@@ -1,6 +1,7 @@
 //! Reads what an attribute says about the fabric, in terms that InfiniBand and Omni-Path share.
 
 mod records;
+mod virtualization;
 
 use mad_codec::ib::common::{BlockModifier, Notice};
 use mad_codec::ib::smp::{
@@ -22,6 +23,9 @@ use super::forwarding::BLOCK_LEN;
 use super::rate::{self, Abilities, Rate, Rates, Speed};
 use super::{Change, Lids};
 pub(super) use records::{each_of_record, has_memberships, has_records};
+pub(super) use virtualization::{VirtualReport, Virtualization};
+
+const FIRST_VENDOR_ID: u16 = 0xff00;
 
 #[derive(Debug, Clone)]
 pub(super) enum Fact {
@@ -40,6 +44,7 @@ pub(super) enum Fact {
     /// The port refused to become Active because it is.
     AlreadyActive(u8),
     Fdr10(u8, bool),
+    Virtual(Virtualization),
     Routes(u32, [u8; BLOCK_LEN]),
     Link {
         port: u8,
@@ -104,7 +109,8 @@ impl<'a> Attribute<'a> {
         let (protocol, definition) = (view.protocol()?, view.scope().attribute?);
         let mut word = view.modifier().to_be_bytes();
         let modifier = if definition.modifier.is_none() {
-            0
+            // A vendor's modifier may select something even though its bits are not public.
+            if definition.id >= FIRST_VENDOR_ID { view.modifier() } else { 0 }
         } else if is_per_port(view) {
             PortInfoModifier::PORT.read(&word)?.into()
         } else {
@@ -225,7 +231,7 @@ pub(super) fn read(view: View, index: u32) -> Option<Fact> {
             view.get(OpaPortStateInfo::PORT_STATE)?,
             rate::opa_lanes(view.get(OpaPortStateInfo::LINK_WIDTH_DOWNGRADE_TX_ACTIVE)?),
         ),
-        _ => return None,
+        _ => Fact::Virtual(virtualization::read(view)?),
     })
 }
 

@@ -23,12 +23,17 @@ impl<K> Default for Succession<K> {
 
 impl<K: Hash + Eq> Succession<K> {
     pub fn record(&mut self, key: K, port: PortId, frame: u64) {
+        self.note(key, Some(port), frame);
+    }
+
+    /// With `None`, the key leads nowhere from this frame on.
+    pub fn note(&mut self, key: K, port: Option<PortId>, frame: u64) {
         if self.0.len() == MAX_KEYS && !self.0.contains_key(&key) {
             return;
         }
-        let holders = self.0.entry(key).or_insert_with(|| vec![(frame, Some(port))]);
-        if holders.last().is_some_and(|&(_, last)| last != Some(port)) {
-            holders.push((frame, Some(port)));
+        let holders = self.0.entry(key).or_insert_with(|| vec![(frame, port)]);
+        if holders.last().is_some_and(|&(_, last)| last != port) {
+            holders.push((frame, port));
         }
         if holders.len() > MAX_HOLDERS {
             holders[1].1 = None;

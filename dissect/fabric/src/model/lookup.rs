@@ -36,7 +36,7 @@ impl Topology {
         if let Some(guid) = hex.map(Guid) {
             let of_node = || self.node_with_guid(guid).map(|node| self.main_port(node));
             if let Some(port) = self.port_with_guid(guid).or_else(of_node) {
-                return Ok((port, None));
+                return Ok((port, self.virtual_port_with_guid(guid).and_then(|it| it.lid)));
             }
         }
         let lid = hex.or(text.parse().ok()).and_then(|number| u32::try_from(number).ok());

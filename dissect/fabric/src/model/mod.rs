@@ -47,6 +47,7 @@ mod sweeps;
 mod target;
 pub(crate) mod timing;
 mod topology;
+mod virtual_ports;
 mod window;
 
 pub use alterations::SetGroup;
@@ -74,4 +75,5 @@ pub use sweeps::{Phase, PhaseKind, Sweep, SweepKind};
 pub(crate) use target::TargetRef;
 pub use target::{Start, Target};
 pub use topology::Topology;
+pub use virtual_ports::VirtualPort;
 pub use window::Window;

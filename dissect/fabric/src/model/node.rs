@@ -116,6 +116,11 @@ impl Port {
         Some(self.rate?.with_fdr10(self.fdr10 == Some(true)))
     }
 
+    /// Whether this is one of its own LIDs. Those of its virtual ports are not.
+    pub(crate) fn has_lid(&self, lid: u32) -> bool {
+        self.lids.is_some_and(|lids| lids.range().contains(&lid))
+    }
+
     /// Whether it may have a link that the capture does not show.
     pub(crate) fn leads_to_the_unknown(&self) -> bool {
         let was_lost = self.state.is_none() && self.link_confirmed != Moment::default();

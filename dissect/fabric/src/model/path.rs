@@ -101,6 +101,9 @@ impl Topology {
         let (node, own) = (&self[at.node], self.end_port(at));
         let delivered = match self[own].lids {
             Some(lids) if lids.range().contains(&lid) => return Err(End::Arrived),
+            _ if !node.is_switch() && self.virtual_port_with_lid(own, lid).is_some() => {
+                return Err(End::Arrived);
+            }
             Some(lids) if lids.lmc.is_some() || lids.base > lid => End::Misdelivered(own),
             _ => End::UnknownLid(own),
         };

@@ -70,7 +70,9 @@ impl Key {
             }
         });
         let port = (self.port != 0).then(|| format!("port {}", self.port));
-        port.into_iter().chain(parts).collect::<Vec<_>>().join(", ")
+        let is_opaque = modifier.is_none() && self.modifier != 0;
+        let whole = is_opaque.then(|| format!("modifier {:#x}", self.modifier));
+        port.into_iter().chain(parts).chain(whole).collect::<Vec<_>>().join(", ")
     }
 }
 

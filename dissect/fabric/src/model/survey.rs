@@ -3,6 +3,8 @@
 mod identity;
 mod lids;
 mod origin;
+mod virtual_lids;
+mod virtual_ports;
 
 use std::sync::Arc;
 
@@ -48,6 +50,9 @@ pub(super) struct Survey {
     sharing_a_lid: Vec<[PortId; 2]>,
     /// Pairs with one LID that no links join so far.
     sharing_across_subnets: Vec<[PortId; 2]>,
+    /// As `sharing_a_lid`, where one or both are virtual ports.
+    sharing_a_virtual_lid: Vec<(u32, [virtual_lids::Claimant; 2])>,
+    censuses: virtual_ports::Censuses,
 }
 
 /// Facts about targets that no NodeInfo has identified yet, each with its source.
@@ -77,6 +82,7 @@ impl Survey {
     /// The capture goes on at an earlier time, so a state that differs from now on has not changed.
     pub fn forget_states(&mut self) {
         self.topology.forget_states();
+        self.censuses.clear();
         self.unplaced = Unplaced::default();
     }
 
@@ -165,6 +171,7 @@ impl Survey {
                     self.topology[port].fdr10 = Some(active);
                 }
             }
+            Fact::Virtual(fact) => self.report_virtual(self.topology.end_port(place), fact, by_set),
             Fact::Link { port, to_lid, to_port } => {
                 let Some(far) = self.topology.holder(to_lid) else {
                     let from = self.topology[self.topology.end_port(place)].lids;

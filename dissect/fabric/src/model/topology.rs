@@ -9,6 +9,7 @@ use mad_codec::Guid;
 use mad_codec::ib::smp::PortState;
 
 use super::facts::Identity;
+use super::virtual_ports::VirtualPorts;
 use super::{Background, Lids, Node, NodeId, Port, PortId, Rate, Start, Target, TargetRef};
 
 /// A full InfiniBand subnet of three levels has about 330,000.
@@ -24,6 +25,7 @@ pub struct Topology {
     pub(super) by_port_guid: HashMap<Guid, PortId>,
     /// The latest holder, and another if the LID is a duplicate.
     by_lid: HashMap<u32, (PortId, Option<PortId>)>,
+    pub(super) virtual_ports: VirtualPorts,
     /// Routes that were seen to end at a port, but cross links that are unknown.
     loose_routes: HashMap<Target, PortId>,
     /// The port that most lately proved to be a capturing one.
@@ -160,19 +162,31 @@ impl Topology {
         self.by_guid.get(&guid).copied()
     }
 
-    /// The port with this GUID.
+    /// The port that has this GUID, itself or for a virtual port.
     pub fn port_with_guid(&self, guid: Guid) -> Option<PortId> {
-        self.by_port_guid.get(&guid).copied()
+        let behind = || Some(self.virtual_ports.by_guid.get(&guid)?.0);
+        self.by_port_guid.get(&guid).copied().or_else(behind)
     }
 
-    /// The ports that have this LID, which are two if it is a duplicate.
+    /// The ports that have this LID, themselves or for a virtual port. They are two if it is a duplicate.
     pub fn holders(&self, lid: u32) -> impl Iterator<Item = PortId> + use<> {
+        let behind = self.virtual_ports.holders(lid).map(|(port, _)| port);
+        let mut all = self.physical_holders(lid).chain(behind);
+        let first = all.next();
+        first.into_iter().chain(all.find(|&other| Some(other) != first))
+    }
+
+    pub(super) fn physical_holders(&self, lid: u32) -> impl Iterator<Item = PortId> + use<> {
         let holders = self.by_lid.get(&lid).copied();
         holders.into_iter().flat_map(|(latest, other)| [Some(latest), other]).flatten()
     }
 
     /// The one port that has this LID.
     pub fn holder(&self, lid: u32) -> Option<PortId> {
+        if self.virtual_ports.has_lids() {
+            let mut holders = self.holders(lid);
+            return holders.next().filter(|_| holders.next().is_none());
+        }
         self.by_lid.get(&lid).and_then(|&(latest, other)| other.is_none().then_some(latest))
     }
 
@@ -233,6 +247,7 @@ impl Topology {
     }
 
     pub(super) fn forget_states(&mut self) {
+        self.virtual_ports.forget_states();
         for port in self.nodes.iter_mut().flat_map(|node| &mut node.ports) {
             (port.state, port.was_active, port.is_recovering) = (None, false, false);
         }
@@ -258,13 +273,13 @@ impl Topology {
     /// Replaces the LIDs of a port. Others that have them keep them.
     pub(super) fn assign(&mut self, port: PortId, lids: Option<Lids>) {
         for lid in std::mem::replace(&mut self[port].lids, lids).into_iter().flat_map(Lids::range) {
-            match self.holders(lid).find(|&holder| holder != port) {
+            match self.physical_holders(lid).find(|&holder| holder != port) {
                 Some(other) => self.by_lid.insert(lid, (other, None)),
                 None => self.by_lid.remove(&lid),
             };
         }
         for lid in lids.into_iter().flat_map(Lids::range) {
-            self.by_lid.insert(lid, (port, self.holders(lid).next()));
+            self.by_lid.insert(lid, (port, self.physical_holders(lid).next()));
         }
     }
 

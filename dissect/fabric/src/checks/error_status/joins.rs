@@ -129,7 +129,10 @@ impl Join {
         let exists = format!(
             "The group exists, with rate {rate}, MTU {mtu}, P_Key {p_key} and Q_Key {q_key} (frame {first_frame})."
         );
-        let conflict = (self.port(fabric).and_then(|port| shortfall(port, group, fabric)))
+        // A virtual port has a P_Key table of its own.
+        let guid = self.query.get(Member::PORT_GID).map(|gid| gid.guid());
+        let is_virtual = guid.and_then(|it| fabric.topology().virtual_port_with_guid(it)).is_some();
+        let conflict = (self.port(fabric).and_then(|port| shortfall(port, is_virtual, group, fabric)))
             .or_else(|| self.other_wish(group))
             .unwrap_or("Check that the port's rate and MTU are at least the group's, and that it is in the group's partition.");
         [Some(exists), self.link(fabric), Some(conflict.into())].into_iter().flatten().collect()
@@ -168,7 +171,7 @@ impl Join {
 }
 
 /// What the group needs and the port does not have.
-fn shortfall(port: PortId, group: &Group, fabric: &Fabric) -> Option<&'static str> {
+fn shortfall(port: PortId, is_virtual: bool, group: &Group, fabric: &Fabric) -> Option<&'static str> {
     // The codes of rates are not in order of speed, but their names start with it.
     let needed = group.rate.to_string().strip_suffix(" Gb/s").and_then(|it| it.parse::<f32>().ok());
     let is_other_partition = |key: &PKey| key.partition() != group.p_key.partition();
@@ -176,7 +179,7 @@ fn shortfall(port: PortId, group: &Group, fabric: &Fabric) -> Option<&'static st
         "The port's rate is below the group's."
     } else if link_mtu(port, fabric).is_some_and(|mtu| u8::from(mtu) < u8::from(group.mtu)) {
         "The port's MTU is below the group's."
-    } else if fabric.p_keys(port).is_some_and(|keys| keys.iter().all(is_other_partition)) {
+    } else if !is_virtual && fabric.p_keys(port).is_some_and(|keys| keys.iter().all(is_other_partition)) {
         "By its last P_Key table, the port is not in the group's partition."
     } else {
         return None;

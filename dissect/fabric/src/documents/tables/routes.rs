@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use mad_codec::Guid;
 use mad_codec::ib::smp::NodeType;
 use serde_json::Value;
 
 use super::{Table, node_cells_or, port_cells, word};
 use crate::documents::{name_or_empty, push_line};
 use crate::model::delivery::Routes;
-use crate::model::{Fabric, NodeId, RouteTable, Topology};
+use crate::model::{Fabric, NodeId, PortId, RouteTable, Topology};
 use crate::words::count;
 
 const NEEDS: &str = "LinearForwardingTable, as from a manager's first sweep, dump_fts or ibroute";
@@ -63,7 +64,13 @@ pub(super) fn of_switch(topology: &Topology, switch: NodeId) -> Table {
         let holder = topology.holder(lid);
         let [node, guid] =
             node_cells_or(topology, holder.map(|port| port.node), || topology.recall_lid(lid));
-        vec![lid.into(), port.into(), node, guid, word(holder.and_then(|port| topology[port].guid))]
+        vec![
+            lid.into(),
+            port.into(),
+            node,
+            guid,
+            word(holder.and_then(|port| port_guid(topology, port, lid))),
+        ]
     });
     Table {
         name: "routes",
@@ -103,9 +110,19 @@ fn as_ibroute(topology: &Topology, switch: NodeId, table: &RouteTable) -> String
     out + &format!("{} valid lids dumped \n", table.entries.len())
 }
 
+/// The GUID that goes with one of a port's LIDs.
+fn port_guid(topology: &Topology, port: PortId, lid: u32) -> Option<Guid> {
+    topology.virtual_port_with_lid(port, lid).map_or(topology[port].guid, |it| it.guid)
+}
+
 fn destination(topology: &Topology, lid: u32) -> Option<String> {
     let port = topology.holder(lid)?;
-    let (node, guid, lids) = (&topology[port.node], topology[port].guid?, topology[port].lids?);
+    let (node, guid) = (&topology[port.node], port_guid(topology, port, lid)?);
+    if topology.virtual_port_with_lid(port, lid).is_some() {
+        let name = name_or_empty(topology, port.node);
+        return Some(format!("Virtual port portguid {guid}: '{name}'"));
+    }
+    let lids = topology[port].lids?;
     let kind = match node.kind {
         NodeType::Switch => "Switch",
         NodeType::Router => "Router",

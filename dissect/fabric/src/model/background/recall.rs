@@ -102,8 +102,13 @@ impl Topology {
     }
 
     fn former_holder<'a>(&'a self, known: &'a Self, lid: u32) -> Option<Recalled<'a>> {
-        let holder = self.adopt(known, known.holder(lid)?);
+        let port = known.holder(lid)?;
+        let holder = self.adopt(known, port);
+        // A virtual port's LID is never among those of its physical port.
+        let was_virtual = known.virtual_port_with_lid(port, lid).is_some()
+            && self.last_virtual_holder(lid).is_none();
         let has_other_lids = holder.is_in(self)
+            && !was_virtual
             && self[holder.port].lids.is_some_and(|lids| !lids.range().contains(&lid));
         (!has_other_lids && self.holders(lid).next().is_none()).then_some(holder)
     }

@@ -75,7 +75,11 @@ enum Owner {
 
 pub(super) fn gather(record: &Record, fabric: &Fabric, parties: &Parties) -> Vec<PortCounters> {
     let port_behind = |agent, frame| match parties.party(Some(agent))? {
-        Party::Port(target) => fabric.port_behind(target, frame),
+        // What answers at a virtual port's LID need not be the physical port's counters.
+        Party::Port(target) => fabric.port_behind(target, frame).filter(|&port| {
+            let last = target.as_lid().and_then(|lid| fabric.topology().last_virtual_holder(lid));
+            last.is_none_or(|it| it.port != port)
+        }),
         Party::Host(_) => None,
     };
     let owner = |agent, frame| {

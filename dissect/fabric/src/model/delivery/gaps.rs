@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::subnets::Destination;
-use crate::model::forwarding::NO_PORT;
+use crate::model::forwarding::{BLOCK_LEN, NO_PORT};
 use crate::model::{End, Moment, NodeId, PortId, Topology};
 
 /// The most that are kept of each [`Scope`].
@@ -42,6 +42,15 @@ pub struct Gap {
     pub since: Moment,
 }
 
+/// Whether a switch's entry for a virtual port's LID is from a time when that port needed it.
+fn is_due(topology: &Topology, switch: NodeId, to: Destination) -> bool {
+    let table = &topology[switch].forwarding;
+    let block = table.blocks.get(&(to.lid / BLOCK_LEN as u32));
+    topology.virtual_port_with_lid(to.port, to.lid).zip(block).is_some_and(|(port, block)| {
+        table.confirmed(to.lid) > port.changed() && port.confirmed.holds_at(block.confirmed.at)
+    })
+}
+
 #[derive(Default)]
 pub struct Gaps {
     pub list: Vec<Gap>,
@@ -59,6 +68,9 @@ impl Gaps {
     /// `None` if an entry is older than the ports that it fails, so that the manager may have
     /// mended it out of sight, or be about to.
     pub(super) fn add(&mut self, topology: &Topology, to: Destination, stop: &Stop) -> Option<()> {
+        if to.is_virtual && !stop.switches.iter().all(|&switch| is_due(topology, switch, to)) {
+            return Some(());
+        }
         let Stop { end, senders, .. } = *stop;
         let scope = match end {
             _ if senders > 0 && to.is_host() => Scope::Hosts,

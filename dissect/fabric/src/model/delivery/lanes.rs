@@ -102,9 +102,8 @@ impl Lanes {
         let successors = |channel| waits_for.get(&channel).into_iter().flatten().copied();
         match find_cycle(waits_for.keys().copied(), successors) {
             Some(cycle) => Some(OnLanes::Cycle(cycle.into_iter().map(|(port, _)| port).collect())),
-            None => {
-                (known.len() == routes.host_lids * (hosts.len() - 1)).then_some(OnLanes::NoCycle)
-            }
+            None => (known.len() == (routes.host_lids + routes.virtual_lids) * (hosts.len() - 1))
+                .then_some(OnLanes::NoCycle),
         }
     }
 }

@@ -14,6 +14,8 @@ pub struct Routes {
     pub hosts: Vec<PortId>,
     /// How many LIDs they have.
     pub host_lids: usize,
+    /// How many more their virtual ports have.
+    pub virtual_lids: usize,
     pub switches: Vec<NodeId>,
     pub gaps: Gaps,
     /// By node and port. A host has none.
@@ -66,7 +68,10 @@ impl Routes {
         let last_fall = ports.map(|(_, port)| port.fell).max()?;
         for subnet in Subnet::all(topology)? {
             routes.follow_subnet(topology, &subnet, last_fall, &mut walk)?;
-            routes.host_lids += subnet.destinations.iter().filter(|it| it.is_host()).count();
+            for to in subnet.destinations.iter().filter(|it| it.is_host()) {
+                routes.host_lids += usize::from(!to.is_virtual);
+                routes.virtual_lids += usize::from(to.is_virtual);
+            }
             routes.hosts.extend(subnet.hosts);
         }
         (routes.hosts.len() > 1).then_some(routes)
@@ -81,7 +86,14 @@ impl Routes {
                 Exit { peer, is_trunk, ..Exit::default() }
             }));
         }
-        Self { hosts: Vec::new(), host_lids: 0, switches, gaps: Gaps::default(), exits }
+        Self {
+            hosts: Vec::new(),
+            host_lids: 0,
+            virtual_lids: 0,
+            switches,
+            gaps: Gaps::default(),
+            exits,
+        }
     }
 
     fn follow_subnet(
@@ -94,13 +106,19 @@ impl Routes {
         let block_of = |destination: &Destination| destination.lid / BLOCK_LEN as u32;
         for destinations in subnet.destinations.chunk_by(|a, b| block_of(a) == block_of(b)) {
             let number = block_of(&destinations[0]);
-            for &(switch, _) in &subnet.switches {
+            let loaded = subnet.switches.iter().try_for_each(|&(switch, _)| {
                 let table = &topology[switch].forwarding;
                 let shown = table.blocks.get(&number)?.confirmed;
                 // After a link has fallen, a manager that is out of sight writes new routes.
                 (shown.was_set || shown.at.frame > last_fall).then_some(())?;
                 walk.blocks[switch.index()] = table.block(number)?;
+                Some(())
+            });
+            // Virtual ports come and go, and the routes to the physical ones can be judged without them.
+            if loaded.is_none() && destinations.iter().all(|it| it.is_virtual) {
+                continue;
             }
+            loaded?;
             for &destination in destinations {
                 self.follow_lid(topology, subnet, destination, walk);
                 for stop in walk.stops.drain(..) {
@@ -152,7 +170,8 @@ impl Routes {
             let Some(exit) = exit.filter(|_| number != NO_PORT) else {
                 break (End::NoRoute(at), None);
             };
-            exit.load += u32::from(is_between_hosts);
+            // Virtual ports share their host's link, so they add nothing to what it can take.
+            exit.load += u32::from(is_between_hosts && !to.is_virtual);
             let next = match exit.peer.or((number == 0).then_some(at.port(0))) {
                 Some(next) if next == to.port => return Fate::Arrives,
                 Some(next) if exit.is_trunk => next.node,

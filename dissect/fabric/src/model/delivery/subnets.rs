@@ -20,6 +20,8 @@ pub(super) struct Destination {
     pub port: PortId,
     /// The switch that it is on, or that it is.
     pub home: NodeId,
+    /// Whether the port has the LID for a virtual port.
+    pub is_virtual: bool,
 }
 
 impl Destination {
@@ -58,11 +60,13 @@ impl Subnet {
                 }
             }
             for &port in hosts[known..].iter().chain(&[home.port(0)]) {
-                destinations.extend(topology[port].lids?.range().map(|lid| Destination {
-                    lid,
-                    port,
-                    home,
-                }));
+                let to = |lid, is_virtual| Destination { lid, port, home, is_virtual };
+                destinations.extend(topology[port].lids?.range().map(|lid| to(lid, false)));
+                let active =
+                    topology.virtual_ports(port).filter(|it| topology.is_virtual_port_active(it));
+                let lids =
+                    active.filter_map(|it| it.lid).filter(|&lid| !topology[port].has_lid(lid));
+                destinations.extend(lids.map(|lid| to(lid, true)));
             }
             (destinations.len() <= MAX_DESTINATIONS).then_some(())?;
             switches.push((home, (hosts.len() - known) as u32));

@@ -56,7 +56,7 @@ impl Member {
 }
 
 impl Group {
-    /// The SA drops a port whose link falls, and forgets all up to the frame `forgotten`.
+    /// The SA drops a port that falls, be it virtual, and forgets all up to the frame `forgotten`.
     pub fn members<'a>(
         &'a self,
         topology: &'a Topology,
@@ -64,7 +64,10 @@ impl Group {
     ) -> impl Iterator<Item = (Guid, &'a Member)> {
         self.members.iter().map(|(&guid, member)| (guid, member)).filter(move |&(guid, member)| {
             let port = topology.port_with_guid(guid);
-            member.confirmed.frame > port.map_or(0, |port| topology.last_fall(port)).max(forgotten)
+            let virtual_fall = topology.virtual_port_with_guid(guid).map_or(0, |it| it.fell);
+            member.confirmed.frame > virtual_fall
+                && member.confirmed.frame
+                    > port.map_or(0, |port| topology.last_fall(port)).max(forgotten)
                 && !port.is_some_and(|port| topology[port.node].is_cut_off)
         })
     }

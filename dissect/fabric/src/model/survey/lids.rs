@@ -4,7 +4,7 @@ use super::Survey;
 use crate::model::facts::PortReport;
 use crate::model::{Change, Contradiction, Lids, Moment, PortId, Target};
 
-const MAX_SHARING: usize = 1 << 16;
+pub(super) const MAX_SHARING: usize = 1 << 16;
 
 impl Survey {
     pub(super) fn report_lids(&mut self, port: PortId, report: &PortReport, by_set: bool) {
@@ -20,6 +20,7 @@ impl Survey {
         let known = self.topology[port].lids;
         match known {
             Some(lids) if lids.range().contains(&lid) => self.claim(port, lids, false),
+            _ if self.topology.virtual_port_with_lid(port, lid).is_some() => {}
             Some(Lids { base, lmc: None })
                 if base < lid && base >> Lids::MAX_LMC == lid >> Lids::MAX_LMC => {}
             _ => self.claim(port, Lids { base: lid, lmc: None }, false),
@@ -36,7 +37,8 @@ impl Survey {
             self.left_out += 1;
             return;
         }
-        let mut rivals: Vec<_> = lids.range().flat_map(|lid| self.topology.holders(lid)).collect();
+        let mut rivals: Vec<_> =
+            lids.range().flat_map(|lid| self.topology.physical_holders(lid)).collect();
         rivals.dedup();
         for rival in rivals.into_iter().filter(|&rival| rival != id) {
             if self.are_in_two_subnets([rival, id]) {
@@ -55,6 +57,7 @@ impl Survey {
             }
         }
         self.topology.assign(id, Some(lids));
+        self.claim_from_virtual_ports(id, lids, by_set);
         self.topology.revision += 1;
         // A stand-in's LIDs are worked out late, from routes that already have them.
         if !self.topology[id.node].is_stand_in() {
@@ -76,6 +79,9 @@ impl Survey {
 
     /// Notes the LIDs that a sweep, which ended `at`, has left with two ports.
     pub fn report_shared_lids(&mut self, at: Moment) {
+        for (lid, pair) in std::mem::take(&mut self.sharing_a_virtual_lid) {
+            self.report_duplicate_virtual_lid(lid, pair, at);
+        }
         for ports in std::mem::take(&mut self.sharing_a_lid) {
             if let Some(lids) = self.topology[ports[1]].lids {
                 self.report_duplicate_lid(ports, lids, at);
