@@ -2,10 +2,12 @@
 
 mod addresses;
 mod delivery;
+mod groups;
 
 use mad_codec::ib::nvidia::{MlnxVPortInfo, MlnxVPortState, MlnxVirtualizationInfo};
 use mad_codec::ib::smp::{LinearForwardingTable, PortState};
-use mad_codec::{Guid, Lid};
+use mad_codec::ib::pm::PortCounters;
+use mad_codec::{Guid, Lid, Mad};
 use serde_json::{Value, json};
 
 use crate::fabric::fat_tree::*;
@@ -121,7 +123,7 @@ fn one_that_shares_a_lid_has_none_of_its_own() {
 fn listings_and_tables_name_its_host() {
     let mut script = fabric();
     for lid in [30, 31] {
-        script.ask(&format!("lid {lid}"), mad_codec::Mad::get::<mad_codec::ib::pm::PortCounters>());
+        script.ask(&format!("lid {lid}"), Mad::get::<PortCounters>());
     }
     let listing = script.run("--names -").ok();
     let [other, own] = listing.lines().rev().take(2).collect::<Vec<_>>()[..] else { panic!() };
@@ -133,11 +135,26 @@ fn listings_and_tables_name_its_host() {
 }
 
 #[test]
+fn an_earlier_capture_names_its_host_too() {
+    let earlier = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&earlier, fabric().capture()).unwrap();
+    let last_line = |mut script: Script| {
+        script.ask("lid 30", Mad::get::<PortCounters>());
+        let listing = script.run(&format!("--names - --fabric {}", earlier.path().display())).ok();
+        listing.lines().last().unwrap().to_owned()
+    };
+    assert!(last_line(discovery()).contains("h5"));
+    let mut since_down = fabric();
+    read(&mut since_down, 5, 1, &in_state(PortState::Down));
+    assert!(!last_line(since_down).contains("h5"));
+}
+
+#[test]
 fn a_finding_names_its_host_for_as_long_as_it_has_the_lid() {
     let ignored_at = |state| {
         let mut script = fabric();
         read(&mut script, 5, 1, &in_state(state));
-        script.ask("lid 30", mad_codec::Mad::get::<mad_codec::ib::pm::PortCounters>());
+        script.ask("lid 30", Mad::get::<PortCounters>());
         script.time += 60 * SECOND;
         script.describe("lid 20", "s0");
         report(&script).targets("unanswered")

@@ -81,7 +81,8 @@ fn the_values_with_names_are_intels() {
         (port, "link_init_reason", "STL_LINKINIT_", &[]),
         (port, "link_down_reason", "STL_LINKDOWN_REASON_", &[]),
         (port, "port_type", "STL_PORT_TYPE_", &[]),
-        (port, "link_speed_active", "STL_LINK_SPEED_", &[]),
+        // 50G and 100G are from Linux's `opa_port_info.h`, and newer than Intel's headers.
+        (port, "link_speed_active", "STL_LINK_SPEED_", &[4, 8]),
         (port, "link_width_active", "STL_LINK_WIDTH_", &[]),
         (port, "link_mode_active", "STL_PORT_LINK_MODE_", &[]),
         (port, "ltp_crc_mode_active", "STL_PORT_LTP_CRC_MODE_", &[]),

@@ -1,6 +1,5 @@
 //! Routes, paths and counters of virtual ports.
 
-use mad_codec::ib::pm::PortCounters;
 use mad_codec::ib::sa::PathRecord;
 use mad_codec::ib::smp::PKeyTable;
 use mad_codec::{Gid, Method, PKey, Query, SaStatus};
