@@ -38,3 +38,20 @@ fn so_does_todays_json_of_the_same_mads() {
         assert_same_mads(&maddump_with_input(["encode", "-T", "hex"], today).ok(), &json);
     }
 }
+
+/// As if trap 145 had once been known only as far as its LID.
+#[test]
+fn the_bytes_after_a_held_layout_that_has_grown_keep_their_place() {
+    let encode = |details: &str| {
+        let json = format!(
+            r#"{{"mad":{{"mgmt_class":1}},"notice":{{"is_generic":1,"trap_number":145,
+            "system_image_change":{details},"data_details":"{}"}}}}"#,
+            "ab".repeat(50)
+        );
+        maddump_with_input(["encode", "-T", "hex"], json)
+    };
+    let mad = encode(r#"{"lid":7}"#).ok();
+    assert_eq!(mad[2 * 74..2 * 128], format!("00000007{}", "ab".repeat(50)));
+    let clash = encode(r#"{"system_image_guid":"0x1"}"#).fails_with(3);
+    assert!(clash.contains("data_details"), "{clash}");
+}

@@ -99,13 +99,14 @@ impl Table {
         Some(number.read(bytes, field.offset) as u32)
     }
 
-    /// Whether both have the same fields in the same places, as the forms of Omni-Path's
-    /// ClassPortInfo have, which differ only in what they call the capabilities.
+    /// Whether this is a form of the same layer that starts with all the fields of `other`. Those of
+    /// Omni-Path's ClassPortInfo differ only in what they call the capabilities, and an SMP's
+    /// SL-to-VL table goes on with masks.
     #[cold]
     pub(super) fn is_laid_out_as(&self, other: &Self) -> bool {
         let place = |field: &Field| (field.name, field.offset, field.bits);
-        (self.name, self.len) == (other.name, other.len)
-            && self.fields.iter().map(place).eq(other.fields.iter().map(place))
+        let first = self.fields.iter().take(other.fields.len());
+        self.name == other.name && first.map(place).eq(other.fields.iter().map(place))
     }
 
     /// The field with this name.

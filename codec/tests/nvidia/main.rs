@@ -16,7 +16,6 @@ use std::fs;
 
 /// Layouts with no C structure. The tests in `../ib` hold them to libibmad and to `vendstat`.
 const CHECKED_ELSEWHERE: &[&str] = &[
-    "MlnxAdaptiveRoutingInfo",
     "MlnxConfigCounterGroup",
     "MlnxConfigRecord",
     "MlnxConfigSpaceAccess",

@@ -25,6 +25,7 @@ pub use super::nvidia::{
 };
 
 use super::common::{BlockModifier, PortModifier};
+use super::nvidia::MaskedSlToVlMappingTable;
 use crate::declare::*;
 
 registry! {
@@ -35,7 +36,8 @@ registry! {
     0x0014 => GuidInfo.named("GUIDInfo").modifier::<BlockModifier>();
     0x0015 => PortInfo.modifier::<PortInfoModifier>();
     0x0016 => PKeyTable.modifier::<PKeyTableModifier>();
-    0x0017 => SlToVlMappingTable.named("SLtoVLMappingTable").modifier::<SlToVlModifier>();
+    0x0017 => SlToVlMappingTable.named("SLtoVLMappingTable").modifier::<SlToVlModifier>()
+        .layout::<MaskedSlToVlMappingTable>();
     0x0018 => VlArbitrationTable.named("VLArbitrationTable").modifier::<VlArbitrationModifier>();
     0x0019 => LinearForwardingTable.modifier::<BlockModifier>();
     0x001a => RandomForwardingTable.modifier::<BlockModifier>();
