@@ -1,5 +1,6 @@
 //! `topology`, `changes` and `trace`.
 
+mod adaptive;
 mod contradictions;
 pub mod fat_tree;
 mod flapping;

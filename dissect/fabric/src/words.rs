@@ -37,6 +37,22 @@ pub fn list(items: impl ExactSizeIterator<Item = String>, limit: usize) -> Strin
     if more == 0 { shown } else { format!("{shown} and {more} more") }
 }
 
+/// Why packets may not follow the linear tables of these switches, if there is a reason.
+pub(crate) fn other_routes(
+    topology: &Topology,
+    switches: &[NodeId],
+    name: impl Fn(&[NodeId]) -> String,
+) -> Option<String> {
+    let (adaptive, mut own): (Vec<NodeId>, Vec<NodeId>) =
+        switches.iter().partition(|&&switch| topology[switch].routes_adaptively());
+    own.retain(|&switch| topology[switch].has_vendor_tables());
+    let reasons = [("adaptive routing is on", adaptive), ("NVIDIA's own tables are in use", own)];
+    let reasons = reasons.iter().filter(|(_, those)| !those.is_empty());
+    let reasons = Vec::from_iter(reasons.map(|(why, those)| format!("{why} at {}", name(those))));
+    (!reasons.is_empty())
+        .then(|| format!("{}, so packets may take other ports", reasons.join(" and ")))
+}
+
 pub(crate) fn duration(nanos: i64) -> String {
     match nanos as f64 {
         nanos @ ..1e6 => format!("{:.0} µs", nanos / 1e3),

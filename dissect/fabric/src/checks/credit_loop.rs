@@ -34,6 +34,10 @@ impl Check for CreditLoop {
         }
     }
 
+    fn obstacle(context: &Context) -> Option<&'static str> {
+        context.obstacle_to_routes()
+    }
+
     fn conclude(self, context: &Context) -> Vec<Finding> {
         Vec::from_iter(self.outcome(context).and_then(|(_, outcome)| finding(outcome, context)))
     }

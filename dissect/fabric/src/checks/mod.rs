@@ -101,7 +101,8 @@ checks! {
 
 fn conclude<C: Check>(check: C, context: &mut Context, conclusions: &mut Conclusions) {
     let examined = check.examined(context);
-    for finding in conclusions.add(C::KIND, examined, check.conclude(context)) {
+    let kind = Kind { needs: C::obstacle(context).unwrap_or(C::KIND.needs), ..C::KIND };
+    for finding in conclusions.add(kind, examined, check.conclude(context)) {
         context.causes.add(finding);
     }
 }

@@ -31,6 +31,10 @@ impl Check for NoRoute {
         if own == 0 && all > 0 { 0 } else { routes.switches.len() as u64 }
     }
 
+    fn obstacle(context: &Context) -> Option<&'static str> {
+        context.obstacle_to_routes()
+    }
+
     fn conclude(self, context: &Context) -> Vec<Finding> {
         let mut groups = LinkedHashMap::<_, Vec<_>>::new();
         for gap in own_gaps(context) {

@@ -24,6 +24,10 @@ impl Check for UnbalancedRoutes {
         context.routes().map_or(0, |routes| routes.switches.len() as u64)
     }
 
+    fn obstacle(context: &Context) -> Option<&'static str> {
+        context.obstacle_to_routes()
+    }
+
     fn conclude(self, context: &Context) -> Vec<Finding> {
         let Some(routes) = context.routes() else { return Vec::new() };
         let (fabric, topology) = (context.fabric, context.fabric.topology());

@@ -3,11 +3,16 @@
 use mad_dissect::source::Origins;
 use serde_json::{Value, json};
 
-use super::json::{cited, merged, port as port_object, virtual_port as virtual_port_object};
+use super::json::{
+    cited, merged, node as node_object, port as port_object, virtual_port as virtual_port_object,
+};
 use super::{name_or_empty, push_line, words};
-use crate::model::{End, Path, PortId, Topology, VirtualPort};
+use crate::model::{End, Node, NodeId, Path, PortId, Topology, VirtualPort};
 
-/// ibtracert's lines. If the path does not arrive, the last line says why.
+const MAX_NAMES: usize = 8;
+
+/// ibtracert's lines. If the path does not arrive, the last line says why. If a switch on it may
+/// choose another port, the first says so.
 pub fn text(topology: &Topology, path: &Path) -> String {
     let details = |port: PortId| {
         let lids = topology[topology.end_port(port)].lids;
@@ -21,6 +26,11 @@ pub fn text(topology: &Topology, path: &Path) -> String {
         format!("{} {{{guid}}} portnum {number} {}", words::kind(node.kind), details(port))
     };
     let mut out = String::new();
+    let names =
+        |nodes: &[NodeId]| words::list(nodes.iter().map(|&it| topology.label(it)), MAX_NAMES);
+    if let Some(note) = words::other_routes(topology, &forwarders(topology, path), names) {
+        push_line(&mut out, format_args!("Note: {note}"));
+    }
     push_line(&mut out, format_args!("From {}", end_node(path.from)));
     for hop in &path.hops {
         let (exit, entry) = (hop.exit.number, hop.entry);
@@ -59,12 +69,18 @@ pub fn json(topology: &Topology, path: &Path, (frame, origins): (u64, &Origins))
         merged(port_object(topology, id), json!({ "lid": lid }))
     };
     let hops = path.hops.iter().map(|hop| json!({ "from": port(hop.exit), "to": port(hop.entry) }));
+    let switches = |is_meant: fn(&Node) -> bool| {
+        let meant = forwarders(topology, path).into_iter().filter(|&id| is_meant(&topology[id]));
+        meant.map(|id| node_object(topology, id)).collect::<Value>()
+    };
     let object = json!({
         "frame": frame,
         "from": port(path.from),
         "to_lid": path.lid,
         "virtual_port": virtual_port(topology, path).map(|it| virtual_port_object(topology, it)),
         "hops": hops.collect::<Value>(),
+        "adaptive": switches(Node::routes_adaptively),
+        "vendor_tables": switches(Node::has_vendor_tables),
         "end": end_name(path.end),
         "text": words::end(topology, path.end),
     });
@@ -90,6 +106,18 @@ fn virtual_port<'a>(topology: &'a Topology, path: &Path) -> Option<&'a VirtualPo
     let port =
         if path.end == End::Arrived { last_port(path) } else { topology.holder(path.lid)? };
     topology.virtual_port_with_lid(port, path.lid)
+}
+
+/// The switches that send the packet on, or that it stops at before it arrives.
+fn forwarders(topology: &Topology, path: &Path) -> Vec<NodeId> {
+    let stop = (path.end != End::Arrived).then(|| last_port(path));
+    let mut switches = Vec::new();
+    for port in path.hops.iter().map(|hop| hop.exit).chain(stop) {
+        if topology[port.node].is_switch() && !switches.contains(&port.node) {
+            switches.push(port.node);
+        }
+    }
+    switches
 }
 
 fn last_port(path: &Path) -> PortId {

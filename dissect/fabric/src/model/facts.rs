@@ -1,5 +1,6 @@
 //! Reads what an attribute says about the fabric, in terms that InfiniBand and Omni-Path share.
 
+mod adaptive;
 mod records;
 mod virtualization;
 
@@ -22,6 +23,7 @@ use mad_codec::{
 use super::forwarding::BLOCK_LEN;
 use super::rate::{self, Abilities, Rate, Rates, Speed};
 use super::{Change, Lids};
+pub(super) use adaptive::vendor_table;
 pub(super) use records::{each_of_record, has_memberships, has_records};
 pub(super) use virtualization::{VirtualReport, Virtualization};
 
@@ -34,9 +36,12 @@ pub(super) enum Fact {
     Switch(SwitchReport),
     /// Whether a switch says that it routes adaptively.
     Adaptive(bool),
-    /// A switch has answered for one of NVIDIA's own routing tables, which a Set may have written.
+    /// A switch has answered for one of NVIDIA's own routing tables.
     VendorTable {
-        was_set: bool,
+        /// Only a switch that routes adaptively has a use for it.
+        is_adaptive: bool,
+        /// The switch forwards by tables other than the linear one.
+        replaces_linear: bool,
     },
     Port(u8, PortReport),
     /// A port's state and its active lanes, which is all that Omni-Path's PortStateInfo gives.
@@ -233,19 +238,6 @@ pub(super) fn read(view: View, index: u32) -> Option<Fact> {
         ),
         _ => Fact::Virtual(virtualization::read(view)?),
     })
-}
-
-/// What a successful response says by its attribute's ID alone.
-#[inline]
-pub(super) fn vendor_table(mad: &MadView, was_set: bool) -> Option<Fact> {
-    let is_sign = match mad.attr_id() {
-        // The groups of ports, and the tables that send LIDs to them.
-        0xff21..=0xff23 => true,
-        // The settings for private tables, which tools read on any switch.
-        0xff11 | 0xff12 | 0xff14 => was_set,
-        _ => false,
-    };
-    (is_sign && mad.protocol() == Protocol::Subn).then_some(Fact::VendorTable { was_set })
 }
 
 fn port_info(view: View) -> Option<PortReport> {

@@ -23,7 +23,7 @@ pub(super) struct Forwarding {
     /// The highest multicast LID that it forwards, or 0 for no limit.
     pub multicast_top: u16,
     pub is_adaptive: Option<bool>,
-    /// Whether a manager has written tables that stand in for the linear one.
+    /// Whether other tables stand in for the linear one.
     pub has_vendor_tables: bool,
 }
 

@@ -209,9 +209,14 @@ impl Node {
         self.kind == NodeType::Switch
     }
 
-    /// Whether its packets may take other ways than its linear forwarding table says.
+    /// Whether it is known to choose among several ports for one LID, by load or by a hash.
     pub fn routes_adaptively(&self) -> bool {
-        self.forwarding.has_vendor_tables || self.forwarding.is_adaptive == Some(true)
+        self.forwarding.is_adaptive == Some(true)
+    }
+
+    /// Whether it forwards by NVIDIA's own tables, which the model does not follow.
+    pub fn has_vendor_tables(&self) -> bool {
+        self.forwarding.has_vendor_tables
     }
 
     /// How many external ports it has.

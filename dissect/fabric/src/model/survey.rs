@@ -141,10 +141,11 @@ impl Survey {
                 self.report_switch(node, report)
             }
             Fact::Adaptive(is_on) => self.topology[node].forwarding.is_adaptive = Some(is_on),
-            Fact::VendorTable { was_set } => {
+            Fact::VendorTable { is_adaptive, replaces_linear } => {
                 let forwarding = &mut self.topology[node].forwarding;
-                forwarding.has_vendor_tables |= was_set;
-                forwarding.is_adaptive.get_or_insert(true);
+                forwarding.has_vendor_tables |= replaces_linear;
+                // A switch may keep its tables while adaptive routing is off, so its own word wins.
+                forwarding.is_adaptive = forwarding.is_adaptive.or(is_adaptive.then_some(true));
             }
             Fact::Routes(number, ports) if self.topology[node].is_switch() => {
                 self.route(node, number, ports, by_set);

@@ -20,7 +20,7 @@ use crate::model::delivery::Routes;
 use crate::model::managers::Managers;
 use crate::model::requests::{Answer, Ending, Requests};
 use crate::model::statistics::Statistics;
-use crate::model::{Contradiction, Fabric, NodeId, PortId, Sighting, Window};
+use crate::model::{Contradiction, Fabric, Node, NodeId, PortId, Sighting, Window};
 use crate::{Finding, words};
 use cases::Cases;
 use causes::{Causes, Effect};
@@ -60,6 +60,11 @@ pub trait Check: Default {
     /// How many of what it [`examines`](Kind::examines) the input has shown. With none, it has no data.
     fn examined(&self, context: &Context) -> u64;
 
+    /// Why no capture of this fabric would give it data, in place of what it [`needs`](Kind::needs).
+    fn obstacle(_: &Context) -> Option<&'static str> {
+        None
+    }
+
     fn conclude(self, context: &Context) -> Vec<Finding>;
 }
 
@@ -94,6 +99,17 @@ impl Context<'_> {
     /// The routes between all end ports, if they can be judged.
     pub fn routes(&self) -> Option<&Routes> {
         self.routes.get_or_init(|| (self.nodes() > 0).then(|| Routes::of(self.fabric))?).as_ref()
+    }
+
+    /// The [`Check::obstacle`] of those that follow routes.
+    pub fn obstacle_to_routes(&self) -> Option<&'static str> {
+        let topology = self.fabric.topology();
+        let any = |has: fn(&Node) -> bool| topology.switches().any(|switch| has(&topology[switch]));
+        if any(Node::routes_adaptively) {
+            return Some("fixed routes (a switch here routes adaptively)");
+        }
+        any(Node::has_vendor_tables)
+            .then_some("routes in linear tables (a switch here has NVIDIA's own tables)")
     }
 
     /// How many nodes are known, unless the filter leaves the fabric out.

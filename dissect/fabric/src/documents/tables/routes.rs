@@ -84,13 +84,7 @@ pub(super) fn of_switch(topology: &Topology, switch: NodeId) -> Table {
 }
 
 fn adaptive(topology: &Topology, switches: &[NodeId]) -> Option<String> {
-    let number = switches.iter().filter(|&&switch| topology[switch].routes_adaptively()).count();
-    (number > 0).then(|| {
-        format!(
-            "adaptive routing is on at {}, so packets may take other ports",
-            count(number, "switch")
-        )
-    })
+    crate::words::other_routes(topology, switches, |those| count(those.len(), "switch"))
 }
 
 fn as_ibroute(topology: &Topology, switch: NodeId, table: &RouteTable) -> String {

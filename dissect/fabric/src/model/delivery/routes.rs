@@ -56,8 +56,9 @@ impl Routes {
     pub fn of(fabric: &Fabric) -> Option<Self> {
         let topology = fabric.topology();
         let switches = Vec::from_iter(topology.switches());
-        let is_adaptive = switches.iter().any(|&switch| topology[switch].routes_adaptively());
-        if fabric.is_writing(PhaseKind::Routing) || fabric.is_coming_up() || is_adaptive {
+        let mut nodes = switches.iter().map(|&switch| &topology[switch]);
+        let may_stray = nodes.any(|node| node.routes_adaptively() || node.has_vendor_tables());
+        if fabric.is_writing(PhaseKind::Routing) || fabric.is_coming_up() || may_stray {
             return None;
         }
         let mut routes = Self::unfollowed(topology, switches);
