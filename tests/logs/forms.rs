@@ -89,6 +89,16 @@ fn prefixes_quoting_and_line_ends_change_nothing() {
 }
 
 #[test]
+fn an_indented_paste_with_no_headers_keeps_its_events_apart() {
+    let log = sample("opensm-errors.log") + &sample("ibwarn.log") + &sample("kernel.log");
+    let paste =
+        each_line(&log, |line| format!("    {}", line.split_once(" -> ").map_or(line, |it| it.1)));
+    let fields = "log.line log.event mad.attr_id mad.status smp.initial_path";
+    assert_eq!(rows(paste, fields), rows(&log, fields));
+    assert_eq!(rows(log, fields).len(), 7 + 4 + 5);
+}
+
+#[test]
 fn a_journal_has_other_programs_and_each_state_three_times() {
     let log = "\
 Jan 02 03:04:05 head1 systemd[1]: Started OpenSM.

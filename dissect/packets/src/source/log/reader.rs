@@ -80,85 +80,82 @@ impl Reader {
     }
 
     fn take_text(&mut self, number: u64, line: &str) -> bool {
-        let whole = line;
-        let line = self.grepped.as_ref().map_or(line, |file| ungrepped(line, file));
-        let text = unquoted(line);
+        let text = unquoted(self.ungrepped(line));
         if text.is_empty() {
+            // No wrapped line goes on after a blank one.
             if let Open::Words(_, wraps) = &mut self.open {
                 *wraps = MAX_WRAPS;
             }
             return false;
         }
-        self.lines.all += 1;
-        if let Open::Dump(_, dump) = &mut self.open
-            && dump.take(text)
-        {
-            return true;
-        }
-        // rsyslog writes a line end as #012, and a tab as #011.
-        let is_known = if memchr::memchr(b'#', text.as_bytes()).is_some() && scan::has(text, "#01")
-        {
-            let text = text.replace("#011", "\t");
-            let pieces = text.split("#012").filter(|piece| !piece.trim().is_empty());
-            pieces.filter(|piece| self.is_read(number, piece, unquoted(piece))).count() > 0
-        } else {
-            self.is_read(number, whole, text)
-        };
-        if !is_known {
-            self.lines.first_unknown =
-                if self.lines.unknown == 0 { number } else { self.lines.first_unknown };
-            self.lines.unknown += 1;
-        }
-        is_known
+        let is_row = if let Open::Dump(_, dump) = &mut self.open { dump.take(text) } else { false };
+        let is_known = is_row || self.take_pieces(number, line);
+        self.lines.count(number, is_known)
     }
 
-    /// `text` is the `line` without its quoting or grep's additions. Says whether a reader knew it.
-    fn is_read(&mut self, number: u64, line: &str, text: &str) -> bool {
-        if let Some((outer, header, message)) = Header::find(unquoted(line)) {
-            self.grepped = grepped_file(outer).map(String::from);
-            let outer = if outer.is_empty() { Prefix::default() } else { Prefix::split(outer).0 };
-            outer.tag.clone_into(&mut self.opensm_tag);
-            let time = if header.time.is_empty() { outer.time } else { header.time };
-            self.start(number, Header { time, ..header }, message);
-            return true;
+    fn ungrepped<'a>(&self, line: &'a str) -> &'a str {
+        self.grepped.as_ref().map_or(line, |file| ungrepped(line, file))
+    }
+
+    /// rsyslog keeps a message on one line. It writes a line end as `#012`, and a tab as `#011`.
+    fn take_pieces(&mut self, number: u64, line: &str) -> bool {
+        if !scan::has(line, "#01") {
+            return self.take_piece(number, line);
         }
-        let line = self.grepped.as_ref().map_or(line, |file| ungrepped(line, file));
-        let (prefix, rest) = Prefix::split(text);
-        let body = rest.trim_start();
+        let line = line.replace("#011", "\t");
+        let pieces = line.split("#012").filter(|piece| !piece.trim().is_empty());
+        pieces.filter(|piece| self.take_piece(number, piece)).count() > 0
+    }
+
+    fn take_piece(&mut self, number: u64, line: &str) -> bool {
+        let Some((outer, header, message)) = Header::find(unquoted(line)) else {
+            return self.take_headless(number, self.ungrepped(line));
+        };
+        self.grepped = grepped_file(outer).map(String::from);
+        let outer = if outer.is_empty() { Prefix::default() } else { Prefix::split(outer).0 };
+        outer.tag.clone_into(&mut self.opensm_tag);
+        let time = if header.time.is_empty() { outer.time } else { header.time };
+        self.start(number, Header { time, ..header }, message);
+        true
+    }
+
+    fn take_headless(&mut self, number: u64, line: &str) -> bool {
+        let (prefix, rest) = Prefix::split(unquoted(line));
+        let (text, is_tagged) = (rest.trim_ascii_start(), !prefix.tag.is_empty());
         let is_opensms = prefix.tag == self.opensm_tag
             || prefix.tag.get(..6).is_some_and(|name| name.eq_ignore_ascii_case("opensm"));
-        let indentation = match prefix.tag {
-            "" => &line[..line.len() - line.trim_start_matches([' ', '\t', '>']).len()],
-            _ => &rest[..rest.len() - body.len()],
-        };
-        let is_indented = indentation.ends_with('\t') || indentation.ends_with("    ");
-        if is_opensms && self.continues(body, is_indented) {
-            return true;
-        }
-        // In a log that has headers, a line without one is the rest of the line before.
-        let follows_header =
-            matches!(&self.open, Open::Words(it, ..MAX_WRAPS) if it.level.is_some());
-        let is_piece = follows_header && prefix.tag.is_empty() && !scan::has(body, "ERR ");
-        let is_orphan = || matches!(self.open, Open::Nothing) && opensm::is_second_line(body);
-        if (is_opensms || prefix.tag.is_empty())
-            && !is_piece
-            && (opensm::is_bare_message(body) || is_orphan())
+        if is_opensms
+            && self.continues(text, is_indented(if is_tagged { rest } else { line }, text))
         {
-            self.start(number, Header { time: prefix.time, ..Header::default() }, body);
             return true;
         }
-        if prefix.tag.is_empty() && self.tools.take_row(body, &mut self.queue) {
+        if (is_opensms || !is_tagged) && self.starts_bare_message(text, is_tagged) {
+            self.start(number, Header { time: prefix.time, ..Header::default() }, text);
             return true;
         }
-        let (is_tools, is_kernels) = (Tools::knows(body), kernel::knows(body));
-        if !is_tools && !is_kernels {
-            return is_opensms && (self.wraps(body) || !prefix.tag.is_empty());
+        if !is_tagged && self.tools.take_row(text, &mut self.queue) {
+            return true;
+        }
+        let is_tools = Tools::knows(text);
+        if !is_tools && !kernel::knows(text) {
+            return is_opensms && (self.wraps(text) || is_tagged);
         }
         self.close();
         let stamp = self.clock.stamp(number, prefix.time);
         match is_tools {
-            true => self.tools.take(&stamp, body, &mut self.queue),
-            false => kernel::take(&stamp, body, &mut self.queue),
+            true => self.tools.take(&stamp, text, &mut self.queue),
+            false => kernel::take(&stamp, text, &mut self.queue),
+        }
+    }
+
+    fn starts_bare_message(&self, text: &str, is_tagged: bool) -> bool {
+        match &self.open {
+            // In a log that has headers, a line without one is as a rule the rest of the line before.
+            Open::Words(message, ..MAX_WRAPS) if message.level.is_some() && !is_tagged => {
+                scan::has(text, "ERR ") && opensm::is_bare_message(text)
+            }
+            Open::Nothing => opensm::is_bare_message(text) || opensm::is_second_line(text),
+            _ => opensm::is_bare_message(text),
         }
     }
 
@@ -247,6 +244,26 @@ impl Reader {
             format!("{unknown} of {all} {verb} not understood ({which}line {first_unknown})");
         (unknown > 0 && self.is_log()).then(|| Remark::new(0, text))
     }
+}
+
+impl Tally {
+    fn count(&mut self, line: u64, is_known: bool) -> bool {
+        if !is_known && self.unknown == 0 {
+            self.first_unknown = line;
+        }
+        self.all += 1;
+        self.unknown += u64::from(!is_known);
+        is_known
+    }
+}
+
+/// Whether `text` is set in on its `line` as OpenSM sets in the rest of a message. Its tabs may have
+/// become spaces, but people also indent whole logs with those.
+fn is_indented(line: &str, text: &str) -> bool {
+    let indentation = &line[..line.len() - line.trim_start_matches([' ', '\t', '>']).len()];
+    let stands_alone =
+        || opensm::is_bare_message(text) || Tools::knows(text) || kernel::knows(text);
+    indentation.ends_with('\t') || (indentation.ends_with("    ") && !stands_alone())
 }
 
 /// Joins the lines of a message, with spaces for tabs.
