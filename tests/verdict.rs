@@ -14,6 +14,7 @@ pub mod partitions;
 mod paths;
 mod routes;
 mod silence;
+mod vendor_traps;
 mod viewpoints;
 
 use serde_json::Value;

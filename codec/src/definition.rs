@@ -29,10 +29,17 @@ pub struct Definition {
     pub modifier: Option<&'static Table>,
     /// Whether it is known to have no body.
     pub is_empty: bool,
+    /// Whether the data of a Get says what is wanted, and so is not stale.
+    pub has_query: bool,
     table: Option<&'static Table>,
     request: Option<&'static Table>,
+    variant: Option<Variant>,
     repeat: Repeat,
 }
+
+/// Another layout, and a test for the modifiers that call for it.
+#[derive(Debug, Clone, Copy)]
+struct Variant(&'static Table, fn(u32) -> bool);
 
 #[derive(Debug, Clone, Copy)]
 enum Repeat {
@@ -60,9 +67,15 @@ impl Definition {
         self.request.or(self.table)
     }
 
-    /// The layout of a response, then that of a request if it is another.
+    /// The layout that this modifier calls for, if it is not the usual one.
+    #[inline]
+    pub fn variant_layout(&self, modifier: u32) -> Option<&'static Table> {
+        self.variant.filter(|Variant(_, applies)| applies(modifier)).map(|it| it.0)
+    }
+
+    /// The layout of a response, then any other that a request or a modifier calls for.
     pub fn layouts(&self) -> impl Iterator<Item = &'static Table> + use<> {
-        self.table.into_iter().chain(self.request)
+        self.table.into_iter().chain(self.request).chain(self.variant.map(|it| it.0))
     }
 
     /// Whether a MAD can hold several, as records or blocks.
@@ -122,8 +135,10 @@ impl Definition {
             name,
             modifier: None,
             is_empty: false,
+            has_query: false,
             table: None,
             request: None,
+            variant: None,
             repeat,
         }
     }
@@ -139,6 +154,14 @@ impl Definition {
 
     pub(crate) const fn empty(self) -> Self {
         Self { is_empty: true, ..self }
+    }
+
+    pub(crate) const fn query(self) -> Self {
+        Self { has_query: true, ..self }
+    }
+
+    pub(crate) const fn variant<L: Layout>(self, applies: fn(u32) -> bool) -> Self {
+        Self { variant: Some(Variant(L::TABLE, applies)), ..self }
     }
 
     /// Gives its requests a layout of their own.

@@ -32,6 +32,12 @@ pub enum Protocol {
     Bis,
     /// Vendor class 0x0a. It has no OUI, and is taken to be Mellanox's.
     Mellanox,
+    /// Vendor class 0x09, taken to be NVIDIA's reductions over NVLink.
+    NvLink,
+    /// Vendor class 0x0b, taken to be NVIDIA's SHARP, which aggregates data in switches.
+    Sharp,
+    /// Vendor class 0x0c, taken to be NVIDIA's messages between neighbouring nodes.
+    NodeToNode,
     /// What ibping sends.
     OpenIbPing,
     /// What ibsysstat sends.
@@ -46,7 +52,7 @@ pub enum Protocol {
     OpaPerfAdm,
     /// Another class from 0x30 to 0x4f, with its vendor.
     Vendor(u8, Oui),
-    /// Any other class, those from 0x09 to 0x0f included.
+    /// Any other class, those from 0x0d to 0x0f included.
     Other(u8),
 }
 
@@ -105,6 +111,9 @@ known! {
     BootMgt => ib("BootMgt", 0x11, 1),
     Bis => ib("Bis", 0x12, 1),
     Mellanox => ib("Mellanox", 0x0a, 1),
+    NvLink => ib("NVLink", 0x09, 1),
+    Sharp => ib("SHARP", 0x0b, 1),
+    NodeToNode => ib("NodeToNode", 0x0c, 1),
     OpenIbPing => openib("Ping", 0x32),
     OpenIbSysstat => openib("Sysstat", 0x33),
     OpaSubn => opa("OpaSubn", 0x01),

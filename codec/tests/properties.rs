@@ -1,6 +1,6 @@
 //! What holds for every registered layout and for any bytes. The seeds are fixed.
 
-use mad_codec::layout::{Kind, Meaning, Table, View};
+use mad_codec::layout::{Count, Kind, Meaning, Table, View};
 use mad_codec::{Mad, MadView, Protocol, Registry};
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
@@ -82,7 +82,8 @@ fn any_bytes_under_any_attribute_round_trip_or_are_refused() {
 fn a_held_layout_fits_its_field() {
     for table in tables() {
         for field in table.fields {
-            let Some(choice) = field.choice.filter(|choice| !choice.holds_attributes()) else {
+            let is_fixed = matches!(field.count, Count::One);
+            let Some(choice) = field.choice.filter(|it| is_fixed && !it.holds_attributes()) else {
                 continue;
             };
             for (held, _) in choice.candidates(Registry::STANDARD, table) {

@@ -1,7 +1,9 @@
 //! MADs with a key in each key field. They are found from the field tables, so a new layout is
 //! among them.
 
+use crate::nvidia::traps::nvidia_notice;
 use mad_codec::ib::common::Notice;
+use mad_codec::ib::nvidia::{MlnxRegisterAccess, MlnxRegisterId};
 use mad_codec::layout::{Field, Kind, Sensitivity, Table, View};
 use mad_codec::opa::common::OpaNotice;
 use mad_codec::opa::smp::OpaAggregate;
@@ -69,6 +71,7 @@ fn contents(protocol: Protocol, attribute: &Definition) -> Vec<Vec<u8>> {
     match attribute.response_layout() {
         Some(table) if table == Notice::TABLE => traps
             .map(|trap| Notice { is_generic: true, trap_number: trap.into(), ..Notice::default() })
+            .chain([0, 1300, 1308, 1309, 1600].map(|trap| nvidia_notice(trap, &[])))
             .map(|notice| notice.encode().unwrap()[..table.min_len].to_vec())
             .collect(),
         Some(table) if table == OpaNotice::TABLE => traps
@@ -79,6 +82,14 @@ fn contents(protocol: Protocol, attribute: &Definition) -> Vec<Vec<u8>> {
             })
             .map(|notice| notice.encode().unwrap())
             .collect(),
+        Some(table) if table == MlnxRegisterAccess::TABLE => {
+            let (register_id, register_type) = ("MCIA".parse::<MlnxRegisterId>().unwrap(), 3);
+            vec![
+                MlnxRegisterAccess { register_id, register_type, ..Default::default() }
+                    .encode()
+                    .unwrap(),
+            ]
+        }
         _ if protocol == Protocol::OpaSubn && attribute.id == OpaAggregate::ID => (protocol
             .attributes())
         .map(|member| OpaAggregate {

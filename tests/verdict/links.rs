@@ -9,7 +9,7 @@ use crate::fabric::script::{SECOND, Script, host, port, switch};
 /// Two leaves and two spines. Alpha captures on port 1 of `near`, and ports 1 to 4 of `far` have
 /// hosts. Ports 7 and 8 of each leaf lead to ports 1 and 2 of the spines.
 #[derive(Clone)]
-struct Tree {
+pub struct Tree {
     /// What a port says of itself, by its node's name and its number, if not the usual.
     odd: Vec<(&'static str, u8, PortInfo)>,
     has_far: bool,
@@ -29,7 +29,7 @@ fn usual(state: PortState) -> PortInfo {
 }
 
 impl Tree {
-    fn sound() -> Self {
+    pub fn sound() -> Self {
         Self { odd: Vec::new(), has_far: true }
     }
 
@@ -39,7 +39,7 @@ impl Tree {
         self
     }
 
-    fn without_far() -> Self {
+    pub fn without_far() -> Self {
         let down = |spine| (spine, 2, usual(PortState::Down));
         Self { odd: ["spine7", "spine8"].map(down).into(), has_far: false }
     }
@@ -64,7 +64,7 @@ impl Tree {
         }
     }
 
-    fn discover(&self, script: &mut Script) {
+    pub fn discover(&self, script: &mut Script) {
         script.time += 10 * SECOND;
         self.host(script, "0", "alpha", 1);
         self.switch(script, "0,1", "near", switch(20, 1), &[1, 7, 8]);
@@ -85,7 +85,7 @@ impl Tree {
     }
 }
 
-fn script_of(states: &[Tree]) -> Script {
+pub fn script_of(states: &[Tree]) -> Script {
     let mut script = Script::default();
     states.iter().for_each(|tree| tree.discover(&mut script));
     script
@@ -95,7 +95,7 @@ fn report(states: &[Tree]) -> Report {
     Report::of(script_of(states).capture())
 }
 
-fn pulled() -> Tree {
+pub fn pulled() -> Tree {
     Tree::sound().with_host_link(2, usual(PortState::Down))
 }
 

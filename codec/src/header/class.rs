@@ -72,6 +72,25 @@ pub struct MellanoxHeader {
     pub vs_key: Key,
 }
 
+/// The header of NVIDIA's class 0x09. Only its size is public.
+#[deku_layout(bytes = 8, name = "nvlink")]
+pub struct NvLinkHeader {
+    pub reserved_0: Bytes<8>,
+}
+
+/// The header of NVIDIA's class 0x0b. Only its size is public.
+#[deku_layout(bytes = 40, name = "sharp")]
+pub struct SharpHeader {
+    pub reserved_0: Bytes<40>,
+}
+
+/// The header of NVIDIA's class 0x0c.
+#[deku_layout(bytes = 8, name = "node_to_node")]
+pub struct NodeToNodeHeader {
+    /// The manager's key for this class.
+    pub manager_key: Key,
+}
+
 /// The header of the second vendor range, classes 0x30 to 0x4f.
 #[deku_layout(bytes = 4, name = "vendor")]
 pub struct VendorHeader {

@@ -8,8 +8,8 @@ mod status;
 
 pub use base::{MadHeader, Method, MgmtClass};
 pub use class::{
-    BmHeader, CcHeader, CcLogHeader, DmHeader, MellanoxHeader, Oui, PmHeader, SaHeader, SnmpHeader,
-    VendorHeader,
+    BmHeader, CcHeader, CcLogHeader, DmHeader, MellanoxHeader, NodeToNodeHeader, NvLinkHeader, Oui,
+    PmHeader, SaHeader, SharpHeader, SnmpHeader, VendorHeader,
 };
 pub use rmpp::{RmppHeader, RmppStatus, RmppType};
 pub use smp::{DirectedControl, DirectedSmpHeader, OpaDirectedSmpHeader, OpaSmpHeader, SmpHeader};

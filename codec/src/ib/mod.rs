@@ -32,4 +32,8 @@ pub(crate) static DEFINITIONS: &[&[Definition]] = &[
     nvidia::ports::DEFINITIONS,
     nvidia::management::DEFINITIONS,
     nvidia::management::vendor_class::DEFINITIONS,
+    nvidia::management::node_to_node::DEFINITIONS,
+    nvidia::management::nvlink::DEFINITIONS,
+    nvidia::management::sharp::DEFINITIONS,
+    nvidia::congestion::DEFINITIONS,
 ];

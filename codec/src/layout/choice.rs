@@ -61,7 +61,8 @@ impl Choice {
             Rule::Layouts(_, select) => {
                 let view = View::at(select(owner)?, bytes, range.start).within(owner.inner_scope());
                 let view = view.with_given(owner.given);
-                let bits = 8 * Some(view.needed()).filter(|&needed| needed <= range.len())?;
+                view.check_len().ok()?;
+                let bits = 8 * (view.readable_end() - range.start);
                 Item { name: view.table.name, bits, value: Value::Struct(view), ..item }
             }
             Rule::Attribute(protocol, select) if !range.is_empty() => {

@@ -371,7 +371,7 @@ impl<'a> View<'a> {
 
     /// The first byte that no whole field covers.
     #[inline]
-    pub(crate) fn readable_end(&self) -> usize {
+    pub fn readable_end(&self) -> usize {
         if self.needed() <= self.room().len() {
             self.range().end
         } else {

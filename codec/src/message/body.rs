@@ -78,7 +78,11 @@ impl<'a> MadView<'a> {
 
     #[inline]
     fn layout_of(&self, attribute: &Definition) -> Option<&'static Table> {
-        if self.is_response() { attribute.response_layout() } else { attribute.request_layout() }
+        attribute.variant_layout(self.attr_mod()).or(if self.is_response() {
+            attribute.response_layout()
+        } else {
+            attribute.request_layout()
+        })
     }
 
     /// The attribute's layout laid over the data, whatever the data holds: a struct, or a list of

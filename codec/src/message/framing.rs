@@ -71,6 +71,12 @@ class_headers! {
     CcLog(CcLogHeader),
     /// Mellanox's class 0x0a.
     Mellanox(MellanoxHeader),
+    /// NVIDIA's class 0x09.
+    NvLink(NvLinkHeader),
+    /// NVIDIA's class 0x0b.
+    Sharp(SharpHeader),
+    /// NVIDIA's class 0x0c.
+    NodeToNode(NodeToNodeHeader),
     /// The second vendor range.
     Vendor(VendorHeader),
 }
@@ -130,6 +136,9 @@ impl Framing {
             }
             Congestion => &const { Self::plain(CcHeader::TABLE) },
             Mellanox => &const { Self::plain(MellanoxHeader::TABLE) },
+            NvLink => &const { Self::plain(NvLinkHeader::TABLE) },
+            Sharp => &const { Self::plain(SharpHeader::TABLE) },
+            NodeToNode => &const { Self::plain(NodeToNodeHeader::TABLE) },
             OpenIbPing | OpenIbSysstat | Vendor(..) => &const { Self::rmpp(VendorHeader::TABLE) },
             CommMgt | BootMgt | OpaPerf | Other(_) => &Self::BARE,
         }

@@ -5,6 +5,7 @@ use super::{
     PathChange, PortThreshold, SwitchBadPKey, SystemImageChange,
 };
 use crate::declare::*;
+use crate::ib::nvidia::{MlnxKeyNotice, MlnxNotice, notices};
 
 /// An event, as a trap or a Report gives it. An SMP has no room for the issuer's GID.
 #[derive(Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
@@ -52,10 +53,12 @@ const DETAILS: Choice = Choice::layouts(
         BadBKey::TABLE,
         BaseboardEvent::TABLE,
         BadCcKey::TABLE,
+        MlnxNotice::TABLE,
+        MlnxKeyNotice::TABLE,
     ],
     |notice| {
         if !notice.get(Notice::IS_GENERIC)? {
-            return None;
+            return notices::details_of(notice);
         }
         let trap = u16::from(notice.get(Notice::TRAP_NUMBER)?);
         Some(match (notice.protocol()?, trap) {

@@ -1,8 +1,9 @@
-//! Packets that a port dropped for their M_Key, P_Key or Q_Key.
+//! Packets that a port dropped for their M_Key, P_Key or Q_Key, or for another key.
 
 use foldhash::{HashMap, HashSet};
 use mad_codec::ib::common::TrapNumber;
-use mad_codec::{Method, Protocol};
+use mad_codec::ib::nvidia::{MlnxBadClassKey, MlnxKeyTrap, MlnxTrap};
+use mad_codec::{MadHeader, Method, MgmtClass, Oui, Protocol};
 
 use super::support::cases::Case;
 use super::support::notice::{self, Notice};
@@ -15,6 +16,12 @@ pub enum Sort {
     Management,
     Partition,
     Queue,
+    /// The M_Key in an answer, which drops no request.
+    Answer,
+    Manager,
+    Administration,
+    /// The key of this class.
+    Class(Protocol),
 }
 
 /// How a port told of a wrong key.
@@ -37,7 +44,25 @@ type Violation = Case<(Sort, Witness), Option<Kept>>;
 type Lost = Case<Option<u64>, Kept>;
 
 impl Sort {
-    pub fn of_event(event: TrapNumber) -> Option<Self> {
+    pub fn of_notice(notice: Notice) -> Option<Self> {
+        if let Some((protocol, MlnxKeyTrap::BadKey)) = notice.nvidia_key_event() {
+            return Some(Self::Class(protocol));
+        }
+        let Some(event) = notice.nvidia_event() else {
+            return Self::of_event(notice.subnet_event()?);
+        };
+        let class = |class: MgmtClass| Self::Class(Protocol::of(MadHeader::IB_VERSION, class, Oui(0)));
+        match event {
+            MlnxTrap::VPortBadPKey => Some(Self::Partition),
+            MlnxTrap::VPortBadQKey => Some(Self::Queue),
+            MlnxTrap::BadMKeyInAnswer => Some(Self::Answer),
+            MlnxTrap::BadSmKey => Some(Self::Manager),
+            MlnxTrap::BadSaKey => Some(Self::Administration),
+            _ => notice.nvidia_details()?.get(MlnxBadClassKey::MGMT_CLASS).map(class),
+        }
+    }
+
+    fn of_event(event: TrapNumber) -> Option<Self> {
         match event {
             TrapNumber::BadMKey => Some(Self::Management),
             TrapNumber::BadPKey | TrapNumber::BadPKeyOrBKey => Some(Self::Partition),
@@ -68,6 +93,22 @@ impl Sort {
             Self::Queue => {
                 ("Q_Key", "The sender's Q_Key is not that of the queue pair to which it sends.")
             }
+            Self::Answer => {
+                ("M_Key in an answer", "The port holds another key than the manager gave it.")
+            }
+            Self::Manager => ("SM_Key", "Give every manager of the subnet the same key."),
+            Self::Administration => {
+                ("SA_Key", "Give the sender the SA's key, or let it ask with a key of 0.")
+            }
+            Self::Class(protocol) => (
+                match protocol {
+                    Protocol::Congestion => "CC_Key",
+                    Protocol::Mellanox => "VS_Key",
+                    Protocol::NodeToNode => "node-to-node key",
+                    _ => "class key",
+                },
+                "Give the sender the key that the manager set for this class on that port.",
+            ),
         }
     }
 }
@@ -76,7 +117,7 @@ impl Check for BadKey {
     const KIND: Kind = Kind {
         name: "bad_key",
         severity: "warning; error if requests in the capture were dropped",
-        description: "A port dropped packets for their M_Key, P_Key or Q_Key, as traps 256 to 259 or a rise of its violation counters show.",
+        description: "A port dropped packets for their M_Key, P_Key or Q_Key, as traps 256 to 259 or a rise of its violation counters show. NVIDIA's traps tell of other keys too.",
         examines: "MAD",
         needs: "any MAD",
     };
@@ -85,7 +126,7 @@ impl Check for BadKey {
     fn packet(&mut self, packet: &Packet) {
         if let Some(seen) = notice::first_send(packet)
             && let Some(notice) = Notice::of(&seen.mad)
-            && let Some(sort) = notice.subnet_event().and_then(Sort::of_event)
+            && let Some(sort) = Sort::of_notice(notice)
         {
             let issuer = notice.issuer().map(|lid| Party::Port(Target::lid(lid)));
             let issuer = issuer.or(Party::requester(&seen).map(PartyRef::owned));
@@ -177,7 +218,13 @@ fn finding(
         1 => (Error, "1 request was".into()),
         requests => (Error, format!("{requests} requests were")),
     };
-    let title = format!("{what} dropped for a wrong {name}");
+    let title = match sort {
+        Sort::Management | Sort::Partition | Sort::Queue => {
+            format!("{what} dropped for a wrong {name}")
+        }
+        // These traps do not say what became of the MAD.
+        _ => format!("MADs had a wrong {name}"),
+    };
     let trap = group.0.iter().find_map(|case| case.evidence.as_ref());
     let key = trap.filter(|_| context.show_keys).and_then(m_key_in);
     let examples = dropped.first().map(|case| &case.evidence).into_iter().chain(trap);

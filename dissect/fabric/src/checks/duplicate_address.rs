@@ -55,6 +55,9 @@ fn finding(noun: &str, sightings: Vec<(&Sighting, String)>, context: &Context) -
             _ => {}
         }
         effects.extend(contradiction.nodes().into_iter().map(Effect::Lost));
+        if !matches!(contradiction, DuplicateLid { .. }) {
+            effects.extend(contradiction.nodes().into_iter().map(Effect::Duplicated));
+        }
     }
     Finding::new(Error, title, places).happened(frames).causing(effects, 0..=u64::MAX)
 }

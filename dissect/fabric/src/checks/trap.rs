@@ -1,5 +1,7 @@
 //! Events that a node or the SA reported.
 
+mod nvidia;
+
 use foldhash::HashMap;
 use mad_codec::ib::common::TrapNumber;
 use mad_codec::ib::smp::{PortInfo, PortState};
@@ -17,6 +19,7 @@ use crate::model::{NodeId, Target, asked_state};
 #[derive(Default)]
 pub struct Trap {
     events: Cases<Event, Kept>,
+    nvidia: nvidia::Traps,
     /// Where a manager has armed a port since the first report that a link changed.
     armed: Option<Cases<(), ()>>,
 }
@@ -42,7 +45,7 @@ enum Subject {
 impl Check for Trap {
     const KIND: Kind = Kind {
         name: "trap",
-        severity: "warning; note for traps 64, 66, 67, 69, 144 and 145, and for trap 128 if a link only came up",
+        severity: "warning; note for traps 64, 66, 67, 69, 144 and 145, for trap 128 if a link only came up, and for NVIDIA's routine ones",
         description: "A Trap or Report was sent. Those about a wrong key are `bad_key`.",
         examines: "MAD",
         needs: "any MAD",
@@ -72,7 +75,7 @@ impl Check for Trap {
             let came_up = cause.is_none() && came_up(case, &armed, context);
             ((Event { subject: None, ..case.key.cause }, cause, came_up), case.key.operation)
         };
-        self.events.findings_by(classify, |(event, cause, came_up), group| {
+        let mut findings = self.events.findings_by(classify, |(event, cause, came_up), group| {
             let (severity, event) = match event.number.map(|it| (it, TrapNumber::from(it))) {
                 None if event.is_untold => (Note, "the log dumps it without its number".into()),
                 None => (Warning, "a vendor's event, or one whose number was cut off".into()),
@@ -86,24 +89,34 @@ impl Check for Trap {
                     (severity, format!("{trap} (trap {number})"))
                 }
             };
-            let is_forwarded = group.operation().is_some_and(|it| it.method == Method::Report);
-            let what = group.count(if is_forwarded { "event report" } else { "trap" });
+            let what = counted(group);
             (group.finding(severity, format!("{what}: {event}"), context))
                 .caused_by(cause)
                 .explain(
                     came_up.then_some("The manager then brought up a new link of that switch."),
                 )
                 .explain([example::line(&group.first().evidence, context)])
-        })
+        });
+        findings.extend(self.nvidia.findings(context));
+        findings
     }
+}
+
+/// As in `2 traps`.
+fn counted<C>(group: &Group<C, Kept>) -> String {
+    let is_forwarded = group.operation().is_some_and(|it| it.method == Method::Report);
+    group.count(if is_forwarded { "event report" } else { "trap" })
 }
 
 impl Trap {
     fn add(&mut self, seen: &Seen) {
         let notice = Notice::of(&seen.mad);
         let trap = notice.and_then(Notice::subnet_event);
-        if trap.and_then(Sort::of_event).is_some() {
+        if notice.and_then(Sort::of_notice).is_some() {
             return;
+        }
+        if let Some((notice, trap)) = notice.zip(notice.and_then(Notice::nvidia_event)) {
+            return self.nvidia.add(seen, notice, trap);
         }
         let subject = notice.and_then(|notice| match trap? {
             TrapNumber::LinkStateChanged => notice.issuer().map(Subject::Switch),
@@ -114,7 +127,7 @@ impl Trap {
             self.armed.get_or_insert_default();
         }
         let event = Event {
-            number: notice.and_then(Notice::number),
+            number: notice.and_then(|it| it.number().or(it.nvidia_key_event().map(|it| it.1.into()))),
             is_subnets: trap.is_some(),
             subject,
             is_untold: !seen.mad.given().has_any_of(seen.mad.data_range()),

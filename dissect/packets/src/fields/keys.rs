@@ -32,7 +32,8 @@ impl Hiding {
     #[inline]
     pub(crate) fn in_data_of(self, mad: &MadView) -> Self {
         let is_ignored = mad.class().is_subnet_management()
-            && (mad.method() == Method::Get || (mad.is_response() && !mad.status().is_success()));
+            && ((mad.method() == Method::Get && !has_query(mad))
+                || (mad.is_response() && !mad.status().is_success()));
         if self == Self::Keys && is_ignored { Self::Attributes } else { self }
     }
 
@@ -66,6 +67,12 @@ pub(crate) fn may_hold_key(field: &Field, name: &str) -> bool {
         || field.bytes_name() == Some(name)
         // Private data is what an application chose to send, and often says why it was refused.
         || (field.choice.is_some() && name == field.name && name != "private_data")
+}
+
+/// Whether the data of a Get of this attribute says what is wanted, such as a register.
+#[inline]
+pub(crate) fn has_query(mad: &MadView) -> bool {
+    mad.definition().is_some_and(|attribute| attribute.has_query)
 }
 
 /// Whether the attribute is a list of others, each of which starts with its ID.

@@ -125,8 +125,7 @@ fn gather(schema: &Schema) -> Vec<Entry> {
     layers.extend(link::TABLES.iter().map(|&table| (Source::Link, table, false)));
     layers.extend(mad_codec::header_tables().map(|table| (Source::Header, table, false)));
     for attribute in schema.attributes() {
-        let bodies =
-            [attribute.response_layout(), attribute.request_layout()].into_iter().flatten();
+        let bodies = attribute.layouts();
         let bodies = bodies.map(|table| (Source::Attribute, table, attribute.repeats()));
         for layer in bodies.chain(attribute.modifier.map(|table| (Source::Modifier, table, false)))
         {

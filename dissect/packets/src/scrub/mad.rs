@@ -104,6 +104,7 @@ fn meant(mad: &MadView, is_of_set: bool) -> Meant {
         _ if is_refusal && has_request_layout => Meant::Selectors,
         _ if !(is_get || is_refusal && !is_of_set) => Meant::All,
         Some(mask) => Meant::Components(mask),
+        None if is_get && definition.has_query => Meant::All,
         None if is_get && (has_request_layout || is_pa && definition.is_record()) => Meant::All,
         None => Meant::Selectors,
     }

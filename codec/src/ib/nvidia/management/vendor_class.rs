@@ -1,15 +1,24 @@
 //! Mellanox's class 0x0a: registers and counters of its adapters and switches.
 
-use super::MlnxGeneralInfo;
+use super::config_space::is_mode_0;
+use super::{MlnxConfigSpaceWords, MlnxGeneralInfo, MlnxVendorKeyInfo};
 use crate::declare::*;
 use crate::ib::common::PortModifier;
+use crate::ib::nvidia::{MlnxRegisterAccess, MlnxRegisterBlock, MlnxRegisterModifier};
 
 registry! {
     Mellanox;
+    0x000f => MlnxVendorKeyInfo.named("VSKeyInfo");
     0x0012 => "SoftwareReset";
     0x0017 => MlnxGeneralInfo.named("GeneralInfo");
-    0x0050 => MlnxConfigSpaceAccess.named("ConfigSpaceAccess").modifier::<MlnxConfigSpaceModifier>();
-    0x0051 => "RegisterAccess";
+    0x0018 => "MirroringInfo";
+    0x001a => "MirroringAgent";
+    0x001c => "MirroringGlobalTrigger";
+    0x001d => "CongestionMirroring";
+    0x0050 => MlnxConfigSpaceAccess.named("ConfigSpaceAccess").modifier::<MlnxConfigSpaceModifier>()
+        .variant::<MlnxConfigSpaceWords>(is_mode_0);
+    0x0051 => MlnxRegisterBlock.named("RegisterAccess").modifier::<MlnxRegisterModifier>().query();
+    0x0053 => "SwitchNetworkInfo";
     0x0060 => "PortRcvDataVL";
     0x0061 => "PortXmitDataVL";
     0x0062 => "PortRcvPktVL";
@@ -21,15 +30,26 @@ registry! {
     0x0076 => "PortXmitPktVLExtended";
     0x0077 => "PortXmitWaitVLExtended";
     0x0078 => "DiagnosticCounters";
+    0x007a => "PortRoutingDecisionCounters";
+    0x007b => "CreditWatchdogTimeoutCounters";
+    0x007c => "FastRecoveryCounters";
+    0x007e => "PortVLXmitTimeCongExtended";
+    0x007f => "PortGeneralCounters";
+    0x0080 => "PortRecoveryPolicyCounters";
     0x0082 => "PortRNCounters";
     0x0090 => MlnxCounterGroupInfo.named("CounterGroupInfo").modifier::<PortModifier>();
     0x0091 => MlnxConfigCounterGroup.named("ConfigCounterGroup").modifier::<PortModifier>();
+    0x00b5 => "HistogramInfo";
+    0x00b6 => "HistogramBufferControl";
+    0x00b7 => "HistogramBufferData";
+    0x00b8 => "HistogramPortsControl";
+    0x00b9 => "HistogramPortsData";
+    0xff52 => "RegisterAccessTLV".layout::<MlnxRegisterAccess>().query();
 }
 
 /// Reads or writes words of a device's configuration space.
 ///
-/// This is the form for mode 2. In mode 0 the same bytes are consecutive words from the modifier's
-/// address.
+/// This is the form for mode 2. Mode 0 has [`MlnxConfigSpaceWords`].
 #[deku_layout(bytes = 216)]
 pub struct MlnxConfigSpaceAccess {
     /// The words, as many as the modifier counts.

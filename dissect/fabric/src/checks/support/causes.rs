@@ -19,6 +19,8 @@ pub enum Effect {
     LinkTrap(NodeId),
     /// The node is alive, and drops some requests on purpose.
     DropsRequests(NodeId),
+    /// The node, or a port of it, shares its GUID with another.
+    Duplicated(NodeId),
     /// Traps, SA requests and polls of a manager get no answer.
     ManagerSilent,
 }

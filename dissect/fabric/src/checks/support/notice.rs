@@ -1,6 +1,7 @@
 //! Reads a trap or a Report. InfiniBand's and Omni-Path's differ in layout, but not in these names.
 
 use mad_codec::ib::common::{GidChange, TrapNumber};
+use mad_codec::ib::nvidia::{MlnxKeyNotice, MlnxKeyTrap, MlnxNotice, MlnxTrap};
 use mad_codec::layout::{Value, View};
 use mad_codec::opa::common::OpaGidChange;
 use mad_codec::{Guid, MadView, Method, Protocol};
@@ -61,9 +62,28 @@ impl<'a> Notice<'a> {
         Some(details.get(GidChange::GID).or(details.get(OpaGidChange::GID))?.guid())
     }
 
-    fn details(self) -> Option<View<'a>> {
-        self.0.items_of(self.0.table().field("data_details")?).flat_map(|it| it.views()).next()
+    /// What it reports, if it is NVIDIA's.
+    pub fn nvidia_event(self) -> Option<MlnxTrap> {
+        self.details()?.get(MlnxNotice::TRAP_NUMBER)
     }
+
+    /// The same in the vendor classes that have numbers of their own, with the class.
+    pub fn nvidia_key_event(self) -> Option<(Protocol, MlnxKeyTrap)> {
+        self.0.protocol().zip(self.details()?.get(MlnxKeyNotice::TRAP_NUMBER))
+    }
+
+    /// The details of either.
+    pub fn nvidia_details(self) -> Option<View<'a>> {
+        held(self.details()?, "details")
+    }
+
+    fn details(self) -> Option<View<'a>> {
+        held(self.0, "data_details")
+    }
+}
+
+fn held<'a>(view: View<'a>, name: &str) -> Option<View<'a>> {
+    view.items_of(view.table().field(name)?).flat_map(|it| it.views()).next()
 }
 
 /// Whether an event is part of a sound fabric's life.

@@ -188,7 +188,8 @@ impl Signs {
     /// A manager that starts marks its port with IsSM, and the port reports that to the last master.
     fn trap(&mut self, packet: &Packet) -> Option<()> {
         let seen = packet.seen()?;
-        let number = attribute(&seen.mad)?.get(Notice::TRAP_NUMBER)?;
+        let notice = attribute(&seen.mad).filter(|it| it.get(Notice::IS_GENERIC) != Some(false))?;
+        let number = notice.get(Notice::TRAP_NUMBER)?;
         let address = Some(Target::of(&seen)?);
         if number == TrapNumber::LocalChange && address == Target::requester(&seen) {
             self.add(Sign::Starts, None, address, Moment::of(&seen.frame));

@@ -2,7 +2,7 @@
 
 use super::part;
 use crate::fields::Datum;
-use crate::fields::keys::{HIDDEN, Hiding, is_container};
+use crate::fields::keys::{HIDDEN, Hiding, has_query, is_container};
 use crate::fields::text::{self, push_decimal};
 use crate::track::offers::{Offer, Validity};
 use mad_codec::layout::{Field, Format, Item, List, Meaning, Number, Scope, Summary, Value, View};
@@ -48,7 +48,8 @@ pub(super) fn push_message(
     }
     let is_get = matches!(mad.method(), Method::Get | Method::GetTable);
     let offer = (mad.protocol() == Protocol::Perf).then_some(offer);
-    let style = Style { hiding: hiding.in_data_of(mad), skip_zeros: is_get, offer };
+    let skip_zeros = is_get && !has_query(mad);
+    let style = Style { hiding: hiding.in_data_of(mad), skip_zeros, offer };
     // A Get says which members it wants, and a failure which one was refused.
     if is_container(mad)
         && let Body::Attribute(members) = mad.body()
@@ -57,7 +58,7 @@ pub(super) fn push_message(
     }
     // An agent ignores the data of an SMP Get, which often holds stale bytes.
     let is_smp = mad.class().is_subnet_management();
-    if (failed && (is_smp || !mad.status().is_redirect())) || (is_get && is_smp) {
+    if (failed && (is_smp || !mad.status().is_redirect())) || (skip_zeros && is_smp) {
         return;
     }
 
@@ -115,17 +116,32 @@ fn query(record: View, mask: u64, style: Style, out: &mut String) {
 }
 
 fn layout(view: &View, style: Style, out: &mut String) {
-    let start = out.len();
+    let (start, mut holder) = (out.len(), None);
     for &field in view.table().summarised {
         if style.offer.is_some_and(|it| it.validity(view.table(), field) == Validity::NotOffered) {
             continue;
         }
         if field.choice.is_some() {
-            held(view, field, start, style, out);
+            // A held layout comes after the fields that say what it is, wherever they lie.
+            if let Some(earlier) = holder.replace(field) {
+                held(view, earlier, start, style, out);
+            }
+        } else if field.summary.is_some_and(|it| it.numbered) && is_vendors(view) {
+            part(out, start, " ", |out| out.push_str("vendor-specific"));
         } else if let Some(item) = &view.item(field) {
             part(out, start, " ", |out| labelled(field, item, view.scope(), style, out));
         }
     }
+    if let Some(field) = holder {
+        held(view, field, start, style, out);
+    }
+}
+
+/// A vendor's notice, or a subscription to those, has a device ID in place of the trap's number.
+#[cold]
+fn is_vendors(view: &View) -> bool {
+    let is_generic = view.table().field("is_generic").and_then(|field| view.item(field));
+    is_generic.is_some_and(|item| item.value.is_zero())
 }
 
 /// The layout that a field holds, and then the field's own bytes.

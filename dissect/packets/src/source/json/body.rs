@@ -69,7 +69,7 @@ impl<'a> Body<'a> {
                 self.data.as_ref().map(|(_, data)| data.len()).or(implied.map(|table| table.len));
             return Ok(Extent { len: len.unwrap_or(0), stride: 0 });
         };
-        let table = layout(mad, layer)?;
+        let table = layout(mad, layer, node)?;
         let entries = node.one_or_more();
         let (mut sum, mut longest, mut scratch) = (0usize, table.len, Vec::new());
         for entry in entries {
@@ -111,7 +111,7 @@ impl<'a> Body<'a> {
 
     /// Writes `node` as the attribute that is shown as `layer`.
     pub fn write_as(&self, writer: &mut Writer, layer: &str, node: &Node) -> Result<(), Problem> {
-        let table = layout(writer.mad(), layer)?;
+        let table = layout(writer.mad(), layer, node)?;
         self.attribute(writer, table, node).map_err(|problem| problem.under(layer))
     }
 
@@ -156,11 +156,7 @@ impl<'a> Body<'a> {
             return Err(Problem::new(why));
         }
         let (data, count) = (mad.data_range(), node.one_or_more().len());
-        let spare = if mad.is_table() && mad.rmpp().is_some() {
-            placed.views().count().saturating_sub(count)
-        } else {
-            0
-        };
+        let has_stated_length = mad.is_table() && mad.rmpp().is_some();
         let is_list = matches!(placed.value, Value::List(_));
         let is_records = is_list && mad.protocol().has_records();
         let stride = match (is_list, is_records) {
@@ -188,6 +184,8 @@ impl<'a> Body<'a> {
                 format!("has {count} blocks, and the modifier counts {}", blocks(writer.mad()));
             return Err(Problem::new(why));
         }
+        // Records that differ in size can be counted only once they are written.
+        let spare = if has_stated_length { blocks(writer.mad()).saturating_sub(count) } else { 0 };
         if spare > 0 {
             let why = format!(
                 "the table's length leaves room for {spare} more, which will read back as zeros; delete rmpp.payload_length to have it worked out"
@@ -237,10 +235,14 @@ fn count_blocks(writer: &mut Writer, modifier: Place, given: Object, count: usiz
 }
 
 /// The layout that is shown as `layer`. A redirect has one that is not its attribute's.
-fn layout(mad: MadView, layer: &str) -> Result<&'static Table, Problem> {
+fn layout(mad: MadView, layer: &str, node: &Node) -> Result<&'static Table, Problem> {
     let own = mad.layout();
     if let Some(table) = own.filter(|table| table.name == layer) {
-        return Ok(table);
+        // The usual layout's fields can be given whichever the modifier calls for.
+        let is_given = |it: &&Table| node.object().is_ok_and(|node| node.has(it.fields[0].name));
+        let varies = |it: &&Definition| it.variant_layout(mad.attr_mod()).is_some();
+        let usual = mad.definition().filter(varies).and_then(Definition::response_layout);
+        return Ok(usual.filter(is_given).unwrap_or(table));
     }
     if mad.is_response() && mad.status().is_redirect() {
         let mut tables = names::shown_as(mad.registry(), mad.protocol(), layer)

@@ -308,7 +308,7 @@ impl<'a> Writer<'a> {
                 self.attributes(inner, (!repeats).then_some(room.len()), node)?
             } else {
                 self.layout(inner, node.object()?, &[])?;
-                inner.view(self.bytes).range().end
+                inner.view(self.bytes).readable_end()
             };
             // If the layout has grown, stored JSON has its new fields among the bytes after it.
             let start = room.end.saturating_sub(rest.len()).clamp(room.start, end.max(room.start));
