@@ -281,6 +281,7 @@ impl Mad {
             ClassHeader::Cc(header) => Some(&mut header.cc_key),
             ClassHeader::CcLog(header) => Some(&mut header.cc_key),
             ClassHeader::Mellanox(header) => Some(&mut header.vs_key),
+            ClassHeader::NodeToNode(header) => Some(&mut header.manager_key),
             _ => None,
         }
     }

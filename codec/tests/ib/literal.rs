@@ -20,8 +20,12 @@ fn bytes(text: &str) -> Vec<u8> {
 /// `expected` has `path=hex` for a value, and `path~text` for a field's readable form.
 #[track_caller]
 fn assert_reads(protocol: Protocol, id: u16, data: &str, expected: &str) {
-    let mad = response(protocol, id, &bytes(data));
-    let ours = Fields::of(&mad);
+    assert_fields(&response(protocol, id, &bytes(data)), expected);
+}
+
+#[track_caller]
+fn assert_fields(mad: &[u8], expected: &str) {
+    let ours = Fields::of(mad);
     for pair in expected.split_whitespace() {
         match (pair.split_once('='), pair.split_once('~')) {
             (Some((path, value)), _) => {
@@ -252,10 +256,11 @@ fn mellanox() {
         "mlnx_extended_versions.fw_major=14 mlnx_extended_versions.fw_minor=27
          mlnx_extended_versions.fw_sub_minor=3ea mlnx_extended_versions.software.major=5",
     );
-    assert_reads(
-        Mellanox,
-        0x50,
-        "0010013c 00000002 0000ffff @204 000f0014",
+    let mut in_mode_2 =
+        response(Mellanox, 0x50, &bytes("0010013c 00000002 0000ffff @204 000f0014"));
+    in_mode_2[21] = 2 << 6 | 18;
+    assert_fields(
+        &in_mode_2,
         "records.0.address=10013c records.0.data=2 records.0.mask=ffff records.17.address=f0014",
     );
     assert_reads(
