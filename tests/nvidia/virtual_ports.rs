@@ -5,8 +5,8 @@ mod delivery;
 mod groups;
 
 use mad_codec::ib::nvidia::{MlnxVPortInfo, MlnxVPortState, MlnxVirtualizationInfo};
-use mad_codec::ib::smp::{LinearForwardingTable, PortState};
 use mad_codec::ib::pm::PortCounters;
+use mad_codec::ib::smp::{LinearForwardingTable, PortState};
 use mad_codec::{Guid, Lid, Mad};
 use serde_json::{Value, json};
 
