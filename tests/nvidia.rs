@@ -1,5 +1,7 @@
 //! NVIDIA's attributes, as the program shows, encodes and judges them.
 
+mod ports;
 mod registers;
 mod stored;
 pub mod traps;
+mod virtual_ports;

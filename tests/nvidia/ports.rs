@@ -82,7 +82,7 @@ fn the_modifier_picks_the_part_of_general_info() {
         keys.filter(|&key| key != "data").cloned().collect::<String>()
     };
     let expected =
-        ["mlnx_hardware_info", "mlnx_firmware_info", "mlnx_software_info", "", "mlnx_capabilities"];
+        ["mlnx_mgir_hardware", "mlnx_mgir_firmware", "mlnx_mgir_driver", "", "mlnx_capabilities"];
     assert_eq!([0, 1, 2, 3, 4].map(parts), expected);
 }
 
@@ -142,4 +142,15 @@ fn the_additional_status_comes_from_the_header_or_from_a_log() {
     };
     assert_eq!(field(log(", additional status 0x21,").as_bytes()), "0x0021\n");
     assert_eq!(field(log("").as_bytes()), "\n");
+}
+
+#[test]
+fn scrub_keeps_the_additional_status_only_with_an_error() {
+    let scrubbed = |status| {
+        let mut mad = answer(0x11, 0, "");
+        (mad[5], mad[19]) = (status, 0x21);
+        let capture = maddump_with_input(["scrub", "-", "-w", "-"], capture_of([mad])).stdout;
+        maddump_with_input(["-T", "fields", "-e", "mad.additional_status", "-"], capture).ok()
+    };
+    assert_eq!([0x0c, 0].map(scrubbed), ["0x0021\n", "0x0000\n"]);
 }

@@ -4,7 +4,7 @@ use foldhash::fast::RandomState;
 use hashlink::LinkedHashSet;
 use mad_codec::ib::cm::nvme;
 use mad_codec::layout::{Item, Layout, Value};
-use mad_codec::{Body, MadView, Method, MgmtClass, Protocol, RmppHeader, RmppType};
+use mad_codec::{Body, MadHeader, MadView, Method, MgmtClass, Protocol, RmppHeader, RmppType};
 
 use super::fields::Copier;
 use super::stand_ins::StandIns;
@@ -48,6 +48,10 @@ pub(super) fn scrub(mad: &MadView, is_of_set: bool, stand_ins: &StandIns, out: &
         if header.table() != RmppHeader::TABLE || mad.rmpp().is_some() {
             copier.layout(&header);
         }
+    }
+    // Older senders take this field for reserved, and may leave stale bytes in it.
+    if !mad.is_response() || mad.status().is_success() {
+        _ = MadHeader::ADDITIONAL_STATUS.write(copier.out, &0);
     }
     let Body::Attribute(attribute) = mad.body() else { return };
     if !is_in_place(mad, &attribute) {
