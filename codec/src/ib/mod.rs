@@ -29,6 +29,7 @@ pub(crate) static DEFINITIONS: &[&[Definition]] = &[
     vendor::ping::DEFINITIONS,
     vendor::sysstat::DEFINITIONS,
     nvidia::routing::DEFINITIONS,
+    nvidia::routing::arbiter_records::DEFINITIONS,
     nvidia::ports::DEFINITIONS,
     nvidia::management::DEFINITIONS,
     nvidia::management::vendor_class::DEFINITIONS,

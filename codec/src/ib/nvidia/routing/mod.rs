@@ -2,6 +2,7 @@
 
 mod adaptive_info;
 mod adaptive_tables;
+pub(in crate::ib) mod arbiter_records;
 mod arbiters;
 mod hashing;
 mod notifications;
@@ -12,6 +13,7 @@ mod routers;
 
 pub use adaptive_info::*;
 pub use adaptive_tables::*;
+pub use arbiter_records::*;
 pub use arbiters::*;
 pub use hashing::*;
 pub use notifications::*;
@@ -34,6 +36,9 @@ registry! {
     0xff11 => MlnxPrivateLftDef.named("MlnxPrivateLFTDef");
     0xff12 => MlnxPrivateLftMap.named("MlnxPrivateLFTMap");
     0xff14 => MlnxPortSlToPrivateLftMap.named("MlnxPortSLToPrivateLFTMap");
+    0xff1a => "MlnxMulticastPrivateLFTInfo";
+    0xff1b => "MlnxMulticastPrivateLFTDef";
+    0xff1c => "MlnxMulticastPrivateLFTMap";
     0xff20 => MlnxAdaptiveRoutingInfo;
     0xff21 => MlnxArGroupTable.named("MlnxARGroupTable");
     0xff22 => "MlnxARLinearForwardingTable";
@@ -50,6 +55,7 @@ registry! {
     0xff88 => MlnxContainAndDrainPortState;
     0xff89 => MlnxAnycastLidInfo.named("MlnxAnycastLIDInfo");
     0xff8a => MlnxRailFilterConfig;
+    0xff8b => "MlnxEntryPlaneFilterConfig";
     0xffb8 => MlnxRnGenStringTable.named("MlnxRNGenStringTable");
     0xffb9 => MlnxRnRcvString.named("MlnxRNRcvString");
     0xffba => MlnxRnSubGroupDirectionTable.named("MlnxRNSubGroupDirectionTable");
