@@ -2,6 +2,7 @@
 
 mod ports;
 mod registers;
+mod routing;
 mod stored;
 pub mod traps;
 mod virtual_ports;
