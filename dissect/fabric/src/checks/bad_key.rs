@@ -51,7 +51,8 @@ impl Sort {
         let Some(event) = notice.nvidia_event() else {
             return Self::of_event(notice.subnet_event()?);
         };
-        let class = |class: MgmtClass| Self::Class(Protocol::of(MadHeader::IB_VERSION, class, Oui(0)));
+        let class =
+            |class: MgmtClass| Self::Class(Protocol::of(MadHeader::IB_VERSION, class, Oui(0)));
         match event {
             MlnxTrap::VPortBadPKey => Some(Self::Partition),
             MlnxTrap::VPortBadQKey => Some(Self::Queue),

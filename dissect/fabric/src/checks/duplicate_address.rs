@@ -1,7 +1,9 @@
 //! Two ports claim one address.
 
 use super::*;
-use crate::model::Contradiction::{DuplicateGuid, DuplicateLid, DuplicatePortGuid, DuplicateVirtualLid};
+use crate::model::Contradiction::{
+    DuplicateGuid, DuplicateLid, DuplicatePortGuid, DuplicateVirtualLid,
+};
 use crate::model::Sighting;
 
 #[derive(Default)]
@@ -23,7 +25,8 @@ impl Check for DuplicateAddress {
     fn conclude(self, context: &Context) -> Vec<Finding> {
         let guids = context
             .contradictions(|it| matches!(it, DuplicateGuid { .. } | DuplicatePortGuid { .. }));
-        let lids = context.contradictions(|it| matches!(it, DuplicateLid { .. } | DuplicateVirtualLid { .. }));
+        let lids = context
+            .contradictions(|it| matches!(it, DuplicateLid { .. } | DuplicateVirtualLid { .. }));
         [("duplicate GUID", guids), ("duplicate LID", lids)]
             .into_iter()
             .filter(|(_, sightings)| !sightings.is_empty())
@@ -44,7 +47,8 @@ fn finding(noun: &str, sightings: Vec<(&Sighting, String)>, context: &Context) -
                 ports.iter().for_each(|&port| add(Place::at_port(fabric, port, Frames::at(at))));
             }
             DuplicateVirtualLid { ports: [first, second], .. } => {
-                let ports = [Some(first), (second != first).then_some(second)].into_iter().flatten();
+                let ports =
+                    [Some(first), (second != first).then_some(second)].into_iter().flatten();
                 ports.for_each(|port| add(Place::at_port(fabric, port, Frames::at(at))));
             }
             DuplicateGuid { node, behind } => {

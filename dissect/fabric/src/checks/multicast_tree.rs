@@ -86,8 +86,9 @@ fn judge(context: &Context) -> Option<Outcome> {
                 let port = topology.virtual_port_with_guid(guid);
                 port.is_some_and(|port| !topology.is_virtual_port_active(port))
             };
-            let known =
-                members().filter(|&(guid, _)| !may_have_gone(guid)).filter_map(|(guid, it)| Some((topology.port_with_guid(guid)?, it)));
+            let known = members()
+                .filter(|&(guid, _)| !may_have_gone(guid))
+                .filter_map(|(guid, it)| Some((topology.port_with_guid(guid)?, it)));
             audience.members.extend(known);
         }
     }

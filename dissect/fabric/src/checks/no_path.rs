@@ -212,7 +212,9 @@ fn by_partitions(query: &PathQuery, ends: &[Endpoint; 2], fabric: &Fabric) -> Op
     let is_asked = |key: &PKey| query.partition.is_none_or(|asked| asked == key.partition());
     let memberships = |end: &Endpoint| {
         let mut is_full = HashMap::<_, bool>::default();
-        for key in fabric.p_keys(end.port.filter(|_| !end.is_virtual)?)?.into_iter().filter(is_asked) {
+        for key in
+            fabric.p_keys(end.port.filter(|_| !end.is_virtual)?)?.into_iter().filter(is_asked)
+        {
             *is_full.entry(key.partition()).or_default() |= key.is_full_member();
         }
         Some(is_full)

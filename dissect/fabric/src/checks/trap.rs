@@ -127,7 +127,8 @@ impl Trap {
             self.armed.get_or_insert_default();
         }
         let event = Event {
-            number: notice.and_then(|it| it.number().or(it.nvidia_key_event().map(|it| it.1.into()))),
+            number: notice
+                .and_then(|it| it.number().or(it.nvidia_key_event().map(|it| it.1.into()))),
             is_subnets: trap.is_some(),
             subject,
             is_untold: !seen.mad.given().has_any_of(seen.mad.data_range()),

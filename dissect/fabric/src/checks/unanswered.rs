@@ -48,5 +48,6 @@ impl Check for Unanswered {
 fn is_routine_trap(request: &Request) -> bool {
     let event = || request.mad.read(|mad| Notice::of(mad)?.subnet_event());
     // A log gives too little of a trap and its repress to be sure which belong together.
-    request.operation.method == Method::Trap && (request.mad.logged.is_some() || event().is_some_and(notice::is_routine))
+    request.operation.method == Method::Trap
+        && (request.mad.logged.is_some() || event().is_some_and(notice::is_routine))
 }

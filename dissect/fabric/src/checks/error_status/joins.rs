@@ -171,7 +171,12 @@ impl Join {
 }
 
 /// What the group needs and the port does not have.
-fn shortfall(port: PortId, is_virtual: bool, group: &Group, fabric: &Fabric) -> Option<&'static str> {
+fn shortfall(
+    port: PortId,
+    is_virtual: bool,
+    group: &Group,
+    fabric: &Fabric,
+) -> Option<&'static str> {
     // The codes of rates are not in order of speed, but their names start with it.
     let needed = group.rate.to_string().strip_suffix(" Gb/s").and_then(|it| it.parse::<f32>().ok());
     let is_other_partition = |key: &PKey| key.partition() != group.p_key.partition();
@@ -179,7 +184,9 @@ fn shortfall(port: PortId, is_virtual: bool, group: &Group, fabric: &Fabric) -> 
         "The port's rate is below the group's."
     } else if link_mtu(port, fabric).is_some_and(|mtu| u8::from(mtu) < u8::from(group.mtu)) {
         "The port's MTU is below the group's."
-    } else if !is_virtual && fabric.p_keys(port).is_some_and(|keys| keys.iter().all(is_other_partition)) {
+    } else if !is_virtual
+        && fabric.p_keys(port).is_some_and(|keys| keys.iter().all(is_other_partition))
+    {
         "By its last P_Key table, the port is not in the group's partition."
     } else {
         return None;

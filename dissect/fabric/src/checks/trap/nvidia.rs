@@ -160,9 +160,10 @@ fn cause(
     let (Event { trap, ends, .. }, sent) = (case.key.cause, case.evidence.at);
     let named = ends.into_iter().flatten();
     let named = named.filter_map(|end| Some((node_of(end, context)?, end.port.map(u64::from))));
-    let issuer = case.key.port.and_then(|port| {
-        Some((case.key.target?.node(context.fabric, sent.frame)?, Some(port)))
-    });
+    let issuer = case
+        .key
+        .port
+        .and_then(|port| Some((case.key.target?.node(context.fabric, sent.frame)?, Some(port))));
     named.chain(issuer).find_map(|(node, port)| {
         let port = port.and_then(|it| Some(PortId { node, number: it.try_into().ok()? }));
         let at = |frame| match trap {
@@ -181,6 +182,9 @@ fn cause(
             it.until.is_some_and(|end| end.frame < sent.frame && sent.since(end) <= LONGEST_DELAY)
         };
         let just_ended = breaks.get(&node).into_iter().flatten().filter(has_just_ended);
-        [sent.frame, case.last_frame].into_iter().chain(just_ended.map(|it| it.at.frame)).find_map(at)
+        [sent.frame, case.last_frame]
+            .into_iter()
+            .chain(just_ended.map(|it| it.at.frame))
+            .find_map(at)
     })
 }
