@@ -1,5 +1,6 @@
 //! Reads the times of a log. Most lack a year and a zone, or count from the host's start.
 
+use compact_str::CompactString;
 use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Zoned};
@@ -21,7 +22,7 @@ pub(super) struct Stamp {
     /// From 1.
     pub line: u64,
     /// As the log has it, or empty if the line has no time and takes that of the one before.
-    pub text: String,
+    pub text: CompactString,
     pub time: Timestamp,
     /// Whether the log gives the year too.
     pub has_date: bool,

@@ -1,5 +1,6 @@
 //! An event that is being put together from the lines of a log.
 
+use compact_str::CompactString;
 use mad_codec::layout::{Accessor, Given};
 use mad_codec::{
     DirectedControl, DirectedSmpHeader, Guid, Layout, Lid, MAD_LEN, MadHeader, MadView, Method,
@@ -227,7 +228,7 @@ pub(super) struct Draft {
     pub mad: Option<Box<Partial>>,
     pub tries: u8,
     pub port_guid: Option<Guid>,
-    pub code: String,
+    pub code: CompactString,
     pub node: String,
     pub text: String,
 }
@@ -252,8 +253,10 @@ impl Draft {
             mad.add(&other);
         }
         self.port_guid = self.port_guid.or(other.port_guid);
-        let texts = [&mut self.code, &mut self.node, &mut self.text];
-        for (own, other) in texts.into_iter().zip([other.code, other.node, other.text]) {
+        if self.code.is_empty() {
+            self.code = other.code;
+        }
+        for (own, other) in [(&mut self.node, other.node), (&mut self.text, other.text)] {
             if own.is_empty() {
                 *own = other;
             }

@@ -143,9 +143,9 @@ impl OpenSm {
         Self { registry, refusals: Refusals::default(), state: None }
     }
 
-    pub fn take(&mut self, mut message: Message, queue: &mut Queue) {
+    pub fn take(&mut self, message: &mut Message, queue: &mut Queue) {
         message.code_at = find_code(&message.text);
-        let message = &message;
+        let message = &*message;
         if message.level == Some(INFO) && !TELLING.is_match(&message.text) {
             return;
         }

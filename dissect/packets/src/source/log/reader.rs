@@ -28,6 +28,8 @@ pub(super) struct Reader {
     opensm: OpenSm,
     tools: Tools,
     open: Open,
+    /// The buffer of the latest message that was closed, for the next to use.
+    spare: String,
     /// The tag of the system log's latest line from OpenSM.
     opensm_tag: String,
     /// The file that grep named before its latest message, and so names before the rest of that.
@@ -62,6 +64,7 @@ impl Reader {
             opensm: OpenSm::new(registry),
             tools: Tools::default(),
             open: Open::Nothing,
+            spare: String::new(),
             opensm_tag: String::new(),
             grepped: None,
             lines: Tally::default(),
@@ -171,6 +174,8 @@ impl Reader {
         self.open = match dump {
             Some(dump) => Open::Dump(message, Box::new(dump)),
             None => {
+                message.text = std::mem::take(&mut self.spare);
+                message.text.clear();
                 append(&mut message, text);
                 Open::Words(message, 0)
             }
@@ -210,7 +215,10 @@ impl Reader {
 
     fn close(&mut self) {
         match std::mem::take(&mut self.open) {
-            Open::Words(message, _) => self.opensm.take(message, &mut self.queue),
+            Open::Words(mut message, _) => {
+                self.opensm.take(&mut message, &mut self.queue);
+                self.spare = message.text;
+            }
             Open::Dump(message, dump) => self.opensm.take_dump(&message, *dump, &mut self.queue),
             Open::Nothing | Open::Routine => {}
         }
@@ -271,8 +279,10 @@ fn append(message: &mut Message, text: &str) {
     let is_plain = !scan::has(text, "\t");
     let mut push = |words: &str| {
         if message.text.len() < MAX_MESSAGE_LEN {
-            message.text.reserve(words.len() + 1);
-            message.text.extend([if message.text.is_empty() { "" } else { " " }, words]);
+            if !message.text.is_empty() {
+                message.text.push(' ');
+            }
+            message.text.push_str(words);
         }
     };
     if is_plain { push(text) } else { text.split_whitespace().for_each(push) }

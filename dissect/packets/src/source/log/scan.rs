@@ -65,10 +65,10 @@ pub(super) fn gid(text: &str) -> Option<Gid> {
 
 /// A route such as `0,1,7`, or `[0][1][7]` in hex as older tools print it.
 pub(super) fn route(text: &str) -> Option<Vec<u8>> {
-    let (radix, marks): (_, &[char]) =
-        if text.starts_with('[') { (16, &['[', ']']) } else { (10, &[',']) };
-    let end = text.find(|it: char| !it.is_digit(radix) && !marks.contains(&it));
-    let ports = text[..end.unwrap_or(text.len())].split(marks).filter(|port| !port.is_empty());
+    let (radix, open, close) = if text.starts_with('[') { (16, '[', ']') } else { (10, ',', ',') };
+    let is_mark = |it: char| it == open || it == close;
+    let end = text.find(|it: char| !it.is_digit(radix) && !is_mark(it));
+    let ports = text[..end.unwrap_or(text.len())].split(is_mark).filter(|port| !port.is_empty());
     let route: Option<Vec<_>> = ports.map(|port| u8::from_str_radix(port, radix).ok()).collect();
     route.filter(|route| !route.is_empty())
 }
