@@ -1,7 +1,7 @@
 //! NVIDIA's traps: beneath their cause where that is in sight, and by themselves where it is not.
 
 use mad_codec::ib::nvidia::*;
-use mad_codec::{Guid, Layout, Mad, Method, MgmtClass, Protocol};
+use mad_codec::{Guid, Layout, Lid, Mad, Method, MgmtClass, Protocol};
 
 use super::Report;
 use super::links::{Tree, pulled, script_of};
@@ -97,6 +97,37 @@ fn a_duplicate_is_an_effect_of_the_same_duplicate() {
         |guid| told(script.clone(), MlnxTrap::DuplicatePortGuid, &of(guid)).causes().join(" ");
     assert_eq!(causes(0xb0), "duplicate_address");
     assert_eq!(causes(0xa0), "duplicate_address trap");
+
+    let of = |guid| MlnxDuplicateNodeGuid { node_guid: Guid(guid), ..Default::default() };
+    let causes =
+        |guid| told(script.clone(), MlnxTrap::DuplicateNodeGuid, &of(guid)).causes().join(" ");
+    assert_eq!(causes(0xb0), "duplicate_address");
+    assert_eq!(causes(0xa0), "duplicate_address trap");
+}
+
+#[test]
+fn a_removal_from_routing_is_an_effect_of_the_loss_of_that_switch() {
+    let removed = |guid| {
+        let script = script_of(&[Tree::sound(), Tree::without_far()]);
+        told(script, MlnxTrap::RoutingRemoval, &MlnxRoutingAction { guid })
+    };
+    assert_eq!(removed(FAR).causes(), ["switch_down"]);
+    assert_eq!(removed(Guid(20)).causes(), ["switch_down", "trap"]);
+}
+
+#[test]
+fn a_threshold_is_an_effect_of_the_fall_of_its_own_port() {
+    let crossed = |port| {
+        let level = MlnxThresholdLevel::Error;
+        let details = MlnxFastRecovery { port, level, ..Default::default() }.encode().unwrap();
+        let mut notice = nvidia_notice(MlnxTrap::FastRecovery.into(), &details);
+        notice.issuer_lid = Lid(FAR.0 as u16);
+        let mut script = script_of(&[Tree::sound(), pulled()]);
+        deliver(&mut script, trap(&notice));
+        report(&script)
+    };
+    assert_eq!(crossed(2).causes(), ["link_down"]);
+    assert_eq!(crossed(3).causes(), ["link_down", "trap"]);
 }
 
 #[test]
