@@ -99,14 +99,16 @@ impl Table {
         Some(number.read(bytes, field.offset) as u32)
     }
 
-    /// Whether this is a form of the same layer that starts with all the fields of `other`. Those of
-    /// Omni-Path's ClassPortInfo differ only in what they call the capabilities, and an SMP's
-    /// SL-to-VL table goes on with masks.
+    /// Whether this has the same fields in the same places, apart from an optional rest. The forms
+    /// of Omni-Path's ClassPortInfo differ only in what they call the capabilities, and an SMP's
+    /// SL-to-VL table may go on with masks.
     #[cold]
     pub(super) fn is_laid_out_as(&self, other: &Self) -> bool {
         let place = |field: &Field| (field.name, field.offset, field.bits);
-        let first = self.fields.iter().take(other.fields.len());
-        self.name == other.name && first.map(place).eq(other.fields.iter().map(place))
+        let is_shared = |field: &&Field| self.len == other.len || field.offset < 8 * self.min_len;
+        self.name == other.name
+            && (self.len == other.len || (self.min_len == other.len && self.tail.is_none()))
+            && self.fields.iter().filter(is_shared).map(place).eq(other.fields.iter().map(place))
     }
 
     /// The field with this name.
