@@ -23,6 +23,7 @@ const LEFT_OUT: &[(&str, &str)] = &[
     ("smp", "tshark's is the Session Multiplex Protocol"),
     ("snmp", "tshark's is SNMP over UDP, not the management class"),
     ("nvme", "tshark's is NVMe's commands, not the private data of a CM message"),
+    ("log", "tshark's is an unrelated protocol, not what a log says of an event"),
     ("frame.time", "it has a comma, and the test of the columns compares it"),
     ("frame.time_delta_displayed", "it is only for -e"),
 ];
