@@ -169,6 +169,22 @@ impl<const N: usize> Route<N> {
     pub fn through(ports: &[u8]) -> Option<Self> {
         (ports.len() < N && ports.last() != Some(&0)).then(|| Self(padded(ports, 1)))
     }
+
+    /// The route that goes one hop further, by `port`, or `None` if it is full or the port is 0.
+    ///
+    /// ```
+    /// let route: mad_codec::Route<3> = "0,1".parse()?;
+    /// assert_eq!(route.then(5), "0,1,5".parse().ok());
+    /// assert_eq!(route.then(0), None);
+    /// assert_eq!(route.then(5).and_then(|full| full.then(2)), None);
+    /// # Ok::<(), mad_codec::ParseError>(())
+    /// ```
+    #[must_use]
+    pub fn then(mut self, port: u8) -> Option<Self> {
+        let next = self.ports().len() + 1;
+        *self.0.get_mut(next).filter(|_| port != 0)? = port;
+        Some(self)
+    }
 }
 
 impl<const N: usize> PortMask<N> {
