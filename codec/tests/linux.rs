@@ -63,6 +63,9 @@ fn structures_are_as_the_headers_lay_them_out() {
     assert_eq!(ours(UmadHeaderSize::Original), kernel["old_header"]);
     assert_eq!(hex::encode(registration().encode_request()), kernel["request"]);
     assert_eq!(hex::encode(registration().encode_attr()), library["attr"]);
+    let old_request = registration().with_kernel_rmpp().encode_old_request().unwrap();
+    assert_eq!(hex::encode(old_request), kernel["old_request"]);
+    assert_eq!(registration().encode_old_request(), None, "it has no room for user RMPP");
 }
 
 /// Those that Linux 6.1, and so Debian 12, has.
@@ -70,6 +73,7 @@ fn structures_are_as_the_headers_lay_them_out() {
 #[ignore = "needs cc and linux-libc-dev"]
 fn constants_are_those_of_the_headers() {
     let mut ours: Vec<(String, u32)> = [
+        ("IB_USER_MAD_REGISTER_AGENT", REGISTER_AGENT),
         ("IB_USER_MAD_REGISTER_AGENT2", REGISTER_AGENT2),
         ("IB_USER_MAD_UNREGISTER_AGENT", UNREGISTER_AGENT),
         ("IB_USER_MAD_ENABLE_PKEY", ENABLE_PKEY),

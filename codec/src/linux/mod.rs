@@ -1,7 +1,8 @@
-//! Linux's interfaces, for a program that does its own I/O.
+//! Linux's interfaces, for a program that does its own I/O. The crate `mad-umad` does it for you.
 //!
 //! To use `/dev/infiniband/umad*`, pass [`Registration::encode_request`] to the
-//! [`REGISTER_AGENT2`] ioctl. Each `read` or `write` is then a [`UmadHeader`] and a MAD.
+//! [`REGISTER_AGENT2`] ioctl. Each `read` or `write` is then a [`UmadHeader`] and a MAD. ibsim takes
+//! only [`REGISTER_AGENT`], after which the header has its [original size](UmadHeaderSize::Original).
 //!
 //! ```
 //! use mad_codec::linux::{Registration, UmadHeader, UmadHeaderSize};
@@ -32,7 +33,7 @@ mod umad;
 pub use capabilities::{CoreCapabilities, VerbsPortCapabilities};
 pub use driver::DriverId;
 pub use registration::{
-    Delivery, ENABLE_PKEY, MethodMask, REGISTER_AGENT2, Registration, RegistrationFlags,
-    UNREGISTER_AGENT,
+    Delivery, ENABLE_PKEY, MethodMask, REGISTER_AGENT, REGISTER_AGENT2, Registration,
+    RegistrationFlags, UNREGISTER_AGENT,
 };
 pub use umad::{UmadHeader, UmadHeaderSize};

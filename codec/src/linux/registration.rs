@@ -9,6 +9,9 @@ use crate::{Attribute, DecodeError, MadHeader, MadView, Method, MgmtClass, Oui, 
 /// The ioctl that takes [`Registration::encode_request`], and writes the agent's number back.
 pub const REGISTER_AGENT2: u32 = ioctl(READ | WRITE, 4, REQUEST_LEN);
 
+/// The older ioctl, which takes [`Registration::encode_old_request`]. It is all that ibsim knows.
+pub const REGISTER_AGENT: u32 = ioctl(READ | WRITE, 1, OLD_REQUEST_LEN);
+
 /// The ioctl that takes a pointer to an agent's number, and removes the agent.
 pub const UNREGISTER_AGENT: u32 = ioctl(WRITE, 2, size_of::<u32>());
 
@@ -33,6 +36,7 @@ const fn ioctl(direction: u32, number: u32, size: usize) -> u32 {
 }
 
 const REQUEST_LEN: usize = 40;
+const OLD_REQUEST_LEN: usize = 28;
 const ATTR_LEN: usize = 32;
 
 flags! {
@@ -123,6 +127,19 @@ struct Request {
     oui: Oui,
     rmpp_version: u8,
     reserved_37: Bytes<3>,
+}
+
+/// `struct ib_user_mad_reg_req`, whose last byte is the compiler's padding.
+#[derive(Default, DekuRead, DekuWrite)]
+struct OldRequest {
+    id: u32,
+    method_mask: [u64; 2],
+    qpn: u8,
+    mgmt_class: MgmtClass,
+    class_version: u8,
+    oui: [u8; 3],
+    rmpp_version: u8,
+    reserved_27: u8,
 }
 
 /// `struct umad_reg_attr`, whose reserved bytes are the compiler's padding.
@@ -224,6 +241,31 @@ impl Registration {
         let request: Request =
             host::read::<_, REQUEST_LEN>("ib_user_mad_reg_req2", REQUEST_LEN, bytes)?;
         Ok((request.id, convert!(request, MethodMask::from_words => Self {})))
+    }
+
+    /// The `struct ib_user_mad_reg_req` that the [`REGISTER_AGENT`] ioctl takes, or `None` if there
+    /// are flags or too wide an OUI, for which it has no room.
+    pub fn encode_old_request(&self) -> Option<[u8; OLD_REQUEST_LEN]> {
+        let [0, oui @ ..] = self.oui.0.to_be_bytes() else { return None };
+        let request = OldRequest {
+            method_mask: self.method_mask.words(),
+            qpn: queue_pair(self.mgmt_class).0 as u8,
+            mgmt_class: self.mgmt_class,
+            class_version: self.class_version,
+            oui,
+            rmpp_version: self.rmpp_version,
+            ..OldRequest::default()
+        };
+        (self.flags == RegistrationFlags::default()).then(|| host::write(&request))
+    }
+
+    /// The agent's number in a `struct ib_user_mad_reg_req`.
+    ///
+    /// # Errors
+    /// If `bytes` is too short.
+    pub fn agent_of_old_request(bytes: &[u8]) -> Result<u32, DecodeError> {
+        host::read::<_, OLD_REQUEST_LEN>("ib_user_mad_reg_req", OLD_REQUEST_LEN, bytes)
+            .map(|request: OldRequest| request.id)
     }
 
     /// The `struct umad_reg_attr` that libibumad's `umad_register2` takes.

@@ -43,6 +43,11 @@ int main(void)
 	struct ib_user_mad_hdr header = { HEADER, .pkey_index = 16 };
 	struct ib_user_mad_hdr_old old_header = { HEADER };
 	struct ib_user_mad_reg_req2 request = { REGISTRATION(IB_USER_MAD_USER_RMPP), .qpn = 1 };
+	static struct ib_user_mad_reg_req old_request = {
+		.method_mask = { 1 << 1 | 1 << 2, 1 << (0x45 - 64) }, .qpn = 1, .mgmt_class = 0x33,
+		.mgmt_class_version = 2, .oui = { 0x12, 0x34, 0x56 }, .rmpp_version = 1
+	};
+	DUMP(old_request);
 	DUMP(header);
 	DUMP(old_header);
 	DUMP(request);
