@@ -4,8 +4,6 @@
 use crate::ib::common::Notice;
 use crate::ib::snmp::CommunityInfo;
 use crate::layout::{Format, List, Sensitivity, Value, View, is_zero};
-use crate::opa::common::OpaNotice;
-use crate::opa::smp::OpaAggregate;
 use crate::rmpp::{Assembly, Receiver, Segments, Sender};
 use crate::{Layout, Mad, MadView};
 use core::fmt::{self, Debug, Formatter};
@@ -92,7 +90,9 @@ macro_rules! as_view {
         }
     )*};
 }
-as_view!(CommunityInfo, Notice, OpaNotice, OpaAggregate);
+as_view!(CommunityInfo, Notice);
+#[cfg(feature = "omni-path")]
+as_view!(crate::opa::common::OpaNotice, crate::opa::smp::OpaAggregate);
 
 macro_rules! name_only {
     ($($name:ident $(<$life:lifetime>)?),*) => {$(

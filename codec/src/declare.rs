@@ -6,6 +6,5 @@ pub(crate) use crate::layout::{Choice, Layout, Table};
 pub(crate) use crate::types::macros::{codes, flags, number};
 pub(crate) use crate::types::*;
 pub(crate) use alloc::vec::Vec;
-pub(crate) use deku::ctx::Endian;
 pub(crate) use deku::{DekuRead, DekuWrite};
 pub(crate) use mad_codec_derive::deku_layout;

@@ -156,11 +156,13 @@ impl Definition {
         Self { is_empty: true, ..self }
     }
 
-    pub(crate) const fn query(self) -> Self {
+    /// Says that the data of a Get tells what is wanted, so that it is shown and not taken for stale.
+    pub const fn query(self) -> Self {
         Self { has_query: true, ..self }
     }
 
-    pub(crate) const fn variant<L: Layout>(self, applies: fn(u32) -> bool) -> Self {
+    /// Gives it the layout `L` for each modifier to which that `applies`.
+    pub const fn variant<L: Layout>(self, applies: fn(u32) -> bool) -> Self {
         Self { variant: Some(Variant(L::TABLE, applies)), ..self }
     }
 
@@ -178,7 +180,8 @@ impl Definition {
         Self { modifier: Some(L::TABLE), ..self }
     }
 
-    pub(crate) const fn blocks(self, count: fn(u32) -> usize) -> Self {
+    /// Makes its layout repeat, each time padded to 8 bytes. `count` reads how often from the modifier.
+    pub const fn blocks(self, count: fn(u32) -> usize) -> Self {
         Self { repeat: Repeat::Blocks(count), ..self }
     }
 }

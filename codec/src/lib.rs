@@ -91,6 +91,7 @@ pub mod layout;
 pub mod link;
 pub mod linux;
 mod message;
+#[cfg(feature = "omni-path")]
 pub mod opa;
 mod protocol;
 mod registry;

@@ -2,7 +2,7 @@
 
 use crate::layout::{Kind, Table, is_spelled};
 use crate::protocol::KNOWN;
-use crate::{Definition, MadView, Protocol, header_tables, ib, opa};
+use crate::{Definition, MadView, Protocol, header_tables, ib};
 use alloc::vec::Vec;
 
 /// Standard attributes with IDs below this are looked up by index.
@@ -23,7 +23,7 @@ pub struct Registry {
 }
 
 impl Registry {
-    /// The attributes of [`ib`] and [`opa`].
+    /// The attributes of [`ib`] and [`opa`](crate::opa), as far as the crate's features have them.
     pub const STANDARD: &'static Self = &Self::standard_with(&[]);
 
     /// The standard attributes and `added`. An added one replaces any standard one, or later added
@@ -48,7 +48,7 @@ impl Registry {
         self.added.iter().find(is_wanted).or_else(|| {
             // In a class that the standard does not know, not even the common IDs have a meaning.
             let position = protocol.position()?;
-            INDEX[position].get(usize::from(id)).copied().unwrap_or_else(|| search(position, id))
+            INDEX[position].get(usize::from(id)).copied().unwrap_or_else(|| search(protocol, id))
         })
     }
 
@@ -62,8 +62,7 @@ impl Registry {
 
     /// Every attribute of this protocol, with those that all classes have.
     pub fn attributes(&self, protocol: Protocol) -> impl Iterator<Item = &'static Definition> {
-        let all = standard_lists(protocol).iter().copied().flatten().chain(self.added);
-        all.filter(move |&attribute| {
+        lists(protocol).flatten().chain(self.added).filter(move |&attribute| {
             self.attribute(protocol, attribute.id).is_some_and(|own| core::ptr::eq(own, attribute))
         })
     }
@@ -140,57 +139,72 @@ impl Protocol {
     }
 }
 
-/// All of InfiniBand's definitions or all of Omni-Path's, in a list for each protocol.
-const fn standard_lists(protocol: Protocol) -> &'static [&'static [Definition]] {
-    if protocol.is_omni_path() { opa::DEFINITIONS } else { ib::DEFINITIONS }
+/// The definitions of a module such as [`ib`], in lists that each have one protocol.
+type Family = &'static [&'static [Definition]];
+
+const INFINIBAND: &[Family] = &[
+    ib::DEFINITIONS,
+    #[cfg(feature = "vendor")]
+    ib::nvidia::DEFINITIONS,
+];
+
+const OMNI_PATH: &[Family] = &[
+    #[cfg(feature = "omni-path")]
+    crate::opa::DEFINITIONS,
+];
+
+const fn families(protocol: Protocol) -> &'static [Family] {
+    if protocol.is_omni_path() { OMNI_PATH } else { INFINIBAND }
 }
 
-/// The result of [`search`] for each known protocol and low ID.
+/// All of InfiniBand's lists, or all of Omni-Path's.
+fn lists(protocol: Protocol) -> impl Iterator<Item = &'static [Definition]> {
+    families(protocol).iter().copied().flatten().copied()
+}
+
+/// The attribute of each known protocol and low ID or, if it has none, the one that all classes have.
 static INDEX: [[Option<&Definition>; INDEXED_IDS]; KNOWN.len()] = {
-    let mut index = [[None; INDEXED_IDS]; KNOWN.len()];
-    let mut slot = 0;
-    while slot < KNOWN.len() * INDEXED_IDS {
-        let (position, id) = (slot / INDEXED_IDS, slot % INDEXED_IDS);
-        index[position][id] = search(position, id as u16);
-        slot += 1;
+    let (mut index, mut position) = ([[None; INDEXED_IDS]; KNOWN.len()], 0);
+    while position < KNOWN.len() {
+        let mut rest = families(KNOWN[position]);
+        while let [family, later @ ..] = rest {
+            add_to_row(&mut index[position], position, family);
+            rest = later;
+        }
+        position += 1;
     }
     index
 };
 
-/// The attribute of protocol `KNOWN[position]` or, if it has none, the one that all classes have.
-const fn search(position: usize, id: u16) -> Option<&'static Definition> {
-    let (mut lists, mut common) = (standard_lists(KNOWN[position]), None);
-    while let [list, later @ ..] = lists {
-        match list[0].protocol {
-            None => common = find(list, id),
-            Some(owner) if owner.position().unwrap() == position => {
-                if let Some(own) = find(list, id) {
-                    return Some(own);
-                }
+const fn add_to_row(row: &mut [Option<&'static Definition>], position: usize, mut family: Family) {
+    while let [list, later @ ..] = family {
+        let mut rest = match list[0].protocol {
+            Some(owner) if owner.position().unwrap() != position => &[],
+            _ => *list,
+        };
+        while let [attribute, later @ ..] = rest {
+            let id = attribute.id as usize;
+            if id < INDEXED_IDS && (attribute.protocol.is_some() || row[id].is_none()) {
+                row[id] = Some(attribute);
             }
-            Some(_) => {}
+            rest = later;
         }
-        lists = later;
+        family = later;
     }
-    common
 }
 
-const fn find(mut list: &'static [Definition], id: u16) -> Option<&'static Definition> {
-    while let [attribute, later @ ..] = list {
-        if attribute.id == id {
-            return Some(attribute);
-        }
-        list = later;
-    }
-    None
+/// Finds an attribute whose ID is too high for the index. Those of all classes have low ones.
+fn search(protocol: Protocol, id: u16) -> Option<&'static Definition> {
+    let mut own = lists(protocol).filter(|list| list[0].protocol == Some(protocol));
+    own.find_map(|list| list.iter().find(|attribute| attribute.id == id))
 }
 
 /// This reads the lists themselves, since a look-up gives only the first of two.
 #[test]
 fn no_protocol_has_an_id_twice() {
-    for lists in [ib::DEFINITIONS, opa::DEFINITIONS] {
+    for lists in [Protocol::Subn, Protocol::OpaSubn].map(lists) {
         let mut seen = Vec::new();
-        for &Definition { protocol, id, name, .. } in lists.iter().copied().flatten() {
+        for &Definition { protocol, id, name, .. } in lists.flatten() {
             assert!(!seen.contains(&(protocol, id)), "{name} repeats {id:#06x} in {protocol:?}");
             seen.push((protocol, id));
         }

@@ -7,6 +7,7 @@ pub mod cc;
 pub mod cm;
 pub mod common;
 pub mod dm;
+#[cfg(feature = "vendor")]
 pub mod nvidia;
 pub mod pm;
 pub mod sa;
@@ -28,13 +29,4 @@ pub(crate) static DEFINITIONS: &[&[Definition]] = &[
     snmp::DEFINITIONS,
     vendor::ping::DEFINITIONS,
     vendor::sysstat::DEFINITIONS,
-    nvidia::routing::DEFINITIONS,
-    nvidia::routing::arbiter_records::DEFINITIONS,
-    nvidia::ports::DEFINITIONS,
-    nvidia::management::DEFINITIONS,
-    nvidia::management::vendor_class::DEFINITIONS,
-    nvidia::management::node_to_node::DEFINITIONS,
-    nvidia::management::nvlink::DEFINITIONS,
-    nvidia::management::sharp::DEFINITIONS,
-    nvidia::congestion::DEFINITIONS,
 ];

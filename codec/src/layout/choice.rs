@@ -17,17 +17,16 @@ enum Rule {
 }
 
 impl Choice {
-    pub(crate) const fn layouts(
+    /// The one of `tables` that `select` picks, from a view of the enclosing layout.
+    pub const fn layouts(
         tables: &'static [&'static Table],
         select: fn(View<'_>) -> Option<&'static Table>,
     ) -> Self {
         Self(Rule::Layouts(tables, select))
     }
 
-    pub(crate) const fn attribute(
-        protocol: Protocol,
-        select: fn(View<'_>) -> Option<(u16, u32)>,
-    ) -> Self {
+    /// An attribute of `protocol`, whose ID and modifier `select` reads from the enclosing layout.
+    pub const fn attribute(protocol: Protocol, select: fn(View<'_>) -> Option<(u16, u32)>) -> Self {
         Self(Rule::Attribute(protocol, select))
     }
 

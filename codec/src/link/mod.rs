@@ -15,16 +15,20 @@
 mod checksum;
 mod erf;
 mod infiniband;
+#[cfg(feature = "omni-path")]
 mod omni_path;
 mod opcode;
+#[cfg(feature = "omni-path")]
 mod snoop;
 mod tunnel;
 
 pub use checksum::{Encapsulation, ICRC_LEN, VCRC_LEN, icrc, vcrc};
 pub use erf::{Erf, ErfTimestamp, ErfType};
 pub use infiniband::{Bth, Deth, Grh, LinkNextHeader, Lrh};
+#[cfg(feature = "omni-path")]
 pub use omni_path::{Opa9b, Opa9bBth, Opa16b, Opa16bBth, OpaFm, OpaL2, OpaL4};
 pub use opcode::Opcode;
+#[cfg(feature = "omni-path")]
 pub use snoop::{OpaDirection, OpaPbc, OpaReceiveType, OpaRhf, OpaSnoop};
 pub use tunnel::{
     Erspan, Erspan2, Erspan3, ErspanFrame, Gre, GreProtocol, PortMirror, VXLAN_UDP_PORTS, Vxlan,

@@ -26,6 +26,7 @@
 mod capabilities;
 mod driver;
 mod host;
+#[cfg(feature = "netlink")]
 pub mod netlink;
 mod registration;
 mod umad;

@@ -12,12 +12,16 @@ pub fn text(name: &str) -> String {
 
 /// The 256 bytes at `offset` in each frame of a little-endian pcap file that is long enough.
 pub fn mads(name: &str, offset: usize) -> Vec<Vec<u8>> {
+    frames(name).iter().filter_map(|frame| frame.get(offset..offset + 256)).map(Vec::from).collect()
+}
+
+pub fn frames(name: &str) -> Vec<Vec<u8>> {
     let file = read(name);
-    let (mut rest, mut mads) = (&file[24..], Vec::new());
+    let (mut rest, mut frames) = (&file[24..], Vec::new());
     while let Some((header, after)) = rest.split_first_chunk::<16>() {
         let frame;
         (frame, rest) = after.split_at(u32::from_le_bytes(header[8..12].try_into().unwrap()) as _);
-        mads.extend(frame.get(offset..offset + 256).map(Vec::from));
+        frames.push(frame.into());
     }
-    mads
+    frames
 }

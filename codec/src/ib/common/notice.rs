@@ -5,6 +5,7 @@ use super::{
     PathChange, PortThreshold, SwitchBadPKey, SystemImageChange,
 };
 use crate::declare::*;
+#[cfg(feature = "vendor")]
 use crate::ib::nvidia::{MlnxKeyNotice, MlnxNotice, notices};
 
 /// An event, as a trap or a Report gives it. An SMP has no room for the issuer's GID.
@@ -53,13 +54,17 @@ const DETAILS: Choice = Choice::layouts(
         BadBKey::TABLE,
         BaseboardEvent::TABLE,
         BadCcKey::TABLE,
+        #[cfg(feature = "vendor")]
         MlnxNotice::TABLE,
+        #[cfg(feature = "vendor")]
         MlnxKeyNotice::TABLE,
     ],
     |notice| {
-        if !notice.get(Notice::IS_GENERIC)? {
-            return notices::details_of(notice);
+        #[cfg(feature = "vendor")]
+        if let Some(details) = notices::details_of(notice) {
+            return Some(details);
         }
+        notice.get(Notice::IS_GENERIC)?.then_some(())?;
         let trap = u16::from(notice.get(Notice::TRAP_NUMBER)?);
         Some(match (notice.protocol()?, trap) {
             (Protocol::Subn | Protocol::SubnAdm, _) => match trap {

@@ -20,12 +20,12 @@ pub use port_tables::*;
 pub use sm_info::*;
 pub use switch_info::*;
 
+#[cfg(feature = "vendor")]
 pub use super::nvidia::{
     MlnxAdaptiveRoutingInfo, MlnxExtendedPortInfo, MlnxSpeeds, MlnxTransports,
 };
 
 use super::common::{BlockModifier, PortModifier};
-use super::nvidia::MaskedSlToVlMappingTable;
 use crate::declare::*;
 
 registry! {

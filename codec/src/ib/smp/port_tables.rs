@@ -39,6 +39,24 @@ pub struct SlToVlMappingTable {
     pub vls: [u8; 16],
 }
 
+/// The virtual lane that each service level takes, from one port to another.
+///
+/// This is the whole of an SMP's [`SlToVlMappingTable`], and decodes as that too.
+#[deku_layout(bytes = 64, min_bytes = 8, name = "sl_to_vl_mapping_table")]
+pub struct MaskedSlToVlMappingTable {
+    /// Lane for each service level. 15 drops the packet.
+    #[deku(bits = 4)]
+    #[layout(summary = "VLs", index = "SL")]
+    pub vls: [u8; 16],
+    pub reserved_8: Bytes<24>,
+    /// Input ports to write, on a switch that takes masks.
+    #[layout(summary = "input ports", nonzero)]
+    pub input_port_mask: PortMask<16>,
+    /// Output ports to write, on a switch that takes masks.
+    #[layout(summary = "output ports", nonzero)]
+    pub output_port_mask: PortMask<16>,
+}
+
 /// Selects the pair of switch ports of an SL-to-VL table.
 #[deku_layout(bytes = 4, name = "modifier")]
 pub struct SlToVlModifier {

@@ -1,5 +1,7 @@
 //! DataPortCounters: traffic and congestion on many ports.
 
+use deku::ctx::Endian;
+
 use crate::declare::*;
 use crate::opa::common::{OpaLinkQuality, OpaVlMask};
 use crate::opa::words;

@@ -1,5 +1,7 @@
 //! ErrorPortCounters: errors on many ports.
 
+use deku::ctx::Endian;
+
 use crate::declare::*;
 use crate::opa::common::OpaVlMask;
 

@@ -3,10 +3,10 @@
 mod config_space;
 mod general_info;
 mod key_info;
-pub(in crate::ib) mod node_to_node;
-pub(in crate::ib) mod nvlink;
-pub(in crate::ib) mod sharp;
-pub(in crate::ib) mod vendor_class;
+pub(super) mod node_to_node;
+pub(super) mod nvlink;
+pub(super) mod sharp;
+pub(super) mod vendor_class;
 
 pub use config_space::*;
 pub use general_info::*;

@@ -2,7 +2,7 @@
 
 mod adaptive_info;
 mod adaptive_tables;
-pub(in crate::ib) mod arbiter_records;
+pub(super) mod arbiter_records;
 mod arbiters;
 mod hashing;
 mod notifications;

@@ -1,4 +1,4 @@
-//! Quality of service: limits on rates, buffers of lanes, and lanes for many ports at once.
+//! Quality of service: limits on rates, and buffers of lanes.
 
 use crate::declare::*;
 
@@ -62,23 +62,4 @@ flags! {
         /// Multicast responses of NVLink.
         NVL_MC_RESPONSES = 4,
     }
-}
-
-/// The virtual lane that each service level takes, from one port to another.
-///
-/// This is the whole of an SMP's [`SlToVlMappingTable`](crate::ib::smp::SlToVlMappingTable), and
-/// decodes as that too.
-#[deku_layout(bytes = 64, min_bytes = 8, name = "sl_to_vl_mapping_table")]
-pub struct MaskedSlToVlMappingTable {
-    /// Lane for each service level. 15 drops the packet.
-    #[deku(bits = 4)]
-    #[layout(summary = "VLs", index = "SL")]
-    pub vls: [u8; 16],
-    pub reserved_8: Bytes<24>,
-    /// Input ports to write, on a switch that takes masks.
-    #[layout(summary = "input ports", nonzero)]
-    pub input_port_mask: PortMask<16>,
-    /// Output ports to write, on a switch that takes masks.
-    #[layout(summary = "output ports", nonzero)]
-    pub output_port_mask: PortMask<16>,
 }
