@@ -21,6 +21,58 @@ fn frames(capture: &str, filter: &str) -> Vec<u64> {
 }
 
 #[test]
+fn a_value_may_be_written_as_the_usual_tools_print_it() {
+    for (usual, others) in [
+        ("path_record.rate == 3", ["path_record.rate == 0x3", "path_record.rate == \"10 Gb/s\""]),
+        (
+            "path_record.p_key == 0xffff",
+            ["path_record.p_key == ffff", "path_record.p_key == 65535"],
+        ),
+        (
+            "node_info.node_guid == 0x200003",
+            [
+                "node_info.node_guid == 0000000000200003",
+                "node_info.node_guid == 0000:0000:0020:0003",
+            ],
+        ),
+        (
+            "path_record.sgid == fe80::10:1",
+            [
+                "path_record.sgid == 0xfe800000000000000000000000100001",
+                "path_record.sgid == fe80:0:0:0:0:0:10:1",
+            ],
+        ),
+        (
+            "port_info.link_width_active == 4X",
+            ["port_info.link_width_active == 0x2", "port_info.link_width_active == 02"],
+        ),
+        ("path_record.mtu > 512", ["path_record.mtu > 2", "path_record.mtu in {1024..4096}"]),
+    ] {
+        let expected = frames(DIAGS, usual);
+        assert!(!expected.is_empty(), "{usual}");
+        others.iter().for_each(|other| assert_eq!(frames(DIAGS, other), expected, "{other}"));
+    }
+    // After one of tshark's names, digits are the code.
+    let widths = |value| frames(DIAGS, &format!("infiniband.portinfo.linkwidthactive == {value}"));
+    assert!(!widths("2").is_empty() && widths("2") == widths("4X") && widths("4").is_empty());
+}
+
+#[test]
+fn a_value_that_can_be_read_in_two_ways_is_refused() {
+    for (filter, why) in [
+        ("path_record.rate == 10", "10 Gb/s or the code 0xa"),
+        ("port_info.link_width_active == 4", "4X or the code 0x4"),
+        ("node_info.node_guid == 200003", "hex or decimal"),
+        ("path_record.p_key == 8001", "hex or decimal"),
+        ("path_record.rate > 100", "not in order of size"),
+        ("port_info.link_width_active in {1X..4X}", "not in order of size"),
+    ] {
+        let error = maddump(["-Y", filter, DIAGS]).fails_with(2);
+        assert!(error.contains(why), "{error}");
+    }
+}
+
+#[test]
 fn operators_and_values() {
     let cases: &[(&str, &[u64])] = &[
         ("mad.status != 0", &[46, 295]),

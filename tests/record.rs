@@ -4,6 +4,7 @@ mod harmless;
 mod marks;
 mod outliving;
 mod packets;
+mod selections;
 mod simulated;
 
 use std::path::{Path, PathBuf};

@@ -95,8 +95,7 @@ fn a_name_that_is_left_in_an_error_counter_goes() {
         symbol_error_counter: u64::MAX,
         ..Default::default()
     };
-    let stale =
-        PortCountersExtended { qp1_dropped: u64::from_be_bytes(*b"agg00\0\0\0"), ..kept.clone() };
+    let stale = PortCountersExtended { qp1_dropped: u64::from_be_bytes(*b"agg00\0\0\0"), ..kept };
     let [mad] =
         scrubbed([Mad::get::<PortCountersExtended>().response().with_body(&stale).unwrap()]);
     assert_eq!(attribute::<PortCountersExtended>(&mad), kept);

@@ -3,9 +3,10 @@
 
 use crate::ib::common::Notice;
 use crate::ib::snmp::CommunityInfo;
-use crate::layout::{Format, List, Sensitivity, Value, View, is_zero};
+use crate::layout::{Format, Item, List, Scope, Sensitivity, Value, View, is_zero};
 use crate::rmpp::{Assembly, Receiver, Segments, Sender};
 use crate::{Layout, Mad, MadView};
+use alloc::string::String;
 use core::fmt::{self, Debug, Formatter};
 
 /// Stands in the place of a key that is set.
@@ -27,9 +28,10 @@ impl Debug for Value<'_> {
             Self::Bytes(Format::Key, bytes) if !is_zero(bytes) => f.write_str(HIDDEN),
             Self::Bytes(Format::Hex, bytes) => Length(bytes).fmt(f),
             Self::Bytes(format, bytes) => {
-                let mut text = alloc::string::String::new();
+                let mut text = String::new();
                 format.write(bytes, &mut text)?;
-                text.fmt(f)
+                // Only text from the wire needs quotes and escapes.
+                if format == Format::Text { text.fmt(f) } else { f.write_str(&text) }
             }
             Self::Struct(view) => view.fmt(f),
             Self::List(list) => list.fmt(f),
@@ -37,23 +39,48 @@ impl Debug for Value<'_> {
     }
 }
 
+/// A value with its meaning, unless it is a key.
+struct Explained<'a>(&'a Item<'a>, &'a Scope);
+
+impl Debug for Explained<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let Self(Item { field, value, .. }, scope) = *self;
+        match *value {
+            _ if field.sensitivity == Some(Sensitivity::Key) && !value.is_zero() => {
+                f.write_str(HIDDEN)
+            }
+            Value::Number(number, value) => {
+                let mut words = String::new();
+                number.explain(value, scope, &mut words)?;
+                match number.name(value) {
+                    Some(name) => f.write_str(name),
+                    None if words.is_empty() => number.digits(value, f),
+                    None => number.digits(value, f).and_then(|()| write!(f, " ({words})")),
+                }
+            }
+            Value::Bytes(Format::Hex, bytes) if field.sensitivity.is_none() => {
+                Format::Hex.write(bytes, f)
+            }
+            // Numbers stay on one line, also in the alternate form.
+            Value::List(list) if list.numbers().is_some() => write!(f, "{list:?}"),
+            _ => value.fmt(f),
+        }
+    }
+}
+
 impl Debug for View<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct(self.table().title);
-        self.for_each_item(|item| {
-            if item.field.sensitivity == Some(Sensitivity::Key) && !item.value.is_zero() {
-                fields.field(item.name, &format_args!("{HIDDEN}"));
-            } else {
-                fields.field(item.name, &item.value);
-            }
-        });
+        self.for_each_item(|item| _ = fields.field(item.name, &Explained(item, self.scope())));
         fields.finish()
     }
 }
 
 impl Debug for List<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(self.iter().map(|entry| entry.value)).finish()
+        let mut entries = f.debug_list();
+        self.for_each(|entry| _ = entries.entry(&Explained(entry, &Scope::default())));
+        entries.finish()
     }
 }
 
@@ -82,10 +109,13 @@ macro_rules! as_view {
     ($($layout:ty),*) => {$(
         impl Debug for $layout {
             fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-                match self.encode() {
-                    Ok(bytes) => Self::view(&bytes).fmt(f),
-                    Err(error) => f.debug_tuple(Self::TABLE.title).field(&error).finish(),
-                }
+                fmt::Display::fmt(self, f)
+            }
+        }
+
+        impl fmt::Display for $layout {
+            fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+                fmt::Display::fmt(&self.display(), f)
             }
         }
     )*};

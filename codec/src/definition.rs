@@ -88,6 +88,12 @@ impl Definition {
         matches!(self.repeat, Repeat::Records)
     }
 
+    /// How many blocks a MAD with this modifier has, if the attribute comes in blocks.
+    pub(crate) fn block_count(&self, modifier: u32) -> Option<usize> {
+        let Repeat::Blocks(count) = self.repeat else { return None };
+        Some(count(modifier).max(1))
+    }
+
     /// The scope of this attribute's fields.
     #[inline]
     pub fn scope(

@@ -1,6 +1,6 @@
 //! What can go wrong in decoding, encoding and parsing, and at the peer.
 
-use crate::{Protocol, Status};
+use crate::{MgmtClass, Protocol, Status};
 use thiserror::Error;
 
 /// Why bytes could not be decoded.
@@ -72,6 +72,44 @@ pub enum EncodeError {
         /// The most that fits.
         max: usize,
     },
+    /// A list has more or fewer entries than the fields that count them say.
+    #[error("{layer}.{field}: the number of entries differs from their count")]
+    Miscounted {
+        /// The layout's layer.
+        layer: &'static str,
+        /// The list. The fault may lie in a list within one of its entries.
+        field: &'static str,
+    },
+    /// The modifier counts more or fewer blocks than were given.
+    #[error("the modifier's count of blocks is {counted}, not {given}; set it before the blocks")]
+    BlockCount {
+        /// Blocks that were given.
+        given: usize,
+        /// Blocks according to the modifier.
+        counted: usize,
+    },
+    /// A layout was given in a place that is for another.
+    #[error("{found} was given in place of {wanted}")]
+    OtherLayout {
+        /// What belongs there.
+        wanted: &'static str,
+        /// What was given.
+        found: &'static str,
+    },
+    /// A key, a route or an OUI was given to a class that has no place for one.
+    #[error("class {:#04x} has no {what}", u8::from(*class))]
+    NotInClass {
+        /// The class.
+        class: MgmtClass,
+        /// What was given.
+        what: &'static str,
+    },
+    /// A request to the SA has values in its record, and no ComponentMask that makes them count.
+    #[error("{layer}: the SA ignores fields that no ComponentMask selects; build it with a Query")]
+    NoComponentMask {
+        /// The record's layer.
+        layer: &'static str,
+    },
     /// deku refused a header whose values all fit.
     #[error(transparent)]
     Mismatch(Mismatch),
@@ -95,6 +133,14 @@ pub enum ParseError {
     /// The text does not have the form that this describes.
     #[error("expected {0}")]
     Expected(&'static str),
+    /// The digits are one value as a code, and another as an amount.
+    #[error("this can be {name} or the code {code:#x}; write one of those")]
+    Ambiguous {
+        /// The digits as a code.
+        code: u64,
+        /// The name that starts with them.
+        name: &'static str,
+    },
     /// A number has more bits than its field.
     #[error("{value} does not fit in {bits} {}", if *bits == 1 { "bit" } else { "bits" })]
     TooWide {

@@ -84,6 +84,7 @@ extern crate self as mad_codec;
 mod debug;
 mod declare;
 mod definition;
+mod display;
 mod error;
 mod header;
 pub mod ib;

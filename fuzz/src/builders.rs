@@ -26,10 +26,16 @@ pub fn any_mad(choices: &mut Choices) {
     if let Some(route) = Route::through(choices.bytes(hops)).filter(|_| hops > 0) {
         mad = mad.along(route);
     }
-    let mad = mad.with_key(Key(choices.number(8))).with_status(status);
+    // Any class takes the key 0.
+    let key = Key(choices.number(8));
+    let keyed = mad.clone().with_key(key);
+    let mad = if keyed.encode().is_ok() { keyed } else { mad.with_key(Key(0)) }.with_status(status);
     let data = choices.0;
     let mad = match mad.with_data(data) {
         Ok(mad) => mad,
+        Err(EncodeError::NotInClass { class, .. }) => {
+            return assert!(class == protocol.class() && class != MgmtClass::Subn);
+        }
         Err(error) => return assert!(error.to_string().contains(&data.len().to_string())),
     };
 

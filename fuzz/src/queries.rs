@@ -2,7 +2,7 @@
 
 use mad_codec::ib::common::Mtu;
 use mad_codec::ib::sa::{PathRecord, Selector};
-use mad_codec::{EncodeError, Layout, MadView, Method, Query};
+use mad_codec::{EncodeError, Gid, Layout, MadView, Method, Query};
 
 use super::choices::Choices;
 
@@ -11,7 +11,7 @@ pub fn paths(choices: &mut Choices) {
     let (fields, sl) = (choices.byte(), choices.byte());
     let records = choices.0.chunks_exact(PathRecord::LEN).map(PathRecord::decode);
     let records: Vec<_> = records.collect::<Result<_, _>>().unwrap();
-    let wanted = records.first().cloned().unwrap_or_default();
+    let wanted = records.first().copied().unwrap_or_default();
     let [by_dgid, by_slid, by_sl, by_reversible, by_mtu, by_selector, by_count, but_slid] =
         std::array::from_fn(|bit| fields >> bit & 1 != 0);
 
@@ -40,16 +40,20 @@ pub fn paths(choices: &mut Choices) {
     if but_slid {
         query = query.without(PathRecord::SLID);
     }
-    let selector = if by_selector { wanted.mtu_selector } else { Selector::Exactly };
+    let selector = if by_selector { wanted.mtu_selector } else { Selector::Best };
     for record in &records {
-        let matches = (!by_dgid || record.dgid == wanted.dgid)
+        let matches = (!by_dgid || has_gid(record.dgid, wanted.dgid))
             && (!by_slid || but_slid || record.slid == wanted.slid)
             && (!by_sl || record.sl == sl)
             && (!by_reversible || record.reversible || !wanted.reversible)
-            && (!by_mtu || has_mtu(record.mtu, selector, wanted.mtu));
+            && (!by_mtu || record.dgid.0[0] == 0xff || has_mtu(record.mtu, selector, wanted.mtu));
         assert_eq!(query.matches(record), matches, "{record:?}");
     }
     assert_eq!(request.response().with_records(&records).unwrap().records(), Ok(records));
+}
+
+fn has_gid(found: Gid, wanted: Gid) -> bool {
+    wanted == found || wanted == Gid::new(0xfe80 << 48, found.guid())
 }
 
 fn has_mtu(found: Mtu, selector: Selector, wanted: Mtu) -> bool {

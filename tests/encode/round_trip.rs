@@ -2,7 +2,9 @@
 
 use super::mads;
 use crate::support::{captures, for_each_frame, maddump, maddump_with_input};
-use mad_codec::{Layout, Mad, MadHeader, MadView, Method, Protocol, Route, SaHeader, rmpp};
+use mad_codec::{
+    Layout, Mad, MadHeader, MadView, Method, MgmtClass, Protocol, Route, SaHeader, rmpp,
+};
 use mad_dissect::Timestamp;
 use mad_dissect::link::{self, build};
 use mad_dissect::output::Writer;
@@ -126,7 +128,7 @@ fn mad_of(protocol: Protocol, id: u16) -> impl Strategy<Value = Vec<u8>> {
     (noise(), method, any::<[bool; 3]>()).prop_map(
         move |(mut bytes, method, [directed, succeeds, plain])| {
             let mut blank = Mad::new(protocol, method, id);
-            if directed {
+            if directed && protocol.class() == MgmtClass::Subn {
                 blank = blank.along(Route::default());
             }
             let blank = blank.encode().unwrap();

@@ -50,7 +50,7 @@ fn a_number_with_two_readings_gets_both() {
         ("sa.status", "5", ["invalid GID", "If a call failed, it is errno 5"]),
         ("cm_rej.reason", "-22", ["invalid alternate hop limit", "Otherwise it is errno 22"]),
         ("status", "-28", ["ENOSPC", "was rejected, it is reason 28: consumer reject"]),
-        ("rate", "10", ["rate 10: 120 Gb/s", "10 Gb/s, as ibstat gives, has code 3"]),
+        ("rate", "10", ["rate 10: 120 Gb/s", "it is 10 Gb/s, which has code 3"]),
     ];
     for (name, value, readings) in cases {
         let answer = explain(name, value);

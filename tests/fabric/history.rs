@@ -16,7 +16,7 @@ use crate::support::maddump_with_input;
 fn a_set_lists_what_it_altered_and_hides_keys() {
     let mut script = Script::small();
     let asked = PortInfo { m_key: Key(0x5ec2e7), ..port(9, PortState::NoChange) };
-    let got = PortInfo { port_state: PortState::Active, m_key_violations: 4, ..asked.clone() };
+    let got = PortInfo { port_state: PortState::Active, m_key_violations: 4, ..asked };
     script.set("0,1,2", 1, &asked, &got);
     let lines = script.changes();
     let set = *events(&lines, "set").last().unwrap();

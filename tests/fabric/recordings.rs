@@ -48,6 +48,10 @@ fn a_port_is_found_by_lid_guid_name_or_route() {
         assert_eq!(maddump(["trace", SWEEP, ends[0], ends[1]]).ok(), by_lid, "{ends:?}");
     }
     assert!(maddump(["topology", SWEEP, "--node", "0,1,5"]).ok().contains("# \"spine00\" base"));
+    let node = |guid| maddump(["topology", SWEEP, "--node", guid]).ok();
+    for guid in ["0000:0000:0020:0003", "S-0000000000200003", "0000000000200003"] {
+        assert_eq!(node(guid), node("0x200003"), "{guid}");
+    }
     let refusal = maddump(["trace", SWEEP, "1", "spin00"]).fails_with(2);
     assert!(refusal.contains("did you mean `spine00`?"), "{refusal}");
     assert!(maddump(["trace", SWEEP, "99", "1"]).fails_with(2).contains("no port with LID 99"));

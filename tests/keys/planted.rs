@@ -117,7 +117,9 @@ fn sets() -> Vec<Mad> {
             let filled = contents(protocol, attribute)
                 .into_iter()
                 .flat_map(|data| blank.clone().with_data(data));
-            for set in filled.flat_map(|set| [set.clone().along(Route::default()), set]) {
+            let routed = filled.flat_map(|set| [set.clone().along(Route::default()), set]);
+            // Only SMPs have routes.
+            for set in routed.filter(|set| set.encode().is_ok()) {
                 let keys = keys_of(&set.encode().unwrap());
                 let places: Vec<_> =
                     keys.iter().map(|(name, range)| (*name, range.start)).collect();

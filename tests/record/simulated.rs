@@ -7,11 +7,11 @@ use rustix::process::{Pid, Signal, kill_process};
 use super::*;
 use crate::support::ibsim::{Fabric, OPENSM};
 
-fn fabric() -> Fabric {
+pub fn fabric() -> Fabric {
     Fabric::start(&crate::support::corpus("opensm/fabric.net"))
 }
 
-fn recorder(fabric: &Fabric, host: &str, program: &[&str]) -> Command {
+pub fn recorder(fabric: &Fabric, host: &str, program: &[&str]) -> Command {
     let mut command = fabric.command(host, MADDUMP);
     command.args(["record", "-w", "out.pcap", "--"]).args(program);
     command

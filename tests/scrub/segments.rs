@@ -48,7 +48,7 @@ fn a_value_has_the_same_stand_in_wherever_a_segment_cuts_it() {
     }
     let message = Mad::decode(assembly.message().unwrap()).unwrap();
     let records: Vec<ServiceRecord> = message.records().unwrap();
-    let expected = |service_lease| ServiceRecord { service_lease, ..records[0].clone() };
+    let expected = |service_lease| ServiceRecord { service_lease, ..records[0] };
     assert_eq!(records, (1..=30).map(expected).collect::<Vec<_>>());
     assert_ne!(records[0].service_key, ServiceKey::default());
 }

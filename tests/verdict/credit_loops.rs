@@ -159,7 +159,7 @@ fn a_sign_of_several_levels_gives_no_data_and_says_why() {
     set_maps(&mut with_qos, lane_per_level());
     let mut ignored = one_way_ring();
     let kept = port(21, PortState::Active);
-    ignored.set(&place(1), 0, &PortInfo { master_sm_sl: 1, ..kept.clone() }, &kept);
+    ignored.set(&place(1), 0, &PortInfo { master_sm_sl: 1, ..kept }, &kept);
     for script in [to_manager, with_qos, ignored] {
         let report = Report::of(script.capture());
         report.assert_healthy();

@@ -35,7 +35,7 @@ impl Tree {
 
     /// Both ends of the link between `far` and its `n`th host say this.
     fn with_host_link(mut self, n: u8, info: PortInfo) -> Self {
-        self.odd.extend([("far", n, info.clone()), (HOSTS[usize::from(n) - 1], 1, info)]);
+        self.odd.extend([("far", n, info), (HOSTS[usize::from(n) - 1], 1, info)]);
         self
     }
 
@@ -46,7 +46,7 @@ impl Tree {
 
     fn says(&self, name: &str, number: u8) -> PortInfo {
         let odd = self.odd.iter().find(|it| (it.0, it.1) == (name, number));
-        odd.map_or(usual(PortState::Active), |it| it.2.clone())
+        odd.map_or(usual(PortState::Active), |it| it.2)
     }
 
     fn host(&self, script: &mut Script, route: &str, name: &str, lid: u16) {
@@ -165,16 +165,16 @@ fn a_link_is_left_inactive_only_if_the_sweep_is_over() {
 #[test]
 fn a_link_is_degraded_below_what_it_enables_or_its_equals_have() {
     let narrow = PortInfo { link_width_active: LinkWidths::X1, ..usual(PortState::Active) };
-    let told = PortInfo { link_width_enabled: LinkWidths::X1, ..narrow.clone() };
-    let unable = PortInfo { link_width_supported: LinkWidths::X1, ..told.clone() };
-    for info in [narrow, told.clone()] {
+    let told = PortInfo { link_width_enabled: LinkWidths::X1, ..narrow };
+    let unable = PortInfo { link_width_supported: LinkWidths::X1, ..told };
+    for info in [narrow, told] {
         let report = report(&[Tree::sound().with_host_link(4, info)]);
         assert_eq!(report.causes(), ["degraded_link"]);
         assert_eq!(report.targets("degraded_link"), ["far[4]", "h4[1]"]);
     }
     report(&[Tree::sound().with_host_link(4, unable)]).assert_healthy();
     // Where most hosts are set so, it is meant.
-    let all = (1..=4).fold(Tree::sound(), |tree, n| tree.with_host_link(n, told.clone()));
+    let all = (1..=4).fold(Tree::sound(), |tree, n| tree.with_host_link(n, told));
     report(&[all]).assert_healthy();
 }
 

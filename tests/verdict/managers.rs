@@ -84,7 +84,7 @@ fn a_manager_that_is_still_discovering_is_not_missing() {
     let back_to_back = |capability_mask| {
         let (mut script, waiting) = (Script::default(), port(0, PortState::Initialize));
         script.get("0", 0, &host(0xa0));
-        script.port("0", 1, &PortInfo { capability_mask, ..waiting.clone() });
+        script.port("0", 1, &PortInfo { capability_mask, ..waiting });
         script.get("0,1", 0, &host(0xb0));
         script.port("0,1", 1, &waiting);
         report(&script)

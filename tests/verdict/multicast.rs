@@ -2,7 +2,7 @@
 
 use mad_codec::ib::sa::{JoinState, McMemberRecord};
 use mad_codec::ib::smp::{MulticastForwardingTable, PortState, SwitchInfo};
-use mad_codec::{Gid, Lid, Mad, Method, PKey};
+use mad_codec::{Gid, Lid, Mad, Method, PKey, Query};
 
 use super::Report;
 use crate::fabric::fat_tree::*;
@@ -27,7 +27,7 @@ fn leave_unanswered(script: &mut Script, method: Method, host: u8, join_state: J
         join_state,
         ..McMemberRecord::default()
     };
-    let request = script.ask("lid 1", Mad::request(method, &record).unwrap());
+    let request = script.ask("lid 1", Query::of(&record).request(method).unwrap());
     request.response().with_body(&record).unwrap()
 }
 

@@ -178,12 +178,9 @@ fn a_join_of_a_group_that_exists_is_compared_with_it() {
     assert!(case.contains("rate 10 Gb/s, MTU 2048") && !case.contains("lacks"), "{case}");
 
     let (full, sound) = (join(JoinState::FULL_MEMBER), port(3, PortState::Active));
-    let slow = PortInfo {
-        link_width_active: LinkWidths::X1,
-        link_speed_active: LinkSpeeds::SDR,
-        ..sound.clone()
-    };
-    let small = PortInfo { neighbor_mtu: Mtu::Bytes1024, ..sound.clone() };
+    let slow =
+        PortInfo { link_width_active: LinkWidths::X1, link_speed_active: LinkSpeeds::SDR, ..sound };
+    let small = PortInfo { neighbor_mtu: Mtu::Bytes1024, ..sound };
     let choosy = full
         .clone()
         .with(Member::MTU_SELECTOR, Selector::Exactly)

@@ -32,7 +32,8 @@ pub fn derive_layout(input: TokenStream) -> TokenStream {
 
 /// Declares a deku struct that is a layout, as `mad-codec` does its own. It stands for:
 ///
-/// - `#[derive(Debug, Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]`;
+/// - `#[derive(Debug, Clone, PartialEq, Eq, Hash, DekuRead, DekuWrite, Layout)]`;
+/// - `Copy`, unless it ends in a `Vec`, and a `Display` that calls `Layout::display`;
 /// - `#[deku(endian = "big")]`, unless the struct has a `#[deku(...)]` of its own;
 /// - `#[layout(...)]` with the same options;
 /// - the doc comment "Reserved." on each reserved field that has none.

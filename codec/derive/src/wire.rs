@@ -14,7 +14,12 @@ pub fn emit(declaration: &Declaration) -> TokenStream {
         let (name, place) = (&field.ident, place(index));
         if field.is_vec() {
             reads.push(quote!(#name: d::read_tail(bytes, #place, &FIELDS[#index], at.context)));
-            writes.push(quote!(d::write_tail(&self.#name, bytes, #place)));
+            writes.push(match field.deku.count {
+                Some(_) => {
+                    quote!(d::write_counted(&self.#name, bytes, #place, &FIELDS[#index], at.context))
+                }
+                None => quote!(d::write_tail(&self.#name, bytes, #place)),
+            });
             visits.push(quote!(d::visit_all(&mut self.#name, #place.bits, visit)));
             tail_len = Some(quote! {
                 fn tail_bits(&self) -> usize { d::tail_bits(&self.#name, #place) }

@@ -40,6 +40,11 @@ impl Component {
         (self.offset..self.offset + self.bits).all(|offset| bit(one, offset) == bit(other, offset))
     }
 
+    /// Whether any of its bits is set in `record`.
+    pub(crate) fn is_set_in(&self, record: &[u8]) -> bool {
+        !self.is_equal_in(record, &[])
+    }
+
     /// Whether any of its bits lie in this range of the record's.
     pub fn overlaps(&self, bits: Range<usize>) -> bool {
         self.offset < bits.end && bits.start < self.offset + self.bits

@@ -95,8 +95,9 @@ fn compare(view: View<'_>, written: &[u8], typed: &[(usize, u64)]) -> Verdict {
 fn check_value<L: Declared>(numbers: &mut dyn FnMut() -> u64) -> Verdict {
     let mut value = L::default();
     value.visit(0, &mut |bits, _| numbers() & super::bits::max(bits));
-    let mut bytes = value.encode().map_err(|_| "a valid value does not encode")?;
     if L::TABLE.tail.is_some() {
+        let mut bytes = vec![0; L::LEN];
+        value.write(&mut bytes, Place::START);
         // The counts now call for entries, which are read from further numbers.
         const ROOM: usize = 1 << 12;
         bytes.extend((0..ROOM / 8).flat_map(|_| numbers().to_be_bytes()));
@@ -104,8 +105,8 @@ fn check_value<L: Declared>(numbers: &mut dyn FnMut() -> u64) -> Verdict {
         if L::view(&bytes).check_len().is_err() {
             return Ok(());
         }
-        bytes = value.encode().map_err(|_| "a valid value does not encode")?;
     }
+    let bytes = value.encode().map_err(|_| "a valid value does not encode")?;
     require(L::decode(&bytes).as_ref() == Ok(&value), "the value changed")?;
     check_bytes::<L>(L::view(&bytes))
 }

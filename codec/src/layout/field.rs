@@ -194,7 +194,10 @@ impl Field {
         Self { reserved: true, sensitivity: Some(Sensitivity::Opaque), ..self.in_hex() }
     }
 
-    pub const fn sensitive(self, sensitivity: Option<Sensitivity>) -> Self {
+    pub const fn sensitive(mut self, sensitivity: Option<Sensitivity>) -> Self {
+        if let Kind::Number(number) = &mut self.kind {
+            number.sensitivity = sensitivity;
+        }
         Self { sensitivity, ..self }
     }
 

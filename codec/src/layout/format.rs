@@ -59,7 +59,7 @@ impl Format {
     }
 
     /// Reads what [`write`](Self::write) writes. Hex may have `0x` before it, and `:` or spaces
-    /// within. The result may be shorter than the field: a port mask belongs at its end, and all
+    /// within. A GID may be 32 such digits, or two `0x` halves. The result may be shorter than the field: a port mask belongs at its end, and all
     /// else at its start.
     ///
     /// # Errors
@@ -68,11 +68,8 @@ impl Format {
         let (bytes, expected) = match self {
             Self::Hex | Self::Key => (hex(text, false), "an even number of hex digits"),
             Self::PortMask => (hex(text, true), "a mask in hex"),
-            Self::Gid => (
-                text.parse().ok().map(|gid: Ipv6Addr| gid.octets().into()),
-                "a GID, written as an IPv6 address",
-            ),
-            Self::Ip => (text.parse().ok().map(|ip| ip_bytes(ip).into()), "an IP address"),
+            Self::Gid => (gid(text), "a GID, written as an IPv6 address or as 32 hex digits"),
+            Self::Ip => (text.trim().parse().ok().map(|ip| ip_bytes(ip).into()), "an IP address"),
             Self::Text => (Some(text.into()), "text"),
             Self::Route => (
                 text.split(',').map(|port| port.trim().parse().ok()).collect(),
@@ -94,8 +91,17 @@ pub(crate) fn until_nul(bytes: &[u8]) -> &[u8] {
     bytes.split(|&byte| byte == 0).next().unwrap_or_default()
 }
 
+fn gid(text: &str) -> Option<Vec<u8>> {
+    let address = text.trim().parse().ok().map(|gid: Ipv6Addr| gid.octets().into());
+    address.or_else(|| {
+        let parts = text.split(':').map(|part| hex(part, false));
+        Some(parts.collect::<Option<Vec<_>>>()?.concat()).filter(|bytes| bytes.len() == 16)
+    })
+}
+
 /// An odd digit is the first byte of a number, and a mistake in a string.
 fn hex(text: &str, is_number: bool) -> Option<Vec<u8>> {
+    let text = text.trim();
     let digits =
         text.strip_prefix("0x").unwrap_or(text).chars().filter(|digit| !matches!(digit, ':' | ' '));
     let digits = digits.map(|digit| Some(digit.to_digit(16)? as u8)).collect::<Option<Vec<_>>>()?;

@@ -32,9 +32,12 @@ pub(super) fn for_each_leaf(view: View<'_>, visit: &mut dyn FnMut(&Item<'_>, usi
 
 /// Finds the field that kept `value` from being written to `bytes`.
 #[cold]
-pub(super) fn too_wide<L: Layout>(value: &L, bytes: &[u8]) -> EncodeError {
+pub(super) fn why_unwritten<L: Layout>(value: &L, bytes: &[u8]) -> EncodeError {
     let leaves = typed_leaves(&mut value.clone());
-    let wide = leaves.iter().position(|&(bits, value)| value > super::bits::max(bits)).unwrap_or(0);
+    let Some(wide) = leaves.iter().position(|&(bits, value)| value > super::bits::max(bits)) else {
+        let field = L::TABLE.tail.map_or("", |tail| tail.name);
+        return EncodeError::Miscounted { layer: L::TABLE.name, field };
+    };
     let (mut field, mut position) = ("", 0);
     for_each_leaf(L::view(bytes), &mut |item, _, _| {
         if position == wide {
@@ -42,6 +45,6 @@ pub(super) fn too_wide<L: Layout>(value: &L, bytes: &[u8]) -> EncodeError {
         }
         position += 1;
     });
-    let (bits, value) = leaves.get(wide).copied().unwrap_or_default();
+    let (bits, value) = leaves[wide];
     EncodeError::TooWide { layer: L::TABLE.name, field, value, bits }
 }

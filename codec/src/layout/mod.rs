@@ -28,6 +28,7 @@ mod given;
 mod leaves;
 mod list;
 mod number;
+mod parse;
 mod retired;
 mod sensitivity;
 mod table;
@@ -56,6 +57,7 @@ pub use wire::Wire;
 
 use crate::{DecodeError, EncodeError};
 use alloc::{vec, vec::Vec};
+use core::fmt;
 use deku::{DekuContainerRead, DekuContainerWrite};
 use wire::Place;
 
@@ -63,7 +65,7 @@ use wire::Place;
 #[doc(hidden)]
 pub mod derived {
     pub use super::wire::{
-        Place, Size, Visitor, Wire, read_tail, tail_bits, visit_all, write_tail,
+        Place, Size, Visitor, Wire, read_tail, tail_bits, visit_all, write_counted, write_tail,
     };
     pub use super::{Accessor, Field, Kind, Layout, Meaning, Retired, Sensitivity, Table};
 }
@@ -102,10 +104,10 @@ pub trait Layout: Wire + Clone + Default {
         Self::LEN + self.tail_bits().div_ceil(8)
     }
 
-    /// The wire form. A field that counts a `Vec` is written as it stands.
+    /// The wire form.
     ///
     /// # Errors
-    /// If a value is too wide for its field.
+    /// If a value is too wide for its field, or a `Vec` disagrees with the fields that count it.
     fn encode(&self) -> Result<Vec<u8>, EncodeError> {
         let mut bytes = vec![0; self.encoded_len()];
         self.encode_into(&mut bytes)?;
@@ -115,7 +117,7 @@ pub trait Layout: Wire + Clone + Default {
     /// Writes the wire form to the start of `buffer`, and returns its length.
     ///
     /// # Errors
-    /// If `buffer` is too short or a value is too wide for its field.
+    /// As for [`encode`](Self::encode), or if `buffer` is too short.
     #[inline]
     fn encode_into(&self, buffer: &mut [u8]) -> Result<usize, EncodeError> {
         let (needed, available) = (self.encoded_len(), buffer.len());
@@ -124,8 +126,22 @@ pub trait Layout: Wire + Clone + Default {
         if self.write(bytes, Place::START) {
             Ok(needed)
         } else {
-            Err(leaves::too_wide(self, bytes))
+            Err(leaves::why_unwritten(self, bytes))
         }
+    }
+
+    /// Shows each field with its meaning, as a [`View`] does, and hides keys. It is the `Display` of
+    /// this crate's layouts, and serves for yours too.
+    fn display(&self) -> impl fmt::Display {
+        Shown(self)
+    }
+}
+
+struct Shown<'a, L>(&'a L);
+
+impl<L: Layout> fmt::Display for Shown<'_, L> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        crate::display::write_layout(L::TABLE, self.0.encode(), f)
     }
 }
 

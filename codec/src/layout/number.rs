@@ -1,7 +1,7 @@
 //! How an integer field is read, shown, explained and parsed.
 
 use super::{Scope, Sensitivity, bits};
-use crate::{ParseError, Status, StatusCode};
+use crate::{Status, StatusCode};
 use core::fmt::{self, Write};
 
 /// The format of an integer field.
@@ -17,6 +17,8 @@ pub struct Number {
     /// Whether it is a key that views for people should hide.
     pub secret: bool,
     pub(crate) sensitivity: Option<Sensitivity>,
+    /// Whether it is a P_Key or Q_Key, which some tools print in hex without `0x`.
+    pub(crate) is_key: bool,
     /// Whether it is little-endian, with offsets that count from the low bit of a byte.
     pub lsb_first: bool,
 }
@@ -64,7 +66,30 @@ pub struct Name {
     pub text: &'static str,
 }
 
+/// What can follow the digits of a name that is an amount, and how many of the least unit that is.
+const UNITS: [(&str, u32); 8] = [
+    ("", 1),
+    ("X", 1),
+    ("B", 1),
+    ("-bit", 1),
+    (" Mb/s", 1),
+    ("G", 1_000),
+    (" Gb/s", 1_000),
+    (" Tb/s", 1_000_000),
+];
+
 impl Name {
+    /// For a name that is an amount, such as `2.5 Gb/s`, its digits and the size of its unit.
+    fn as_amount(&self) -> Option<(&'static str, u32)> {
+        let unit = self.text.trim_start_matches(|it: char| it.is_ascii_digit() || it == '.');
+        let digits = self.text.strip_suffix(unit).filter(|digits| !digits.is_empty())?;
+        UNITS.iter().find(|&&(known, _)| known == unit).map(|&(_, size)| (digits, size))
+    }
+
+    pub(super) fn digits(&self) -> Option<&'static str> {
+        self.as_amount().map(|(digits, _)| digits)
+    }
+
     /// The value that `text` spells.
     pub(crate) fn find(names: &[Self], text: &str) -> Option<u64> {
         let spells = |name: &&Self| is_spelled(name.text, text) || is_spelled(name.ident, text);
@@ -93,6 +118,7 @@ impl Number {
             meaning: Meaning::None,
             secret: false,
             sensitivity: None,
+            is_key: false,
             lsb_first: false,
         }
     }
@@ -128,6 +154,13 @@ impl Number {
     pub fn name(&self, value: u64) -> Option<&'static str> {
         let Meaning::Names(names) = self.meaning else { return None };
         names.iter().find(|name| name.value == value).map(|name| name.text)
+    }
+
+    /// The amount that the name of `value` is, in bytes, lanes, bits or Mb/s: 2,500 for `2.5 Gb/s`.
+    pub fn amount(&self, value: u64) -> Option<u32> {
+        let (Meaning::Names(names) | Meaning::Flags(names)) = self.meaning else { return None };
+        let (digits, size) = names.iter().find(|name| name.value == value)?.as_amount()?;
+        Some((digits.parse::<f32>().ok()? * size as f32) as u32)
     }
 
     /// Writes `value` in this field's base.
@@ -171,48 +204,6 @@ impl Number {
                 }
             }
         }
-    }
-
-    /// Reads a decimal, `0x` or `0b` number, the name of a value, or flag names joined by `|`.
-    /// Digits are a number if that fits the field, and otherwise a name, such as the MTU `2048`.
-    ///
-    /// # Errors
-    /// If the text is none of these, or the value is too wide for the field.
-    pub fn parse(&self, text: &str) -> Result<u64, ParseError> {
-        let one = |names, text: &str| {
-            let number = integer(text.trim());
-            number
-                .filter(|&number| number <= self.max())
-                .or_else(|| Name::find(names, text))
-                .or(number)
-        };
-        let (value, expected) = match self.meaning {
-            Meaning::Names(names) => (one(names, text), "a number or the name of a value"),
-            Meaning::Flags(names) => (
-                text.split('|').try_fold(0, |all, flag| Some(all | one(names, flag)?)),
-                "a number or flag names joined by |",
-            ),
-            Meaning::Status => (
-                integer(text.trim()).or_else(|| Status::named(text).map(|status| status.0.into())),
-                "a number or the name of a status",
-            ),
-            _ => (integer(text.trim()), "a number"),
-        };
-        match value {
-            None => Err(ParseError::Expected(expected)),
-            Some(value) if value > self.max() => {
-                Err(ParseError::TooWide { value, bits: self.bits })
-            }
-            Some(value) => Ok(value),
-        }
-    }
-}
-
-fn integer(text: &str) -> Option<u64> {
-    match text.split_at_checked(2) {
-        Some(("0x" | "0X", digits)) => u64::from_str_radix(digits, 16).ok(),
-        Some(("0b" | "0B", digits)) => u64::from_str_radix(digits, 2).ok(),
-        _ => text.parse().ok(),
     }
 }
 

@@ -256,6 +256,17 @@ impl<'a> View<'a> {
         Ok(L::read(self.room(), Place::START))
     }
 
+    /// The `L` that this layout embeds or holds at any depth, such as the details of a notice or the
+    /// IP header in a CM request.
+    pub fn held<L: Layout>(&self) -> Option<L> {
+        self.find(L::TABLE)?.decode().ok()
+    }
+
+    fn find(&self, table: &'static Table) -> Option<Self> {
+        let mut inner = self.items().flat_map(|item| item.views());
+        inner.find_map(|view| if view.table == table { Some(view) } else { view.find(table) })
+    }
+
     /// One field, or `None` if the layout is not an `L` or ends before the field does.
     #[inline]
     pub fn get<L: Wire, T: Wire>(&self, field: Accessor<L, T>) -> Option<T> {

@@ -225,6 +225,20 @@ pub fn write_tail<T: Wire>(entries: &[T], bytes: &mut [u8], mut at: Place) -> bo
     fitted
 }
 
+/// Writes the `Vec` that ends a layout, and says whether it fitted and is as long as the fields
+/// before it say. Those are written already.
+pub fn write_counted<T: Wire>(
+    entries: &[T],
+    bytes: &mut [u8],
+    mut at: Place,
+    field: &Field,
+    context: usize,
+) -> bool {
+    let count;
+    (count, at.context) = field.count.evaluate(bytes, context);
+    write_tail(entries, bytes, at) && entries.len() == count
+}
+
 /// Bits that the entries take.
 pub fn tail_bits<T: Wire>(entries: &[T], at: Place) -> usize {
     entries.iter().map(|entry| at.bits + entry.tail_bits()).sum()

@@ -3,9 +3,8 @@
 use super::MadView;
 use crate::header::*;
 use crate::ib::common::ClassPortInfo;
-use crate::layout::{Given, Item, Layout, Table, View, is_zero};
+use crate::layout::{Given, Item, Table, View, is_zero};
 use crate::{Attribute, DecodeError, Definition};
-use alloc::vec::Vec;
 use core::ops::Range;
 
 /// What follows the headers of a MAD.
@@ -30,7 +29,7 @@ impl<'a> MadView<'a> {
     }
 
     #[inline]
-    fn is_segment_with_len(&self, len: usize) -> bool {
+    pub(super) fn is_segment_with_len(&self, len: usize) -> bool {
         self.rmpp().is_some_and(|rmpp| rmpp.r#type == RmppType::Data && !(rmpp.first && rmpp.last))
             && !self.is_oversized(len)
     }
@@ -48,7 +47,7 @@ impl<'a> MadView<'a> {
     }
 
     #[inline]
-    fn data_range_with_len(&self, len: usize) -> Range<usize> {
+    pub(super) fn data_range_with_len(&self, len: usize) -> Range<usize> {
         let end = match self.rmpp() {
             Some(_) if self.is_rmpp_control() => 0,
             Some(rmpp)
@@ -99,7 +98,12 @@ impl<'a> MadView<'a> {
 
     /// Lays the attribute that the headers call for over `bytes`, from `start` on.
     #[inline]
-    fn place<'d>(&self, bytes: &'d [u8], start: usize, given: Given<'d>) -> Option<Item<'d>> {
+    pub(super) fn place<'d>(
+        &self,
+        bytes: &'d [u8],
+        start: usize,
+        given: Given<'d>,
+    ) -> Option<Item<'d>> {
         // A redirect carries a ClassPortInfo, whatever was asked for.
         let definition = if self.is_response() && self.status().is_redirect() {
             self.registry().attribute(self.protocol(), ClassPortInfo::ID)?
@@ -189,63 +193,6 @@ impl<'a> MadView<'a> {
             Body::Attribute(item) => item.views().try_for_each(|view| view.check_len()),
             _ => Ok(()),
         }
-    }
-
-    /// The attribute, or the first of several, as its type.
-    ///
-    /// # Errors
-    /// If the MAD holds something else, or too little.
-    pub fn attribute<L: Layout>(&self) -> Result<L, DecodeError> {
-        self.check_headers()?;
-        self.attribute_in(&self.bytes()[self.data_offset()..])
-    }
-
-    /// Each record or block, as its type. A table query that failed has none.
-    ///
-    /// # Errors
-    /// If the MAD holds something else, or a record is cut short.
-    pub fn records<L: Layout>(&self) -> Result<Vec<L>, DecodeError> {
-        self.check_headers()?;
-        self.records_in(&self.bytes()[self.data_offset()..])
-    }
-
-    /// [`attribute`](Self::attribute), for `data` that may be kept apart from these headers.
-    pub(super) fn attribute_in<L: Layout>(&self, data: &[u8]) -> Result<L, DecodeError> {
-        // A list with no entries is reported as an attribute with no bytes.
-        self.decode(self.place_as::<L>(data)?.views().next().unwrap_or(L::view(&[])))
-    }
-
-    /// [`records`](Self::records), for `data` that may be kept apart from these headers.
-    pub(super) fn records_in<L: Layout>(&self, data: &[u8]) -> Result<Vec<L>, DecodeError> {
-        let item = self.place_as::<L>(data)?;
-        if self.is_table() && !self.status().is_success() {
-            return Ok(Vec::new());
-        }
-        item.views().map(|view| self.decode(view)).collect()
-    }
-
-    fn place_as<'d, L: Layout>(&self, data: &'d [u8]) -> Result<Item<'d>, DecodeError> {
-        let len = self.data_offset() + data.len();
-        let found = if self.is_segment_with_len(len) || self.is_rmpp_control() {
-            "part of an RMPP transfer"
-        } else {
-            match self.place(&data[..self.data_range_with_len(len).len()], 0, Given::ALL) {
-                Some(item) if item.name == L::TABLE.name => return Ok(item),
-                Some(item) => item.name,
-                None => "an attribute with no known layout",
-            }
-        };
-        Err(DecodeError::OtherLayout { wanted: L::TABLE.name, found })
-    }
-
-    /// Decodes a view into the data. An error counts its position from the start of the MAD.
-    fn decode<L: Layout>(&self, view: View<'_>) -> Result<L, DecodeError> {
-        view.decode().map_err(|mut error| {
-            if let DecodeError::Short { offset, .. } = &mut error {
-                *offset += self.data_offset();
-            }
-            error
-        })
     }
 
     /// Whether this is an answer whose data is any number of records.

@@ -3,18 +3,22 @@
 use super::framing::Framing;
 use super::{ClassHeader, MAD_LEN, Mad};
 use crate::header::*;
-use crate::layout::{Layout, View, is_zero};
-use crate::{Attribute, EncodeError, Key, Lid, OpaLid, Protocol, Route};
+use crate::ib::common::ClassPortInfo;
+use crate::layout::{Layout, Table, View, is_zero};
+use crate::{Attribute, Definition, EncodeError, Key, Lid, OpaLid, Protocol, Registry, Route};
 use alloc::{vec, vec::Vec};
 
 /// The shortest Omni-Path MAD that Intel's own library sends.
 const OPA_MIN_LEN: usize = 40;
 
 impl Mad {
-    /// A MAD with the usual versions and headers of `protocol`, and all else zero.
+    /// A MAD with the usual versions and headers of `protocol`, and all else zero. Only the classes
+    /// from 0x30 to 0x4f have an OUI: with another, a [`Protocol::Vendor`] does not encode.
     pub fn new(protocol: Protocol, method: Method, attr_id: u16) -> Self {
         // `Other(0x03)` means the SA too, so the protocol is looked up again by its class.
         let (class, oui) = (protocol.class(), protocol.oui().unwrap_or_default());
+        let mistake = (protocol.oui().is_some() && !class.is_vendor_with_oui())
+            .then_some(EncodeError::NotInClass { class, what: "OUI" });
         let protocol = Protocol::of(protocol.base_version(), class, oui);
         let framing = Framing::of(protocol, class, attr_id);
         let blank = |table| ClassHeader::decode(View::at(table, &[0; MAD_LEN], 0)).ok();
@@ -31,7 +35,8 @@ impl Mad {
             ..MadHeader::default()
         };
         let rmpp = framing.has_rmpp.then(RmppHeader::default);
-        let mut mad = Self { header, rmpp, class_header, data: Vec::new(), trailing: Vec::new() };
+        let (data, trailing) = (Vec::new(), Vec::new());
+        let mut mad = Self { header, rmpp, class_header, data, trailing, mistake };
         mad.pad();
         mad
     }
@@ -48,7 +53,7 @@ impl Mad {
         mad
     }
 
-    /// A Set of `attribute`.
+    /// A Set of `attribute`. For a record of the SA, use a [`Query`](crate::Query).
     ///
     /// # Errors
     /// As for [`with_body`](Self::with_body).
@@ -57,7 +62,7 @@ impl Mad {
     }
 
     /// A MAD with any method that carries `attribute`, such as a CM message or a Get of one port's
-    /// counters.
+    /// counters. For a record of the SA, use a [`Query`](crate::Query).
     ///
     /// # Errors
     /// As for [`with_body`](Self::with_body).
@@ -131,20 +136,22 @@ impl Mad {
         Ok(self.with_modifier(u32::from_be_bytes(word)))
     }
 
-    /// Sets the key of the class, if it has one: the M_Key, SM_Key, B_Key, CC_Key or vendor's key.
+    /// Sets the key of the class: the M_Key, SM_Key, B_Key, CC_Key or vendor's key. In a class that
+    /// has none, a key other than 0 makes [`encode`](Self::encode) fail.
     #[must_use]
     pub fn with_key(mut self, key: Key) -> Self {
-        if let Some(own) = self.key_mut() {
-            *own = key;
+        match self.key_mut() {
+            Some(own) => *own = key,
+            None if key == Key::default() => {}
+            None => return self.lacking("key"),
         }
         self
     }
 
-    /// Makes an SMP follow a directed route from the sender. Other classes have no such routes, and
-    /// stay as they are.
+    /// Makes an SMP follow a directed route from the sender.
     ///
-    /// Omni-Path's routes take 144 bytes of the room for data, so give the route before the data:
-    /// only then is data that no longer fits an error.
+    /// [`encode`](Self::encode) then fails if this is no SMP, or if its data no longer fits:
+    /// Omni-Path's routes take 144 bytes of the room.
     #[must_use]
     pub fn along(mut self, route: Route<64>) -> Self {
         let m_key = self.key_mut().copied().unwrap_or_default();
@@ -163,12 +170,16 @@ impl Mad {
                 initial_path: route,
                 ..OpaDirectedSmpHeader::default()
             }),
-            _ => return self,
+            _ => return self.lacking("directed route"),
         };
         let (direction, status) = (self.header.method.is_response(), self.status());
         DirectedControl { direction, status, hop_pointer: 0, hop_count: route.ports().len() as u8 }
             .store_in(&mut self.header);
         self.header.mgmt_class = MgmtClass::SubnDirected;
+        let (len, max) = (self.data.len(), self.room());
+        if len > max {
+            self.mistake.get_or_insert(EncodeError::DataTooLong { len, max });
+        }
         self.pad();
         self
     }
@@ -176,10 +187,13 @@ impl Mad {
     /// Makes `body` the data. The attribute ID stays.
     ///
     /// # Errors
-    /// If a value is too wide for its field, or the body does not fit a class without RMPP. An
-    /// optional end that is all zeros, such as a Notice's GID in an SMP, need not fit.
+    /// - If the body does not [encode](Layout::encode), or does not fit a class without RMPP. An
+    ///   optional end that is all zeros, such as a Notice's GID in an SMP, need not fit.
+    /// - If it is one of this crate's layouts, and the attribute has another in this direction.
+    /// - If it is a record with values, in a request to the SA whose ComponentMask is 0.
     pub fn with_body<L: Layout>(self, body: &L) -> Result<Self, EncodeError> {
         let mut data = body.encode()?;
+        self.check_body(L::TABLE, &data)?;
         // An SMP has no room for the optional end of a Notice.
         let room = self.room().max(L::TABLE.min_len);
         if L::TABLE.min_len < L::LEN && data.get(room..).is_some_and(is_zero) {
@@ -194,6 +208,7 @@ impl Mad {
     /// # Errors
     /// If it does not fit a class without RMPP.
     pub fn with_data(mut self, data: impl Into<Vec<u8>>) -> Result<Self, EncodeError> {
+        self.mistake.map_or(Ok(()), Err)?;
         self.data = data.into();
         if self.data.len() > self.room() {
             return self.into_rmpp_message();
@@ -205,10 +220,10 @@ impl Mad {
 
     /// Makes `records` the data, each padded to 8 bytes. For the SA and the PA that is a table,
     /// and a whole RMPP message however short. Omni-Path's blocks are laid out the same way, and
-    /// their count belongs in the modifier.
+    /// the modifier must count them already.
     ///
     /// # Errors
-    /// As for [`with_body`](Self::with_body).
+    /// As for [`with_body`](Self::with_body), or if the modifier counts more or fewer blocks.
     pub fn with_records<L: Layout>(mut self, records: &[L]) -> Result<Self, EncodeError> {
         let longest =
             records.iter().map(L::encoded_len).max().unwrap_or(L::LEN).next_multiple_of(8);
@@ -222,6 +237,12 @@ impl Mad {
             );
             record.encode_into(&mut data[start..])?;
         }
+        self.check_body(L::TABLE, &data)?;
+        let counted = self.definition().and_then(|it| it.block_count(self.header.attr_mod));
+        // A refusal may have no blocks at all.
+        if let Some(counted) = counted.filter(|&it| it != records.len() && !records.is_empty()) {
+            return Err(EncodeError::BlockCount { given: records.len(), counted });
+        }
         let ClassHeader::Sa(sa) = &mut self.class_header else {
             return self.with_data(data);
         };
@@ -229,6 +250,48 @@ impl Mad {
         sa.attr_offset =
             (longest / 8).try_into().map_err(|_| EncodeError::DataTooLong { len: longest, max })?;
         Self { data, ..self }.into_rmpp_message()
+    }
+
+    /// Checks that the receiver will read `data` as the `body` that it was encoded from.
+    fn check_body(&self, body: &'static Table, data: &[u8]) -> Result<(), EncodeError> {
+        self.mistake.map_or(Ok(()), Err)?;
+        let Some(attribute) = self.definition() else { return Ok(()) };
+        let (protocol, is_response) = (self.protocol(), self.header.method.is_response());
+        let usual =
+            if is_response { attribute.response_layout() } else { attribute.request_layout() };
+        let redirect = protocol.attribute(ClassPortInfo::ID).filter(|_| is_response);
+        let fitting = [
+            usual,
+            attribute.variant_layout(self.header.attr_mod),
+            redirect.and_then(Definition::response_layout),
+        ];
+        // A layout from elsewhere may stand for any attribute, in a registry that is not known here.
+        if !fitting
+            .iter()
+            .flatten()
+            .any(|table| table.name == body.name && table.min_len <= body.len)
+            && Registry::STANDARD.tables().contains(&body)
+        {
+            let wanted = usual.map_or(attribute.name, |table| table.title);
+            return Err(EncodeError::OtherLayout { wanted, found: body.title });
+        }
+        // The PA has the SA's header, and no use for its mask.
+        let needs_mask = attribute.is_record() && !is_response && protocol != Protocol::OpaPerfAdm;
+        match self.class_header {
+            ClassHeader::Sa(sa) if needs_mask && sa.component_mask == 0 && !is_zero(data) => {
+                Err(EncodeError::NoComponentMask { layer: body.name })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn definition(&self) -> Option<&'static Definition> {
+        self.protocol().attribute(self.header.attr_id)
+    }
+
+    fn lacking(mut self, what: &'static str) -> Self {
+        self.mistake.get_or_insert(EncodeError::NotInClass { class: self.header.mgmt_class, what });
+        self
     }
 
     /// Marks the data as all of an RMPP message.

@@ -11,7 +11,7 @@ const SMP_DATA: (usize, usize) = (64, 128);
 macro_rules! class_headers {
     ($($(#[$meta:meta])* $variant:ident($header:ty),)*) => {
         /// The header that a class puts after the base header, or after RMPP's.
-        #[derive(Debug, Clone, PartialEq, Eq)]
+        #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum ClassHeader {
             /// The class has none.

@@ -1,4 +1,5 @@
 use super::framing::{Framing, decode_header, encode_header};
+use super::records::decode_each;
 use super::{ClassHeader, MAD_LEN, MadView};
 use crate::header::DirectedControl;
 use crate::layout::{Layout, View};
@@ -13,8 +14,9 @@ const MAX_HEADERS_LEN: usize = MAD_LEN + RmppHeader::LEN;
 /// A MAD with typed headers. Whatever decodes, encodes to the same bytes.
 ///
 /// The fields are written as they stand, so a header that does not suit the class makes a MAD that
-/// reads back differently. The constructors keep them in step.
-#[derive(Clone, PartialEq, Eq)]
+/// reads back differently. The constructors keep them in step. A step of a chain that cannot be
+/// taken, such as a key for a class that has none, makes [`encode`](Self::encode) fail.
+#[derive(Clone, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Mad {
     /// The base header.
@@ -27,6 +29,8 @@ pub struct Mad {
     pub data: Vec<u8>,
     /// What an InfiniBand SMP has after its data and paths.
     pub trailing: Vec<u8>,
+    /// The first step of its building that could not be taken.
+    pub(super) mistake: Option<EncodeError>,
 }
 
 impl Mad {
@@ -47,13 +51,14 @@ impl Mad {
         let data_end = framing.data_limit.map_or(bytes.len(), |limit| limit.min(bytes.len()));
         let data = bytes[framing.data_start..data_end].into();
         let trailing = bytes[data_end.max(framing.headers_end())..].into();
-        Ok(Self { header, rmpp, class_header, data, trailing })
+        Ok(Self { header, rmpp, class_header, data, trailing, mistake: None })
     }
 
     /// The wire form.
     ///
     /// # Errors
-    /// If a value is too wide for its field, or an SMP has too much data.
+    /// If a value is too wide for its field, an SMP has too much data, or the MAD was given a key,
+    /// route or OUI that its class has no place for.
     pub fn encode(&self) -> Result<Vec<u8>, EncodeError> {
         let (_, trailing_start) = self.data_and_trailing_starts()?;
         let mut bytes = vec![0; trailing_start + self.trailing.len()];
@@ -120,9 +125,17 @@ impl Mad {
     /// Each record or block, as its type. A table query that failed has none.
     ///
     /// # Errors
-    /// If the MAD holds something else or does not encode, or a record is cut short.
+    /// If the MAD holds something else, does not encode, or is cut short.
+    /// [`each_record`](Self::each_record) then still gives those that are whole.
     pub fn records<L: Layout>(&self) -> Result<Vec<L>, DecodeError> {
-        self.view_headers(&mut [0; MAX_HEADERS_LEN])?.records_in(&self.data)
+        self.each_record().collect()
+    }
+
+    /// The whole records, and then an error if there is one, as [`MadView::each_record`] gives them.
+    pub fn each_record<L: Layout>(&self) -> impl Iterator<Item = Result<L, DecodeError>> {
+        let mut buffer = [0; MAX_HEADERS_LEN];
+        let headers = self.view_headers(&mut buffer);
+        decode_each(headers.and_then(|headers| headers.records_in(L::TABLE, &self.data)))
     }
 
     /// A view of the headers alone, which say how the data is to be read.
@@ -151,6 +164,7 @@ impl Mad {
     /// Mostly the data follows the headers, and the trailing bytes the data. An InfiniBand SMP has
     /// its data at a fixed place, which on a directed route lies within the class header.
     fn data_and_trailing_starts(&self) -> Result<(usize, usize), EncodeError> {
+        self.mistake.map_or(Ok(()), Err)?;
         let headers_end = self.class_header_start() + self.class_header.encoded_len();
         let len = self.data.len();
         let &Framing { data_start: start, data_limit: Some(limit), .. } = self.framing() else {

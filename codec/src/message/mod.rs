@@ -4,7 +4,9 @@ mod body;
 mod build;
 mod framing;
 mod mad;
+mod matching;
 mod query;
+mod records;
 mod round_trip;
 mod view;
 

@@ -1,9 +1,13 @@
+use super::matching::Candidate;
 use super::{ClassHeader, Mad, MadView};
-use crate::ib::sa::Selector;
-use crate::layout::{Accessor, Component, Kind, Meaning, Number, Wire};
+use crate::ib::sa::{PortInfoRecord, PortInfoRecordModifier};
+use crate::layout::{Accessor, Layout, Number, Wire};
 use crate::{Attribute, DecodeError, EncodeError, Method};
 use alloc::{vec, vec::Vec};
 use core::marker::PhantomData;
+
+const MATCH_CAPABILITY_BITS: u32 =
+    1 << (31 - PortInfoRecordModifier::MATCH_CAPABILITY_BITS.offset());
 
 /// A request to the SA that gives some fields of record `R`. Its ComponentMask follows from them.
 /// The [crate's page](crate) has an example.
@@ -18,6 +22,7 @@ use core::marker::PhantomData;
 pub struct Query<R> {
     record: Vec<u8>,
     mask: u64,
+    modifier: u32,
     error: Option<EncodeError>,
     kind: PhantomData<R>,
 }
@@ -29,7 +34,25 @@ impl<R: Attribute> Query<R> {
             let is_record = matches!(R::PROTOCOL, Some(protocol) if protocol.has_records());
             assert!(is_record, "this attribute is no record of the SA");
         }
-        Self { record: vec![0; R::LEN], mask: 0, error: None, kind: PhantomData }
+        Self { record: vec![0; R::LEN], mask: 0, modifier: 0, error: None, kind: PhantomData }
+    }
+
+    /// A query that gives each field of `record` that is not zero. Add those that must be zero with
+    /// [`with`](Self::with), such as the service level of a new group, or the selector `GreaterThan`.
+    pub fn of(record: &R) -> Self {
+        let record = match record.encode() {
+            Ok(record) => record,
+            Err(error) => return Self { error: Some(error), ..Self::new() },
+        };
+        let mut mask = 0;
+        R::TABLE.for_each_component(&mut |component| {
+            // A list at the end, such as a MultiPathRecord's, has no bit.
+            let is_field = !component.field.reserved && component.offset < 8 * R::LEN;
+            if is_field && component.is_set_in(&record) {
+                mask |= component.mask;
+            }
+        });
+        Self { record, mask, ..Self::new() }
     }
 
     /// The query that a request makes, for the side that answers it.
@@ -39,40 +62,43 @@ impl<R: Attribute> Query<R> {
     pub fn from_request(request: &MadView<'_>) -> Result<Self, DecodeError> {
         request.attribute::<R>()?;
         let mask = request.component_mask().unwrap_or(0);
-        Ok(Self { record: request.data().into(), mask, ..Self::new() })
+        Ok(Self {
+            record: request.data().into(),
+            mask,
+            modifier: request.attr_mod(),
+            ..Self::new()
+        })
     }
 
-    /// Whether `record` has the given value in every field that is given, except that:
+    /// Whether an SA that has `record` returns it. Each field that is given must be equal, except
+    /// where OpenSM has another rule:
     ///
-    /// - An MTU, rate or packet lifetime whose [`Selector`] is given too is compared as that says.
-    ///   `Best` matches any.
-    /// - `numb_path` matches any record. The caller limits their number.
-    /// - A `reversible` of `false` matches any path.
+    /// | Field | Matches |
+    /// |---|---|
+    /// | MTU, rate, packet lifetime | As its [`Selector`](crate::ib::sa::Selector) says. With `Best`, or in InfiniBand's records with no selector, anything |
+    /// | A path's service ID, QoS class, raw traffic, preference and `numb_path` | Anything. The caller limits the number of paths |
+    /// | A path's flow label, hop limit and traffic class | Anything, unless the path leads to a group. Then its MTU, rate and lifetime match anything instead |
+    /// | `reversible` | If `false`, anything |
+    /// | The P_Key of a path or group | The same partition. For a group, one of the two must be a full member's |
+    /// | The GID of a path's end or of a member | If link-local, the same GUID under any prefix |
+    /// | A port's LID | Each of the LIDs that its LMC gives it |
+    /// | Capability masks | With [`matching_capability_bits`](Self::matching_capability_bits), at least the given bits |
+    /// | Text | Up to its NUL |
+    /// | A group's lifetime, a port's `options`, a service's lease, reserved fields | Anything |
+    ///
+    /// Three things are left to an SA, since a record does not show them. It may lower a path's MTU,
+    /// rate or lifetime to suit the query, before matching. It takes any of a port's LIDs in other
+    /// records too. And after matching, it blanks keys and members for a requester with no SM_Key.
     ///
     /// To compare a field in another way, [`get`](Self::get) it and take it out with
     /// [`without`](Self::without).
     pub fn matches(&self, record: &R) -> bool {
-        let Ok(record) = record.encode() else { return false };
-        let (mut matches, mut next_selector) = (true, None);
-        R::TABLE.for_each_component(&mut |component| {
-            // A selector comes just before the field that it is for.
-            let selector = next_selector.take();
-            if component.mask & self.mask == 0 {
-                return;
-            }
-            matches &= match (component.field.name, selector) {
-                ("mtu_selector" | "rate_selector" | "packet_life_time_selector", _) => {
-                    next_selector = Some(Selector::from(raw(&component, &self.record) as u8));
-                    true
-                }
-                ("numb_path", _) | (_, Some(Selector::Best)) => true,
-                ("reversible", _) => raw(&component, &record) >= raw(&component, &self.record),
-                (_, Some(Selector::GreaterThan)) => is_less(&component, &self.record, &record),
-                (_, Some(Selector::LessThan)) => is_less(&component, &record, &self.record),
-                _ => component.is_equal_in(&record, &self.record),
-            };
-        });
-        matches
+        let by_capability_bits =
+            R::TABLE == PortInfoRecord::TABLE && self.modifier & MATCH_CAPABILITY_BITS != 0;
+        let (table, query, mask) = (R::TABLE, &self.record[..], self.mask);
+        record.encode().is_ok_and(|record| {
+            Candidate { table, query, mask, by_capability_bits, record: &record }.matches()
+        })
     }
 
     /// The value of one field, if it is given.
@@ -85,7 +111,7 @@ impl<R: Attribute> Query<R> {
         Self { mask: self.mask & !Self::mask_of(field), ..self }
     }
 
-    /// Gives one field. An SA may ignore an MTU, rate or packet lifetime whose [`Selector`] is not
+    /// Gives one field. An SA may ignore an MTU, rate or packet lifetime whose selector is not
     /// given too. A value that is too wide makes [`request`](Self::request) fail.
     pub fn with<T: Wire>(mut self, field: Accessor<R, T>, value: T) -> Self {
         self.mask |= Self::mask_of(field);
@@ -103,10 +129,10 @@ impl<R: Attribute> Query<R> {
     /// The request: a Get or GetTable to look records up, a Set or Delete to change them.
     ///
     /// # Errors
-    /// If a value was too wide for its field.
+    /// If a value was too wide for its field, or a list disagreed with its count.
     pub fn request(self, method: Method) -> Result<Mad, EncodeError> {
         self.error.map_or(Ok(()), Err)?;
-        let mut mad = Mad::get::<R>().with_data(self.record)?;
+        let mut mad = Mad::get::<R>().with_modifier(self.modifier).with_data(self.record)?;
         mad.header.method = method;
         if let ClassHeader::Sa(sa) = &mut mad.class_header {
             sa.component_mask = self.mask;
@@ -150,19 +176,9 @@ impl<R: Attribute> Default for Query<R> {
     }
 }
 
-fn raw(component: &Component, record: &[u8]) -> u64 {
-    Number::decimal(component.bits).read(record, component.offset)
-}
-
-/// Whether `component` is less in record `one` than in `other`. The codes of rates are not in order,
-/// so a code is ranked by the number that its name starts with, such as `2.5 Gb/s`. A code with no
-/// name is neither less nor greater.
-fn is_less(component: &Component, one: &[u8], other: &[u8]) -> bool {
-    let (one, other) = (raw(component, one), raw(component, other));
-    let Kind::Number(codes @ Number { meaning: Meaning::Names(_), .. }) = component.field.kind
-    else {
-        return one < other;
-    };
-    let size = |code| codes.name(code)?.split(' ').next()?.parse::<f32>().ok();
-    size(one).zip(size(other)).is_some_and(|(one, other)| one < other)
+impl Query<PortInfoRecord> {
+    /// Asks for the ports that have at least the given capabilities, instead of exactly those.
+    pub fn matching_capability_bits(self) -> Self {
+        Self { modifier: self.modifier | MATCH_CAPABILITY_BITS, ..self }
+    }
 }

@@ -28,13 +28,19 @@ fn permissive(is_permissive: bool, out: &mut dyn fmt::Write) -> fmt::Result {
 }
 
 number! {
-    /// A globally unique identifier of a node, port or system.
+    /// A globally unique identifier of a node, port or system. As text it is always in hex.
+    ///
+    /// ```
+    /// for text in ["0x2c90300001234", "0002c90300001234", "0002:c903:0000:1234"] {
+    ///     assert_eq!(text.parse(), Ok(mad_codec::Guid(0x0002_c903_0000_1234)));
+    /// }
+    /// ```
     pub struct Guid(u64): Hex, sensitive(Guid);
 }
 
 number! {
     /// A partition key.
-    pub struct PKey(u16): Hex;
+    pub struct PKey(u16): Hex, is_key(true);
 }
 
 impl PKey {
@@ -54,7 +60,7 @@ impl PKey {
 
 number! {
     /// A queue key.
-    pub struct QKey(u32): Hex;
+    pub struct QKey(u32): Hex, is_key(true);
 }
 
 impl QKey {

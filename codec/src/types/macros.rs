@@ -1,9 +1,9 @@
 //! Declares integer field types. Each is read and written through its raw integer, so a wire value
 //! has exactly one representation.
 
-use crate::ParseError;
-use crate::layout::{Meaning, Name, Number, Scope};
-use core::fmt;
+use crate::layout::{Meaning, Number, Scope};
+use core::cmp::Ordering;
+use core::fmt::{self, Write};
 
 /// A code that has no variant in its enum. Only `From` and decoding make one, so it never equals a
 /// code that has.
@@ -33,7 +33,22 @@ pub(crate) fn write_named(number: &Number, value: u64, f: &mut fmt::Formatter<'_
         }
         _ => number.digits(value, &mut text)?,
     }
+    // The code 40 has no name, and must not pass for 40 Gb/s.
+    if matches!(number.meaning, Meaning::Names(_)) && number.parse_printed(&text) != Ok(value) {
+        text.clear();
+        write!(text, "{value:#x}")?;
+    }
     f.pad(&text)
+}
+
+/// Orders codes by their amounts if their names are amounts, and otherwise by their numbers.
+pub(crate) fn compare_codes(number: &Number, one: u64, other: u64) -> Ordering {
+    (number.amount(one), one).cmp(&(number.amount(other), other))
+}
+
+/// Each bit that is set, the lowest first.
+pub(crate) fn bits_of(value: u64) -> impl Iterator<Item = u64> {
+    (0..u64::BITS - value.leading_zeros()).map(|bit| 1 << bit).filter(move |bit| value & bit != 0)
 }
 
 /// What all integer types share, given `From` in both directions.
@@ -98,29 +113,21 @@ macro_rules! numeric {
                 type Err = $crate::ParseError;
 
                 fn from_str(text: &str) -> Result<Self, $crate::ParseError> {
-                    $crate::types::macros::parse_named(&Self::NUMBER, text).map(Self::from_raw)
+                    Self::NUMBER.parse_printed(text).map(Self::from_raw)
                 }
             }
         };
     };
 }
 
-/// Reads what [`write_named`] writes, so a name such as the MTU's `2048` comes before the number.
-pub(crate) fn parse_named(number: &Number, text: &str) -> Result<u64, ParseError> {
-    let named = match number.meaning {
-        Meaning::Names(names) => Name::find(names, text),
-        _ => None,
-    };
-    named.map_or_else(|| number.parse(text), Ok)
-}
-
-/// A newtype around an integer: `Decimal` or `Hex`, then any of `means(words)`, `meaning(Variant)`
-/// and `sensitive(Variant)`.
+/// A newtype around an integer: `Decimal` or `Hex`, then any of `means(words)`, `meaning(Variant)`,
+/// `sensitive(Variant)` and `is_key(true)`.
 macro_rules! number {
     (
         $(#[$meta:meta])*
         pub struct $name:ident($raw:ty): $radix:ident
-        $(, means($words:expr))? $(, meaning($meaning:expr))? $(, sensitive($why:ident))?;
+        $(, means($words:expr))? $(, meaning($meaning:expr))? $(, sensitive($why:ident))?
+        $(, is_key($is_key:literal))?;
     ) => {
         $(#[$meta])*
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -155,6 +162,7 @@ macro_rules! number {
             radix: $crate::layout::Radix::$radix,
             $(meaning: $crate::layout::Meaning::Words($words),)?
             $(meaning: $meaning,)?
+            $(is_key: $is_key,)?
             $(
                 secret: matches!($crate::layout::Sensitivity::$why, $crate::layout::Sensitivity::Key),
                 sensitivity: Some($crate::layout::Sensitivity::$why),
@@ -209,6 +217,22 @@ macro_rules! codes {
                     $(Self::$variant => Some($crate::types::macros::name!($variant, $value $(, $text)?).text),)*
                     Self::Other(_) => None,
                 }
+            }
+        }
+
+        /// By size if the names are sizes or rates, with unnamed codes first. Otherwise by code.
+        impl Ord for $name {
+            #[inline]
+            fn cmp(&self, other: &Self) -> core::cmp::Ordering {
+                use $crate::layout::Numeric;
+                $crate::types::macros::compare_codes(&Self::NUMBER, self.to_raw(), other.to_raw())
+            }
+        }
+
+        impl PartialOrd for $name {
+            #[inline]
+            fn partial_cmp(&self, other: &Self) -> Option<core::cmp::Ordering> {
+                Some(self.cmp(other))
             }
         }
 
@@ -275,6 +299,12 @@ macro_rules! flags {
             /// Whether all of `flags` are set.
             pub const fn contains(self, flags: Self) -> bool {
                 self.0 & flags.0 == flags.0
+            }
+
+            /// Each flag that is set, named or not, from the lowest bit up.
+            #[inline]
+            pub fn iter(self) -> impl Iterator<Item = Self> {
+                $crate::types::macros::bits_of(self.0.into()).map($crate::layout::Numeric::from_raw)
             }
         }
 

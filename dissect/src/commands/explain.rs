@@ -5,9 +5,9 @@ mod line;
 use crate::SCHEMA;
 use crate::console::{self, Outcome, Usage};
 use anyhow::bail;
-use mad_codec::Protocol;
 use mad_codec::ib::cm::RejectReason;
 use mad_codec::layout::{Format, Meaning, Number};
+use mad_codec::{ParseError, Protocol};
 use mad_dissect::fields::errno::{self, Errno};
 use mad_dissect::fields::explain::{self, Context, ErrnoReading, Reading};
 use mad_dissect::fields::mgid::{self, Mgid};
@@ -170,18 +170,18 @@ fn answer(args: &Args, text: &str) -> anyhow::Result<String> {
         errno.push_to(&mut out);
         return Ok(out);
     }
-    let speed = explain::rate_in_gbps(number, text);
-    if let (Some(code), None) = (speed, own.and_then(|value| number.name(value))) {
+    let amount = number.printed(text).filter(|&code| number.amount(code).is_some());
+    if let Some(code) = amount.filter(|&code| own == Some(code)) {
         return describe(args, field, number, &context, code);
     }
     if let Some(words) = explain::with_selector(&SCHEMA, field, number, text) {
         return Ok(words + "\n");
     }
     out = describe(args, field, number, &context, value?)?;
-    if let Some(code) = speed {
+    if let (Some(code), Err(ParseError::Ambiguous { name, .. })) = (amount, number.parse(text)) {
         _ = writeln!(
             out,
-            "That holds for a code. A speed of {text} Gb/s, as ibstat gives, has code {code}"
+            "That holds for a code. As an amount it is {name}, which has code {code}"
         );
     }
     Ok(out)
@@ -277,7 +277,7 @@ fn protocol(name: &str) -> Result<Protocol, Usage> {
 
 fn parse(number: &Number, text: &str, context: &Context) -> Result<u64, Usage> {
     let error = match number.parse(text.trim_start_matches('-')) {
-        Ok(value) => return Ok(value),
+        Ok(value) | Err(ParseError::Ambiguous { code: value, .. }) => return Ok(value),
         Err(error) => error,
     };
     if let Some(value) = explain::named_value(&SCHEMA, number, text) {

@@ -1,7 +1,7 @@
 //! Builds a filter from the selected field or packet, for the keys `=`, `&` and `c`.
 
 use crate::SCHEMA;
-use mad_codec::layout::Format;
+use mad_codec::layout::{Format, Number, Radix};
 use mad_dissect::fields::{Datum, OWN_PREFIX, Packet};
 use mad_dissect::filter::Filter;
 use std::fmt::Write;
@@ -25,12 +25,18 @@ fn equality(name: &str, value: Datum) -> String {
         Datum::Bytes(Format::Text, bytes) => {
             push_quoted(bytes.split(|&byte| byte == 0).next().unwrap_or_default(), &mut filter)
         }
+        // In decimal, the code of one rate may be another's amount.
+        Datum::Number(number, code) if is_misread(number, code) => _ = write!(filter, "{code:#x}"),
         _ => value.push_to(&mut filter),
     }
     if filter.ends_with(' ') {
         filter.push_str("\"\"");
     }
     filter
+}
+
+fn is_misread(number: &Number, code: u64) -> bool {
+    number.radix == Radix::Decimal && number.parse(&code.to_string()) != Ok(code)
 }
 
 /// A filter for a packet's CM connection or else its transaction, which takes in RMPP transfers.
@@ -62,5 +68,13 @@ mod tests {
     fn text_from_the_wire_stays_inside_its_quotes() {
         let value = Datum::Bytes(Format::Text, b"it's \" || mad\x1b\xff\\\0left over");
         assert_eq!(equality("name", value), r#"name == "it's \" || mad\x1b\xff\\""#);
+    }
+
+    #[test]
+    fn a_code_is_not_taken_for_an_amount() {
+        let selector = mad_dissect::fields::Selector::new(&SCHEMA, "path_record.rate").unwrap();
+        let mad_dissect::fields::Type::Number(rate) = selector.ty else { panic!() };
+        let clauses = [10, 16].map(|code| equality("rate", Datum::Number(rate, code)));
+        assert_eq!(clauses, ["rate == 0xa", "rate == 16"]);
     }
 }

@@ -21,7 +21,7 @@ fn member(guid: Guid) -> Member {
 }
 
 fn join(script: &mut Script, guid: Guid) {
-    let request = script.ask("lid 1", Mad::request(Method::Set, &member(guid)).unwrap());
+    let request = script.ask("lid 1", Query::of(&member(guid)).request(Method::Set).unwrap());
     script.send("lid 1", &request.response());
 }
 

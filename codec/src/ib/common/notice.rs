@@ -4,12 +4,14 @@ use super::{
     BadBKey, BadCcKey, BadKey, BadMKey, BaseboardEvent, GidChange, LinkStateChange, LocalChange,
     PathChange, PortThreshold, SwitchBadPKey, SystemImageChange,
 };
+use crate::EncodeError;
 use crate::declare::*;
 #[cfg(feature = "vendor")]
 use crate::ib::nvidia::{MlnxKeyNotice, MlnxNotice, notices};
+use crate::layout::Scope;
 
 /// An event, as a trap or a Report gives it. An SMP has no room for the issuer's GID.
-#[derive(Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, DekuRead, DekuWrite, Layout)]
 #[deku(endian = "big")]
 #[layout(bytes = 80, min_bytes = 64)]
 pub struct Notice {
@@ -38,6 +40,46 @@ pub struct Notice {
     pub data_details: Bytes<54>,
     /// GID of the port that raised the notice.
     pub issuer_gid: Gid,
+}
+
+impl Notice {
+    /// Its details, if they are an `L`. Each class numbers its traps in its own way, so `protocol` is
+    /// that of the MAD that carried the notice.
+    ///
+    /// ```
+    /// use mad_codec::ib::common::{BadMKey, LinkStateChange, Notice, TrapNumber};
+    /// use mad_codec::{Lid, Protocol::Subn};
+    ///
+    /// let trap_number = TrapNumber::LinkStateChanged;
+    /// let notice = Notice { is_generic: true, trap_number, ..Notice::default() };
+    /// let notice = notice.with_details(Subn, &LinkStateChange { lid: Lid(5) })?;
+    ///
+    /// assert_eq!(notice.details(Subn), Some(LinkStateChange { lid: Lid(5) }));
+    /// assert_eq!(notice.details::<BadMKey>(Subn), None);
+    /// # Ok::<(), mad_codec::EncodeError>(())
+    /// ```
+    pub fn details<L: Layout>(&self, protocol: Protocol) -> Option<L> {
+        let scope = Scope { protocol: Some(protocol), ..Scope::default() };
+        Self::view(&self.encode().ok()?).within(scope).held()
+    }
+
+    /// The same notice, with `details` at the start of its `data_details`.
+    ///
+    /// # Errors
+    /// If they do not encode, or are not what its trap has in `protocol`.
+    pub fn with_details<L: Layout>(
+        mut self,
+        protocol: Protocol,
+        details: &L,
+    ) -> Result<Self, EncodeError> {
+        details.encode_into(&mut self.data_details.0)?;
+        self.encode()?;
+        self.details::<L>(protocol).map(|_| self).ok_or(not_the_details(L::TABLE))
+    }
+}
+
+pub(crate) fn not_the_details(found: &Table) -> EncodeError {
+    EncodeError::OtherLayout { wanted: "the details of this trap", found: found.title }
 }
 
 const DETAILS: Choice = Choice::layouts(

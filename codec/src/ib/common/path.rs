@@ -1,6 +1,7 @@
 //! Properties of a path.
 
 use crate::declare::*;
+use crate::layout::Numeric;
 
 codes! {
     /// Largest payload of a packet.
@@ -71,5 +72,19 @@ codes! {
         Gbps1600 = 25 => "1600 Gb/s",
         /// 12X XDR.
         Gbps2400 = 26 => "2400 Gb/s",
+    }
+}
+
+impl Mtu {
+    /// Its size in bytes, if the code has one.
+    pub fn bytes(self) -> Option<u32> {
+        Self::NUMBER.amount(self.to_raw())
+    }
+}
+
+impl Rate {
+    /// Mb/s, if the code has a rate: 2,500 for 2.5 Gb/s.
+    pub fn mbps(self) -> Option<u32> {
+        Self::NUMBER.amount(self.to_raw())
     }
 }

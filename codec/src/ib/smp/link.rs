@@ -60,6 +60,20 @@ flags! {
     }
 }
 
+impl LinkWidths {
+    /// The number of lanes, if this is one width.
+    pub const fn lanes(self) -> Option<u8> {
+        match self {
+            Self::X1 => Some(1),
+            Self::X2 => Some(2),
+            Self::X4 => Some(4),
+            Self::X8 => Some(8),
+            Self::X12 => Some(12),
+            _ => None,
+        }
+    }
+}
+
 flags! {
     /// Speeds of a lane up to QDR.
     pub struct LinkSpeeds: u8 {
@@ -119,6 +133,20 @@ codes! {
         Eight = 4 => "VL0-7",
         /// Fifteen lanes.
         Fifteen = 5 => "VL0-14",
+    }
+}
+
+impl VirtualLanes {
+    /// The number of data lanes, if the code has one.
+    pub const fn count(self) -> Option<u8> {
+        match self {
+            Self::One => Some(1),
+            Self::Two => Some(2),
+            Self::Four => Some(4),
+            Self::Eight => Some(8),
+            Self::Fifteen => Some(15),
+            Self::NoChange | Self::Other(_) => None,
+        }
     }
 }
 

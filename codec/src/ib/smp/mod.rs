@@ -8,6 +8,7 @@ mod port_info;
 mod port_info_extended;
 mod port_tables;
 mod sm_info;
+mod speed;
 mod switch_info;
 
 pub use capabilities::*;
@@ -18,6 +19,7 @@ pub use port_info::*;
 pub use port_info_extended::*;
 pub use port_tables::*;
 pub use sm_info::*;
+pub use speed::*;
 pub use switch_info::*;
 
 #[cfg(feature = "vendor")]

@@ -9,7 +9,7 @@ registry! {
 }
 
 /// The SNMP community of an agent.
-#[derive(Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, DekuRead, DekuWrite, Layout)]
 #[deku(endian = "big")]
 #[layout(bytes = 64)]
 pub struct CommunityInfo {

@@ -1,6 +1,7 @@
 //! Speeds, widths and sizes of links.
 
 use crate::declare::*;
+use crate::layout::Numeric;
 use crate::opa::words;
 
 flags! {
@@ -17,6 +18,13 @@ flags! {
     }
 }
 
+impl OpaLinkSpeeds {
+    /// Mb/s of a lane in round figures, if this is one speed: 25,000 for 25G.
+    pub fn mbps(self) -> Option<u32> {
+        Self::NUMBER.amount(self.to_raw())
+    }
+}
+
 flags! {
     /// Widths of a link.
     pub struct OpaLinkWidths: u16 {
@@ -28,6 +36,19 @@ flags! {
         X3 = 2 => "3X",
         /// Four lanes.
         X4 = 3 => "4X",
+    }
+}
+
+impl OpaLinkWidths {
+    /// The number of lanes, if this is one width.
+    pub const fn lanes(self) -> Option<u8> {
+        match self {
+            Self::X1 => Some(1),
+            Self::X2 => Some(2),
+            Self::X3 => Some(3),
+            Self::X4 => Some(4),
+            _ => None,
+        }
     }
 }
 
@@ -48,6 +69,13 @@ codes! {
         Bytes8192 = 6 => "8192",
         /// 10,240 bytes.
         Bytes10240 = 7 => "10240",
+    }
+}
+
+impl OpaMtu {
+    /// Its size in bytes, if the code has one.
+    pub fn bytes(self) -> Option<u32> {
+        Self::NUMBER.amount(self.to_raw())
     }
 }
 
@@ -88,6 +116,13 @@ codes! {
         Gbps200 = 17 => "200 Gb/s",
         /// Twelve lanes of 25 Gb/s.
         Gbps300 = 18 => "300 Gb/s",
+    }
+}
+
+impl OpaRate {
+    /// Mb/s, if the code has a rate: 37,500 for 37.5 Gb/s.
+    pub fn mbps(self) -> Option<u32> {
+        Self::NUMBER.amount(self.to_raw())
     }
 }
 

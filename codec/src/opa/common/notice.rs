@@ -1,8 +1,9 @@
 //! Notices, and subscriptions to them.
 
 use super::traps::*;
+use crate::EncodeError;
 use crate::declare::*;
-use crate::ib::common::{NoticeType, ProducerType, Subscription};
+use crate::ib::common::{NoticeType, ProducerType, Subscription, not_the_details};
 
 codes! {
     /// The event that a generic notice reports.
@@ -45,7 +46,7 @@ codes! {
 }
 
 /// An event, sent as a trap or a report. Data particular to the class may follow it.
-#[derive(Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, DekuRead, DekuWrite, Layout)]
 #[deku(endian = "big")]
 #[layout(bytes = 96)]
 pub struct OpaNotice {
@@ -76,6 +77,23 @@ pub struct OpaNotice {
     /// Details, whose layout depends on the trap number.
     #[layout(holds = DETAILS)]
     pub data_details: Bytes<64>,
+}
+
+impl OpaNotice {
+    /// Its details, if they are an `L`.
+    pub fn details<L: Layout>(&self) -> Option<L> {
+        Self::view(&self.encode().ok()?).held()
+    }
+
+    /// The same notice, with `details` at the start of its `data_details`.
+    ///
+    /// # Errors
+    /// If they do not encode, or are not what its trap has.
+    pub fn with_details<L: Layout>(mut self, details: &L) -> Result<Self, EncodeError> {
+        details.encode_into(&mut self.data_details.0)?;
+        self.encode()?;
+        self.details::<L>().map(|_| self).ok_or(not_the_details(L::TABLE))
+    }
 }
 
 const DETAILS: Choice = Choice::layouts(

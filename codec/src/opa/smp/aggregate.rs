@@ -3,7 +3,7 @@
 use crate::declare::*;
 
 /// One member of an Aggregate: an attribute with its own ID and modifier.
-#[derive(Clone, PartialEq, Eq, DekuRead, DekuWrite, Layout)]
+#[derive(Clone, PartialEq, Eq, Hash, DekuRead, DekuWrite, Layout)]
 #[deku(endian = "big")]
 #[layout(bytes = 8)]
 pub struct OpaAggregate {

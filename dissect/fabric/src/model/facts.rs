@@ -6,7 +6,7 @@ mod virtualization;
 
 use mad_codec::ib::common::{BlockModifier, Notice};
 use mad_codec::ib::smp::{
-    CapabilityMask, CapabilityMask2, LinearForwardingTable, MlnxAdaptiveRoutingInfo,
+    CapabilityMask, CapabilityMask2, LaneSpeed, LinearForwardingTable, MlnxAdaptiveRoutingInfo,
     MlnxExtendedPortInfo, MlnxSpeeds, NodeDescription, NodeInfo, NodeType, PortInfo,
     PortInfoModifier, PortPhysicalState, PortState, SwitchInfo,
 };
@@ -21,7 +21,7 @@ use mad_codec::{
 };
 
 use super::forwarding::BLOCK_LEN;
-use super::rate::{self, Abilities, Rate, Rates, Speed};
+use super::rate::{Abilities, Rate, Rates, Speed};
 use super::{Change, Lids};
 pub(super) use adaptive::vendor_table;
 pub(super) use records::{each_of_record, has_memberships, has_records};
@@ -234,18 +234,21 @@ pub(super) fn read(view: View, index: u32) -> Option<Fact> {
         table if table == OpaPortStateInfo::TABLE => Fact::State(
             port?,
             view.get(OpaPortStateInfo::PORT_STATE)?,
-            rate::opa_lanes(view.get(OpaPortStateInfo::LINK_WIDTH_DOWNGRADE_TX_ACTIVE)?),
+            view.get(OpaPortStateInfo::LINK_WIDTH_DOWNGRADE_TX_ACTIVE)?.lanes(),
         ),
         _ => Fact::Virtual(virtualization::read(view)?),
     })
 }
 
 fn port_info(view: View) -> Option<PortReport> {
-    let lanes = rate::lanes(view.get(PortInfo::LINK_WIDTH_ACTIVE)?);
-    let base = Rate::new(lanes, Speed::Base(view.get(PortInfo::LINK_SPEED_ACTIVE)?));
-    let extended = Speed::Extended(view.get(PortInfo::LINK_SPEED_EXT_ACTIVE)?);
-    let extended = Rate::new(lanes, extended).or(base);
-    let extended2 = Speed::Extended2(view.get(PortInfo::LINK_SPEED_EXT_ACTIVE2)?);
+    let lanes = view.get(PortInfo::LINK_WIDTH_ACTIVE)?.lanes();
+    let base = view.get(PortInfo::LINK_SPEED_ACTIVE)?;
+    let extended = view.get(PortInfo::LINK_SPEED_EXT_ACTIVE)?;
+    let extended2 = view.get(PortInfo::LINK_SPEED_EXT_ACTIVE2)?;
+    let rate = |extended, extended2| {
+        Rate::new(lanes, Speed::InfiniBand(LaneSpeed::active(base, extended, extended2)?))
+    };
+    let (no_extended, no_extended2) = Default::default();
     let mask = view.get(PortInfo::CAPABILITY_MASK)?;
     let has_extended2 = mask.contains(CapabilityMask::CAPABILITY_MASK2)
         && view.get(PortInfo::CAPABILITY_MASK2)?.contains(CapabilityMask2::EXTENDED_SPEEDS2);
@@ -280,7 +283,11 @@ fn port_info(view: View) -> Option<PortReport> {
         lids: Lids { base: lid, lmc: view.get(PortInfo::LMC) },
         is_unicast: lid == 0 || Lids::is_unicast(lid),
         manager_lid: lid_in(PortInfo::MASTER_SM_LID)?,
-        rates: [base, extended, Rate::new(lanes, extended2).or(extended)],
+        rates: [
+            rate(no_extended, no_extended2),
+            rate(extended, no_extended2),
+            rate(extended, extended2),
+        ],
         speed_fields: u8::from(has_extended) + u8::from(has_extended && has_extended2),
         abilities: Abilities::new(supported, enabled),
         enforces_partitions: view.get(PortInfo::PARTITION_ENFORCEMENT_INBOUND)?
@@ -291,8 +298,10 @@ fn port_info(view: View) -> Option<PortReport> {
 
 fn opa_port_info(view: View) -> Option<PortReport> {
     // A link that has lost lanes keeps its width, and gives what is left as the downgrade.
-    let lanes = rate::opa_lanes(view.get(OpaPortInfo::LINK_WIDTH_DOWNGRADE_TX_ACTIVE)?)
-        .or(rate::opa_lanes(view.get(OpaPortInfo::LINK_WIDTH_ACTIVE)?));
+    let lanes = view
+        .get(OpaPortInfo::LINK_WIDTH_DOWNGRADE_TX_ACTIVE)?
+        .lanes()
+        .or(view.get(OpaPortInfo::LINK_WIDTH_ACTIVE)?.lanes());
     let rate = Rate::new(lanes, Speed::OmniPath(view.get(OpaPortInfo::LINK_SPEED_ACTIVE)?));
     let lid = view.get(OpaPortInfo::LID)?.0;
     Some(PortReport {

@@ -1,10 +1,11 @@
 //! Finds the port that a person means.
 
-use mad_codec::{Guid, Route};
+use mad_codec::{Guid, OpaLid, Route};
 
 use super::{Lids, NodeId, PortId, Target, Topology};
 
 const MAX_LISTED: usize = 4;
+const GUID_DIGITS: usize = 16;
 
 /// Why some text stands for no one port.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -30,16 +31,17 @@ impl Topology {
     /// name. The first word of a name is enough, as that is usually the host's name.
     pub fn find(&self, text: &str) -> Result<Found, LookupError> {
         let text = text.trim();
-        let hex = text.strip_prefix("0x").or(text.strip_prefix("0X"));
-        let hex = hex.or((text.len() == 16).then_some(text));
-        let hex = hex.and_then(|digits| u64::from_str_radix(digits, 16).ok());
-        if let Some(guid) = hex.map(Guid) {
+        let with_guid = text.parse().ok().and_then(|guid: Guid| {
             let of_node = || self.node_with_guid(guid).map(|node| self.main_port(node));
-            if let Some(port) = self.port_with_guid(guid).or_else(of_node) {
-                return Ok((port, self.virtual_port_with_guid(guid).and_then(|it| it.lid)));
-            }
+            let port = self.port_with_guid(guid).or_else(of_node)?;
+            Some((port, self.virtual_port_with_guid(guid).and_then(|it| it.lid)))
+        });
+        // Short digits without `0x` are rather a LID or a name.
+        let is_guid = text.len() >= GUID_DIGITS || text.starts_with("0x") || text.starts_with("0X");
+        if let Some(found) = with_guid.filter(|_| is_guid) {
+            return Ok(found);
         }
-        let lid = hex.or(text.parse().ok()).and_then(|number| u32::try_from(number).ok());
+        let lid = text.parse().ok().map(|OpaLid(lid)| lid);
         let unknown = if let Some(lid) = lid.filter(|lid| (1..=Lids::MAX).contains(lid)) {
             match self.holders(lid).collect::<Vec<_>>()[..] {
                 [] => Some(LookupError::UnknownLid(lid)),
@@ -59,6 +61,10 @@ impl Topology {
         };
         if let Some(port) = self.find_name(text)? {
             return Ok((port, None));
+        }
+        // ibnetdiscover writes a port's GUID with neither `0x` nor its first zeros.
+        if let Some(found) = with_guid.filter(|_| lid.is_none_or(|lid| lid > Lids::MAX)) {
+            return Ok(found);
         }
         let recalled = self.recall_text(text).filter(|it| it.is_in(self));
         Ok((recalled.ok_or_else(unknown)?.port, lid.filter(|&lid| self.recall_lid(lid).is_some())))

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use mad_codec::ib::smp::{ExtendedSpeeds, ExtendedSpeeds2, LinkSpeeds, LinkWidths, MlnxSpeeds};
+use mad_codec::ib::smp::{
+    ExtendedSpeeds, ExtendedSpeeds2, LaneSpeed, LinkSpeeds, LinkWidths, MlnxSpeeds,
+};
 use mad_codec::opa::common::{OpaLinkSpeeds, OpaLinkWidths};
 
 /// The width and speed of a link, shown as in `4xEDR`.
@@ -15,12 +17,12 @@ pub struct Rate {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Speed {
-    Base(LinkSpeeds),
-    Extended(ExtendedSpeeds),
-    Extended2(ExtendedSpeeds2),
+    InfiniBand(LaneSpeed),
     Fdr10,
     OmniPath(OpaLinkSpeeds),
 }
+
+const QDR: Speed = Speed::InfiniBand(LaneSpeed::Qdr);
 
 impl Rate {
     /// The speed of each lane, such as `EDR` or `25G`.
@@ -30,15 +32,21 @@ impl Rate {
 
     /// Its speed's place among those of its family, as in [`Rates`].
     pub fn speed_rank(self) -> u32 {
-        let none = (LinkSpeeds(0), ExtendedSpeeds(0), ExtendedSpeeds2(0));
-        let speeds = match self.speed {
-            Speed::Base(speed) => ranked(speed, none.1, none.2),
-            Speed::Fdr10 => ranked(LinkSpeeds::QDR, none.1, none.2),
-            Speed::Extended(speed) => ranked(none.0, speed, none.2),
-            Speed::Extended2(speed) => ranked(none.0, none.1, speed),
-            Speed::OmniPath(speed) => speed.0,
+        match self.speed {
+            Speed::InfiniBand(speed) => speed as u32,
+            Speed::Fdr10 => LaneSpeed::Qdr as u32,
+            Speed::OmniPath(speed) => speed.0.trailing_zeros(),
+        }
+    }
+
+    /// Mb/s of all its lanes, as the SA counts them.
+    pub fn mbps(self) -> Option<u32> {
+        let lane = match self.speed {
+            Speed::InfiniBand(speed) => speed.mbps(),
+            Speed::Fdr10 => LaneSpeed::Qdr.mbps(),
+            Speed::OmniPath(speed) => speed.mbps()?,
         };
-        speeds.trailing_zeros()
+        Some(lane * u32::from(self.lanes))
     }
 
     /// Whether it is narrower or slower than `other`.
@@ -48,46 +56,34 @@ impl Rate {
 
     /// An active link has exactly one width and one speed.
     pub(super) fn new(lanes: Option<u8>, speed: Speed) -> Option<Self> {
-        let bits = match speed {
-            Speed::Base(speeds) => speeds.0.into(),
-            Speed::Extended(speeds) => speeds.0.into(),
-            Speed::Extended2(speeds) => speeds.0.into(),
-            Speed::OmniPath(speeds) => speeds.0,
-            Speed::Fdr10 => 1,
-        };
-        u16::is_power_of_two(bits).then_some(Self { lanes: lanes?, speed })
+        let is_several = matches!(speed, Speed::OmniPath(speeds) if !speeds.0.is_power_of_two());
+        (!is_several).then_some(Self { lanes: lanes?, speed })
     }
 
     /// Reads what `Display` writes. FDR10 is QDR and `true`.
     pub(super) fn parse(text: &str) -> Option<(Self, bool)> {
         let (lanes, name) = text.split_once('x')?;
         let lanes = lanes.parse().ok().filter(|lanes| (1..=12).contains(lanes))?;
-        let mut speeds = (0..u8::BITS).flat_map(|bit| {
-            [
-                Speed::Base(LinkSpeeds(1 << bit)),
-                Speed::Extended(ExtendedSpeeds(1 << bit)),
-                Speed::Extended2(ExtendedSpeeds2(1 << bit)),
-                Speed::OmniPath(OpaLinkSpeeds(1 << bit)),
-                Speed::Fdr10,
-            ]
-        });
+        let infiniband = LaneSpeed::ALL.iter().copied().map(Speed::InfiniBand);
+        let omni_path = OpaLinkSpeeds(u16::MAX).iter().map(Speed::OmniPath);
+        let mut speeds = infiniband.chain(omni_path).chain([Speed::Fdr10]);
         // A bit with no name is written as a number.
         match speeds.find(|speed| !name.starts_with("0x") && speed.to_string() == name)? {
-            Speed::Fdr10 => Some((Self { lanes, speed: Speed::Base(LinkSpeeds::QDR) }, true)),
+            Speed::Fdr10 => Some((Self { lanes, speed: QDR }, true)),
             speed => Some((Self { lanes, speed }, false)),
         }
     }
 
     /// PortInfo gives FDR10 as QDR.
     pub(super) fn with_fdr10(self, active: bool) -> Self {
-        let is_fdr10 = active && self.speed == Speed::Base(LinkSpeeds::QDR);
+        let is_fdr10 = active && self.speed == QDR;
         if is_fdr10 { Self { speed: Speed::Fdr10, ..self } } else { self }
     }
 }
 
 /// Where the extended speeds start among the ranks, and the second kind of them.
-const EXTENDED: u32 = 3;
-const EXTENDED2: u32 = 7;
+const EXTENDED: u32 = LaneSpeed::Fdr as u32;
+const EXTENDED2: u32 = LaneSpeed::Xdr as u32;
 
 /// A bit for each of InfiniBand's speeds, the slowest lowest. FDR10 is not in PortInfo, and has none.
 fn ranked(base: LinkSpeeds, extended: ExtendedSpeeds, extended2: ExtendedSpeeds2) -> u16 {
@@ -116,7 +112,7 @@ impl Rates {
         extended: ExtendedSpeeds,
         extended2: ExtendedSpeeds2,
     ) -> Self {
-        let lanes = (0..u8::BITS).filter_map(|bit| lanes(LinkWidths(widths.0 & 1 << bit)));
+        let lanes = widths.iter().filter_map(LinkWidths::lanes);
         Self {
             lanes: lanes.map(|lanes| 1 << lanes).sum(),
             speeds: ranked(base, extended, extended2),
@@ -124,7 +120,7 @@ impl Rates {
     }
 
     pub(super) fn omni_path(widths: OpaLinkWidths, speeds: OpaLinkSpeeds) -> Self {
-        let lanes = (0..u16::BITS).filter_map(|bit| opa_lanes(OpaLinkWidths(widths.0 & 1 << bit)));
+        let lanes = widths.iter().filter_map(OpaLinkWidths::lanes);
         Self { lanes: lanes.map(|lanes| 1 << lanes).sum(), speeds: speeds.0 }
     }
 
@@ -143,9 +139,7 @@ impl Rates {
     pub fn best(self, active: Rate) -> Option<Rate> {
         let speed = match (self.speeds.checked_ilog2()?, active.speed) {
             (rank, Speed::OmniPath(_)) => Speed::OmniPath(OpaLinkSpeeds(1 << rank)),
-            (rank @ ..EXTENDED, _) => Speed::Base(LinkSpeeds(1 << rank)),
-            (rank @ ..EXTENDED2, _) => Speed::Extended(ExtendedSpeeds(1 << (rank - EXTENDED))),
-            _ => Speed::Extended2(ExtendedSpeeds2::XDR),
+            (rank, _) => Speed::InfiniBand(*LaneSpeed::ALL.get(rank as usize)?),
         };
         Some(Rate { lanes: self.lanes.checked_ilog2()? as u8, speed })
     }
@@ -175,33 +169,10 @@ impl Abilities {
     }
 }
 
-pub(super) fn lanes(width: LinkWidths) -> Option<u8> {
-    match width {
-        LinkWidths::X1 => Some(1),
-        LinkWidths::X2 => Some(2),
-        LinkWidths::X4 => Some(4),
-        LinkWidths::X8 => Some(8),
-        LinkWidths::X12 => Some(12),
-        _ => None,
-    }
-}
-
-pub(super) fn opa_lanes(width: OpaLinkWidths) -> Option<u8> {
-    match width {
-        OpaLinkWidths::X1 => Some(1),
-        OpaLinkWidths::X2 => Some(2),
-        OpaLinkWidths::X3 => Some(3),
-        OpaLinkWidths::X4 => Some(4),
-        _ => None,
-    }
-}
-
 impl fmt::Display for Speed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Base(speed) => speed.fmt(f),
-            Self::Extended(speed) => speed.fmt(f),
-            Self::Extended2(speed) => speed.fmt(f),
+            Self::InfiniBand(speed) => speed.fmt(f),
             Self::Fdr10 => MlnxSpeeds::FDR10.fmt(f),
             Self::OmniPath(speed) => speed.fmt(f),
         }

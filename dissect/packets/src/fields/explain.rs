@@ -6,7 +6,7 @@ mod status;
 
 pub(crate) use constants::reject_reason;
 pub use constants::{constant, named_value};
-pub use selected::{rate_in_gbps, with_selector};
+pub use selected::with_selector;
 pub use status::ErrnoReading;
 
 use super::Datum;

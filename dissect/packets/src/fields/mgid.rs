@@ -9,6 +9,7 @@
 //! ```
 
 use mad_codec::ib::sa::MulticastScope;
+use mad_codec::layout::Format;
 use mad_codec::{Gid, PKey};
 use std::fmt;
 use std::net::{Ipv4Addr, Ipv6Addr};
@@ -74,17 +75,11 @@ impl Mgid {
     }
 }
 
-/// Reads a GID that is written as an IPv6 address, as two `0x` halves, or as the 20 bytes of an
-/// IPoIB hardware address.
+/// Reads a GID in any of its forms, or from the 20 bytes of an IPoIB hardware address.
 pub fn parse(text: &str) -> Option<Gid> {
-    const QPN_DIGITS: usize = 8;
-    text.trim().parse::<Ipv6Addr>().ok().map(Gid::from).or_else(|| {
-        let digits: String =
-            text.split([':', ' ']).map(|part| part.trim().trim_start_matches("0x")).collect();
-        let is_hex = digits.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let start =
-            digits.len().checked_sub(32).filter(|&n| is_hex && [0, QPN_DIGITS].contains(&n));
-        u128::from_str_radix(&digits[start?..], 16).ok().map(|bits| Gid(bits.to_be_bytes()))
+    text.parse().ok().or_else(|| {
+        let address: [u8; 20] = Format::Hex.parse(text).ok()?.try_into().ok()?;
+        address.last_chunk().copied().map(Gid)
     })
 }
 

@@ -1,6 +1,7 @@
 //! Refuses the values that would make one of tshark's names select other frames than it does there.
 
 use super::error::Mistake;
+use super::literal::Dialect;
 use super::predicate::{Constant, Operand};
 use super::syntax::{Comparison, Literal, Relation};
 use crate::fields::{Schema, Scope, Selector, Type};
@@ -57,7 +58,7 @@ fn reason(
             .then(|| "as in tshark, `ip` has IPv4 addresses and `ipv6` has IPv6 addresses".into());
     }
     let (Type::Bytes(Format::Hex) | Type::Mac, Ok(Constant::Bytes(bytes))) =
-        (ty, value.constant(ty))
+        (ty, value.constant(ty, Dialect::Tshark))
     else {
         return None;
     };

@@ -1,7 +1,7 @@
 //! Looks up the names in a parsed filter, and checks each value against its field.
 
 use super::error::Mistake;
-use super::literal::suggestion;
+use super::literal::{Dialect, suggestion};
 use super::pattern::Pattern;
 use super::predicate::{COUNT, Condition, Constant, Member, Operand, Predicate};
 use super::syntax::{self, Clause, Comparison, Literal, Relation};
@@ -35,13 +35,14 @@ fn predicate<'a>(schema: &Schema, clause: Clause<'a>) -> Result<Logic<Predicate>
         };
         return Ok(Logic::Test(Predicate { operand, every: false, condition }));
     };
-    let is_tshark = operand.selector.tshark.is_some();
+    let dialect = dialect_of(&operand.selector);
+    let is_tshark = dialect == Dialect::Tshark;
     if is_tshark {
         ambiguity::check(schema, &operand, ty, &relation)?;
         operand.overrun_is_empty = !matches!(relation, Relation::Matches(_));
     }
     let is_string = matches!(ty, Type::Text | Type::Bytes(_) | Type::Mac);
-    let member = |low, high| member(schema, ty, low, high);
+    let member = |low, high| member(schema, ty, dialect, low, high);
     let (every, condition) = match relation {
         Relation::Compare(comparison, value) => {
             let every = matches!(comparison, Comparison::AllEqual | Comparison::AllUnequal);
@@ -51,7 +52,10 @@ fn predicate<'a>(schema: &Schema, clause: Clause<'a>) -> Result<Logic<Predicate>
                 None if every || negated || comparison == Comparison::AnyEqual => {
                     Condition::In { negated, members: vec![member(value, None)?] }
                 }
-                None => Condition::Compare(comparison, value.constant(ty)?),
+                None => {
+                    check_order(ty, dialect, value)?;
+                    Condition::Compare(comparison, value.constant(ty, dialect)?)
+                }
             };
             (every, condition)
         }
@@ -68,7 +72,7 @@ fn predicate<'a>(schema: &Schema, clause: Clause<'a>) -> Result<Logic<Predicate>
             }
             (negated, Condition::In { negated, members })
         }
-        Relation::Contains(value) if is_string => match value.constant(ty)? {
+        Relation::Contains(value) if is_string => match value.constant(ty, dialect)? {
             Constant::Bytes(bytes) => (false, Condition::Contains(bytes)),
             Constant::Integer(_) => return Err(value.mistake("expected text or bytes")),
         },
@@ -83,6 +87,30 @@ fn predicate<'a>(schema: &Schema, clause: Clause<'a>) -> Result<Logic<Predicate>
         }
     };
     Ok(Logic::Test(Predicate { operand, every, condition }))
+}
+
+fn dialect_of(selector: &Selector) -> Dialect {
+    if selector.tshark.is_some() { Dialect::Tshark } else { Dialect::Own }
+}
+
+/// Codes are ordered by their numbers, so an amount can be a bound only if that is their order too.
+fn check_order<'a>(ty: Type, dialect: Dialect, bound: Literal<'a>) -> Result<(), Mistake<'a>> {
+    let Type::Number(
+        number @ Number { meaning: Meaning::Names(names) | Meaning::Flags(names), .. },
+    ) = ty
+    else {
+        return Ok(());
+    };
+    let code = bound.number(number, dialect)?;
+    let is_code = bound.number(&Number::decimal(number.bits), dialect).is_ok_and(|it| it == code);
+    let is_misplaced = |other: u64| {
+        let amounts = number.amount(other).zip(number.amount(code));
+        amounts.is_some_and(|(theirs, own)| theirs.cmp(&own) != other.cmp(&code))
+    };
+    if !is_code && names.iter().any(|name| is_misplaced(name.value)) {
+        return Err(bound.mistake("these codes are not in order of size; list them with `in {…}`"));
+    }
+    Ok(())
 }
 
 /// The operand, and the type of what it gives.
@@ -102,7 +130,7 @@ fn operand<'a>(
         _ => return Err(Mistake::new(field, "only text and bytes can be sliced")),
     };
     let mask = mask.map(|mask| match ty {
-        Type::Number(number) => mask.number(number),
+        Type::Number(number) => mask.number(number, dialect_of(&selector)),
         _ => Err(Mistake::new(field, "only a number can be masked")),
     });
     Ok((Operand { selector, counted, slice, overrun_is_empty: false, mask: mask.transpose()? }, ty))
@@ -150,6 +178,7 @@ fn other_field<'a>(
 fn member<'a>(
     schema: &Schema,
     ty: Type,
+    dialect: Dialect,
     low: Literal<'a>,
     high: Option<Literal<'a>>,
 ) -> Result<Member, Mistake<'a>> {
@@ -157,8 +186,14 @@ fn member<'a>(
     if is_name && matches!(ty, Type::Number(Number { meaning: Meaning::Attribute, .. })) {
         return attribute(schema, low);
     }
-    let (first, last) = low.bounds(ty)?;
-    Ok(Member::Range(first, high.map_or(Ok(last), |high| high.bounds(ty).map(|(_, last)| last))?))
+    if let Some(high) = high {
+        check_order(ty, dialect, low).and(check_order(ty, dialect, high))?;
+    }
+    let (first, last) = low.bounds(ty, dialect)?;
+    Ok(Member::Range(
+        first,
+        high.map_or(Ok(last), |high| high.bounds(ty, dialect).map(|(_, last)| last))?,
+    ))
 }
 
 /// An ID means something else in each class, so a name stands for the attribute, not its number.

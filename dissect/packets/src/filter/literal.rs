@@ -7,8 +7,16 @@ use super::syntax::Literal;
 use crate::fields::Type;
 use crate::nearest_name;
 use jiff::tz::TimeZone;
+use mad_codec::Gid;
 use mad_codec::layout::{Format, Meaning, Number};
 use std::net::IpAddr;
+
+/// Whose name a value is compared with. To tshark, digits are never anything but a plain number.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Dialect {
+    Own,
+    Tshark,
+}
 
 impl<'a> Literal<'a> {
     pub fn mistake(self, message: impl ToString) -> Mistake<'a> {
@@ -47,7 +55,7 @@ impl<'a> Literal<'a> {
         String::from_utf8_lossy(&self.bytes()).into()
     }
 
-    pub fn constant(self, ty: Type) -> Result<Constant, Mistake<'a>> {
+    pub fn constant(self, ty: Type, dialect: Dialect) -> Result<Constant, Mistake<'a>> {
         let text = self.text();
         let integer = |value: Option<i128>, expected| {
             value.map(Constant::Integer).ok_or_else(|| self.mistake(expected))
@@ -55,7 +63,7 @@ impl<'a> Literal<'a> {
         match ty {
             Type::Layer => Err(self.mistake("a layer has no value; name one of its fields")),
             Type::Number(number) => {
-                self.number(number).map(|value| Constant::Integer(value.into()))
+                self.number(number, dialect).map(|value| Constant::Integer(value.into()))
             }
             Type::Time => integer(
                 nanoseconds(&text).or_else(|| date::nanoseconds(&text, &TimeZone::system())),
@@ -83,11 +91,11 @@ impl<'a> Literal<'a> {
     }
 
     /// The lowest and highest value that it stands for. They differ for a subnet such as `10.0.0.0/8`.
-    pub fn bounds(self, ty: Type) -> Result<(Constant, Constant), Mistake<'a>> {
+    pub fn bounds(self, ty: Type, dialect: Dialect) -> Result<(Constant, Constant), Mistake<'a>> {
         let text = self.text();
         let is_address = matches!(ty, Type::Ip | Type::Bytes(Format::Ip | Format::Gid));
         let Some((address, prefix)) = text.split_once('/').filter(|_| is_address) else {
-            return self.constant(ty).map(|constant| (constant.clone(), constant));
+            return self.constant(ty, dialect).map(|constant| (constant.clone(), constant));
         };
         let (bytes, width) = self.address(ty, address)?;
         let free = prefix.parse().ok().and_then(|prefix| width.checked_sub(prefix));
@@ -99,11 +107,14 @@ impl<'a> Literal<'a> {
         Ok((bound(address & !host), bound(address | host)))
     }
 
-    pub fn number(self, number: &Number) -> Result<u64, Mistake<'a>> {
-        let text = without_colons(&self.text());
-        let text = without_octal(&text).ok_or_else(|| {
-            self.mistake("a number that starts with 0 is octal, as in tshark, and this is not")
-        })?;
+    pub fn number(self, number: &Number, dialect: Dialect) -> Result<u64, Mistake<'a>> {
+        let mut text = self.text();
+        let is_octal = text.starts_with('0') && number.printed(&text).is_none();
+        if dialect == Dialect::Tshark || is_octal {
+            text = in_hex(&text, number.max()).ok_or_else(|| {
+                self.mistake("a number that starts with 0 is octal, as in tshark, and this is not")
+            })?;
+        }
         let truth = ["false", "true"].iter().position(|word| text.eq_ignore_ascii_case(word));
         if let Some(truth) = truth.filter(|_| number.bits == 1) {
             return Ok(truth as u64);
@@ -120,7 +131,9 @@ impl<'a> Literal<'a> {
 
     /// The 16 bytes that a field of this type has for an address, and the address's width in bits.
     fn address(self, ty: Type, text: &str) -> Result<([u8; 16], u32), Mistake<'a>> {
-        match (text.parse().map_err(|_| self.mistake("expected an IP address or a GID"))?, ty) {
+        let gid = || text.parse().map(|gid: Gid| IpAddr::V6(gid.into())).ok();
+        let address = text.parse().ok().or_else(gid);
+        match (address.ok_or_else(|| self.mistake("expected an IP address or a GID"))?, ty) {
             (IpAddr::V6(address), _) => Ok((address.octets(), 128)),
             (IpAddr::V4(address), Type::Bytes(Format::Ip)) => {
                 Ok((address.to_ipv6_compatible().octets(), 32))
@@ -179,24 +192,19 @@ fn hex_bytes(text: &str) -> Option<Vec<u8>> {
 
 /// A position or a length in a slice.
 pub(super) fn index(text: &str) -> Option<usize> {
-    Number::decimal(64).parse(&without_octal(text)?).ok()?.try_into().ok()
+    Number::decimal(64).parse(&in_hex(text, u64::MAX)?).ok()?.try_into().ok()
 }
 
-/// Rewrites a number such as `025` in decimal, and leaves other text alone. `09` is neither.
-fn without_octal(text: &str) -> Option<String> {
+/// Rewrites decimal and octal digits in hex, which has one reading. Other text stays as it is, and so
+/// does a decimal above `max`, which may be a name. `09` is no number.
+fn in_hex(text: &str, max: u64) -> Option<String> {
     let digits = text.strip_prefix('+').unwrap_or(text);
-    if digits.starts_with('0') && digits.bytes().all(|digit| digit.is_ascii_digit()) {
-        u64::from_str_radix(digits, 8).ok().map(|number| number.to_string())
+    let value = if digits.starts_with('0') && digits.bytes().all(|digit| digit.is_ascii_digit()) {
+        Some(u64::from_str_radix(digits, 8).ok()?)
     } else {
-        Some(text.into())
-    }
-}
-
-/// sysfs and ibv_devinfo write a GUID as `0002:c903:0000:1234`.
-fn without_colons(text: &str) -> String {
-    let groups: Vec<_> = text.split(':').collect();
-    let is_guid = groups.len() > 1 && groups.iter().all(|group| group.len() * groups.len() == 16);
-    if is_guid { format!("0x{}", groups.concat()) } else { text.into() }
+        text.parse().ok().filter(|&value| value <= max)
+    };
+    Some(value.map_or_else(|| text.into(), |value| format!("{value:#x}")))
 }
 
 /// Exact, since a double cannot hold the nanoseconds of a time since 1970.

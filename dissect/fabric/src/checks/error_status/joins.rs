@@ -19,9 +19,6 @@ const MAX_GROUPS: usize = 16_384;
 const NEEDED_TO_CREATE: [&str; 8] =
     ["mgid", "port_gid", "join_state", "q_key", "tclass", "p_key", "flow_label", "sl"];
 
-/// Gb/s of one lane as the SA counts them, from SDR to XDR.
-const LANE_RATES: [f32; 8] = [2.5, 5.0, 10.0, 14.0, 25.0, 50.0, 100.0, 200.0];
-
 /// The groups that the SA has told of.
 #[derive(Default)]
 pub struct Groups(HashMap<Gid, Group>);
@@ -166,7 +163,8 @@ impl Join {
         let (name, rate) =
             (crate::words::port(fabric.topology(), port), fabric.topology().rate(port)?);
         let mtu = link_mtu(port, fabric).map(|mtu| format!(", with MTU {mtu}")).unwrap_or_default();
-        Some(format!("{name} was last seen at {rate} ({} Gb/s){mtu}.", link_rate(port, fabric)?))
+        let gbps = f64::from(rate.mbps()?) / 1000.0;
+        Some(format!("{name} was last seen at {rate} ({gbps} Gb/s){mtu}."))
     }
 }
 
@@ -177,12 +175,11 @@ fn shortfall(
     group: &Group,
     fabric: &Fabric,
 ) -> Option<&'static str> {
-    // The codes of rates are not in order of speed, but their names start with it.
-    let needed = group.rate.to_string().strip_suffix(" Gb/s").and_then(|it| it.parse::<f32>().ok());
+    let rates = fabric.topology().rate(port).and_then(|rate| rate.mbps()).zip(group.rate.mbps());
     let is_other_partition = |key: &PKey| key.partition() != group.p_key.partition();
-    Some(if link_rate(port, fabric).zip(needed).is_some_and(|(rate, needed)| rate < needed) {
+    Some(if rates.is_some_and(|(rate, needed)| rate < needed) {
         "The port's rate is below the group's."
-    } else if link_mtu(port, fabric).is_some_and(|mtu| u8::from(mtu) < u8::from(group.mtu)) {
+    } else if link_mtu(port, fabric).is_some_and(|mtu| mtu < group.mtu) {
         "The port's MTU is below the group's."
     } else if !is_virtual
         && fabric.p_keys(port).is_some_and(|keys| keys.iter().all(is_other_partition))
@@ -191,11 +188,6 @@ fn shortfall(
     } else {
         return None;
     })
-}
-
-fn link_rate(port: PortId, fabric: &Fabric) -> Option<f32> {
-    let rate = fabric.topology().rate(port)?;
-    Some(LANE_RATES.get(rate.speed_rank() as usize)? * f32::from(rate.lanes))
 }
 
 fn link_mtu(port: PortId, fabric: &Fabric) -> Option<Mtu> {

@@ -24,8 +24,3 @@ pub fn with_selector(schema: &Schema, field: &str, number: &Number, text: &str) 
     };
     Some(format!("{field} {byte:#04x}: {words} (selector {selector}, value {value})"))
 }
-
-/// The code of a rate that is given in Gb/s, as ibstat prints it.
-pub fn rate_in_gbps(number: &Number, text: &str) -> Option<u64> {
-    number.parse(&format!("{} Gb/s", text.trim())).ok()
-}
