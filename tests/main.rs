@@ -14,6 +14,8 @@ mod explain;
 mod fabric;
 mod filter;
 mod framings;
+#[cfg(target_os = "linux")]
+mod guest;
 mod keys;
 mod library;
 mod listing;
@@ -28,6 +30,7 @@ mod nvme;
 mod omni_path;
 #[cfg(target_os = "linux")]
 mod outputs;
+mod probed;
 mod reassembly;
 #[cfg(target_os = "linux")]
 mod record;

@@ -5,6 +5,7 @@ mod marks;
 mod outliving;
 mod packets;
 mod selections;
+mod series;
 mod simulated;
 
 use std::path::{Path, PathBuf};

@@ -19,6 +19,7 @@ mod saving;
 mod signals;
 mod two_passes;
 pub mod view;
+mod watching;
 
 /// The layouts and fields that every command works with.
 static SCHEMA: mad_dissect::Schema = mad_dissect::Schema::new(mad_codec::Registry::STANDARD);

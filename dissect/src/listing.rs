@@ -47,6 +47,16 @@ impl Listing {
         Ok(Self { pipeline, printer, saving: saving.transpose()?, has_seen_frames: false })
     }
 
+    /// The listing of live traffic, whose source writes the capture `out` itself. As in tshark,
+    /// there is then a listing only if an option asks for a form.
+    pub fn beside(options: &Options, out: Option<&Path>) -> anyhow::Result<Option<Self>> {
+        let lists = out.is_none() || options.asks_for_output();
+        if lists && out == Some(Path::new("-")) {
+            return Err(Usage::new("-w - leaves no room on standard output for a listing").into());
+        }
+        lists.then(|| Self::new(options, None, &[])).transpose()
+    }
+
     /// Lists inputs one after another, also after one that is damaged, and ends the run.
     pub fn run(
         self,

@@ -35,11 +35,11 @@ static SECOND_PASS_SCHEMA: Schema = Schema::for_second_pass(mad_codec::Registry:
 pub struct Options {
     /// Show only the packets that match a display filter
     #[arg(short = 'Y', long = "display-filter", value_name = "FILTER")]
-    filter: Option<String>,
+    pub filter: Option<String>,
 
     /// Stop after showing N packets
     #[arg(short = 'c', long, value_name = "N")]
-    count: Option<u64>,
+    pub count: Option<u64>,
 
     /// Show the frames that are not MADs too
     #[arg(long)]

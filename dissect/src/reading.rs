@@ -7,7 +7,6 @@ mod until;
 
 pub use files::Files;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use crate::console::{self, Outcome, Usage};
@@ -94,12 +93,11 @@ impl Reading {
 
     /// Runs an analysis over the files.
     pub fn diagnose(
-        paths: &[PathBuf],
+        files: Files,
         at: &At,
         pipeline: Pipeline,
         analysis: Analysis,
     ) -> anyhow::Result<(Self, Diagnosis)> {
-        let files = Files::open(paths)?;
         let mut analysis = analysis.with_origins(files.origins());
         let mut reading = Self::of(files, at, pipeline, analysis.outputs().into())?;
         let transfers = std::mem::take(&mut reading.summary.tracker).reassembler.finish();

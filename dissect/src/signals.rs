@@ -1,11 +1,16 @@
-//! Puts off the end that INT, TERM or HUP asks for until an output file is in order.
+//! Puts off the end that INT, TERM or HUP asks for until an output file, or the kernel, is in order.
 
 use std::io::{self, Cursor, Read};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 use std::thread;
 use std::time::Duration;
+
+#[cfg(unix)]
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+#[cfg(unix)]
+use signal_hook::iterator::Signals;
 
 /// How long a live input is still read after a signal. A source that got the same Ctrl-C writes out
 /// its buffer as it ends, and those packets belong in the file.
@@ -20,16 +25,40 @@ const CHUNK_LEN: usize = 64 * 1024;
 /// of the same signal is seen to end.
 static CAUGHT: LazyLock<Arc<AtomicUsize>> = LazyLock::new(Arc::default);
 
+/// What must be done before the program ends, from whichever thread ends it.
+static LAST_DUTY: OnceLock<fn()> = OnceLock::new();
+
 /// Catches the signals. The program then has `grace` to reach [`obey`] by itself. If it is held up, as
 /// by a read or a write that waits, another thread calls `tidy_up` and ends it.
 #[cfg(unix)]
 pub fn catch(grace: Duration, tidy_up: impl FnOnce() + Send + 'static) -> io::Result<()> {
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+    catch_these(&[SIGHUP, SIGINT, SIGTERM], move |_| {
+        thread::sleep(grace);
+        tidy_up();
+    })
+}
 
-    let ending = [SIGHUP, SIGINT, SIGTERM];
+/// Catches every signal that people send to end a program, which then has until a second signal to
+/// reach [`obey`]. `duty` is done however it ends.
+#[cfg(recorder)]
+pub fn catch_every(duty: fn()) -> io::Result<()> {
+    use signal_hook::consts::{SIGALRM, SIGQUIT, SIGUSR1, SIGUSR2};
+
+    LAST_DUTY.get_or_init(|| duty);
+    catch_these(&[SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM], |signals| {
+        // `timeout` sends its signal twice.
+        thread::sleep(GRACE);
+        signals.pending().for_each(drop);
+        signals.forever().next();
+    })
+}
+
+/// After a signal, a thread calls `wait` and then ends the program.
+#[cfg(unix)]
+fn catch_these(ending: &[i32], wait: impl FnOnce(&mut Signals) + Send + 'static) -> io::Result<()> {
     // Only Linux says which are ignored.
-    let heeded = heeded(ending).unwrap_or_else(|_| ending.into());
-    let mut signals = signal_hook::iterator::Signals::new(&heeded)?;
+    let heeded = heeded(ending.iter().copied()).unwrap_or_else(|_| ending.into());
+    let mut signals = Signals::new(&heeded)?;
     for signal in heeded {
         signal_hook::flag::register_usize(signal, Arc::clone(&CAUGHT), signal as usize)?;
     }
@@ -38,8 +67,7 @@ pub fn catch(grace: Duration, tidy_up: impl FnOnce() + Send + 'static) -> io::Re
     let watch = move || {
         let Some(signal) = signals.forever().next() else { return };
         CAUGHT.store(signal as usize, Ordering::SeqCst);
-        thread::sleep(grace);
-        tidy_up();
+        wait(&mut signals);
         obey();
     };
     thread::Builder::new().name("signals".into()).spawn(watch).map(drop)
@@ -64,8 +92,14 @@ pub fn is_caught() -> bool {
     CAUGHT.load(Ordering::SeqCst) != 0
 }
 
-/// Dies of the signal that was caught, if one was.
+/// Does what [`catch_every`] was given.
+pub fn do_last_duty() {
+    LAST_DUTY.get().inspect(|duty| duty());
+}
+
+/// Dies of the signal that was caught, if one was. The program is about to end in either case.
 pub fn obey() {
+    do_last_duty();
     #[cfg(unix)]
     if is_caught() {
         _ = signal_hook::low_level::emulate_default_handler(CAUGHT.load(Ordering::SeqCst) as i32);

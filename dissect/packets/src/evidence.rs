@@ -29,10 +29,13 @@ pub enum Vantage {
     AboveKernel,
     /// In a log, which gives part of a MAD and, as a rule, only of those that failed.
     Log,
+    /// Between a host's kernel and its adapters, where the MADs of all its programs and of the kernel
+    /// itself pass, with every resend and RMPP ACK.
+    InKernel,
 }
 
 /// A part of a frame that a source may have to make up.
-// Captures of logs store a bit for each, so their order must not change.
+// Captures store a bit for each, so their order must not change.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Aspect {
@@ -44,23 +47,28 @@ pub enum Aspect {
     Crcs,
     /// The headers before the MAD, apart from the three fields below.
     LinkHeaders,
-    /// The sender's LID.
+    /// The sender's address.
     Source,
-    /// The receiver's LID.
+    /// The receiver's address.
     Destination,
     /// The service level.
     ServiceLevel,
+    /// The headers before the MAD, apart from the addresses, service level, P_Key and queue pairs.
+    LinkDetails,
+    /// The P_Key.
+    PartitionKey,
 }
 
 // Captures store these words, so they must not change.
 const PREFIX: &str = "maddump: ";
 const MADE_UP: &str = "made-up ";
-const VANTAGES: [(Vantage, &str); 3] = [
+const VANTAGES: [(Vantage, &str); 4] = [
     (Vantage::Wire, "on the wire"),
     (Vantage::AboveKernel, "above the kernel"),
     (Vantage::Log, "in a log"),
+    (Vantage::InKernel, "in the kernel"),
 ];
-const ASPECTS: [(Aspect, &str); 7] = [
+const ASPECTS: [(Aspect, &str); 9] = [
     (Aspect::Time, "time"),
     (Aspect::Date, "date"),
     (Aspect::Crcs, "CRCs"),
@@ -68,6 +76,8 @@ const ASPECTS: [(Aspect, &str); 7] = [
     (Aspect::Source, "source"),
     (Aspect::Destination, "destination"),
     (Aspect::ServiceLevel, "service level"),
+    (Aspect::LinkDetails, "link details"),
+    (Aspect::PartitionKey, "P_Key"),
 ];
 
 impl Evidence {
@@ -102,11 +112,16 @@ impl Evidence {
     /// Whether the link header's field of this name was seen.
     #[inline]
     pub(crate) fn observed_link_field(self, name: &str) -> bool {
-        self.observed(Aspect::LinkHeaders)
+        (self.observed(Aspect::LinkHeaders) && self.observed(Aspect::LinkDetails))
             || match name {
                 "slid" => self.observed(Aspect::Source),
                 "dlid" => self.observed(Aspect::Destination),
                 "sl" => self.observed(Aspect::ServiceLevel),
+                _ if !self.observed(Aspect::LinkHeaders) => false,
+                "slid_low" | "slid_high" | "sgid" => self.observed(Aspect::Source),
+                "dlid_low" | "dlid_high" | "dgid" => self.observed(Aspect::Destination),
+                "p_key" => self.observed(Aspect::PartitionKey),
+                "src_qp" | "dest_qp" => true,
                 _ => false,
             }
     }
@@ -116,9 +131,9 @@ impl Evidence {
         self.made_up
     }
 
-    /// That of a log, with the bits of [`made_up`](Self::made_up).
-    pub(crate) const fn logged(made_up: u16) -> Self {
-        Self { vantage: Vantage::Log, made_up }
+    /// From the bits of [`made_up`](Self::made_up).
+    pub(crate) const fn stored(vantage: Vantage, made_up: u16) -> Self {
+        Self { vantage, made_up }
     }
 
     /// Reads what `Display` wrote, and passes over any words that a later release added.

@@ -45,6 +45,7 @@ pub mod logged;
 pub mod mark;
 pub mod output;
 pub mod pipeline;
+pub mod probed;
 pub mod scrub;
 mod severity;
 pub mod source;

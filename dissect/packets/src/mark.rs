@@ -1,4 +1,4 @@
-//! Frames that hold no packet, but something that the recorded program was told.
+//! Frames that hold no packet, but something that the capture or its program was told.
 //! `docs/capturing.md` has their format.
 
 use mad_codec::link::ErfType;
@@ -15,6 +15,8 @@ const DETAILS: u16 = 0x6d64;
 /// The comment tells both Wireshark's user and this code which mark it is.
 const TIMEOUT_COMMENT: &[u8] = b"maddump: a send timed out";
 const END_COMMENT: &[u8] = b"maddump: the recording ends";
+const DROPPED_COMMENT: &[u8] = b"maddump: packets were dropped";
+const STOP_COMMENT: &[u8] = b"maddump: the capture stops";
 
 /// What a recording states between its packets. It holds at the time of its frame.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -27,6 +29,14 @@ pub enum Mark {
         /// Messages, timeouts among them, that could not be recorded.
         dropped: u64,
     },
+    /// Something was lost about here.
+    Dropped {
+        /// Above the kernel these are messages. In it they are trace events, of which a MAD takes
+        /// one or more.
+        count: u64,
+    },
+    /// A capture of a host stopped. Unlike at an [`End`](Self::End), the programs carry on.
+    Stop,
 }
 
 /// A send that timed out. Linux hands back only its base header, and ibsim not its receiver.
@@ -91,12 +101,15 @@ impl Mark {
         take_tag(&mut tags, INFO_SECTION)?;
         let comment = take_tag(&mut tags, COMMENT)?;
         let details = take_tag(&mut tags, DETAILS)?;
+        let count = || details.first_chunk().copied().map(u64::from_be_bytes);
         match comment {
             TIMEOUT_COMMENT => {
                 let (source, header) = details.split_first_chunk()?;
                 Timeout::new(u32::from_be_bytes(*source), header).map(Self::Timeout)
             }
-            END_COMMENT => Some(Self::End { dropped: u64::from_be_bytes(*details.first_chunk()?) }),
+            END_COMMENT => Some(Self::End { dropped: count()? }),
+            DROPPED_COMMENT => Some(Self::Dropped { count: count()? }),
+            STOP_COMMENT => Some(Self::Stop),
             _ => None,
         }
     }
@@ -108,6 +121,8 @@ impl Mark {
                 (TIMEOUT_COMMENT, [&source.to_be_bytes()[..], header].concat())
             }
             Self::End { dropped } => (END_COMMENT, dropped.to_be_bytes().into()),
+            Self::Dropped { count } => (DROPPED_COMMENT, count.to_be_bytes().into()),
+            Self::Stop => (STOP_COMMENT, Vec::new()),
         };
         provenance(&[(COMMENT, comment), (DETAILS, &details)], time, buffer)
     }

@@ -3,8 +3,9 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use crate::console::{Outcome, Usage};
+use crate::console::Outcome;
 use crate::options::Options;
+use crate::watching::Ring;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -24,6 +25,9 @@ pub struct Args {
     #[arg(short = 'w', long = "write", value_name = "OUT", conflicts_with_all = ["filter", "count"])]
     write: Option<PathBuf>,
 
+    #[command(flatten)]
+    ring: Ring,
+
     /// The program and its arguments
     #[arg(value_name = "COMMAND", required = true, trailing_var_arg = true)]
     command: Vec<OsString>,
@@ -35,17 +39,13 @@ pub struct Args {
 #[cfg(recorder)]
 pub fn run(args: Args) -> Outcome {
     let out = args.write.as_deref();
-    let lists = out.is_none() || args.options.asks_for_output();
-    if lists && out == Some("-".as_ref()) {
-        return Err(Usage::new("-w - leaves no room on standard output for a listing").into());
-    }
-    let listing = lists.then(|| crate::listing::Listing::new(&args.options, None, &[]));
-    crate::live::record(&args.command, out, listing.transpose()?)
+    let listing = crate::listing::Listing::beside(&args.options, out)?;
+    crate::live::record(&args.command, args.ring.target(out)?, listing)
 }
 
 #[cfg(not(recorder))]
 pub fn run(_: Args) -> Outcome {
     let message =
         "this static build cannot record: the program that it would run uses another C library";
-    Err(Usage::new(message).into())
+    Err(crate::console::Usage::new(message).into())
 }

@@ -4,7 +4,8 @@ use crate::SCHEMA;
 use crate::console::{self, Color, Outcome};
 use crate::naming::{self, Naming};
 use crate::options::Time;
-use crate::reading::{At, Reading};
+use crate::reading::{At, Files, Reading};
+use crate::watching::Counted;
 use mad_dissect::fields::Selector;
 use mad_dissect::{Filter, Pipeline};
 use mad_fabric::documents::report::{Options, Report};
@@ -14,8 +15,11 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 pub struct Args {
     /// A capture or a log, or - for standard input. Several are read as one, in time order
-    #[arg(value_name = "FILE", required = true)]
+    #[arg(value_name = "FILE", group = "inputs", required_unless_present = "interface")]
     files: Vec<PathBuf>,
+
+    #[command(flatten)]
+    watching: Counted,
 
     #[command(flatten)]
     at: At,
@@ -72,7 +76,9 @@ pub fn run(args: Args) -> Outcome {
     if naming::reads_names(&pipeline, args.by.as_slice()) {
         args.naming.apply(&mut pipeline, args.by.as_slice())?;
     }
-    let (reading, diagnosis) = Reading::diagnose(&args.files, &args.at, pipeline, analysis)?;
+    let files =
+        args.watching.open()?.map_or_else(|| Files::open(&args.files), |it| Ok(Files::One(it)))?;
+    let (reading, diagnosis) = Reading::diagnose(files, &args.at, pipeline, analysis)?;
     let options = Options {
         file: match &args.files[..] {
             [only] => only.display().to_string(),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::SCHEMA;
 use crate::console::{self, Outcome};
 use crate::naming::Naming;
-use crate::reading::{At, Reading};
+use crate::reading::{At, Files, Reading};
 use mad_dissect::Pipeline;
 use mad_fabric::documents::tables::{Subject, Table};
 use mad_fabric::model::{NodeId, Topology};
@@ -80,7 +80,8 @@ pub fn run(args: Args) -> Outcome {
     };
     let (pipeline, analysis) = (Pipeline::new(&SCHEMA), Analysis::new(Question::default()));
     let analysis = analysis.with_background(args.naming.background()?);
-    let (reading, diagnosis) = Reading::diagnose(&args.files, &args.at, pipeline, analysis)?;
+    let (reading, diagnosis) =
+        Reading::diagnose(Files::open(&args.files)?, &args.at, pipeline, analysis)?;
     let only = args.node.map(|text| find(diagnosis.fabric.topology(), &text, subject));
     let table =
         Table::new(subject, &diagnosis, only.transpose().map_err(|it| reading.not_found(it))?);

@@ -4,6 +4,7 @@ use crate::console::{self, Outcome, Usage};
 use crate::naming::Naming;
 use crate::options::Display;
 use crate::view::{self, Options};
+use crate::watching::Counted;
 use mad_dissect::output::line::Clock;
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
@@ -12,8 +13,11 @@ use std::process::ExitCode;
 #[derive(clap::Args)]
 pub struct Args {
     /// A capture: pcap, pcapng or ERF, plain or in gzip, zstd, xz, bzip2 or lz4; - is standard input
-    #[arg(value_name = "FILE")]
-    file: PathBuf,
+    #[arg(value_name = "FILE", group = "inputs", required_unless_present = "interface")]
+    file: Option<PathBuf>,
+
+    #[command(flatten)]
+    watching: Counted,
 
     /// Start with this display filter
     #[arg(short = 'Y', long = "display-filter", value_name = "FILTER")]
@@ -31,9 +35,10 @@ pub struct Args {
 }
 
 impl From<Args> for Options {
-    fn from(Args { file, filter, all, display, naming }: Args) -> Self {
+    fn from(Args { file, watching, filter, all, display, naming }: Args) -> Self {
         let (line, pipeline) = (display.line(), display.pipeline(all));
-        Self { file, filter, pipeline, naming, line, has_color: display.color.is_on() }
+        let file = file.unwrap_or_default();
+        Self { file, watching, filter, pipeline, naming, line, has_color: display.color.is_on() }
     }
 }
 
@@ -45,7 +50,7 @@ pub fn run(args: Args) -> Outcome {
         let listing = "`maddump FILE` prints the plain listing, and -V adds the fields";
         return Err(Usage::new(format!("view needs a terminal; {listing}")).into());
     }
-    if args.file == Path::new("-") && io::stdin().is_terminal() {
+    if args.file.as_deref() == Some(Path::new("-")) && io::stdin().is_terminal() {
         return Err(Usage::new("standard input is the terminal; pipe a capture into it").into());
     }
     Ok(view::run(args.into())?.map_or(ExitCode::SUCCESS, |damage| {

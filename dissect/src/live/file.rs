@@ -1,4 +1,4 @@
-//! The capture that `record -w` writes. If it fails it is given up, and the program carries on.
+//! The capture that `-w` writes of live traffic. If it fails it is given up, with a note.
 
 use std::fs::{self, File, Permissions};
 use std::io::{self, IsTerminal};
@@ -10,9 +10,11 @@ use anyhow::Context;
 use rustix::process::geteuid;
 use tempfile::{NamedTempFile, TempPath};
 
+use super::rotation::Rotation;
 use crate::console::{self, Usage};
+use crate::watching::Target;
 use mad_dissect::output::Recording;
-use mad_dissect::{Frame, LinkType};
+use mad_dissect::{Frame, LinkType, Timestamp};
 
 const OWNER_ONLY: u32 = 0o600;
 
@@ -23,9 +25,22 @@ pub struct Prepared {
     path: Option<PathBuf>,
     is_new: bool,
     replacement: Option<Replacement>,
+    rotation: Option<Rotation>,
 }
 
 impl Prepared {
+    /// As [`new`](Self::new), or with limits the first of a series of new files.
+    pub fn at(out: Option<Target>) -> anyhow::Result<Self> {
+        let Some(Target { path, limits: Some(limits) }) = out else {
+            return Self::new(out.map(|out| out.path));
+        };
+        let mut rotation = Rotation::new(path, limits);
+        let path = rotation.next_path(Timestamp::now());
+        let file = Some(create(&path).with_context(|| path.display().to_string())?);
+        let (path, rotation) = (Some(path), Some(rotation));
+        Ok(Self { file, path, is_new: true, replacement: None, rotation })
+    }
+
     pub fn new(out: Option<&Path>) -> anyhow::Result<Self> {
         let path = out.filter(|&out| out != Path::new("-"));
         let is_new = path.is_some_and(|path| path.symlink_metadata().is_err());
@@ -47,7 +62,7 @@ impl Prepared {
             })?;
             (*file, replacement) = (private, Some(made));
         }
-        Ok(Self { file, path: path.map(Path::to_owned), is_new, replacement })
+        Ok(Self { file, path: path.map(Path::to_owned), is_new, replacement, rotation: None })
     }
 
     /// Leaves no file behind for a program that never started.
@@ -61,7 +76,14 @@ impl Prepared {
         let is_named = self.path.is_some();
         let holds_data = |path| fs::metadata(path).is_ok_and(|it| it.is_file() && it.len() > 0);
         let unused = self.file.map(|file| Unused { file, is_named, replacement: self.replacement });
-        let mut file = CaptureFile { name, unused, recording: None };
+        let mut file = CaptureFile {
+            name,
+            unused,
+            recording: None,
+            rotation: self.rotation,
+            is_given_up: false,
+            has_failed: false,
+        };
         if !self.path.is_some_and(holds_data) {
             file.start_recording();
         }
@@ -84,6 +106,11 @@ fn open(path: Option<&Path>) -> io::Result<File> {
         }
         None => io::stdout().as_fd().try_clone_to_owned().map(File::from),
     }
+}
+
+/// A name that someone else has prepared, as with a link, is refused.
+fn create(path: &Path) -> io::Result<File> {
+    File::options().write(true).create_new(true).mode(OWNER_ONLY).open(path)
 }
 
 fn is_open_to_others(file: &File) -> io::Result<bool> {
@@ -120,6 +147,10 @@ pub struct CaptureFile {
     name: String,
     unused: Option<Unused>,
     recording: Option<Recording>,
+    rotation: Option<Rotation>,
+    /// Whether it takes no more frames, and whether that is for another cause than a reader's leaving.
+    pub is_given_up: bool,
+    pub has_failed: bool,
 }
 
 impl CaptureFile {
@@ -137,27 +168,64 @@ impl CaptureFile {
                 _ = file.set_len(0);
             }
         }
+        self.record_in(file);
+    }
+
+    /// The header is written at once, since an empty file is no capture.
+    fn record_in(&mut self, file: File) {
         self.recording = Some(Recording::new(file, LinkType::ERF));
+        self.flush();
     }
 
     pub fn write(&mut self, frame: &Frame) {
         self.start_recording();
+        if let (Some(rotation), Some(recording)) = (&self.rotation, &self.recording)
+            && rotation.is_due(frame, recording.file_len())
+        {
+            self.rotate(frame.time);
+        }
         self.recording.iter_mut().for_each(|recording| recording.write(frame));
+    }
+
+    pub fn is_series(&self) -> bool {
+        self.rotation.is_some()
+    }
+
+    /// Starts no new file before this time, so that a gap and its mark are in one.
+    pub fn hold_until(&mut self, time: Timestamp) {
+        self.rotation.iter_mut().for_each(|it| it.held_until = it.held_until.max(time));
+    }
+
+    fn rotate(&mut self, time: Timestamp) {
+        self.flush();
+        let Some(rotation) = self.rotation.as_mut().filter(|_| !self.is_given_up) else { return };
+        let path = rotation.next_path(time);
+        self.name = path.display().to_string();
+        match create(&path) {
+            Ok(file) => {
+                rotation.prune();
+                self.record_in(file);
+            }
+            Err(error) => self.give_up("", &error),
+        }
     }
 
     pub fn flush(&mut self) {
         if let Some(recording) = &mut self.recording
             && let Err(error) = recording.flush()
         {
-            // A reader that has left needs no remark.
-            if error.kind() != io::ErrorKind::BrokenPipe {
-                let (name, kept) = (&self.name, recording.frames_written());
-                console::note(format_args!(
-                    "the recording stops after {kept} packets: {name}: {error}"
-                ));
-            }
-            self.recording = None;
+            let when = format!(" after {} packets", recording.frames_written());
+            self.give_up(&when, &error);
         }
+    }
+
+    fn give_up(&mut self, when: &str, error: &io::Error) {
+        // A reader that has left needs no remark.
+        self.has_failed = error.kind() != io::ErrorKind::BrokenPipe;
+        if self.has_failed {
+            console::note(format_args!("the recording stops{when}: {}: {error}", self.name));
+        }
+        (self.recording, self.is_given_up) = (None, true);
     }
 
     pub fn finish(self) {

@@ -37,6 +37,8 @@ pub struct Recorder {
     packetizer: Packetizer,
     file: CaptureFile,
     frames: u64,
+    /// How many of the messages that were missed a mark has told of.
+    marked: u64,
     /// Whether the last look at the ring took all that was there.
     is_idle: bool,
     is_broken: bool,
@@ -73,6 +75,7 @@ impl Recorder {
             packetizer: Packetizer::default(),
             file,
             frames: 0,
+            marked: 0,
             is_idle: false,
             is_broken: false,
             outlived_since: None,
@@ -108,17 +111,22 @@ impl Recorder {
         }
         self.is_idle = block.as_ref().is_none_or(|block| !block.is_full());
         self.status = status.filter(|_| self.is_idle);
+        let count = (self.tap.dropped() + self.packetizer.unframed).saturating_sub(self.marked);
         // A mark alone must not replace an older capture.
         if self.status.is_some() && self.frames > 0 && !self.is_broken {
-            self.mark_end(block);
+            self.mark(Mark::End { dropped: count }, block);
+        } else if count > 0 && self.is_idle && !self.is_broken && self.file.is_series() {
+            // Only the last file has the end.
+            self.marked += count;
+            self.mark(Mark::Dropped { count }, block);
         }
         self.file.flush();
     }
 
-    fn mark_end(&mut self, block: Option<&mut Block>) {
-        let end = Mark::End { dropped: self.tap.dropped() + self.packetizer.unframed };
+    fn mark(&mut self, mark: Mark, block: Option<&mut Block>) {
+        self.frames += 1;
         let mut buffer = Vec::new();
-        let frame = Frame { number: self.frames + 1, ..end.frame(Timestamp::now(), &mut buffer) };
+        let frame = Frame { number: self.frames, ..mark.frame(Timestamp::now(), &mut buffer) };
         self.file.write(&frame);
         block.into_iter().for_each(|block| block.push(&frame));
     }

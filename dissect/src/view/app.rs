@@ -10,7 +10,9 @@ use super::prompt::Prompt;
 use super::spool::Kept;
 use super::summary::Summaries;
 use super::task::{Seek, Step, Target, Task};
+use crate::input;
 use crate::naming::Naming;
+use crate::watching::Counted;
 use anyhow::Context;
 use mad_dissect::Pipeline;
 use mad_dissect::fields::text::printable;
@@ -27,7 +29,9 @@ pub(super) const SPOOL_FAILURE: &str = "cannot read back the temporary file";
 
 /// What to show, and how.
 pub struct Options {
+    /// Empty if there is a device to watch.
     pub file: PathBuf,
+    pub watching: Counted,
     pub filter: Option<String>,
     /// Says which frames are listed, and names their ends.
     pub pipeline: Pipeline,
@@ -96,15 +100,17 @@ pub enum Request {
 impl App {
     /// Starts to read the capture.
     pub fn open(options: Options) -> anyhow::Result<Self> {
-        let Options { file, filter, mut pipeline, naming, line, has_color } = options;
+        let Options { file, watching, filter, mut pipeline, naming, line, has_color } = options;
         let query = Query::new(filter.as_deref().unwrap_or_default())?;
         if query.reads_names() {
             pipeline.name_nodes::<Fabric>();
         }
         naming.apply(&mut pipeline, &[])?;
+        let background = naming.background()?;
+        let source = watching.open()?.map_or_else(|| input::open(&file), Ok)?;
         Ok(Self {
             has_names: pipeline.names_nodes(),
-            index: Index::open(&file, pipeline, naming.background()?, line.show_keys)?,
+            index: Index::open(source, pipeline, background, line.show_keys)?,
             list: List::new(query),
             summaries: Summaries::default(),
             details: Details::new(line.show_keys),

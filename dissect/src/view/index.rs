@@ -2,7 +2,6 @@
 
 use super::findings::Findings;
 use super::spool::{self, Spool, Spooler, Written};
-use crate::input;
 use mad_dissect::fields::text::count;
 use mad_dissect::output::Batch;
 use mad_dissect::source::Progress;
@@ -11,7 +10,6 @@ use mad_fabric::model::Background;
 use mad_fabric::{Analysis, Question};
 use std::io;
 use std::num::NonZero;
-use std::path::Path;
 use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::thread;
 
@@ -48,14 +46,12 @@ enum Update {
 }
 
 impl Index {
-    /// Fails if the input is no capture at all.
     pub fn open(
-        file: &Path,
+        mut source: Box<dyn Source>,
         pipeline: Pipeline,
         background: Background,
         show_keys: bool,
     ) -> anyhow::Result<Self> {
-        let mut source = input::open(file)?;
         let (spooler, spool) = spool::create().map_err(spool_failure)?;
         let (sender, updates) = mpsc::channel();
         let state = if source.progress().is_live() { State::Live } else { State::Reading(0.0) };

@@ -46,9 +46,13 @@ fn damaged(damage: &source::Error, is_merged: bool) -> Finding {
     finding.explain([damage.to_string()])
 }
 
-fn dropped(context: &Context) -> Option<Finding> {
-    let dropped = Some(context.requests.told.dropped).filter(|&dropped| dropped > 0)?;
-    let title = format!("the recording lacks {}", count(dropped, "message"));
+fn dropped(context: &Context) -> impl Iterator<Item = Finding> {
+    let (messages, events) = (context.requests.told.dropped, context.requests.told.dropped_events);
+    let titles = [
+        (messages > 0).then(|| format!("the recording lacks {}", count(messages, "message"))),
+        (events > 0).then(|| format!("the capture lost {} in the kernel", count(events, "event"))),
+    ];
     let meaning = "The recorder could not keep up. A request counts as lost only if it timed out or was resent.";
-    Some(Finding::new(Note, title, []).explain([meaning]).leaving_doubt())
+    let finding = move |title| Finding::new(Note, title, []).explain([meaning]).leaving_doubt();
+    titles.into_iter().flatten().map(finding)
 }

@@ -62,8 +62,12 @@ impl Check for TransferFailed {
             let may_lack_acks = ending == Ending::Unacknowledged
                 && !was_resent
                 && !context.requests.has_both_directions;
+            let may_be_in_gap = matches!(ending, Ending::Unfinished | Ending::Unacknowledged)
+                && !was_resent
+                && !context.requests.told.is_whole();
             let (severity, how) = match ending {
                 _ if is_cut_off => (Note, "unfinished when the capture ended".into()),
+                _ if may_be_in_gap => (Note, "not seen to end, in a capture with gaps".into()),
                 _ if may_lack_acks => (Note, "captured without the ACKs, if there were any".into()),
                 _ if ending.is_fabric_fault() => (Error, ending.to_string()),
                 _ => (Note, ending.to_string()),
@@ -74,7 +78,7 @@ impl Check for TransferFailed {
             let frames = context.fabric.origins().cite_all(&frames, " to ");
             let finding = group.finding(severity, title, context);
             (if severity == Note && !is_cut_off { finding.leaving_doubt() } else { finding })
-                .explain(meaning(ending).filter(|_| !is_cut_off && !may_lack_acks))
+                .explain(meaning(ending).filter(|_| !is_cut_off && !may_lack_acks && !may_be_in_gap))
                 .explain([format!("Frames {frames}: {}", first.extent())])
                 .explain(place_of_loss(first))
         })

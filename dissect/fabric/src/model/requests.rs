@@ -155,11 +155,13 @@ impl Requests {
         }
         self.has_log |= packet.frame.evidence.vantage == Vantage::Log;
         let (Some(seen), Some(txn)) = (&packet.seen(), &packet.tracked.txn) else {
-            packet.mark().inspect(|&mark| self.told.add(mark, packet.frame.number));
+            packet.mark().inspect(|&mark| self.told.add(mark, &packet.frame));
             return;
         };
-        self.has_both_directions |=
-            matches!(seen.frame.evidence.vantage, Vantage::AboveKernel | Vantage::Log);
+        self.has_both_directions |= matches!(
+            seen.frame.evidence.vantage,
+            Vantage::AboveKernel | Vantage::InKernel | Vantage::Log
+        );
         if txn.duplicate_of().is_some() {
             return;
         }
@@ -228,7 +230,7 @@ impl Requests {
     fn is_lost(&self, request: &Request, is_overdue: bool) -> bool {
         let shows_answers = self.has_both_directions || request.is_postponed;
         let is_missed =
-            request.resends > 0 || (is_overdue && shows_answers && self.told.dropped == 0);
+            request.resends > 0 || (is_overdue && shows_answers && self.told.is_whole());
         (is_missed && !request.is_only_mentioned()) || self.told.has_timed_out(request)
     }
 

@@ -3,6 +3,7 @@
 use super::group::group;
 use super::{Datum, Fields, Packet, Spec, Type};
 use crate::link::Located;
+use crate::probed::{Direction, Port};
 use crate::{Aspect, Timestamp};
 use mad_codec::layout::Number;
 
@@ -15,6 +16,9 @@ group! {
     LENGTH = count("length", "Bytes before any snap length, with capture headers such as ERF's.");
     CAPTURED_LENGTH = count("captured_length", "Bytes in the file.");
     FILE = text("file", "The capture's name, when several are read.");
+    DEVICE = text("device", "The host's device that it passed, in a capture made with -i.");
+    PORT = count("port", "The port of that device.");
+    DIRECTION = text("direction", "Whether that port `sent` or `received` it.");
     SOURCE_NAME = text("source_name", "The sending node's name, once that is known.");
     DESTINATION_NAME = text("destination_name", "The receiving node's name, once that is known.");
 }
@@ -36,6 +40,13 @@ fn frame(packet: &Packet, out: &mut Fields) {
         out.number(&LENGTH, frame.original_len);
         out.number(&CAPTURED_LENGTH, frame.data.len() as u64);
     }
+    if let Some(port) = Port::of(frame) {
+        out.text(&DEVICE, &port.device);
+        out.number(&PORT, port.number);
+    }
+    if let Some(direction) = Direction::of(frame).filter(|_| packet.mad.is_some()) {
+        out.text(&DIRECTION, if direction == Direction::Sent { "sent" } else { "received" });
+    }
     let names = &tracked.names;
     for (spec, text) in [
         (&FILE, packet.file),
@@ -54,6 +65,9 @@ group! {
 }
 
 fn eth(packet: &Packet, out: &mut Fields) {
+    if !packet.frame.evidence.observed(Aspect::LinkDetails) {
+        return;
+    }
     let network = packet.link.network(packet.frame.data);
     for (spec, address) in [(&ETH_DST, network.eth_destination), (&ETH_SRC, network.eth_source)] {
         if let Some(Located { value, range }) = address {
@@ -80,8 +94,13 @@ group! {
 
 fn ip(packet: &Packet, out: &mut Fields) {
     let network = packet.link.network(packet.frame.data);
-    for (spec, address) in [(&IP_SRC, network.ip_source), (&IP_DST, network.ip_destination)] {
-        if let Some(Located { value, range }) = address {
+    for (spec, aspect, address) in [
+        (&IP_SRC, Aspect::Source, network.ip_source),
+        (&IP_DST, Aspect::Destination, network.ip_destination),
+    ] {
+        if let Some(Located { value, range }) = address
+            && packet.frame.evidence.observed(aspect)
+        {
             out.at(range).put(spec, Datum::Ip(value));
         }
     }
@@ -95,7 +114,9 @@ group! {
 
 fn udp(packet: &Packet, out: &mut Fields) {
     let network = packet.link.network(packet.frame.data);
-    number(out, &UDP_SRC, network.udp_source_port);
+    if packet.frame.evidence.observed(Aspect::LinkDetails) {
+        number(out, &UDP_SRC, network.udp_source_port);
+    }
     number(out, &UDP_DST, network.udp_dest_port);
 }
 

@@ -7,6 +7,7 @@ pub(crate) use body::{push_layout, query_mask};
 use super::group::group;
 use super::text::{self, push_decimal};
 use super::{Fields, Packet, netlink, nvme, problems, reassembly, txn};
+use crate::Vantage;
 use crate::fields::keys::Hiding;
 use crate::link::Address;
 use crate::logged::Event;
@@ -56,7 +57,7 @@ pub fn is_failure(packet: &Packet) -> bool {
     let is_harmless = || packet.logged().is_some_and(|entry| entry.event == Event::AlreadyActive);
     (packet.mad.as_ref().is_some_and(|mad| has_failed(mad) || is_reject(mad) || gives_up(mad))
         && !is_harmless())
-        || matches!(packet.mark(), Some(Mark::Timeout(_)))
+        || matches!(packet.mark(), Some(Mark::Timeout(_) | Mark::Dropped { .. }))
         || packet.logged().is_some_and(|entry| entry.is_failure())
 }
 
@@ -120,6 +121,8 @@ pub fn push_operation(packet: &Packet, out: &mut String) {
         None => match packet.mark() {
             Some(Mark::Timeout(_)) => out.push_str("timeout"),
             Some(Mark::End { .. }) => out.push_str("end of the recording"),
+            Some(Mark::Dropped { .. }) => out.push_str("gap"),
+            Some(Mark::Stop) => out.push_str("end of the capture"),
             None => match packet.logged() {
                 Some(entry) => out.push_str(entry.event.name()),
                 None => _ = write!(out, "{}", packet.link.content),
@@ -141,7 +144,7 @@ pub fn push_details(packet: &Packet, show_keys: bool, out: &mut String) {
     if let Some(mad) = packet.message().filter(|mad| !mad.is_rmpp_control()) {
         push_offered_details(&mad, packet.tracked.offer, show_keys, out);
     } else if let Some(mark) = packet.mark() {
-        push_mark_details(&mark, out);
+        push_mark_details(&mark, packet.frame.evidence.vantage, out);
     }
     part(out, start, "  ", |out| nvme::summarise(packet, out));
     if let Some(entry) = packet.logged() {
@@ -153,14 +156,17 @@ pub fn push_details(packet: &Packet, show_keys: bool, out: &mut String) {
     part(out, start, "  ", |out| problems::summarise(packet, out));
 }
 
-fn push_mark_details(mark: &Mark, out: &mut String) {
+fn push_mark_details(mark: &Mark, vantage: Vantage, out: &mut String) {
     match *mark {
         Mark::Timeout(timeout) => {
             let mad = MadView::lenient(timeout.header());
             _ = write!(out, "no answer to {} with TID {:#x}", Operation::of(&mad), mad.tid());
         }
-        Mark::End { dropped: 0 } => {}
-        Mark::End { dropped } => {
+        Mark::End { dropped: 0 } | Mark::Stop => {}
+        Mark::Dropped { count } if vantage == Vantage::InKernel => {
+            _ = write!(out, "{} lost in the kernel", text::count(count, "event"))
+        }
+        Mark::End { dropped } | Mark::Dropped { count: dropped } => {
             _ = write!(out, "{} not recorded", text::count(dropped, "message"))
         }
     }

@@ -7,6 +7,7 @@ pub use columns::TimeForm;
 
 use super::group::group;
 use super::{Datum, Fields, Group, Packet, Spec, Type};
+use crate::Aspect;
 use crate::link::Content;
 use etherparse::EtherType;
 use mad_codec::layout::Number;
@@ -42,7 +43,10 @@ impl Scope {
         let network = || packet.link.network(packet.frame.data);
         match self {
             Self::Any => true,
-            Self::Ethernet => network().eth_destination.is_some(),
+            Self::Ethernet => {
+                packet.frame.evidence.observed(Aspect::LinkDetails)
+                    && network().eth_destination.is_some()
+            }
             Self::Ipv4 => network().ip_source.is_some_and(|address| address.value.is_ipv4()),
             Self::Ipv6 => network().ip_source.is_some_and(|address| address.value.is_ipv6()),
             Self::InfiniBand => packet.link.is_infiniband(packet.frame.data),

@@ -44,13 +44,14 @@ impl Batch<'_> {
         self.selection().map(|index| self.packet(index))
     }
 
-    /// The selected packets, and a recording's timeouts among them.
+    /// The selected packets, and a recording's timeouts and gaps among them.
     #[inline]
     pub(super) fn selected_and_timeouts(&self) -> impl Iterator<Item = Packet<'_>> {
         let mark = |index| Mark::of(&self.block.frame(index), &self.links[index]);
         (0..self.is_selected.len())
             .filter(move |&index| {
-                self.is_selected[index] || matches!(mark(index), Some(Mark::Timeout(_)))
+                self.is_selected[index]
+                    || matches!(mark(index), Some(Mark::Timeout(_) | Mark::Dropped { .. }))
             })
             .map(|index| self.packet(index))
     }

@@ -34,7 +34,7 @@ impl Kept {
     #[inline]
     fn keeps(&mut self, packet: &Packet) -> bool {
         if let Some(mad) = &packet.mad
-            && packet.frame.evidence.vantage == Vantage::AboveKernel
+            && matches!(packet.frame.evidence.vantage, Vantage::AboveKernel | Vantage::InKernel)
         {
             if !packet.is_selected {
                 self.is_partial = true;
@@ -47,7 +47,8 @@ impl Kept {
             _ if packet.is_selected => true,
             Some(Mark::Timeout(timeout)) => !self.left_out.contains_key(&timeout.send_id()),
             // It says that the recording before it is whole.
-            Some(Mark::End { .. }) => !self.is_partial,
+            Some(Mark::End { .. } | Mark::Stop) => !self.is_partial,
+            Some(Mark::Dropped { .. }) => true,
             None => false,
         }
     }

@@ -24,6 +24,7 @@ pub struct Recording {
     ends: Vec<usize>,
     /// The file header is among them.
     records_written: u64,
+    bytes_written: u64,
     failure: Option<io::Error>,
 }
 
@@ -32,7 +33,14 @@ impl Recording {
     pub fn new(file: File, link_type: LinkType) -> Self {
         let header = [MAGIC, VERSION, 0, 0, MAX_FRAME_LEN as u32, link_type.0];
         let batch = header.map(u32::to_le_bytes).concat();
-        Self { file, ends: vec![batch.len()], batch, records_written: 0, failure: None }
+        Self {
+            file,
+            ends: vec![batch.len()],
+            batch,
+            records_written: 0,
+            bytes_written: 0,
+            failure: None,
+        }
     }
 
     /// Adds a frame, which may wait for [`flush`](Self::flush).
@@ -73,6 +81,7 @@ impl Recording {
         }
         let whole = &self.ends[..self.ends.partition_point(|&end| end <= written)];
         self.records_written += whole.len() as u64;
+        self.bytes_written += *whole.last().unwrap_or(&0) as u64;
         let partial = (written - whole.last().unwrap_or(&0)) as u64;
         if partial > 0 {
             // A pipe cannot be cut back, but then its reader has gone.
@@ -83,6 +92,11 @@ impl Recording {
         }
         self.batch.clear();
         self.ends.clear();
+    }
+
+    /// How long the file is, once it is flushed.
+    pub fn file_len(&self) -> u64 {
+        self.bytes_written + self.batch.len() as u64
     }
 
     /// How many frames are in the file.

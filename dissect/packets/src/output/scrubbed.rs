@@ -51,7 +51,9 @@ impl<F: FnMut(&Block) -> io::Result<()> + Send> Output for Scrubbed<F> {
         let ready = &mut self.ready;
         ready.block.clear();
         for packet in batch.packets() {
-            let mark = || Some(packet.mark()?.frame(packet.frame.time, &mut Vec::new()).into());
+            let Frame { time, evidence, .. } = packet.frame;
+            let mark =
+                || Some(Frame { evidence, ..packet.mark()?.frame(time, &mut Vec::new()) }.into());
             if let Some(mark) = self.scrubber.event(&packet).or_else(mark) {
                 ready.marks.push_back((ready.mads_taken, mark));
                 ready.release_marks();

@@ -26,6 +26,9 @@ pub fn forward<T: Send + 'static>(sender: Sender<T>, wrap: fn(i32) -> T) -> io::
 
 /// Does what the signal would have done. After a stop, returns when the program goes on.
 pub fn obey(signal: i32) -> io::Result<()> {
+    if signal != SUSPEND {
+        crate::signals::do_last_duty();
+    }
     emulate_default_handler(signal)
 }
 

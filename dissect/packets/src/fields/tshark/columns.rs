@@ -87,6 +87,8 @@ fn emit(packet: &Packet, out: &mut Fields) {
 /// The address in the innermost header that has one.
 fn address(packet: &Packet, is_source: bool) -> Option<String> {
     let (link, data) = (packet.link, packet.frame.data);
+    let aspect = if is_source { Aspect::Source } else { Aspect::Destination };
+    packet.frame.evidence.observed(aspect).then_some(())?;
     let network = link.network(data);
     let (gid, own, ip, mac) = match is_source {
         true => (Grh::SGID, link.source, network.ip_source, network.eth_source),

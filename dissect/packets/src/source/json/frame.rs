@@ -118,6 +118,9 @@ const FRAME_FIELDS: &[&str] = &[
     "length",
     "captured_length",
     "file",
+    "device",
+    "port",
+    "direction",
     "source_name",
     "destination_name",
 ];

@@ -121,6 +121,11 @@ impl WaryClock {
         self.clock.latest.is_none_or(|latest| !is_near(time, latest))
     }
 
+    /// Whether the present is no further than so many nanoseconds from this time.
+    pub fn is_within(&self, time: Timestamp, nanos: u64) -> bool {
+        self.clock.latest.is_some_and(|latest| time.0.abs_diff(latest.0) <= nanos)
+    }
+
     /// Whether the current frame starts a file again, of which one frame had this time.
     pub fn is_replaying(&self, time: Timestamp) -> bool {
         self.has_stepped_back() && self.leap.is_some_and(|(_, leap)| leap == time)

@@ -3,7 +3,8 @@
 //! `tcpdump -i any`, a mirrored port and merged captures all show packets twice. Time alone cannot
 //! tell: a simulator's client resends sooner than such a copy follows. But a resend has a new
 //! packet sequence number. Where nothing counts packets, the responses tell: each is sent once, so
-//! a capture that repeats them repeats everything.
+//! a capture that repeats them repeats everything. In the kernel the direction tells: only a MAD
+//! that a host sends to itself is seen twice.
 
 use std::hash::{BuildHasher, Hasher};
 
@@ -15,8 +16,9 @@ use mad_codec::{Method, MgmtClass};
 use super::clock::{MAX_SKEW_NANOS, WaryClock};
 use super::recent::Recent;
 use super::{Seen, Txn};
-use crate::Timestamp;
 use crate::link::Address;
+use crate::probed::Direction;
+use crate::{Aspect, Timestamp};
 
 /// The most MADs between one and its copy.
 const MAX_ORIGINALS: usize = 16_384;
@@ -25,6 +27,8 @@ const UNCOUNTED_NANOS: u64 = 3_000_000;
 /// No client resends as soon as this, and within so few frames.
 const INSTANT_NANOS: u64 = 10_000;
 const INSTANT_FRAMES: u64 = 64;
+/// How long a busy kernel may take to receive what it has sent to itself.
+const LOOPBACK_NANOS: u64 = 1_000_000_000;
 /// So many responses in a row undo what all the earlier ones showed.
 const MAX_DOUBLING: i8 = 4;
 
@@ -36,12 +40,14 @@ pub(super) struct Original {
     /// Whether it is a response that only the capture would repeat.
     is_witness: bool,
     is_repeated: bool,
+    /// Whether it was seen in the kernel, on its way out.
+    is_sent: bool,
 }
 
 /// What it means that a MAD has the same bytes as a recent one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Repeat {
-    /// It has the same sequence number, or came at once.
+    /// It has the same sequence number, came at once, or is the receipt of what the host sent.
     Copy,
     /// The capture shows everything twice.
     LikelyCopy,
@@ -88,6 +94,12 @@ impl Copies {
         while let Some(oldest) = self.originals.oldest()
             && (clock.has_left(oldest.time) || self.originals.len() > MAX_ORIGINALS)
         {
+            if oldest.is_sent
+                && clock.is_within(oldest.time, LOOPBACK_NANOS)
+                && self.originals.len() <= MAX_ORIGINALS
+            {
+                break;
+            }
             if oldest.is_witness && !oldest.is_repeated {
                 self.doubling = (self.doubling - 1).max(-MAX_DOUBLING);
             }
@@ -99,6 +111,11 @@ impl Copies {
     #[inline]
     pub fn repeat(&mut self, digest: u64, seen: &Seen) -> Option<(Repeat, Original)> {
         let original = self.originals.get_mut(digest)?;
+        if let Some(direction) = Direction::of(&seen.frame)
+            && original.is_sent
+        {
+            return (direction == Direction::Received).then_some((Repeat::Copy, *original));
+        }
         let gap = original.time.0.abs_diff(seen.frame.observed_time()?.0);
         let is_counted = is_counted(seen);
         if gap > if is_counted { MAX_SKEW_NANOS } else { UNCOUNTED_NANOS } {
@@ -126,7 +143,8 @@ impl Copies {
         let (frame, time) = (seen.frame.number, seen.frame.time);
         // A switch may send the same trap again and again.
         let is_witness = seen.mad.is_response() && seen.mad.method() != Method::TrapRepress;
-        let original = Original { frame, txn, time, is_witness, is_repeated: false };
+        let is_sent = Direction::of(&seen.frame) == Some(Direction::Sent);
+        let original = Original { frame, txn, time, is_witness, is_repeated: false, is_sent };
         self.originals.push(digest, original);
         txn
     }
@@ -146,7 +164,8 @@ impl Copies {
 fn is_counted(seen: &Seen) -> bool {
     let mut transport =
         seen.link.layers(seen.frame.data).filter(|it| it.table().name == Bth::TABLE.name);
-    !matches!(seen.link.source, Some(Address::Lid(_)))
-        || seen.mad.class() == MgmtClass::CommMgt
-        || transport.any(|bth| Bth::PSN.read(bth.bytes()).is_some_and(|psn| psn != 0))
+    seen.frame.evidence.observed(Aspect::LinkDetails)
+        && (!matches!(seen.link.source, Some(Address::Lid(_)))
+            || seen.mad.class() == MgmtClass::CommMgt
+            || transport.any(|bth| Bth::PSN.read(bth.bytes()).is_some_and(|psn| psn != 0)))
 }
