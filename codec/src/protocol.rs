@@ -5,7 +5,7 @@ use core::fmt;
 
 /// A set of headers and attributes. The class alone does not name one: class 0x32 is Omni-Path's
 /// performance administration or OpenIB's ping, depending on the base version and the OUI.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Protocol {
     /// Subnet management, by LID or directed route.
