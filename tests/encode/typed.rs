@@ -230,3 +230,15 @@ fn an_attribute_with_a_layout_may_be_given_as_data() {
     let line = json!({"mad": {"mgmt_class": 1, "method": 129, "attr_id": 0xff20, "data": data}});
     assert_eq!(MadView::lenient(&mads(line.to_string())[0]).data()[..64], [0x0f; 64]);
 }
+
+#[test]
+fn a_list_that_is_shorter_than_its_count_gets_a_warning() {
+    let warnings = |json: &str| maddump_with_input(["encode"], json).stderr;
+    let paths = |gids| {
+        format!(r#"{{"multi_path_record":[{{"sgid_count":1,"dgid_count":1,"gids":[{gids}]}}]}}"#)
+    };
+    let warning = warnings(&paths(r#""fe80::1""#));
+    assert!(warning.contains("multi_path_record.gids: has fewer entries"), "{warning}");
+    assert_eq!(warnings(&paths(r#""fe80::1","fe80::2""#)), "");
+    assert_eq!(warnings(r#"{"linear_forwarding_table":{"ports":[1,2]}}"#), "");
+}

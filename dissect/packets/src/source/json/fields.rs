@@ -227,6 +227,11 @@ impl<'a> Writer<'a> {
                 "has {} entries, and the fields before it count {count}",
                 entries.len()
             ))),
+            count if count > entries.len() && is_counted(place, field, self.bytes) => {
+                let why = "has fewer entries than the fields before it count; the rest will read back as zeros";
+                self.warnings.push(Problem::new(why).under(field.name).under(place.table.name));
+                Ok(())
+            }
             _ => Ok(()),
         }
     }
@@ -359,4 +364,10 @@ pub(super) fn no_room() -> Problem {
     Problem::new(
         "the MAD has no room for this: see mad.length, and any length or count that is given",
     )
+}
+
+/// Whether the fields before a list call for entries. Other lists are fixed, or take the room there is.
+fn is_counted(place: Place, field: &Field, bytes: &[u8]) -> bool {
+    let before = Place { end: place.end.min(place.start + place.table.len), ..place };
+    matches!(field.count, Count::Entries(_)) && before.view(bytes).needed() > place.table.len
 }
