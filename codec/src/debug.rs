@@ -118,6 +118,9 @@ macro_rules! as_view {
                 fmt::Display::fmt(&self.display(), f)
             }
         }
+
+        crate::impl_serde!($layout);
+        crate::impl_arbitrary!($layout);
     )*};
 }
 as_view!(CommunityInfo, Notice);

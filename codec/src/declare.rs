@@ -3,8 +3,8 @@
 pub(crate) use crate::Protocol;
 pub(crate) use crate::definition::registry;
 pub(crate) use crate::layout::{Choice, Layout, Table};
-pub(crate) use crate::types::macros::{codes, flags, number};
 pub(crate) use crate::types::*;
+pub(crate) use crate::{codes, flags, number};
 pub(crate) use alloc::vec::Vec;
 pub(crate) use deku::{DekuRead, DekuWrite};
 pub(crate) use mad_codec_derive::deku_layout;

@@ -2,6 +2,7 @@
 
 use crate::layout::{Item, Layout, Scope, Table, View};
 use crate::{Protocol, Registry};
+use core::marker::PhantomData;
 
 /// ClassPortInfo, Notice and InformInfo, which every class has, are never records.
 const LAST_COMMON_ID: u16 = 0x0003;
@@ -14,6 +15,23 @@ pub trait Attribute: Layout {
     /// The protocol, or `None` for an attribute of every class.
     const PROTOCOL: Option<Protocol>;
 }
+
+/// Tells the derive whether a layout is an [`Attribute`]. If it is, the inherent constant hides
+/// that of [`NoAttribute`].
+#[doc(hidden)]
+pub struct Probe<L>(PhantomData<L>);
+
+#[doc(hidden)]
+impl<A: Attribute> Probe<A> {
+    pub const DEFINITION: Option<&'static Definition> = Some(&Definition::of::<A>());
+}
+
+#[doc(hidden)]
+pub trait NoAttribute {
+    const DEFINITION: Option<&'static Definition> = None;
+}
+
+impl<L> NoAttribute for Probe<L> {}
 
 /// What a [`Registry`] knows about one attribute.
 #[derive(Debug)]
@@ -51,6 +69,9 @@ enum Repeat {
 
 impl Definition {
     /// The attribute whose layout is `A`, under the name of that type.
+    ///
+    /// # Panics
+    /// If no MAD can have its protocol, such as a `Vendor` whose class has no OUI.
     pub const fn of<A: Attribute>() -> Self {
         Self::new(A::ID, "", A::PROTOCOL).named(A::TABLE.title).with_layout::<A>()
     }
@@ -127,6 +148,9 @@ impl Definition {
     }
 
     pub(crate) const fn new(id: u16, name: &'static str, protocol: Option<Protocol>) -> Self {
+        if let Some(protocol) = protocol {
+            protocol.assert_is_real();
+        }
         let repeat = match protocol {
             Some(protocol) if protocol.has_records() && id > LAST_COMMON_ID => Repeat::Records,
             _ => Repeat::Never,
@@ -152,6 +176,17 @@ impl Definition {
     /// Gives it another name.
     pub const fn named(self, name: &'static str) -> Self {
         Self { name, ..self }
+    }
+
+    /// Moves it to this protocol and ID. A private class thus gets an attribute of the standard's,
+    /// such as ClassPortInfo, and one layout serves several IDs.
+    ///
+    /// # Panics
+    /// As for [`of`](Self::of).
+    pub const fn at(self, protocol: Protocol, id: u16) -> Self {
+        let moved = Self::new(id, "", Some(protocol));
+        let repeat = if let Repeat::Blocks(_) = self.repeat { self.repeat } else { moved.repeat };
+        Self { id, protocol: moved.protocol, repeat, ..self }
     }
 
     pub(crate) const fn with_layout<L: Layout>(self) -> Self {
@@ -180,9 +215,13 @@ impl Definition {
     /// Gives its modifier a layout.
     ///
     /// # Panics
-    /// Unless `L` has 4 bytes.
+    /// Unless `L` has `#[layout(bytes = 4, name = "modifier")]`.
     pub const fn modifier<L: Layout>(self) -> Self {
         assert!(L::LEN == 4, "a modifier has 4 bytes");
+        assert!(
+            matches!(L::TABLE.name.as_bytes(), b"modifier"),
+            "a modifier needs `name = \"modifier\"` in its `#[layout(...)]`"
+        );
         Self { modifier: Some(L::TABLE), ..self }
     }
 

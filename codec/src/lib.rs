@@ -66,6 +66,13 @@
 //! # Ok::<(), Box<dyn core::error::Error>>(())
 //! ```
 //!
+//! # Features
+//!
+//! `omni-path`, `vendor` and `netlink` are on by default. Without one, its attributes are unknown ones
+//! that keep their bytes. `arbitrary` gives valid values to fuzzers. `serde` has the shape of
+//! maddump's JSON and, like that, **every key in full**. [`impl_serde!`] and [`impl_arbitrary!`] extend
+//! the two to layouts of your own.
+//!
 //! # Later versions
 //!
 //! A program that follows these pages and the manual keeps working. We break one only where users
@@ -88,16 +95,23 @@ mod display;
 mod error;
 mod header;
 pub mod ib;
+#[cfg(feature = "serde")]
+#[doc(hidden)]
+pub mod json;
 pub mod layout;
 pub mod link;
 pub mod linux;
 mod message;
 #[cfg(feature = "omni-path")]
 pub mod opa;
+mod optional;
 mod protocol;
 mod registry;
 pub mod rmpp;
 mod types;
+#[cfg(feature = "arbitrary")]
+#[doc(hidden)]
+pub mod valid_values;
 
 pub use definition::{Attribute, Definition};
 pub use error::{DecodeError, EncodeError, ParseError, StatusError};

@@ -195,6 +195,23 @@ impl Protocol {
         matches!(self, Self::SubnAdm | Self::OpaSubnAdm | Self::OpaPerfAdm)
     }
 
+    /// Panics unless [`of`](Self::of) can give it. An attribute of any other would never be found.
+    pub(crate) const fn assert_is_real(self) {
+        match self {
+            Self::Vendor(0x32 | 0x33, Oui::OPENIB) => {
+                panic!("these classes of OpenIB's are `OpenIbPing` and `OpenIbSysstat`")
+            }
+            Self::Vendor(0x30..=0x4f, oui) => assert!(oui.0 >> 24 == 0, "an OUI has 24 bits"),
+            Self::Vendor(..) => panic!("only the classes from 0x30 to 0x4f have an OUI"),
+            Self::Other(0x30..=0x4f) => panic!("a class from 0x30 to 0x4f is `Protocol::Vendor`"),
+            Self::Other(class) => assert!(
+                class != 0x81 && BY_CLASS[0][class as usize].is_none(),
+                "this class has a variant of `Protocol` to itself, such as `Mellanox` for 0x0a"
+            ),
+            _ => {}
+        }
+    }
+
     #[inline]
     fn identity(self) -> Identity {
         match self {

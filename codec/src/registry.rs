@@ -67,6 +67,17 @@ impl Registry {
         })
     }
 
+    /// The attributes that a program added.
+    pub fn added(&self) -> &'static [Definition] {
+        self.added
+    }
+
+    /// Every attribute once, also a standard one that has been replaced.
+    #[cfg(feature = "serde")]
+    pub(crate) fn definitions(&self) -> impl Iterator<Item = &'static Definition> + use<> {
+        lists(Protocol::Subn).chain(lists(Protocol::OpaSubn)).flatten().chain(self.added)
+    }
+
     /// The [known](Protocol::known) protocols, then the others that have added attributes.
     pub fn protocols(&self) -> Vec<Protocol> {
         let mut protocols = KNOWN.to_vec();

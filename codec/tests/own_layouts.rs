@@ -1,6 +1,7 @@
 //! Layouts that another crate derives and registers.
 
 use deku::{DekuRead, DekuWrite};
+use mad_codec::ib::common::ClassPortInfo;
 use mad_codec::layout::Value;
 use mad_codec::opa::smp::OpaAggregate;
 use mad_codec::*;
@@ -39,8 +40,11 @@ impl Attribute for Lossy {
     const PROTOCOL: Option<Protocol> = Some(Protocol::OpaSubn);
 }
 
-static OURS: Registry =
-    Registry::standard_with(&[Definition::of::<Sensors>(), Definition::of::<Lossy>()]);
+static OURS: Registry = Registry::standard_with(&[
+    Definition::of::<Sensors>(),
+    Definition::of::<Lossy>(),
+    Definition::of::<ClassPortInfo>().at(VENDOR, ClassPortInfo::ID),
+]);
 
 fn response(protocol: Protocol, id: u16, data: &[u8]) -> Vec<u8> {
     Mad::new(protocol, Method::GetResp, id).with_data(data).unwrap().encode().unwrap()
@@ -64,6 +68,39 @@ fn a_registered_layout_decodes_through_a_view() {
     };
     number.explain(id, &mad.scope(), &mut name).unwrap();
     assert_eq!(name, "Sensors");
+}
+
+#[test]
+fn an_attribute_decodes_as_its_type_with_no_registry_and_only_from_its_own_mads() {
+    let read = |protocol, id| {
+        let mad = Mad::decode(&response(protocol, id, &[0xab, 0xc1, 0, 7])).unwrap();
+        mad.attribute::<Sensors>().ok()
+    };
+    assert_eq!(read(VENDOR, 0x11), Some(Sensors { model: 0xabc, count: 1, lids: vec![Lid(7)] }));
+    assert_eq!(read(VENDOR, 0x12), None);
+    assert_eq!(read(Protocol::Vendor(0x30, Oui(0x65_4321)), 0x11), None);
+    assert_eq!(read(Protocol::Subn, 0x11), None);
+}
+
+#[test]
+fn a_private_class_has_a_common_attribute_only_if_it_is_added() {
+    let bytes = response(VENDOR, ClassPortInfo::ID, &[1, 2]);
+    assert_eq!(OURS.view(&bytes).attribute::<ClassPortInfo>().unwrap().class_version, 2);
+    assert!(MadView::lenient(&bytes).attribute::<ClassPortInfo>().is_err());
+    let omni_path = OURS.attribute(Protocol::OpaPerf, ClassPortInfo::ID).unwrap();
+    assert_ne!(omni_path.response_layout(), Some(ClassPortInfo::TABLE));
+}
+
+#[test]
+fn a_definition_is_refused_just_if_no_mad_has_its_protocol() {
+    for class in 0..=u8::MAX {
+        for oui in [None, Some(Oui(0x12_3456)), Some(Oui::OPENIB)] {
+            let protocol = oui.map_or(Protocol::Other(class), |oui| Protocol::Vendor(class, oui));
+            let is_real = Protocol::of(1, class.into(), oui.unwrap_or_default()) == protocol;
+            let defined = std::panic::catch_unwind(|| Definition::of::<Sensors>().at(protocol, 1));
+            assert_eq!(defined.is_ok(), is_real, "{protocol:?}");
+        }
+    }
 }
 
 #[test]

@@ -1,42 +1,34 @@
 //! A MAD that the builders make reads back as it was built.
 
+use arbitrary::{Result, Unstructured};
 use mad_codec::ib::common::PortModifier;
 use mad_codec::ib::smp::PortInfo;
 use mad_codec::linux::{Delivery, Registration, UmadHeader, UmadHeaderSize};
-use mad_codec::{
-    EncodeError, Key, Layout, Lid, MAD_LEN, Mad, MadView, Method, MgmtClass, Oui, Protocol, Route,
-    Status,
-};
+use mad_codec::{EncodeError, Key, Lid, MAD_LEN, Mad, MadView, MgmtClass, Protocol, Route, Status};
 
-use super::choices::Choices;
-use super::stages::assert_is_text;
-use super::structured::PROTOCOLS;
-
-pub fn any_mad(choices: &mut Choices) {
-    let protocol = match choices.byte() {
-        0xff => Protocol::of(1, choices.byte().into(), Oui(choices.number(3) as u32)),
-        index => PROTOCOLS[usize::from(index) % PROTOCOLS.len()],
-    };
-    let method = Method::from(choices.byte());
-    let (id, modifier, tid) =
-        (choices.number(2) as u16, choices.number(4) as u32, choices.number(8));
-    let status = Status(choices.number(2) as u16 >> 1);
+pub fn any_mad(input: &mut Unstructured) -> Result<()> {
+    let (protocol, method, id, modifier, tid) = input.arbitrary()?;
+    let status = Status(input.int_in_range(0..=0x7fff)?);
     let mut mad = Mad::new(protocol, method, id).with_tid(tid).with_modifier(modifier);
-    let hops = choices.below(80);
-    if let Some(route) = Route::through(choices.bytes(hops)).filter(|_| hops > 0) {
+    let hops = input.int_in_range(0..=79)?.min(input.len());
+    if let Some(route) = Route::through(input.bytes(hops)?).filter(|_| hops > 0) {
         mad = mad.along(route);
     }
     // Any class takes the key 0.
-    let key = Key(choices.number(8));
+    let key = input.arbitrary()?;
     let keyed = mad.clone().with_key(key);
     let mad = if keyed.encode().is_ok() { keyed } else { mad.with_key(Key(0)) }.with_status(status);
-    let data = choices.0;
+    let data = input.bytes(input.len())?;
     let mad = match mad.with_data(data) {
         Ok(mad) => mad,
         Err(EncodeError::NotInClass { class, .. }) => {
-            return assert!(class == protocol.class() && class != MgmtClass::Subn);
+            assert!(class == protocol.class() && class != MgmtClass::Subn);
+            return Ok(());
         }
-        Err(error) => return assert!(error.to_string().contains(&data.len().to_string())),
+        Err(error) => {
+            assert!(error.to_string().contains(&data.len().to_string()));
+            return Ok(());
+        }
     };
 
     let bytes = mad.encode().unwrap();
@@ -59,6 +51,7 @@ pub fn any_mad(choices: &mut Choices) {
     let response = mad.response();
     assert_eq!(Mad::decode(&response.encode().unwrap()).as_ref(), Ok(&response));
     reaches_its_agent(&view);
+    Ok(())
 }
 
 fn reaches_its_agent(mad: &MadView) {
@@ -82,12 +75,9 @@ fn reaches_its_agent(mad: &MadView) {
 }
 
 /// A value that is too wide for its field is refused by name, and never cut.
-pub fn typed_set(choices: &mut Choices) {
-    let (lmc, port) = (choices.byte(), choices.byte());
-    let info = match PortInfo::decode(choices.0) {
-        Ok(info) => PortInfo { lmc, ..info },
-        Err(error) => return assert_is_text(&error.to_string()),
-    };
+pub fn typed_set(input: &mut Unstructured) -> Result<()> {
+    let (lmc, port) = input.arbitrary()?;
+    let info = PortInfo { lmc, ..input.arbitrary()? };
     let modifier = PortModifier { port, ..PortModifier::default() };
     match Mad::set(&info).and_then(|mad| mad.with_modifier_fields(&modifier)) {
         Ok(mad) => assert_eq!((mad.attribute(), mad.header.attr_mod), (Ok(info), port.into())),
@@ -96,4 +86,5 @@ pub fn typed_set(choices: &mut Choices) {
             assert!(error.to_string().starts_with("port_info.lmc: "), "{error}");
         }
     }
+    Ok(())
 }

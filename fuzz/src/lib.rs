@@ -3,7 +3,6 @@
 
 mod builders;
 pub mod capture;
-mod choices;
 pub mod filter;
 pub mod json;
 pub mod log;

@@ -1,16 +1,15 @@
 //! An SA query arrives as it was built, and selects the records that a plain comparison does.
 
+use arbitrary::{Result, Unstructured};
 use mad_codec::ib::common::Mtu;
 use mad_codec::ib::sa::{PathRecord, Selector};
 use mad_codec::{EncodeError, Gid, Layout, MadView, Method, Query};
 
-use super::choices::Choices;
-
 /// A byte chooses the fields of the query. The first record has their values.
-pub fn paths(choices: &mut Choices) {
-    let (fields, sl) = (choices.byte(), choices.byte());
-    let records = choices.0.chunks_exact(PathRecord::LEN).map(PathRecord::decode);
-    let records: Vec<_> = records.collect::<Result<_, _>>().unwrap();
+pub fn paths(input: &mut Unstructured) -> Result<()> {
+    let (fields, sl): (u8, u8) = input.arbitrary()?;
+    let records = (0..input.len() / PathRecord::LEN).map(|_| input.arbitrary());
+    let records: Vec<PathRecord> = records.collect::<Result<_>>()?;
     let wanted = records.first().copied().unwrap_or_default();
     let [by_dgid, by_slid, by_sl, by_reversible, by_mtu, by_selector, by_count, but_slid] =
         std::array::from_fn(|bit| fields >> bit & 1 != 0);
@@ -30,7 +29,8 @@ pub fn paths(choices: &mut Choices) {
     let request = match query.request(Method::GetTable) {
         Ok(request) => request,
         Err(error) => {
-            return assert!(sl > 15 && matches!(error, EncodeError::TooWide { field: "sl", .. }));
+            assert!(sl > 15 && matches!(error, EncodeError::TooWide { field: "sl", .. }));
+            return Ok(());
         }
     };
 
@@ -50,6 +50,7 @@ pub fn paths(choices: &mut Choices) {
         assert_eq!(query.matches(record), matches, "{record:?}");
     }
     assert_eq!(request.response().with_records(&records).unwrap().records(), Ok(records));
+    Ok(())
 }
 
 fn has_gid(found: Gid, wanted: Gid) -> bool {

@@ -3,6 +3,7 @@
 use super::SCHEMA;
 use std::time::Duration;
 
+use arbitrary::{Result, Unstructured};
 use mad_codec::rmpp::{Receiver, Sender};
 use mad_codec::{MAD_LEN, Mad, MadView, Method, Protocol};
 use mad_dissect::Timestamp;
@@ -10,7 +11,6 @@ use mad_dissect::link::{self, build};
 use mad_dissect::track::Seen;
 use mad_dissect::track::reassembly::{Limits, Reassembler};
 
-use super::choices::Choices;
 use super::stages::assert_is_text;
 
 /// Small enough for a short input to reach.
@@ -36,33 +36,33 @@ struct Network {
 
 /// The input sets up a transfer, and then lists what happens to it.
 pub fn run(input: &[u8]) {
-    let choices = &mut Choices(input);
-    let mut network = Network::new(choices);
-    while !choices.0.is_empty() {
-        network.step(choices);
+    let input = &mut Unstructured::new(input);
+    let mut network = Network::new(input).unwrap();
+    while !input.is_empty() {
+        network.step(input).unwrap();
     }
     network.settle();
 }
 
 impl Network {
-    fn new(choices: &mut Choices) -> Self {
+    fn new(input: &mut Unstructured) -> Result<Self> {
         use Protocol::*;
-        let protocol = choices.one_of(&[SubnAdm, DevMgt, OpenIbSysstat, OpaSubnAdm, OpaPerfAdm]);
-        let method = choices.one_of(&[Method::Send, Method::GetMulti, Method::GetTableResp]);
-        let data: Vec<_> = (0..choices.below(8192)).map(|at| (at % 251) as u8).collect();
+        let protocol = *input.choose(&[SubnAdm, DevMgt, OpenIbSysstat, OpaSubnAdm, OpaPerfAdm])?;
+        let method = *input.choose(&[Method::Send, Method::GetMulti, Method::GetTableResp])?;
+        let data: Vec<_> = (0..input.choose_index(8192)?).map(|at| (at % 251) as u8).collect();
         let mut mad = Mad::new(protocol, method, 0x35);
         mad.data.clone_from(&data);
-        let patience = choices.byte();
+        let patience = input.arbitrary::<u8>()?;
         let mut sender =
             Sender::new(mad.encode().unwrap()).unwrap().with_retries((patience % 8).into());
         let mut receiver = Receiver::default()
-            .with_window(choices.below(70) as u32)
-            .with_max_len(64 * usize::from(!choices.byte()));
+            .with_window(input.int_in_range(0..=69)?)
+            .with_max_len(64 * usize::from(!input.arbitrary::<u8>()?));
         if let seconds @ 1.. = u64::from(patience / 8) {
             sender = sender.with_timeout(Duration::from_secs(seconds - 1));
             receiver = receiver.with_timeout(Duration::from_secs(31 - seconds));
         }
-        Self {
+        Ok(Self {
             sender,
             receiver,
             onlooker: Reassembler::with_limits(LIMITS),
@@ -70,18 +70,19 @@ impl Network {
             in_flight: Vec::new(),
             now: Duration::ZERO,
             is_honest: true,
-        }
+        })
     }
 
-    fn step(&mut self, choices: &mut Choices) {
-        let event = choices.byte() % 16;
+    fn step(&mut self, input: &mut Unstructured) -> Result<()> {
+        let event = input.arbitrary::<u8>()? % 16;
         if event == FORGE {
-            let mut packet = choices.bytes(FORGED_LEN).to_vec();
-            packet.resize(MAD_LEN, 0);
+            let mut packet = [0; MAD_LEN];
+            input.fill_buffer(&mut packet[..FORGED_LEN])?;
             self.is_honest = false;
-            return self.deliver(&packet);
+            self.deliver(&packet);
+            return Ok(());
         }
-        let argument = choices.byte();
+        let argument = input.arbitrary::<u8>()?;
         let chosen = usize::from(argument).checked_rem(self.in_flight.len());
         match (event, chosen) {
             (1, _) => self.now += Duration::from_millis(100) * argument.into(),
@@ -90,12 +91,14 @@ impl Network {
             (3, Some(lost)) => drop(self.in_flight.remove(lost)),
             (4, Some(doubled)) => self.in_flight.push(self.in_flight[doubled].clone()),
             (5, Some(damaged)) => {
-                let at = choices.below(64);
-                self.in_flight[damaged].get_mut(at).into_iter().for_each(|it| *it = choices.byte());
+                let at = input.choose_index(64)?;
+                if let Some(byte) = self.in_flight[damaged].get_mut(at) {
+                    *byte = input.arbitrary()?;
+                }
                 self.is_honest = false;
             }
             (6, Some(resized)) => {
-                self.in_flight[resized].resize(choices.below(2100), 0);
+                self.in_flight[resized].resize(input.choose_index(2100)?, 0);
                 self.is_honest = false;
             }
             (7..12, Some(next)) => {
@@ -104,6 +107,7 @@ impl Network {
             }
             _ => self.transmit(),
         }
+        Ok(())
     }
 
     fn transmit(&mut self) {

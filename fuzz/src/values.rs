@@ -4,6 +4,7 @@ use std::fmt::{Debug, Display};
 use std::net::Ipv6Addr;
 use std::str::FromStr;
 
+use arbitrary::Unstructured;
 use mad_codec::ib::common::{Mtu, ServiceId};
 use mad_codec::ib::smp::{CapabilityMask, PortState};
 use mad_codec::layout::{Kind, Meaning, Number, Scope};
@@ -12,15 +13,15 @@ use mad_codec::{
     PortMask, Protocol, Route, Status, StatusCode, Text,
 };
 
-use super::choices::Choices;
 use super::stages::assert_is_text;
-use super::structured::{PROTOCOLS, TABLES};
+use super::structured::TABLES;
 
 /// The first two bytes pick a layout. The rest is read as text, and also as raw values.
 pub fn run(input: &[u8]) {
-    let mut choices = Choices(input);
-    let table = choices.one_of(&TABLES);
-    let (text, raw) = (&String::from_utf8_lossy(choices.0), Choices(choices.0).number(8));
+    let mut input = Unstructured::new(input);
+    let (table, rest) = (input.choose(&TABLES).unwrap(), input.take_rest());
+    let text = &String::from_utf8_lossy(rest);
+    let raw: u64 = Unstructured::new(rest).arbitrary().unwrap();
     for field in table.fields {
         if let Kind::Number(number) = &field.kind {
             field_reads_back(number, number.parse(text).unwrap_or(raw & number.max()));
@@ -36,8 +37,8 @@ pub fn run(input: &[u8]) {
     numbers!(u16: Lid, PKey, Status);
     numbers!(u32: CapabilityMask);
     numbers!(u64: Guid, Key, ServiceId);
-    strings(text, choices.0);
-    for &protocol in PROTOCOLS.iter() {
+    strings(text, rest);
+    for protocol in Protocol::known() {
         status_reads_back(Status(raw as u16), protocol);
         if let Some(attribute) = protocol.attribute_named(text) {
             assert_eq!(protocol.attribute_named(attribute.name).unwrap().id, attribute.id);

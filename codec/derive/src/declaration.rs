@@ -108,6 +108,17 @@ impl Declaration {
         let Data::Struct(data) = &input.data else {
             return refuse("a layout is a struct");
         };
+        for (name, how) in [
+            ("deku", "a layout needs its byte order, as in `#[deku(endian = \"big\")]`"),
+            ("layout", "a layout needs its size, as in `#[layout(bytes = 8)]`"),
+        ] {
+            if !input.attrs.iter().any(|attribute| attribute.path().is_ident(name)) {
+                return refuse(how);
+            }
+        }
+        if !input.generics.params.is_empty() {
+            return refuse("a layout has no generic parameters");
+        }
         let deku = DekuStruct::from_attributes(&input.attrs)?;
         let lsb_first = match (deku.endian.as_str(), deku.bit_order.as_deref()) {
             ("big", None) => false,
@@ -158,7 +169,11 @@ impl Field {
         if TAKEN_NAMES.contains(&name.as_str()) {
             return Err(refuse("this name is taken"));
         }
-        let deku = DekuField::from_attributes(&field.attrs)?;
+        let deku = DekuField::from_attributes(&field.attrs).map_err(|errors| {
+            let why = "of deku's options, a layout's field has `bits`, `count`, `read_all` and `ctx`: \
+                declare reserved bits as a field, and give the byte order on the struct";
+            Error::multiple(vec![errors, refuse(why)])
+        })?;
         let ty = if deku.is_vec() {
             vec_element(&field.ty).ok_or_else(|| refuse("`count` and `read_all` need a `Vec`"))?
         } else {

@@ -20,7 +20,7 @@ pub fn apply(options: TokenStream, mut layout: ItemStruct) -> TokenStream {
     let is_deku = |attribute: &&Attribute| attribute.path().is_ident("deku");
     let needs_context = layout.attrs.iter().filter(is_deku).any(|it| text(it).contains("ctx"));
     let name = &layout.ident;
-    let display = (!needs_context).then(|| {
+    let traits = (!needs_context).then(|| {
         quote! {
             impl ::core::fmt::Display for #name {
                 #[inline]
@@ -28,6 +28,8 @@ pub fn apply(options: TokenStream, mut layout: ItemStruct) -> TokenStream {
                     ::core::fmt::Display::fmt(&::mad_codec::Layout::display(self), f)
                 }
             }
+            ::mad_codec::impl_serde!(#name);
+            ::mad_codec::impl_arbitrary!(#name);
         }
     });
     quote! {
@@ -35,7 +37,7 @@ pub fn apply(options: TokenStream, mut layout: ItemStruct) -> TokenStream {
         #[derive(::deku::DekuRead, ::deku::DekuWrite, ::mad_codec::Layout)]
         #[layout(#options)]
         #layout
-        #display
+        #traits
     }
 }
 

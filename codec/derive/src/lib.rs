@@ -34,6 +34,7 @@ pub fn derive_layout(input: TokenStream) -> TokenStream {
 ///
 /// - `#[derive(Debug, Clone, PartialEq, Eq, Hash, DekuRead, DekuWrite, Layout)]`;
 /// - `Copy`, unless it ends in a `Vec`, and a `Display` that calls `Layout::display`;
+/// - `impl_serde!` and `impl_arbitrary!`;
 /// - `#[deku(endian = "big")]`, unless the struct has a `#[deku(...)]` of its own;
 /// - `#[layout(...)]` with the same options;
 /// - the doc comment "Reserved." on each reserved field that has none.

@@ -37,6 +37,10 @@ pub fn emit(declaration: &Declaration) -> TokenStream {
                 impl d::Layout for #ident {
                     const TABLE: &'static d::Table = &TABLE;
                     const LEN: usize = #bytes;
+                    const OWN_DEFINITION: ::core::option::Option<&'static d::Definition> = {
+                        use d::NoAttribute as _;
+                        d::Probe::<#ident>::DEFINITION
+                    };
                 }
             }),
         ),

@@ -64,10 +64,15 @@ use wire::Place;
 /// What the derive and the type macros expand to.
 #[doc(hidden)]
 pub mod derived {
+    pub use super::wire::Numeric;
     pub use super::wire::{
         Place, Size, Visitor, Wire, read_tail, tail_bits, visit_all, write_counted, write_tail,
     };
     pub use super::{Accessor, Field, Kind, Layout, Meaning, Retired, Sensitivity, Table};
+    pub use crate::Definition;
+    pub use crate::definition::{NoAttribute, Probe};
+    pub use crate::types::macros::{bits_of, compare_codes, write_named};
+    pub use deku;
 }
 
 /// A header or attribute with a bit-exact wire form. Implement it with the
@@ -78,6 +83,10 @@ pub trait Layout: Wire + Clone + Default {
 
     /// Size in bytes or, for a layout that ends in a `Vec`, the size before it.
     const LEN: usize;
+
+    /// The attribute that it is the body of, if it implements [`Attribute`](crate::Attribute).
+    #[doc(hidden)]
+    const OWN_DEFINITION: Option<&'static crate::Definition>;
 
     /// Reads the layout from the start of `bytes`, and ignores what follows it.
     ///
@@ -147,9 +156,14 @@ impl<L: Layout> fmt::Display for Shown<'_, L> {
 
 /// A layout that deku can read and write too.
 #[doc(hidden)]
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a whole deku struct",
+    note = "a layout derives `Clone`, `PartialEq`, and `DekuRead` and `DekuWrite` of deku 0.20"
+)]
 pub trait Declared:
     Layout + PartialEq + DekuContainerWrite + for<'a> DekuContainerRead<'a>
 {
 }
 
+#[diagnostic::do_not_recommend]
 impl<L: Layout + PartialEq + DekuContainerWrite + for<'a> DekuContainerRead<'a>> Declared for L {}

@@ -18,7 +18,8 @@ pub struct Number {
     pub secret: bool,
     pub(crate) sensitivity: Option<Sensitivity>,
     /// Whether it is a P_Key or Q_Key, which some tools print in hex without `0x`.
-    pub(crate) is_key: bool,
+    #[doc(hidden)]
+    pub is_key: bool,
     /// Whether it is little-endian, with offsets that count from the low bit of a byte.
     pub lsb_first: bool,
 }
@@ -79,6 +80,12 @@ const UNITS: [(&str, u32); 8] = [
 ];
 
 impl Name {
+    #[doc(hidden)]
+    #[inline]
+    pub const fn new(value: u64, ident: &'static str, text: &'static str) -> Self {
+        Self { value, ident, text }
+    }
+
     /// For a name that is an amount, such as `2.5 Gb/s`, its digits and the size of its unit.
     fn as_amount(&self) -> Option<(&'static str, u32)> {
         let unit = self.text.trim_start_matches(|it: char| it.is_ascii_digit() || it == '.');
@@ -129,6 +136,17 @@ impl Number {
     /// Unless `bits` is from 1 to 64.
     pub const fn hex(bits: usize) -> Self {
         Self { radix: Radix::Hex, ..Self::decimal(bits) }
+    }
+
+    #[doc(hidden)]
+    pub const fn sensitive(self, why: Sensitivity) -> Self {
+        Self { secret: matches!(why, Sensitivity::Key), sensitivity: Some(why), ..self }
+    }
+
+    /// Whether JSON has it as a number. A wider one is a string, since a double would round it.
+    #[inline]
+    pub const fn is_json_number(&self) -> bool {
+        self.bits <= f64::MANTISSA_DIGITS as usize
     }
 
     /// The largest value.

@@ -43,7 +43,8 @@ impl Number {
     }
 
     /// For `FromStr`, which reads what `Display` and other tools write, and so prefers that form.
-    pub(crate) fn parse_printed(&self, text: &str) -> Result<u64, ParseError> {
+    #[doc(hidden)]
+    pub fn parse_printed(&self, text: &str) -> Result<u64, ParseError> {
         self.each_flag(text, |number, text| {
             number.printed(text).map_or_else(|| number.parse(text), Ok)
         })

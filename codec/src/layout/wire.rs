@@ -61,6 +61,12 @@ impl Place {
 pub type Visitor<'a> = dyn FnMut(usize, u64) -> u64 + 'a;
 
 /// A type that can be a field of a layout. The [`Layout`](macro@super::Layout) derive implements it.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a field of a layout",
+    note = "a field is `bool`, `u8` to `u64`, a type of mad-codec's such as `Guid` or `Text<N>`, another layout, or an array of these",
+    note = "declare an enum with `mad_codec::codes!`, and named bits with `mad_codec::flags!`",
+    note = "a `Vec` comes last, with `#[deku(count = \"...\")]` or `#[deku(read_all)]`"
+)]
 pub trait Wire: Sized {
     #[doc(hidden)]
     const KIND: Kind;
@@ -91,6 +97,7 @@ pub trait Wire: Sized {
 }
 
 /// A field type that is one unsigned integer on the wire.
+#[doc(hidden)]
 pub trait Numeric: Copy {
     const NUMBER: Number;
 
@@ -99,6 +106,7 @@ pub trait Numeric: Copy {
     fn to_raw(self) -> u64;
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: Numeric> Wire for T {
     const KIND: Kind = Kind::Number(T::NUMBER);
     const BITS: usize = T::NUMBER.bits;

@@ -135,7 +135,7 @@ impl Mad {
     pub fn each_record<L: Layout>(&self) -> impl Iterator<Item = Result<L, DecodeError>> {
         let mut buffer = [0; MAX_HEADERS_LEN];
         let headers = self.view_headers(&mut buffer);
-        decode_each(headers.and_then(|headers| headers.records_in(L::TABLE, &self.data)))
+        decode_each(headers.and_then(|headers| headers.records_in::<L>(&self.data)))
     }
 
     /// A view of the headers alone, which say how the data is to be read.

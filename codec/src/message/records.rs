@@ -39,7 +39,7 @@ impl<'a> MadView<'a> {
     pub fn each_record<L: Layout>(
         &self,
     ) -> impl Iterator<Item = Result<L, DecodeError>> + use<'a, L> {
-        decode_each(self.after_headers().and_then(|data| self.records_in(L::TABLE, data)))
+        decode_each(self.after_headers().and_then(|data| self.records_in::<L>(data)))
     }
 
     fn after_headers(&self) -> Result<&'a [u8], DecodeError> {
@@ -53,12 +53,21 @@ impl<'a> MadView<'a> {
             return Err(part_of_a_transfer(L::TABLE));
         }
         // A list with no entries is reported as an attribute with no bytes.
-        let first = self.place_as(L::TABLE, data)?.views().next().unwrap_or(L::view(&[]));
+        let placed = self.knowing(L::OWN_DEFINITION).place_as(L::TABLE, data)?;
+        let first = placed.views().next().unwrap_or(L::view(&[]));
         first.decode().map_err(|error| moved(error, self.data_offset()))
     }
 
     /// Finds the records in `data`, which may be kept apart from these headers.
-    pub(super) fn records_in<'d>(
+    pub(super) fn records_in<'d, L: Layout>(
+        &self,
+        data: &'d [u8],
+    ) -> Result<Records<'d>, DecodeError> {
+        // Only a registry can say that an attribute of another class comes in blocks.
+        self.knowing(L::OWN_DEFINITION.filter(|own| own.is_record())).find_records(L::TABLE, data)
+    }
+
+    fn find_records<'d>(
         &self,
         wanted: &'static Table,
         data: &'d [u8],

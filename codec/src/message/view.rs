@@ -303,6 +303,16 @@ impl<'a> MadView<'a> {
         self.bytes.get(DirectedControl::START..).filter(|_| self.class() == MgmtClass::SubnDirected)
     }
 
+    /// The same MAD, read as the attribute `own` if it has that ID and the registry lacks its layout.
+    pub(super) fn knowing(self, own: Option<&'static Definition>) -> Self {
+        let is_lacking = |own: &&Definition| {
+            let mut known = self.definition.into_iter().flat_map(Definition::layouts);
+            (own.protocol, own.id) == (Some(self.protocol), self.attr_id())
+                && known.all(|table| Some(table) != own.response_layout())
+        };
+        Self { definition: own.filter(is_lacking).or(self.definition), ..self }
+    }
+
     pub(super) fn framing(&self) -> &'static Framing {
         self.framing
     }

@@ -1,6 +1,6 @@
 //! Addresses and keys that are integers.
 
-use super::macros::number;
+use crate::number;
 use core::fmt;
 
 number! {

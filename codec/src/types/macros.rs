@@ -11,6 +11,11 @@ use core::fmt::{self, Write};
 pub struct Unassigned<T>(pub(crate) T);
 
 impl<T> Unassigned<T> {
+    #[doc(hidden)]
+    pub const fn unchecked(code: T) -> Self {
+        Self(code)
+    }
+
     /// The code.
     pub fn get(self) -> T {
         self.0
@@ -24,7 +29,7 @@ impl<T: fmt::Display> fmt::Display for Unassigned<T> {
 }
 
 /// Writes the meaning of a value or, if it has none, its digits.
-pub(crate) fn write_named(number: &Number, value: u64, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+pub fn write_named(number: &Number, value: u64, f: &mut fmt::Formatter<'_>) -> fmt::Result {
     let mut text = alloc::string::String::new();
     match (number.name(value), number.meaning) {
         (Some(name), _) => return f.pad(name),
@@ -42,21 +47,23 @@ pub(crate) fn write_named(number: &Number, value: u64, f: &mut fmt::Formatter<'_
 }
 
 /// Orders codes by their amounts if their names are amounts, and otherwise by their numbers.
-pub(crate) fn compare_codes(number: &Number, one: u64, other: u64) -> Ordering {
+pub fn compare_codes(number: &Number, one: u64, other: u64) -> Ordering {
     (number.amount(one), one).cmp(&(number.amount(other), other))
 }
 
 /// Each bit that is set, the lowest first.
-pub(crate) fn bits_of(value: u64) -> impl Iterator<Item = u64> {
+pub fn bits_of(value: u64) -> impl Iterator<Item = u64> {
     (0..u64::BITS - value.leading_zeros()).map(|bit| 1 << bit).filter(move |bit| value & bit != 0)
 }
 
 /// What all integer types share, given `From` in both directions.
-macro_rules! numeric {
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __numeric {
     ($name:ident: $raw:ty = $number:expr) => {
         const _: () = {
-            use deku::no_std_io::{Read, Seek, Write};
-            use $crate::layout::Numeric;
+            use $crate::layout::derived::deku::no_std_io::{Read, Seek, Write};
+            use $crate::layout::derived::{Numeric, deku};
 
             impl Numeric for $name {
                 const NUMBER: $crate::layout::Number = $number;
@@ -79,7 +86,7 @@ macro_rules! numeric {
                 fn from_reader_with_ctx<R: Read + Seek>(
                     reader: &mut deku::reader::Reader<R>,
                     ctx: C,
-                ) -> Result<Self, deku::DekuError> {
+                ) -> core::result::Result<Self, deku::DekuError> {
                     <$raw>::from_reader_with_ctx(reader, ctx).map(Self::from)
                 }
             }
@@ -92,7 +99,7 @@ macro_rules! numeric {
                     &self,
                     writer: &mut deku::writer::Writer<W>,
                     ctx: C,
-                ) -> Result<(), deku::DekuError> {
+                ) -> core::result::Result<(), deku::DekuError> {
                     <$raw>::from(*self).to_writer(writer, ctx)
                 }
             }
@@ -105,44 +112,57 @@ macro_rules! numeric {
 
             impl core::fmt::Display for $name {
                 fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-                    $crate::types::macros::write_named(&Self::NUMBER, self.to_raw(), f)
+                    $crate::layout::derived::write_named(&Self::NUMBER, self.to_raw(), f)
                 }
             }
 
             impl core::str::FromStr for $name {
                 type Err = $crate::ParseError;
 
-                fn from_str(text: &str) -> Result<Self, $crate::ParseError> {
+                fn from_str(text: &str) -> core::result::Result<Self, $crate::ParseError> {
                     Self::NUMBER.parse_printed(text).map(Self::from_raw)
                 }
             }
+
+    $crate::impl_serde!(@number $name);
+            $crate::impl_arbitrary!($name);
         };
     };
 }
 
-/// A newtype around an integer: `Decimal` or `Hex`, then any of `means(words)`, `meaning(Variant)`,
-/// `sensitive(Variant)` and `is_key(true)`.
+/// Declares a field type that is a number, shown in `Decimal` or `Hex`. After that may come
+/// `means(words)`, with a function that explains a value, and `sensitive(Key)`, with a
+/// [`Sensitivity`](crate::layout::Sensitivity).
+///
+/// ```
+/// mad_codec::number! {
+///     /// Time in units of 256 ns.
+///     pub struct Ticks(u16): Decimal, means(|ticks, out| write!(out, "{} ns", 256 * ticks));
+/// }
+/// assert_eq!("12".parse(), Ok(Ticks(12)));
+/// ```
+#[macro_export]
 macro_rules! number {
     (
         $(#[$meta:meta])*
-        pub struct $name:ident($raw:ty): $radix:ident
+        $vis:vis struct $name:ident($raw:ty): $radix:ident
         $(, means($words:expr))? $(, meaning($meaning:expr))? $(, sensitive($why:ident))?
         $(, is_key($is_key:literal))?;
     ) => {
         $(#[$meta])*
         #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        pub struct $name(pub $raw);
+        $vis struct $name(pub $raw);
 
         /// The number is in its usual base, as in `PKey(0xffff)`. A key is hidden.
         impl core::fmt::Debug for $name {
             fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-                let number = &<Self as $crate::layout::Numeric>::NUMBER;
+                let number = &<Self as $crate::layout::derived::Numeric>::NUMBER;
                 let value = $crate::layout::Value::Number(number, self.0.into());
                 write!(f, "{}({value:?})", stringify!($name))
             }
         }
 
-        $crate::types::macros::radixes!($name: LowerHex, UpperHex, Binary);
+        $crate::__radixes!($name: LowerHex, UpperHex, Binary);
 
         impl From<$raw> for $name {
             #[inline]
@@ -158,21 +178,20 @@ macro_rules! number {
             }
         }
 
-        $crate::types::macros::numeric!($name: $raw = $crate::layout::Number {
-            radix: $crate::layout::Radix::$radix,
-            $(meaning: $crate::layout::Meaning::Words($words),)?
-            $(meaning: $meaning,)?
-            $(is_key: $is_key,)?
-            $(
-                secret: matches!($crate::layout::Sensitivity::$why, $crate::layout::Sensitivity::Key),
-                sensitivity: Some($crate::layout::Sensitivity::$why),
-            )?
-            ..$crate::layout::Number::decimal(<$raw>::BITS as usize)
+        $crate::__numeric!($name: $raw = {
+            let mut number = $crate::layout::Number::decimal(<$raw>::BITS as usize);
+            number.radix = $crate::layout::Radix::$radix;
+            $(number.meaning = $crate::layout::Meaning::Words($words);)?
+            $(number.meaning = $meaning;)?
+            $(number.is_key = $is_key;)?
+            number$(.sensitive($crate::layout::Sensitivity::$why))?
         });
     };
 }
 
-macro_rules! radixes {
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __radixes {
     ($name:ident: $($radix:ident),*) => {$(
         impl core::fmt::$radix for $name {
             #[inline]
@@ -183,27 +202,43 @@ macro_rules! radixes {
     )*};
 }
 
-macro_rules! name {
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __name {
     ($ident:ident, $value:expr) => {
-        $crate::types::macros::name!($ident, $value, stringify!($ident))
+        $crate::__name!($ident, $value, stringify!($ident))
     };
     ($ident:ident, $value:expr, $text:expr) => {
-        $crate::layout::Name { value: $value, ident: stringify!($ident), text: $text }
+        $crate::layout::Name::new($value, stringify!($ident), $text)
     };
 }
 
-/// An enum of named values, with `Other` for the rest. `, Hex` after the type shows them in hex.
+/// Declares a field type that is an enum of named values, with `Other` for the rest. Text after `=>`
+/// replaces a name in output, and input takes either. `, Hex` after the type shows the rest in hex.
+///
+/// ```
+/// mad_codec::codes! {
+///     /// What a fan is doing.
+///     pub enum FanState: u8 {
+///         Stopped = 0,
+///         SpinningUp = 1 => "spinning up",
+///     }
+/// }
+/// assert_eq!(FanState::from(1).to_string(), "spinning up");
+/// assert_eq!(u8::from(FanState::from(9)), 9);
+/// ```
+#[macro_export]
 macro_rules! codes {
     (
         $(#[$meta:meta])*
-        pub enum $name:ident: $raw:ty $(, $radix:ident)? {
+        $vis:vis enum $name:ident: $raw:ty $(, $radix:ident)? {
             $($(#[$variant_meta:meta])* $variant:ident = $value:literal $(=> $text:literal)?),* $(,)?
         }
     ) => {
         $(#[$meta])*
         #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
         #[non_exhaustive]
-        pub enum $name {
+        $vis enum $name {
             $($(#[$variant_meta])* $variant,)*
             /// A code with no name here.
             Other($crate::Unassigned<$raw>),
@@ -214,7 +249,7 @@ macro_rules! codes {
             #[inline]
             pub fn name(self) -> Option<&'static str> {
                 match self {
-                    $(Self::$variant => Some($crate::types::macros::name!($variant, $value $(, $text)?).text),)*
+                    $(Self::$variant => Some($crate::__name!($variant, $value $(, $text)?).text),)*
                     Self::Other(_) => None,
                 }
             }
@@ -224,8 +259,8 @@ macro_rules! codes {
         impl Ord for $name {
             #[inline]
             fn cmp(&self, other: &Self) -> core::cmp::Ordering {
-                use $crate::layout::Numeric;
-                $crate::types::macros::compare_codes(&Self::NUMBER, self.to_raw(), other.to_raw())
+                use $crate::layout::derived::Numeric;
+                $crate::layout::derived::compare_codes(&Self::NUMBER, self.to_raw(), other.to_raw())
             }
         }
 
@@ -242,7 +277,7 @@ macro_rules! codes {
                 const fn find(raw: $raw) -> $name {
                     match raw {
                         $($value => $name::$variant,)*
-                        _ => $name::Other($crate::Unassigned(raw)),
+                        _ => $name::Other($crate::Unassigned::unchecked(raw)),
                     }
                 }
                 // A jump for each code would be mispredicted, so bytes are looked up.
@@ -263,34 +298,48 @@ macro_rules! codes {
             fn from(code: $name) -> Self {
                 match code {
                     $($name::$variant => $value,)*
-                    $name::Other(code) => code.0,
+                    $name::Other(code) => code.get(),
                 }
             }
         }
 
-        $crate::types::macros::numeric!($name: $raw = $crate::layout::Number {
-            $(radix: $crate::layout::Radix::$radix,)?
-            meaning: $crate::layout::Meaning::Names(&[
-                $($crate::types::macros::name!($variant, $value $(, $text)?)),*
-            ]),
-            ..$crate::layout::Number::decimal(<$raw>::BITS as usize)
+        $crate::__numeric!($name: $raw = {
+            let mut number = $crate::layout::Number::decimal(<$raw>::BITS as usize);
+            $(number.radix = $crate::layout::Radix::$radix;)?
+            number.meaning = $crate::layout::Meaning::Names(const {
+                &[$($crate::__name!($variant, $value $(, $text)?)),*]
+            });
+            number
         });
     };
 }
 
-/// A set of named bits that keeps the others too.
+/// Declares a field type that is a set of named bits, and keeps the others too. Each number is that
+/// of a bit, from the least significant.
+///
+/// ```
+/// mad_codec::flags! {
+///     /// What is wrong with a fan.
+///     pub struct Alarms: u8 {
+///         HOT = 0 => "Hot",
+///         WORN = 3 => "Worn",
+///     }
+/// }
+/// assert_eq!(Alarms(0x19).to_string(), "Hot|Worn|0x10");
+/// ```
+#[macro_export]
 macro_rules! flags {
     (
         $(#[$meta:meta])*
-        pub struct $name:ident: $raw:ty {
+        $vis:vis struct $name:ident: $raw:ty {
             $($(#[$flag_meta:meta])* $flag:ident = $bit:literal $(=> $text:literal)?),* $(,)?
         }
     ) => {
-        $crate::types::macros::number! {
+        $crate::number! {
             $(#[$meta])*
-            pub struct $name($raw): Hex, meaning($crate::layout::Meaning::Flags(&[
-                $($crate::types::macros::name!($flag, 1 << $bit $(, $text)?)),*
-            ]));
+            $vis struct $name($raw): Hex, meaning($crate::layout::Meaning::Flags(const {
+                &[$($crate::__name!($flag, 1 << $bit $(, $text)?)),*]
+            }));
         }
 
         impl $name {
@@ -304,7 +353,7 @@ macro_rules! flags {
             /// Each flag that is set, named or not, from the lowest bit up.
             #[inline]
             pub fn iter(self) -> impl Iterator<Item = Self> {
-                $crate::types::macros::bits_of(self.0.into()).map($crate::layout::Numeric::from_raw)
+                $crate::layout::derived::bits_of(self.0.into()).map($crate::layout::derived::Numeric::from_raw)
             }
         }
 
@@ -347,5 +396,3 @@ macro_rules! flags {
         }
     };
 }
-
-pub(crate) use {codes, flags, name, number, numeric, radixes};

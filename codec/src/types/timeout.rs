@@ -1,6 +1,6 @@
 //! Times that the wire gives as an exponent.
 
-use super::macros::number;
+use crate::number;
 use core::fmt;
 use core::time::Duration;
 

@@ -11,7 +11,7 @@ use crate::{Aspect, Evidence};
 pub const MAX_FRAME_LEN: usize = 256 * 1024;
 
 /// The most bytes in one dump, or in one message that spans RMPP segments.
-pub(crate) const MAX_MESSAGE_LEN: usize = 64 << 20;
+pub(crate) const MAX_MESSAGE_LEN: usize = mad_codec::json::MAX_MESSAGE_LEN;
 
 pub(crate) const NANOS_PER_SECOND: i64 = 1_000_000_000;
 

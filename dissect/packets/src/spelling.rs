@@ -30,6 +30,11 @@ pub fn nearest_name<'a>(text: &str, names: impl IntoIterator<Item = &'a str>) ->
     nearest
 }
 
+/// A clause that offers the nearest of `names`, if one is near.
+pub(crate) fn suggestion<'a>(wrong: &str, names: impl Iterator<Item = &'a str>) -> String {
+    nearest_name(wrong, names).map(|name| format!("; did you mean {name}?")).unwrap_or_default()
+}
+
 /// As in `1 link` or `2 switches`.
 pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
     match number.try_into().unwrap_or(u64::MAX) {

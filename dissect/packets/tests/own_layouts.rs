@@ -110,3 +110,23 @@ fn it_is_typed_pasted_and_scrubbed() {
     let sensors: Vec<_> = all.iter().map(sensor_in).collect();
     assert_eq!(sensors, vec![Sensor { degrees: 71, owner: Lid(258) }; 3]);
 }
+
+#[test]
+fn it_cannot_have_the_name_of_another_kind_of_layer() {
+    #[derive(Debug, Clone, PartialEq, DekuRead, DekuWrite, Layout)]
+    #[deku(endian = "big")]
+    #[layout(bytes = 1)]
+    struct Info {
+        version: u8,
+    }
+
+    impl Attribute for Info {
+        const ID: u16 = 0x0012;
+        const PROTOCOL: Option<Protocol> = Some(VENDOR);
+    }
+
+    static CLASHING: Registry = Registry::standard_with(&[Definition::of::<Info>()]);
+    let error = Schema::new(&CLASHING).check().unwrap_err().to_string();
+    assert!(error.starts_with("the layer name `info` is taken: give Info another"), "{error}");
+    SCHEMA.check().unwrap();
+}

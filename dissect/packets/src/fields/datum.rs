@@ -6,9 +6,6 @@ use mad_codec::layout::{Format, Number, Value};
 use std::fmt::Write;
 use std::net::IpAddr;
 
-/// JSON numbers are doubles, which hold this many bits.
-const EXACT_JSON_BITS: usize = 53;
-
 /// What kind of value a field has.
 #[derive(Debug, Clone, Copy)]
 pub enum Type {
@@ -73,7 +70,7 @@ impl Type {
     #[inline]
     pub fn is_json_number(self) -> bool {
         match self {
-            Self::Number(number) => number.bits <= EXACT_JSON_BITS,
+            Self::Number(number) => number.is_json_number(),
             Self::Seconds => true,
             _ => false,
         }

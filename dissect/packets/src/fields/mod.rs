@@ -27,7 +27,7 @@ mod txn;
 pub use aliases::names as tshark_names;
 pub use datum::{Datum, Type};
 pub(crate) use group::{Fields, Group, Sink, Spec};
-pub use schema::{Entry, Schema};
+pub use schema::{Entry, Schema, TakenName};
 pub use selector::{OWN_PREFIX, Selector, UnknownField};
 pub use tshark::{Scope, TimeForm};
 

@@ -4,6 +4,7 @@ use super::aliases::Derived;
 use super::{Group, Spec, Type, all_groups, txn};
 use crate::link;
 use mad_codec::ib::cm::nvme;
+use mad_codec::json::layers::Role;
 use mad_codec::layout::{Count, Field, Format, Kind, Table};
 use mad_codec::{Definition, Registry};
 use std::sync::OnceLock;
@@ -19,6 +20,11 @@ pub struct Schema {
     /// Gathered on first use, since a plain listing needs no field by name.
     entries: OnceLock<Vec<Entry>>,
 }
+
+/// An added layout has the name of a layer that is no attribute, such as `info` or `log`.
+#[derive(Debug, thiserror::Error)]
+#[error("the layer name `{}` is taken: give {} another with #[layout(name = \"...\")]", .0.name, .0.title)]
+pub struct TakenName(&'static Table);
 
 /// One way in which a packet can have a field. Forms of a layer that share a field each give one.
 pub struct Entry {
@@ -84,6 +90,18 @@ impl Schema {
     /// one can a filter or a column name the fields that come from those.
     pub const fn for_second_pass(registry: &'static Registry) -> Self {
         Self { registry, has_second_pass: true, entries: OnceLock::new() }
+    }
+
+    /// Checks that filters and JSON can tell each added attribute from the other layers.
+    ///
+    /// # Errors
+    /// For the first that they cannot.
+    pub fn check(&self) -> Result<(), TakenName> {
+        let is_taken = |table: &&Table| {
+            Role::of(Registry::STANDARD, table.name).is_some_and(|role| role != Role::Attribute)
+        };
+        let mut added = self.registry.added().iter().flat_map(Definition::layouts);
+        added.find(is_taken).map(TakenName).map_or(Ok(()), Err)
     }
 
     /// Whether packets can have the field `name`, as far as the number of passes goes.

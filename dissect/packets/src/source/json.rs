@@ -1,30 +1,23 @@
 //! Turns JSON into frames: what `-T json` writes, edited or not, or a few fields that a person typed.
 //! `docs/json.md` has the rules.
 
-mod body;
-mod fields;
 mod frame;
-mod identity;
-mod layers;
-mod mad;
 mod network;
-mod node;
 mod objects;
-mod retired;
 mod transfers;
 mod tunnel;
-mod value;
 
 use std::collections::{HashSet, VecDeque};
-use std::fmt;
 use std::io::Read;
 
-use mad_codec::Registry;
+use mad_codec::json::{Problem, body, fields, identity, layers, mad, node, value};
+use mad_codec::{MadHeader, MadView, Registry, rmpp};
 
 use super::text::Text;
-use super::{Event, Input, Remark, Source, quoted};
-use crate::Schema;
-use layers::{Layers, Roles};
+use super::{Event, Input, Remark, Source};
+use crate::spelling::suggestion;
+use crate::{MAX_FRAME_LEN, Schema};
+use layers::Layers;
 use node::Node;
 use objects::Objects;
 
@@ -38,13 +31,13 @@ pub fn open(schema: &Schema, input: Input) -> Box<dyn Source> {
 /// `registry`.
 pub fn read(registry: &'static Registry, input: impl Read) -> impl Iterator<Item = Event> {
     let mut objects = Some(Objects::new(input));
-    let mut encoder = Encoder { roles: Roles::new(registry), ..Encoder::default() };
+    let mut encoder = Encoder { registry, ..Encoder::default() };
     std::iter::from_fn(move || {
         while encoder.events.is_empty() {
             let last = match objects.as_mut()?.next() {
                 Ok(Some((line, node))) => match encoder.encode(line, &node) {
                     Ok(()) => continue,
-                    Err(problem) => Some(Event::Fault(Remark::new(line, problem))),
+                    Err(problem) => Some(Event::Fault(Remark::new(line, in_words(&problem)))),
                 },
                 Ok(None) => encoder.closing_note().map(Event::Note),
                 Err(fault) => Some(Event::Fault(fault)),
@@ -58,7 +51,7 @@ pub fn read(registry: &'static Registry, input: impl Read) -> impl Iterator<Item
 
 #[derive(Default)]
 struct Encoder {
-    roles: Roles,
+    registry: &'static Registry,
     events: VecDeque<Event>,
     /// For MADs that give no TID: each request has the next one, which a response repeats.
     last_request_tid: u64,
@@ -73,18 +66,18 @@ struct Encoder {
 impl Encoder {
     fn encode(&mut self, line: u64, node: &Node) -> Result<(), Problem> {
         self.objects += 1;
-        let layers = Layers::sort(&self.roles, node.object()?)?;
+        let layers = Layers::sort(self.registry, node.object()?)?;
         if !layers.has_mad() {
             self.without_mad += 1;
             return Ok(());
         }
-        let (mads, mut warnings) = mad::build(&layers, &mut self.last_request_tid)?;
-        let packets = self.framer.packets(&layers, mads)?;
+        let (mad, mut warnings) = mad::build(&layers, &mut self.last_request_tid, MAX_FRAME_LEN)?;
+        let packets = self.framer.packets(&layers, packets_of(mad, &layers)?)?;
         warnings.extend(self.transfers.check(&layers, &packets)?);
         warnings.extend(packets.iter().find_map(frame::erf_overflow));
         let why = "what the log did not give is encoded as a default, and then looks as if it was seen; `-w` on the log itself keeps the two apart";
         warnings.extend(layers.has("log").then(|| Problem::new(why).under("log")));
-        let warnings = warnings.iter().map(Problem::to_string);
+        let warnings = warnings.iter().map(in_words);
         let warnings = warnings.filter(|warning| self.warned.insert(warning.clone()));
         self.events.extend(warnings.map(|warning| Event::Note(Remark::new(line, warning))));
         self.events.extend(packets.into_iter().map(Event::Packet));
@@ -104,43 +97,17 @@ impl Encoder {
     }
 }
 
-/// What is wrong with a value, and the path to it.
-#[derive(Debug)]
-struct Problem {
-    /// Each step starts with `.` or `[`.
-    path: String,
-    text: String,
+/// The problem, with the name that was probably meant.
+fn in_words(problem: &Problem) -> String {
+    let hint = problem.misspelled().map(|(wrong, names)| suggestion(wrong, names.iter().copied()));
+    format!("{problem}{}", hint.unwrap_or_default())
 }
 
-impl Problem {
-    fn new(text: impl ToString) -> Self {
-        Self { path: String::new(), text: text.to_string() }
+/// With no length given, a MAD is a message that may take several packets.
+fn packets_of(mad: Vec<u8>, layers: &Layers) -> Result<Vec<Vec<u8>>, Problem> {
+    let max_len = MadHeader::max_mad_len(MadView::lenient(&mad).base_version());
+    if mad.len() <= max_len || layers.get("mad").has("length") {
+        return Ok(vec![mad]);
     }
-
-    /// A problem with one field of a layer.
-    fn with(layer: &str, field: &str, text: impl ToString) -> Self {
-        Self::new(text).under(field).under(layer)
-    }
-
-    /// The same problem, seen from the object in which it has this key.
-    fn under(self, key: &str) -> Self {
-        let is_plain = (1..64).contains(&key.len())
-            && key.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-        let key = if is_plain { key.into() } else { quoted(key) };
-        Self { path: format!(".{key}{}", self.path), ..self }
-    }
-
-    /// The same problem, seen from the list in which it has this index.
-    fn at(self, index: usize) -> Self {
-        Self { path: format!("[{index}]{}", self.path), ..self }
-    }
-}
-
-impl fmt::Display for Problem {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.path.strip_prefix('.') {
-            Some(path) => write!(f, "{path}: {}", self.text),
-            None => f.write_str(&self.text),
-        }
-    }
+    Ok(rmpp::segments(&mad).map_err(Problem::new)?.collect())
 }

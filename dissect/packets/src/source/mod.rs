@@ -12,7 +12,6 @@ pub mod json;
 mod lines;
 pub mod log;
 mod merge;
-mod names;
 pub mod paste;
 mod text;
 mod whole;
@@ -29,7 +28,8 @@ use std::path::Path;
 
 use crate::frame::MAX_MESSAGE_LEN;
 use crate::{Frame, Schema};
-use text::{MAX_LINE_LEN, nanoseconds, quoted};
+use mad_codec::json::{names, quoted};
+use text::{MAX_LINE_LEN, nanoseconds};
 
 /// The first that recognizes an input reads it. ERF comes last, because it has no magic number.
 const KINDS: &[Kind] = &[capture::PCAP, capture::PCAPNG, log::LOG, capture::ERF];

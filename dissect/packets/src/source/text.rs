@@ -138,14 +138,6 @@ pub fn is_text(head: &[u8]) -> bool {
     is_utf16 || head.iter().take(256).all(is_printable)
 }
 
-/// The start of `text`, in quotes and safe for a terminal.
-pub(super) fn quoted(text: &str) -> String {
-    match text.char_indices().nth(40) {
-        Some((end, _)) => format!("{:?}...", &text[..end]),
-        None => format!("{text:?}"),
-    }
-}
-
 /// Reads decimal seconds, with up to nine places, as nanoseconds.
 pub(super) fn nanoseconds(seconds: &str) -> Option<i64> {
     let (whole, fraction) = seconds.split_once('.').unwrap_or((seconds, ""));

@@ -1,8 +1,8 @@
 //! The names of the registers of switches and adapters. An ID that the two use differently has none.
 
+use crate::__name as name;
 use crate::declare::*;
 use crate::layout::{Meaning, Name};
-use crate::types::macros::name;
 
 number! {
     /// Which register is meant.

@@ -21,8 +21,13 @@ const LAYERS: [(&str, &[&str]); 4] = [
 
 pub(super) const VLAN_ID_BITS: usize = 12;
 
-pub(super) fn check_keys(layers: &Layers, layer: &str, known: &[&str]) -> Result<(), Problem> {
-    let unknown = |key: &str| (!known.contains(&key)).then(|| no_such_field(key, known.to_vec()));
+pub(super) fn check_keys(
+    layers: &Layers,
+    layer: &str,
+    known: &[&'static str],
+) -> Result<(), Problem> {
+    let unknown =
+        |key: &str| (!known.contains(&key)).then(|| no_such_field(key, known.iter().copied()));
     layers.get(layer).check_keys(unknown).map_err(|problem| problem.under(layer))
 }
 

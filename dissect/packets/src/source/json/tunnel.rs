@@ -57,7 +57,9 @@ fn wrap_once(tunnel: Object, packet: &mut Packet) -> Result<(), Problem> {
     let is_infiniband = kind == TunnelKind::IbMirror;
     let outer = if is_infiniband { &[] } else { OVER_IP };
     let known = [own_fields(kind), outer, &["kind"]].concat();
-    tunnel.check_keys(|key| (!known.contains(&key)).then(|| no_such_field(key, known.clone())))?;
+    tunnel.check_keys(|key| {
+        (!known.contains(&key)).then(|| no_such_field(key, known.iter().copied()))
+    })?;
 
     let erf = Erf::decode(&packet.data).ok().filter(|_| packet.link_type == LinkType::ERF);
     packet.data = match erf {

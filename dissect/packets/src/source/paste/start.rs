@@ -11,6 +11,7 @@ use mad_codec::{Definition, Layout, MadHeader, MadView, Protocol, Registry};
 use crate::link::erf;
 use crate::link::{self, Content, Link};
 use crate::source::{Packet, names};
+use crate::spelling::suggestion;
 use crate::{Evidence, Frame, LinkType, MAX_FRAME_LEN, Timestamp, Vantage};
 
 /// What the first of some bytes are.
@@ -101,7 +102,7 @@ impl Start {
         let found = protocols().find_map(by_layer).or_else(|| protocols().find_map(by_name));
         found.map(Self::Attribute).ok_or_else(|| {
             let starts = NAMED.map(|(_, name, _)| name);
-            let hint = names::suggestion(name, names::layers(registry).chain(starts));
+            let hint = suggestion(name, names::layers(registry).chain(starts));
             format!("expected raw, {} or an attribute such as port_info{hint}", starts.join(", "))
         })
     }

@@ -1,19 +1,19 @@
 //! Works out which kind of MAD an object describes, from whatever it says.
 
-use mad_codec::layout::{Kind, Layout, Table, is_spelled};
-use mad_codec::{
+use crate::layout::{Kind, Layout, Table, is_spelled};
+use crate::{
     DirectedSmpHeader, MAD_LEN, MadHeader, Method, MgmtClass, Oui, Protocol, SmpHeader,
     VendorHeader,
 };
+use alloc::{format, vec, vec::Vec};
 
 use super::layers::{Layers, Role};
 use super::node::Node;
-use super::{Problem, fields, value};
-use crate::source::names;
+use super::{Problem, fields, names, value};
 
 /// The fields that decide which headers and which layout the rest of a MAD has.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Identity {
+pub struct Identity {
     pub protocol: Protocol,
     pub base_version: u8,
     pub class: MgmtClass,
@@ -62,7 +62,7 @@ impl Identity {
 }
 
 /// A number in a header, if it is given.
-pub(super) fn number(
+pub fn number(
     layers: &Layers,
     table: &'static Table,
     name: &str,
@@ -134,8 +134,8 @@ fn no_class(layers: &Layers) -> Problem {
     if let Some(Node::Text(name)) = layers.get("mad").get("attr_id")
         && names::protocols(registry).all(|it| registry.attribute_named(it, name).is_none())
     {
-        let hint = names::suggestion(name, names::attributes(registry).map(|known| known.name));
-        return Problem::with("mad", "attr_id", format!("no class has this attribute{hint}"));
+        let known = names::attributes(registry).map(|known| known.name);
+        return Problem::with("mad", "attr_id", "no class has this attribute").among(name, known);
     }
     Problem::with("mad", "mgmt_class", "left out, and no class has all the layers that are given")
 }

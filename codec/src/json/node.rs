@@ -1,16 +1,16 @@
 //! A parsed JSON value. Unlike serde_json's own it borrows its text and keeps a key that comes
 //! twice, so that the mistake can be reported.
 
-use std::borrow::Cow;
-use std::fmt;
+use alloc::borrow::Cow;
+use alloc::{format, string::String, vec::Vec};
+use core::fmt;
 
-use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
-use super::Problem;
-use crate::source::quoted;
+use super::{Problem, quoted};
 
 #[derive(Debug)]
-pub(super) enum Node<'a> {
+pub enum Node<'a> {
     Null,
     Bool(bool),
     Unsigned(u64),
@@ -21,12 +21,12 @@ pub(super) enum Node<'a> {
     Object(Vec<(Key<'a>, Node<'a>)>),
 }
 
-#[derive(Debug, serde::Deserialize)]
-pub(super) struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+#[derive(Debug)]
+pub struct Key<'a>(Cow<'a, str>);
 
 /// The members of an object. The default has none.
 #[derive(Debug, Clone, Copy, Default)]
-pub(super) struct Object<'a>(&'a [(Key<'a>, Node<'a>)]);
+pub struct Object<'a>(&'a [(Key<'a>, Node<'a>)]);
 
 impl<'a> Object<'a> {
     pub fn iter(self) -> impl Iterator<Item = (&'a str, &'a Node<'a>)> {
@@ -51,11 +51,11 @@ impl<'a> Object<'a> {
     }
 
     /// Refuses a key that comes twice, or of which `unknown` has something to say.
-    pub fn check_keys(self, unknown: impl Fn(&str) -> Option<String>) -> Result<(), Problem> {
+    pub fn check_keys(self, unknown: impl Fn(&str) -> Option<Problem>) -> Result<(), Problem> {
         for (index, (key, _)) in self.iter().enumerate() {
-            let twice = || Self(&self.0[..index]).has(key).then(|| "given twice".into());
-            if let Some(why) = unknown(key).or_else(twice) {
-                return Err(Problem::new(why).under(key));
+            let twice = || Self(&self.0[..index]).has(key).then(|| Problem::new("given twice"));
+            if let Some(problem) = unknown(key).or_else(twice) {
+                return Err(problem.under(key));
             }
         }
         Ok(())
@@ -75,7 +75,7 @@ impl<'a> Node<'a> {
 
     /// The entries of a list, or anything else as a list of one.
     pub fn one_or_more(&self) -> &[Self] {
-        self.list().unwrap_or(std::slice::from_ref(self))
+        self.list().unwrap_or(core::slice::from_ref(self))
     }
 
     pub fn text(&self) -> Result<&str, Problem> {
@@ -109,6 +109,15 @@ impl<'de> Deserialize<'de> for Node<'de> {
     }
 }
 
+impl<'de> Deserialize<'de> for Key<'de> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match deserializer.deserialize_str(AnyValue)? {
+            Node::Text(name) => Ok(Self(name)),
+            other => Err(Error::custom(other.is_not("a name"))),
+        }
+    }
+}
+
 struct AnyValue;
 
 impl<'de> Visitor<'de> for AnyValue {
@@ -131,12 +140,13 @@ impl<'de> Visitor<'de> for AnyValue {
     }
 
     fn visit_i64<E>(self, value: i64) -> Result<Self::Value, E> {
-        Ok(Node::Real(value as f64))
+        // Some formats, such as TOML, have no other integers.
+        Ok(u64::try_from(value).map_or(Node::Real(value as f64), Node::Unsigned))
     }
 
     fn visit_f64<E>(self, value: f64) -> Result<Self::Value, E> {
         let is_exact =
-            value.fract() == 0.0 && (0.0..(1u64 << f64::MANTISSA_DIGITS) as f64).contains(&value);
+            value % 1.0 == 0.0 && (0.0..(1u64 << f64::MANTISSA_DIGITS) as f64).contains(&value);
         Ok(if is_exact { Node::Unsigned(value as u64) } else { Node::Real(value) })
     }
 
@@ -145,17 +155,17 @@ impl<'de> Visitor<'de> for AnyValue {
     }
 
     fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
-        Ok(Node::Text(text.to_owned().into()))
+        Ok(Node::Text(String::from(text).into()))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
-        std::iter::from_fn(|| list.next_element().transpose())
+        core::iter::from_fn(|| list.next_element().transpose())
             .collect::<Result<_, _>>()
             .map(Node::List)
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        std::iter::from_fn(|| map.next_entry().transpose())
+        core::iter::from_fn(|| map.next_entry().transpose())
             .collect::<Result<_, _>>()
             .map(Node::Object)
     }

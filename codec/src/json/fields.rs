@@ -1,21 +1,22 @@
 //! Writes a JSON object into bytes through a field table: the inverse of `View::items`.
 
-use std::borrow::Cow;
-use std::ops::Range;
+use alloc::borrow::Cow;
+use alloc::string::String;
+use alloc::{format, vec::Vec};
+use core::ops::Range;
 
-use mad_codec::layout::{Count, Field, Format, Item, Kind, Scope, Table, Value, View};
-use mad_codec::{MadView, Registry};
+use crate::layout::{Count, Field, Format, Item, Kind, Scope, Table, Value, View};
+use crate::{MadView, Registry};
 
 use super::node::{Node, Object};
 use super::{Problem, retired, value};
-use crate::source::names;
 
 /// Blocks, and records with no stated distance, start at multiples of this many bytes.
-pub(super) const ALIGNMENT: usize = 8;
+pub const ALIGNMENT: usize = 8;
 
 /// Where a layout lies: a [`View`] that does not borrow the bytes.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Place {
+pub struct Place {
     pub table: &'static Table,
     pub start: usize,
     /// The end of its room.
@@ -34,7 +35,7 @@ impl Place {
     }
 }
 
-pub(super) struct Writer<'a> {
+pub struct Writer<'a> {
     registry: &'static Registry,
     pub bytes: &'a mut [u8],
     /// The bits of each value written.
@@ -59,11 +60,16 @@ impl<'a> Writer<'a> {
     }
 
     /// Writes the fields that `object` gives. The keys in `others` are the caller's.
-    pub fn layout(&mut self, place: Place, object: Object, others: &[&str]) -> Result<(), Problem> {
+    pub fn layout(
+        &mut self,
+        place: Place,
+        object: Object,
+        others: &[&'static str],
+    ) -> Result<(), Problem> {
         let table = place.table;
         let is_known = |key: &str| others.contains(&key) || has_key(self.registry, table, key);
         let known = || table.fields.iter().map(|field| field.name).chain(others.iter().copied());
-        object.check_keys(|key| (!is_known(key)).then(|| no_such_field(key, known().collect())))?;
+        object.check_keys(|key| (!is_known(key)).then(|| no_such_field(key, known())))?;
         let mut others = Cow::from(others);
         for old in retired::given(table, object) {
             object.read(old.name, |node| retired::write(self.bytes, place, old, node))?;
@@ -332,7 +338,7 @@ impl<'a> Writer<'a> {
 }
 
 /// Whether an object with this layout can have `key`.
-pub(super) fn has_key(registry: &Registry, table: &'static Table, key: &str) -> bool {
+pub fn has_key(registry: &Registry, table: &'static Table, key: &str) -> bool {
     let holds_it = |field| held_layouts(registry, table, field).any(|(held, _)| held.name == key);
     table.fields.iter().any(|field| field.name == key || field.bytes_name() == Some(key))
         || table.retired.iter().any(|retired| retired.name == key)
@@ -356,11 +362,11 @@ fn shows(node: &Node, format: Format, exact: &[u8]) -> Result<bool, Problem> {
     Ok(format.write(exact, &mut shown).is_ok() && shown == node.text()?)
 }
 
-pub(super) fn no_such_field(key: &str, known: Vec<&str>) -> String {
-    format!("no such field{}", names::suggestion(key, known.into_iter()))
+pub fn no_such_field(key: &str, known: impl Iterator<Item = &'static str>) -> Problem {
+    Problem::new("no such field").among(key, known)
 }
 
-pub(super) fn no_room() -> Problem {
+pub fn no_room() -> Problem {
     Problem::new(
         "the MAD has no room for this: see mad.length, and any length or count that is given",
     )

@@ -1,16 +1,13 @@
 //! Writes the reserved fields that stored JSON has and today's layouts have split up.
 
-use mad_codec::layout::{Format, Number, Retired, Table};
+use crate::layout::{Format, Number, Retired, Table};
 
 use super::fields::{Place, no_room};
 use super::node::{Node, Object};
 use super::{Problem, value};
 
 /// The retired fields that `object` gives.
-pub(super) fn given(
-    table: &'static Table,
-    object: Object,
-) -> impl Iterator<Item = &'static Retired> {
+pub fn given(table: &'static Table, object: Object) -> impl Iterator<Item = &'static Retired> {
     table.retired.iter().filter(move |retired| match object.get(retired.name) {
         None => false,
         // What is still reserved may have kept the name. It is shorter.
@@ -24,7 +21,7 @@ fn has_width(node: &Node, retired: &Retired) -> bool {
     !is_number && value::hex(node).is_ok_and(|bytes| 8 * bytes.len() == retired.bits)
 }
 
-pub(super) fn write(
+pub fn write(
     bytes: &mut [u8],
     place: Place,
     retired: &Retired,

@@ -1,20 +1,20 @@
 //! What follows a MAD's headers, and the fields of those that depend on it.
 
-use mad_codec::layout::{Count, Field, Layout, Scope, Table, Value};
-use mad_codec::{
+use crate::layout::{Count, Field, Layout, Scope, Table, Value};
+use crate::{
     Definition, MAD_LEN, MadHeader, MadView, OPA_MAD_LEN, Protocol, RmppHeader, RmppType, SaHeader,
 };
+use alloc::{format, vec::Vec};
 
 use super::fields::{self, ALIGNMENT, Place, Writer};
 use super::layers::{Layers, Role};
 use super::node::{Node, Object};
-use super::{Problem, value};
-use crate::source::{MAX_MESSAGE_LEN, names};
+use super::{MAX_MESSAGE_LEN, Problem, names, value};
 
 /// The most bytes that `sa.attr_offset` can give a record.
 const MAX_RECORD_LEN: usize = ALIGNMENT * u16::MAX as usize;
 
-pub(super) struct Body<'a> {
+pub struct Body<'a> {
     layers: &'a Layers<'a>,
     /// `mad.data` or `rmpp.data`, with the name of its layer.
     data: Option<(&'static str, Vec<u8>)>,
@@ -263,7 +263,7 @@ fn layout(mad: MadView, layer: &str, node: &Node) -> Result<&'static Table, Prob
 
 /// Bytes that one attribute takes. Where that depends on its fields it is written on trial, and any
 /// mistake is left for the real write to report.
-fn needed(table: &'static Table, scope: Scope, entry: &Node, scratch: &mut Vec<u8>) -> usize {
+pub fn needed(table: &'static Table, scope: Scope, entry: &Node, scratch: &mut Vec<u8>) -> usize {
     let is_fixed = |field: &Field| matches!(field.count, Count::One | Count::Fixed(_));
     let Some(object) = entry.object().ok().filter(|_| !table.fields.iter().all(is_fixed)) else {
         return table.len;

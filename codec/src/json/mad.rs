@@ -1,10 +1,9 @@
 //! Builds the bytes of a MAD: its length, then its headers, with a default for what is left out.
 
-use mad_codec::ib::cm::nvme;
-use mad_codec::layout::{Format, Layout};
-use mad_codec::{
-    Lid, MAD_LEN, MadHeader, MgmtClass, OpaLid, RmppHeader, RmppType, header_tables, rmpp,
-};
+use crate::ib::cm::nvme;
+use crate::layout::{Format, Layout};
+use crate::{Lid, MAD_LEN, MadHeader, MgmtClass, OpaLid, RmppHeader, RmppType, header_tables};
+use alloc::{format, vec, vec::Vec};
 
 use super::body::Body;
 use super::fields::{self, Place, Writer};
@@ -12,19 +11,19 @@ use super::identity::{self, Identity};
 use super::layers::{Layers, Role};
 use super::node::Node;
 use super::{Problem, value};
-use crate::MAX_FRAME_LEN;
 
-/// Returns the MAD of each packet, and any warnings.
-pub(super) fn build(
+/// Returns the MAD, which may be a message of several packets, and any warnings. `max_len` limits
+/// `mad.length`.
+pub fn build(
     layers: &Layers,
     last_request_tid: &mut u64,
-) -> Result<(Vec<Vec<u8>>, Vec<Problem>), Problem> {
+    max_len: usize,
+) -> Result<(Vec<u8>, Vec<Problem>), Problem> {
     let identity = Identity::of(layers)?;
     let is_new = !identity.method.is_response() && !layers.get("rmpp").has("type");
     let headers = Headers { layers, identity, tid: last_request_tid.wrapping_add(is_new.into()) };
     let body = Body::of(layers)?;
-    let given_len = layers.read("mad", "length", length)?;
-    let len = match given_len {
+    let len = match layers.read("mad", "length", |node| length(node, max_len))? {
         Some(len) => len,
         None => {
             let mut probe = [0; MAD_LEN];
@@ -45,11 +44,7 @@ pub(super) fn build(
     if !mad.is_response() {
         *last_request_tid = mad.tid();
     }
-    // With no length given, it is a message that may take several packets.
-    if given_len.is_none() && len > MadHeader::max_mad_len(mad.base_version()) {
-        return Ok((rmpp::segments(&bytes).map_err(Problem::new)?.collect(), warnings));
-    }
-    Ok((vec![bytes], warnings))
+    Ok((bytes, warnings))
 }
 
 /// Writes the `nvme` layer into the private data, unless that is given too.
@@ -71,12 +66,11 @@ fn nvme(layers: &Layers, writer: &mut Writer) -> Result<(), Problem> {
     Ok(())
 }
 
-fn length(node: &Node) -> Result<usize, Problem> {
+fn length(node: &Node, max_len: usize) -> Result<usize, Problem> {
     let len = value::plain(node, 64)?;
-    let over = || {
-        Problem::new(format!("{len} is over the limit of {} KiB for a frame", MAX_FRAME_LEN >> 10))
-    };
-    usize::try_from(len).ok().filter(|&len| len <= MAX_FRAME_LEN).ok_or_else(over)
+    let over =
+        || Problem::new(format!("{len} is over the limit of {} KiB for a frame", max_len >> 10));
+    usize::try_from(len).ok().filter(|&len| len <= max_len).ok_or_else(over)
 }
 
 /// Each header gets its defaults first, and then the fields that are given.
@@ -103,7 +97,12 @@ impl Headers<'_> {
     }
 
     /// Writes a header's fields, and explains one that only another form of it has.
-    fn layer(&self, writer: &mut Writer, place: Place, others: &[&str]) -> Result<(), Problem> {
+    fn layer(
+        &self,
+        writer: &mut Writer,
+        place: Place,
+        others: &[&'static str],
+    ) -> Result<(), Problem> {
         let name = place.table.name;
         let given = self.layers.get(name);
         let Err(problem) = writer.layout(place, given, others) else { return Ok(()) };

@@ -1,17 +1,15 @@
 //! Sorts the members of a packet's object by what becomes of them.
 
-use std::collections::BTreeMap;
+use alloc::{collections::BTreeSet, format, vec::Vec};
 
-use mad_codec::layout::Scope;
-use mad_codec::{Protocol, Registry, header_tables};
+use crate::layout::Scope;
+use crate::{Definition, Protocol, Registry, header_tables};
 
 use super::Problem;
 use super::node::{Node, Object};
-use crate::link;
-use crate::source::names;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
+pub enum Role {
     /// Worked out from the rest, and so not written.
     Derived,
     /// The time, or a header outside the MAD.
@@ -24,35 +22,33 @@ pub(super) enum Role {
     Attribute,
 }
 
-/// The role of every layer that a packet can have.
-#[derive(Default)]
-pub(super) struct Roles {
-    registry: &'static Registry,
-    by_name: BTreeMap<&'static str, Role>,
-}
+/// The layers that are neither a MAD's header nor an attribute.
+const OTHER_LAYERS: &[(Role, &[&str])] = &[
+    (Role::Frame, &["frame", "erf", "eth", "vlan", "ip", "udp", "lrh", "grh", "bth", "deth"]),
+    (Role::Frame, &["opa_snoop", "opa_pbc", "opa_rhf", "opa_9b", "opa_16b", "opa_fm"]),
+    (Role::Derived, &["crc", "info", "txn", "log", "reassembly", "problems"]),
+    (Role::Modifier, &["modifier"]),
+    (Role::Nvme, &["nvme"]),
+    (Role::Tunnel, &["tunnel"]),
+];
 
-impl Roles {
-    pub fn new(registry: &'static Registry) -> Self {
-        let derived = ["crc", "info", "txn", "log", "reassembly", "problems"]
-            .map(|name| (name, Role::Derived));
-        let frame = ["frame", "eth", "vlan", "ip", "udp"]
-            .into_iter()
-            .chain(link::TABLES.iter().map(|table| table.name));
-        let by_name = (names::layers(registry).map(|name| (name, Role::Attribute)))
-            .chain(header_tables().map(|table| (table.name, Role::Header)))
-            .chain(frame.map(|name| (name, Role::Frame)))
-            .chain(derived)
-            .chain([("modifier", Role::Modifier), ("nvme", Role::Nvme), ("tunnel", Role::Tunnel)])
-            .collect();
-        Self { registry, by_name }
+impl Role {
+    /// The role of a layer, if a packet can have it.
+    pub fn of(registry: &Registry, layer: &str) -> Option<Self> {
+        let found = Self::all(registry).find(|&(name, _)| name == layer);
+        found.map(|(_, role)| role).or(layer.starts_with("netlink").then_some(Self::Derived))
     }
 
-    fn of(&self, name: &str) -> Option<Role> {
-        self.by_name.get(name).copied().or(name.starts_with("netlink").then_some(Role::Derived))
+    fn all(registry: &Registry) -> impl Iterator<Item = (&'static str, Self)> {
+        let others = OTHER_LAYERS.iter();
+        let attributes = registry.definitions().flat_map(Definition::layouts);
+        (others.flat_map(|&(role, names)| names.iter().map(move |&name| (name, role))))
+            .chain(header_tables().map(|table| (table.name, Self::Header)))
+            .chain(attributes.map(|table| (table.name, Self::Attribute)))
     }
 }
 
-pub(super) struct Layers<'a> {
+pub struct Layers<'a> {
     pub registry: &'static Registry,
     objects: Vec<(&'a str, Role, Object<'a>)>,
     /// An object, or a list of records or blocks.
@@ -64,18 +60,18 @@ pub(super) struct Layers<'a> {
 }
 
 impl<'a> Layers<'a> {
-    pub fn sort(roles: &Roles, packet: Object<'a>) -> Result<Self, Problem> {
+    pub fn sort(registry: &'static Registry, packet: Object<'a>) -> Result<Self, Problem> {
         const MAX_LAYERS: usize = 64;
         if packet.iter().count() > MAX_LAYERS {
             return Err(Problem::new(format!(
                 "a packet cannot have more than {MAX_LAYERS} layers"
             )));
         }
-        let hint = |name: &str| names::suggestion(name, roles.by_name.keys().copied());
-        let unknown = |name: &str| format!("no such layer{}", hint(name));
-        packet.check_keys(|name| roles.of(name).is_none().then(|| unknown(name)))?;
+        let known = || Role::all(registry).map(|(name, _)| name).collect::<BTreeSet<_>>();
+        let unknown = |name: &str| Problem::new("no such layer").among(name, known());
+        packet.check_keys(|name| Role::of(registry, name).is_none().then(|| unknown(name)))?;
         let mut layers = Self {
-            registry: roles.registry,
+            registry,
             objects: Vec::new(),
             attribute: None,
             reassembled: None,
@@ -83,7 +79,7 @@ impl<'a> Layers<'a> {
         };
         // jq's `{mad, smp}` gives null for a layer that a packet lacks.
         for (name, node) in packet.iter().filter(|(_, node)| !matches!(node, Node::Null)) {
-            let Some(role) = roles.of(name) else { continue };
+            let Some(role) = Role::of(registry, name) else { continue };
             match role {
                 Role::Attribute => {
                     if let Some((first, _)) = layers.attribute.replace((name, node)) {

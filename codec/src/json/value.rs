@@ -1,14 +1,14 @@
 //! Reads one JSON value as a number or as bytes.
 
-use mad_codec::ParseError;
-use mad_codec::layout::{Format, Meaning, Number, Scope, is_spelled};
+use crate::ParseError;
+use crate::layout::{Format, Meaning, Number, Scope, is_spelled};
+use alloc::{format, string::ToString, vec::Vec};
 
-use super::Problem;
 use super::node::Node;
-use crate::source::{names, quoted};
+use super::{Problem, quoted};
 
 /// A number, `true` or `false` for one bit, or a string with digits or names.
-pub(super) fn number(node: &Node, number: &Number, scope: &Scope) -> Result<u64, Problem> {
+pub fn number(node: &Node, number: &Number, scope: &Scope) -> Result<u64, Problem> {
     match *node {
         Node::Unsigned(value) if value <= number.max() => Ok(value),
         Node::Unsigned(value) => {
@@ -26,7 +26,7 @@ pub(super) fn number(node: &Node, number: &Number, scope: &Scope) -> Result<u64,
 }
 
 /// A number with no meaning that fits in `bits`.
-pub(super) fn plain(node: &Node, bits: usize) -> Result<u64, Problem> {
+pub fn plain(node: &Node, bits: usize) -> Result<u64, Problem> {
     number(node, &Number::decimal(bits), &Scope::default())
 }
 
@@ -50,30 +50,29 @@ fn named(text: &str, number: &Number, scope: &Scope) -> Option<u64> {
 }
 
 fn unnamed(text: &str, number: &Number, scope: &Scope, error: ParseError) -> Problem {
-    let hint = match (number.meaning, scope.protocol) {
+    let problem = Problem::new(format!("{error}, found {}", quoted(text)));
+    match (number.meaning, scope.protocol) {
         (Meaning::Names(names) | Meaning::Flags(names), _) => {
-            names::suggestion(text, names.iter().map(|name| name.text))
+            problem.among(text, names.iter().map(|name| name.text))
         }
         (Meaning::Attribute, Some(protocol)) => {
             let known = scope.registry.attributes(protocol).map(|attribute| attribute.name);
-            let hint = names::suggestion(text, known);
-            return Problem::new(format!("{protocol} has no attribute {}{hint}", quoted(text)));
+            Problem::new(format!("{protocol} has no attribute {}", quoted(text))).among(text, known)
         }
-        _ => String::new(),
-    };
-    Problem::new(format!("{error}, found {}{hint}", quoted(text)))
+        _ => problem,
+    }
 }
 
-pub(super) fn bytes(node: &Node, format: Format) -> Result<Vec<u8>, Problem> {
+pub fn bytes(node: &Node, format: Format) -> Result<Vec<u8>, Problem> {
     format.parse(node.text()?).map_err(|error| Problem::new(format!("{error}, found {node}")))
 }
 
-pub(super) fn hex(node: &Node) -> Result<Vec<u8>, Problem> {
+pub fn hex(node: &Node) -> Result<Vec<u8>, Problem> {
     bytes(node, Format::Hex)
 }
 
 /// Sets all of `field`. What is too short for it gets zeros.
-pub(super) fn fill(field: &mut [u8], bytes: &[u8], format: Format) -> Result<(), Problem> {
+pub fn fill(field: &mut [u8], bytes: &[u8], format: Format) -> Result<(), Problem> {
     let spare = spare(field, bytes)?;
     field.fill(0);
     let start = if format == Format::PortMask { spare } else { 0 };
@@ -82,7 +81,7 @@ pub(super) fn fill(field: &mut [u8], bytes: &[u8], format: Format) -> Result<(),
 }
 
 /// Writes hex so that it ends where `room` does.
-pub(super) fn put_at_end(room: &mut [u8], node: &Node) -> Result<(), Problem> {
+pub fn put_at_end(room: &mut [u8], node: &Node) -> Result<(), Problem> {
     let bytes = hex(node)?;
     let start = spare(room, &bytes)?;
     room[start..].copy_from_slice(&bytes);
@@ -90,7 +89,7 @@ pub(super) fn put_at_end(room: &mut [u8], node: &Node) -> Result<(), Problem> {
 }
 
 /// How many bytes of `room` are left over.
-pub(super) fn spare(room: &[u8], bytes: &[u8]) -> Result<usize, Problem> {
+pub fn spare(room: &[u8], bytes: &[u8]) -> Result<usize, Problem> {
     let (len, max) = (bytes.len(), room.len());
     max.checked_sub(len).ok_or_else(|| Problem::new(ParseError::TooLong { len, max }))
 }
