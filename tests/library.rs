@@ -1,5 +1,8 @@
 //! What the library builds, against what infiniband-diags and OpenSM sent.
 
+pub mod private_class;
+mod serialized;
+
 use crate::support::mads_in;
 use mad_codec::ib::sa::{NodeRecord, PathRecord};
 use mad_codec::ib::smp::{NodeInfo, PortInfo};

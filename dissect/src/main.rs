@@ -1,5 +1,5 @@
 //! The `maddump` program.
 
 fn main() -> std::process::ExitCode {
-    maddump::commands::main()
+    maddump::main_with(mad_codec::Registry::STANDARD)
 }

@@ -29,7 +29,8 @@ const CSV_FIELDS: [&str; 8] = [
 ];
 
 /// [`SCHEMA`], with the fields that only `-2` gives.
-static SECOND_PASS_SCHEMA: Schema = Schema::for_second_pass(mad_codec::Registry::STANDARD);
+static SECOND_PASS_SCHEMA: std::sync::LazyLock<Schema> =
+    std::sync::LazyLock::new(|| Schema::for_second_pass(SCHEMA.registry()));
 
 #[derive(clap::Args, Clone, Default)]
 pub struct Options {

@@ -1,5 +1,6 @@
 //! The real program in a pseudo-terminal, whose screen vt100 keeps.
 
+use crate::library::private_class;
 use crate::support::{self, MADDUMP, corpus};
 use maddump::view::Screen;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -211,4 +212,16 @@ fn refuses_bad_arguments_in_plain_text() {
         assert_eq!(session.ends().code(), Some(status), "{command}");
         assert!(session.parser.screen().contents().contains(reason), "{command}");
     }
+}
+
+#[test]
+#[ignore = "builds an example"]
+fn a_private_class_is_shown() {
+    let (program, folder) = (private_class::program(), tempfile::tempdir().unwrap());
+    let capture = folder.path().join("fans.pcapng");
+    fs::write(&capture, private_class::capture()).unwrap();
+    let script = format!("exec '{}' view '{}'", program.display(), capture.display());
+    let mut session = Session::start(&script);
+    session.resize(40, 160).shows("GetResp(FanStatus)").shows("rpm 9000").press("q");
+    session.child.wait().unwrap();
 }

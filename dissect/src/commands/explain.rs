@@ -250,7 +250,7 @@ fn question<'a>(args: &'a Args, value: &str) -> Result<(&'a str, Context), Usage
     };
     let protocols = match class {
         Some(class) => vec![protocol(class)?],
-        None => Protocol::known().collect(),
+        None => SCHEMA.registry().protocols(),
     };
     let context =
         Context { registry: SCHEMA.registry(), protocols, attribute: attribute.map(String::from) };
