@@ -1,13 +1,14 @@
 //! Requests that got no answer, and captures that cannot show one.
 
 use mad_codec::Mad;
-use mad_codec::ib::smp::{NodeDescription, NodeInfo, SwitchInfo};
+use mad_codec::ib::pm::PortCounters;
+use mad_codec::ib::smp::{LinearForwardingTable, NodeDescription, NodeInfo, PortState, SwitchInfo};
 use mad_dissect::mark::{Mark, Timeout};
 use mad_dissect::output::Writer;
 use mad_dissect::{Frame, Timestamp};
 
 use super::Report;
-use crate::fabric::script::{SECOND, Script, text};
+use crate::fabric::script::{SECOND, Script, block, port, text};
 use crate::support::{corpus, for_each_frame, maddump, maddump_with_input};
 
 fn chat(script: &mut Script, exchanges: usize) {
@@ -153,4 +154,26 @@ fn a_file_that_is_still_growing_has_its_findings_and_no_more() {
     };
     assert_undecided(&growing("opensm/sweep.pcap"), "damaged_file");
     assert_eq!(growing("opensm/faults.pcap").causes(), ["link_down", "unanswered"]);
+}
+
+#[test]
+fn what_is_silent_behind_a_port_takes_the_blame_for_the_lids_that_are_routed_into_it() {
+    let with_routes = |to_beta, to_alpha| {
+        let mut script = Script::default();
+        script.sweep();
+        script.port("0,1", 3, &port(0, PortState::Active));
+        script.ask("0,1,3", Mad::get::<NodeInfo>());
+        let ports = block(&[255, to_alpha, 0, to_beta]);
+        script.get("0,1", 0, &LinearForwardingTable { ports });
+        script.ask("lid 3", Mad::get::<PortCounters>());
+        script.time += 2 * SECOND;
+        script.describe("0,1,2", "beta");
+        Report::of(script.capture())
+    };
+    for crossing in [with_routes(3, 1), with_routes(2, 3)] {
+        assert_eq!(crossing.causes(), ["unanswered"]);
+        assert_eq!(crossing.targets("unanswered"), ["switch[3]"]);
+        assert_eq!(crossing.finding("unanswered")["count"], 2);
+    }
+    assert_eq!(with_routes(2, 1).causes(), ["unanswered"; 2]);
 }

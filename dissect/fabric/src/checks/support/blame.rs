@@ -27,6 +27,8 @@ pub struct Trail {
     pub target: Suspect,
     /// The ports by which they had to leave each node.
     exits: Vec<PortId>,
+    /// Where their way to a LID, or that of the answers, leads out of the known fabric.
+    unknown_link: Option<PortId>,
     frames: RangeInclusive<u64>,
     operation: Option<Operation>,
 }
@@ -43,7 +45,17 @@ impl Trail {
             _ => (None, Vec::new()),
         };
         let target = target.unwrap_or(Suspect::Address(party));
-        Self { target, exits, frames: frame..=case.last_frame, operation: case.key.operation }
+        let unknown_link = match party {
+            Some(Party::Port(address)) => fabric.unknown_link_to(&address),
+            _ => None,
+        };
+        Self {
+            target,
+            exits,
+            unknown_link,
+            frames: frame..=case.last_frame,
+            operation: case.key.operation,
+        }
     }
 
     /// The earlier finding that accounts for the first and the last of the requests.
@@ -64,31 +76,36 @@ impl Trail {
         own.chain(self.exits.iter().map(|&exit| Effect::PortTrouble(exit))).chain(manager)
     }
 
-    fn switches(&self) -> impl Iterator<Item = NodeId> {
-        self.exits.iter().skip(1).map(|exit| exit.node)
+    fn switches(&self) -> impl Iterator<Item = Suspect> {
+        let known = self.exits.iter().skip(1).map(|exit| Suspect::Node(exit.node));
+        known.chain(self.unknown_link.map(Suspect::Behind))
     }
 }
 
 /// The switches that leave their own requests unanswered, each with the frames in which it does.
+/// Whatever is silent behind a port, and so never said what it is, may be a switch too.
 #[derive(Default)]
-pub struct SilentSwitches(HashMap<NodeId, RangeInclusive<u64>>);
+pub struct SilentSwitches(HashMap<Suspect, RangeInclusive<u64>>);
 
 impl SilentSwitches {
     pub fn add(&mut self, trail: &Trail, fabric: &Fabric) {
-        if let Suspect::Node(node) = trail.target
-            && fabric.topology()[node].is_switch()
-        {
+        let may_be_switch = match trail.target {
+            Suspect::Node(node) => fabric.topology()[node].is_switch(),
+            Suspect::Behind(_) => true,
+            Suspect::Address(_) => false,
+        };
+        if may_be_switch {
             let new = fabric.history().sweeps_around(&trail.frames);
-            let known = self.0.entry(node).or_insert(new.clone());
+            let known = self.0.entry(trail.target).or_insert(new.clone());
             *known = *new.start().min(known.start())..=*new.end().max(known.end());
         }
     }
 
     /// The first silent switch on the way, or else the target.
     pub fn blame(&self, trail: &Trail) -> Suspect {
-        let was_silent = |switch: &NodeId| {
+        let was_silent = |switch: &Suspect| {
             self.0.get(switch).is_some_and(|frames| frames.contains(trail.frames.start()))
         };
-        trail.switches().find(was_silent).map_or(trail.target, Suspect::Node)
+        trail.switches().find(was_silent).unwrap_or(trail.target)
     }
 }

@@ -8,8 +8,8 @@ use crate::model::multicast::Multicast;
 use crate::model::partitions::Partitions;
 use crate::model::settings::Settings;
 use crate::model::{
-    Event, History, Links, Moment, Outage, PhaseKind, PortId, SetRecord, Sighting, Sweep, Target,
-    Topology, Window,
+    End, Event, History, Links, Moment, Outage, PhaseKind, PortId, SetRecord, Sighting, Sweep,
+    Target, Topology, Window,
 };
 
 impl Fabric {
@@ -150,6 +150,18 @@ impl Fabric {
                 exits
             }
         }
+    }
+
+    /// The port by which the last forwarding tables send a request to a LID, or its answer, into a
+    /// link whose far end is not known.
+    pub(crate) fn unknown_link_to(&self, target: &Target) -> Option<PortId> {
+        let (topology, lid) = (self.topology(), target.as_lid()?);
+        let (from, to) = (topology.vantage()?, topology.holder(lid)?);
+        let unknown_link = |from, lid| match topology.trace(from, lid).end {
+            End::UnknownLink(exit) => Some(exit),
+            _ => None,
+        };
+        unknown_link(from, lid).or_else(|| unknown_link(to, topology[from].lids?.base))
     }
 
     /// The part of the history that is asked about.
