@@ -2,7 +2,7 @@
 
 use mad_codec::ib::sa::{JoinState, McMemberRecord};
 use mad_codec::ib::smp::{MulticastForwardingTable, PortState, SwitchInfo};
-use mad_codec::{Gid, Lid, Mad, Method, PKey, Query};
+use mad_codec::{Gid, Lid, Mad, Method, PKey, Query, SaStatus};
 
 use super::Report;
 use crate::fabric::fat_tree::*;
@@ -172,4 +172,31 @@ fn a_manager_that_is_out_of_sight_has_a_second_to_write_them() {
         (0..5).for_each(|switch| script.get(&place(switch), 0, &table(&[])));
         assert_eq!(outcome(&script), expected);
     }
+}
+
+/// The SA leaves the port out of its answer to one who lacks its key.
+#[test]
+fn the_answer_to_a_get_for_one_port_makes_it_a_member_and_a_refusal_is_no_finding() {
+    let asking_about = |members: &[u8]| {
+        let mut script = discovery();
+        for host in [1, 2, 5, 9] {
+            let query = Query::new()
+                .with(McMemberRecord::MLID, Lid(0xc001))
+                .with(McMemberRecord::PORT_GID, Gid::new(0xfe80 << 48, host_info(host).port_guid))
+                .with(McMemberRecord::JOIN_STATE, JoinState::FULL_MEMBER);
+            let response = script.ask("lid 1", query.request(Method::Get).unwrap()).response();
+            let mgid = "ff12:401b:ffff::ffff:ffff".parse().unwrap();
+            let group = McMemberRecord { mgid, mlid: Lid(0xc001), ..McMemberRecord::default() };
+            let response = match members.contains(&host) {
+                true => response.with_body(&group).unwrap(),
+                false => response.with_status(SaStatus::NoRecords),
+            };
+            script.send("lid 1", &response);
+        }
+        (0..).zip(SOUND).for_each(|(switch, exits)| script.get(&place(switch), 0, &table(exits)));
+        Report::of(script.capture())
+    };
+    assert_eq!(asking_about(&[1, 2, 5, 9]).targets("multicast_tree"), ["h2[1]"]);
+    let sound = asking_about(&[1, 5, 9]);
+    assert_eq!((sound.outcome("multicast_tree"), sound.findings().len()), ("passed", 0));
 }

@@ -18,6 +18,7 @@ use super::*;
 use crate::model::Keys;
 use crate::model::delivery::PathQuery;
 use crate::model::managers::is_for_manager;
+use crate::model::multicast::Probe;
 use crate::model::rows::Id;
 use joins::{Groups, Join};
 
@@ -118,6 +119,11 @@ impl ErrorStatus {
     fn add(&mut self, status: Status, answer: &Answer) {
         // That is for `no_path` to judge.
         if PathQuery::found_nothing(answer).is_some() {
+            return;
+        }
+        // Asked whether a port is in a group, the SA may well say no.
+        let is_probe = || answer.request.is_some_and(|it| it.mad.read(Probe::of).is_some());
+        if status == SaStatus::NoRecords.into() && is_probe() {
             return;
         }
         let (operation, key) = (answer.operation, (answer.responder, answer.operation));

@@ -78,7 +78,9 @@ impl Check for TransferFailed {
             let frames = context.fabric.origins().cite_all(&frames, " to ");
             let finding = group.finding(severity, title, context);
             (if severity == Note && !is_cut_off { finding.leaving_doubt() } else { finding })
-                .explain(meaning(ending).filter(|_| !is_cut_off && !may_lack_acks && !may_be_in_gap))
+                .explain(
+                    meaning(ending).filter(|_| !is_cut_off && !may_lack_acks && !may_be_in_gap),
+                )
                 .explain([format!("Frames {frames}: {}", first.extent())])
                 .explain(place_of_loss(first))
         })

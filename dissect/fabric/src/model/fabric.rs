@@ -18,7 +18,7 @@ use super::alterations::Alterations;
 use super::events::Events;
 use super::facts::Fact;
 use super::links::Occasion;
-use super::multicast::Multicast;
+use super::multicast::{Multicast, Probe};
 use super::partitions::Partitions;
 use super::reach::Reach;
 use super::refusals::Refusals;
@@ -316,6 +316,8 @@ impl Fabric {
                     multicast.groups.take_record(message.method(), record, asked, at);
                 }
             }
+        } else if let Some((multicast, probe)) = self.multicast.as_mut().zip(Probe::of(&seen.mad)) {
+            multicast.groups.probes.add(seen.frame.number, probe);
         }
     }
 

@@ -8,6 +8,7 @@ use mad_codec::layout::View;
 use mad_codec::opa::sa::OpaMcMemberRecord;
 use mad_codec::{Guid, Method, PKey};
 
+use super::probes::{Probe, Probes};
 use crate::model::{Moment, Topology};
 
 /// The most groups and members together that are kept.
@@ -16,6 +17,7 @@ const MAX_SIZE: usize = 1 << 18;
 #[derive(Debug, Default)]
 pub(crate) struct Groups {
     by_mgid: BTreeMap<Ipv6Addr, Group>,
+    pub(in crate::model) probes: Probes,
     size: usize,
     pub left_out: u64,
 }
@@ -119,12 +121,19 @@ impl Groups {
         match method {
             Method::Delete => _ = self.ask_to_leave(&record),
             Method::DeleteResp => _ = self.leave(&record, asked),
-            Method::GetResp | Method::GetTableResp => self.confirm(&record, method, asked, at),
+            Method::GetResp => match self.probes.take(asked) {
+                Some(Probe { port, state }) => {
+                    self.confirm(&Record { port, state, ..record }, None, at);
+                }
+                None => self.confirm(&record, Some(asked), at),
+            },
+            Method::GetTableResp => self.confirm(&record, None, at),
             _ => {}
         }
     }
 
-    fn confirm(&mut self, record: &Record, method: Method, asked: u64, at: Moment) {
+    /// `join` is the frame of the request, if that may have been a join and not a mere query.
+    fn confirm(&mut self, record: &Record, join: Option<u64>, at: Moment) {
         if self.size > MAX_SIZE {
             self.left_out += 1;
             return;
@@ -140,8 +149,7 @@ impl Groups {
         (group.p_key, group.confirmed) = (record.p_key, at.frame);
         // To a query without the SA's key, OpenSM gives the group and no member.
         let is_member = record.port.0 != 0 && record.state.0 != 0;
-        let is_join = is_member && method == Method::GetResp;
-        group.was_listed |= !is_join;
+        group.was_listed |= !is_member || join.is_none();
         if !is_member {
             return;
         }
@@ -150,7 +158,7 @@ impl Groups {
             Member::default()
         });
         member.confirmed = at;
-        if is_join {
+        if let Some(asked) = join {
             (member.state.0, member.joined) = (member.state.0 | record.state.0, Some(at));
             group.changed = group.changed.max(asked);
         } else {
