@@ -28,7 +28,7 @@ fn named<'a>(lines: &'a [Value], name: &str) -> Vec<&'a str> {
 }
 
 /// The record of each node in ibnetdiscover's format, in an order that does not depend on discovery.
-fn records(text: &str) -> Vec<&str> {
+pub fn records(text: &str) -> Vec<&str> {
     let records = text.split("\n\n").map(str::trim).filter(|record| record.starts_with("vendid"));
     let mut records: Vec<_> = records.collect();
     assert!(!records.is_empty(), "{text}");

@@ -36,6 +36,8 @@ mod reassembly;
 mod record;
 mod report;
 mod rmpp;
+#[cfg(target_os = "linux")]
+mod scan;
 mod scrub;
 mod several;
 #[cfg(unix)]

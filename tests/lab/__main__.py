@@ -10,7 +10,7 @@ from pathlib import Path
 
 from .judge import judge
 from .planted import FILE, Planted
-from .play import FAULTS, draw_fault
+from .play import FAULTS, STANDING, draw_fault
 from .score import Score
 from .trial import FORMS, LabBroken, record
 
@@ -72,7 +72,8 @@ def main() -> int:
                 fault = arguments.fault or draw_fault(seed)
                 record(Planted(seed, fault), arguments.maddump, directory)
             run = Planted.load(directory)
-            forms = FORMS if run.expected else {}
+            is_standing = FAULTS[run.fault] in STANDING
+            forms = [form for form in FORMS if run.expected and (form != "scan" or is_standing)]
             return run, {f: judge(run, directory / FORMS[f], arguments.maddump) for f in forms}
 
     score = Score()

@@ -50,6 +50,31 @@ SHARES: dict[Fault, int] = {
     multicast.member_left_out: 2,
     multicast.tree_loops: 2,
 }
+
+# These leave their mark on the fabric, so a scan that comes afterwards must find them too.
+STANDING: set[Fault] = {
+    routine.healthy,
+    links.narrow_link,
+    links.slow_link,
+    links.link_left_inactive,
+    agents.host_silent,
+    agents.host_drops_attribute,
+    agents.switch_silent,
+    agents.switch_drops_attribute,
+    managers.never_started,
+    managers.stopped,
+    managers.two_masters,
+    counters.errors_saturated,
+    addresses.duplicate_lid,
+    addresses.duplicate_guid,
+    routing.entry_deleted,
+    routing.route_loops,
+    routing.credit_loop,
+    routing.one_uplink_for_all,
+    routing.as_ibdmchk_says,
+    multicast.member_left_out,
+    multicast.tree_loops,
+}
 FAULTS = {fault.__name__: fault for fault in SHARES}
 
 
@@ -63,7 +88,11 @@ def play(planted: Planted) -> None:
         rng = Random(f"fabric {planted.seed} {len(planted.unsound_fabrics)} {draw}")
         stage = Stage(rng, draw_fabric(rng))
         try:
-            planted.expected = FAULTS[planted.fault](stage)
+            fault = FAULTS[planted.fault]
+            expected = fault(stage)
+            if fault in STANDING:
+                stage.scan()
+            planted.expected = expected
         except NoPlace:
             continue
         except SimulatorFailed as error:

@@ -1,7 +1,9 @@
 """Adds up the runs."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from operator import itemgetter
 
 from .planted import Planted
 from .trial import FORMS
@@ -12,7 +14,8 @@ THRESHOLD = 98
 
 @dataclass
 class Score:
-    runs: Counter[str] = field(default_factory=Counter)
+    # By form, and then by kind.
+    runs: dict[str, Counter[str]] = field(default_factory=lambda: {f: Counter() for f in FORMS})
     right: dict[str, Counter[str]] = field(default_factory=lambda: {f: Counter() for f in FORMS})
     simulator_failures: int = 0
     unsound_fabrics: int = 0
@@ -27,8 +30,8 @@ class Score:
         if not run.expected:
             self.lost_seeds += 1
             return [*lines, f"lost seed {run.seed}: {run.fault} never ran to its end"]
-        self.runs[run.expected.kind] += 1
         for form, got in misses.items():
+            self.runs[form][run.expected.kind] += 1
             if got is None:
                 self.right[form][run.expected.kind] += 1
             else:
@@ -40,21 +43,23 @@ class Score:
 
     def passes(self) -> bool:
         return not self.lost_seeds and all(
-            100 * faults(right) >= THRESHOLD * faults(self.runs)
-            and right["healthy"] == self.runs["healthy"]
-            for right in self.right.values()
+            100 * faults(right) >= THRESHOLD * faults(self.runs[form])
+            and right["healthy"] == self.runs[form]["healthy"]
+            for form, right in self.right.items()
         )
 
     def table(self) -> str:
-        columns = [self.runs, *self.right.values()]
-        rows = [["kind", "runs", *FORMS]]
-        for kind in sorted(self.runs.keys() - {"healthy"}):
-            rows.append([kind, *(str(column[kind]) for column in columns)])
-        rows.append(["all faults", *(str(faults(column)) for column in columns)])
-        if total := faults(self.runs):
-            rows.append(["", "", *(f"{faults(right) / total:.1%}" for right in columns[1:])])
-        rows.append(["healthy", *(str(column["healthy"]) for column in columns)])
-        lines = [f"{row[0]:<20}" + "".join(f"{cell:>10}" for cell in row[1:]) for row in rows]
+        def row(title: str, count: Callable[[Counter[str]], int]) -> list[str]:
+            return [title, *(f"{count(self.right[f])} of {count(self.runs[f])}" for f in FORMS)]
+
+        kinds = sorted(self.runs["recorded"].keys() - {"healthy"})
+        rows = [
+            ["kind", *FORMS],
+            *(row(kind, itemgetter(kind)) for kind in kinds),
+            row("all faults", faults),
+            row("healthy", itemgetter("healthy")),
+        ]
+        lines = [f"{row[0]:<20}" + "".join(f"{cell:>14}" for cell in row[1:]) for row in rows]
         return "\n".join(
             [
                 *lines,

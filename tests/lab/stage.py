@@ -19,6 +19,7 @@ T = TypeVar("T")
 
 # Sends what infiniband-diags cannot, once `build_request` has run.
 REQUEST = "./request"
+SCAN = "scan.pcap"
 
 
 class Stage:
@@ -139,7 +140,7 @@ class Stage:
         program, *arguments = shlex.split(command)
         # The tool's own timeout outlasts ours, so a slow machine never looks like a lost MAD.
         patience = [] if program == REQUEST else ["-t", str(2000 * PATIENCE)]
-        line = [program, *patience, *arguments]
+        line = [program, *arguments, *patience]
         process = self.simulator.start(host, line, recorded, subprocess.PIPE)
         try:
             output = process.communicate(timeout=PATIENCE)[0].decode(errors="replace")
@@ -158,6 +159,11 @@ class Stage:
     def survey(self, may_fail: bool = False) -> str:
         """Has the operator walk the whole fabric."""
         return self.run(self.rng.choice(["ibnetdiscover", "iblinkinfo"]), may_fail=may_fail)
+
+    def scan(self) -> None:
+        """A scan that fails leaves no capture, or a part of one, and so counts as a miss."""
+        command = [os.environ["MADDUMP"], "scan", "-w", SCAN]
+        self.tool(shlex.join(command), self.vantage, recorded=False, may_fail=True)
 
     def links(self) -> dict[Port, outputs.Link]:
         return outputs.links(self.observe("iblinkinfo --line"))

@@ -12,9 +12,10 @@ from pathlib import Path
 
 from . import pcap
 from .planted import Planted
+from .stage import SCAN
 from .wire import wire_form
 
-FORMS = {"recorded": "recorded.pcap", "wire": "wire.pcap"}
+FORMS = {"recorded": "recorded.pcap", "wire": "wire.pcap", "scan": SCAN}
 ATTEMPTS = 5
 # Seconds for a whole attempt. Each step within it has a shorter limit of its own.
 TIME_LIMIT = 180
@@ -25,7 +26,7 @@ class LabBroken(Exception):
 
 
 def record(planted: Planted, maddump: Path, out: Path) -> None:
-    """Leaves in `out` both forms of the capture, the logs and what was planted."""
+    """Leaves in `out` each form of the capture, the logs and what was planted."""
     out.mkdir(parents=True)
     for attempt in range(1, ATTEMPTS + 1):
         with tempfile.TemporaryDirectory(prefix="maddump-lab-") as name:
@@ -54,7 +55,7 @@ def attempt_in(work: Path, planted: Planted, maddump: Path) -> Planted:
         recorder = subprocess.Popen(
             [str(maddump), "record", "-w", FORMS["recorded"], "--", *play],
             cwd=work,
-            env=os.environ | {"IBSIM_SOCKNAME": work.name},
+            env=os.environ | {"IBSIM_SOCKNAME": work.name, "MADDUMP": str(maddump)},
             stdin=subprocess.DEVNULL,
             stdout=log,
             stderr=log,

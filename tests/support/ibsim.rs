@@ -77,6 +77,13 @@ impl Fabric {
         self.wait_for("opensm.log", "SUBNET UP", 1);
     }
 
+    /// Stops OpenSM where it is, so that it answers nothing more.
+    #[cfg(unix)]
+    pub fn hold_manager(&self) {
+        use rustix::process::{Pid, Signal, kill_process};
+        kill_process(Pid::from_child(self.manager.as_ref().unwrap()), Signal::STOP).unwrap();
+    }
+
     /// Gives the simulator a command, such as `Unlink "leaf00"[1]`, and waits until it is done.
     pub fn console(&mut self, command: &str) {
         writeln!(self.simulator.stdin.as_ref().unwrap(), "{command}\n# done").unwrap();

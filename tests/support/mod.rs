@@ -10,6 +10,7 @@ use std::ffi::OsStr;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::Once;
 
 pub const MADDUMP: &str = env!("CARGO_BIN_EXE_maddump");
 
@@ -85,6 +86,22 @@ pub fn command(program: impl AsRef<OsStr>) -> Command {
         .env_remove("NO_COLOR")
         .env_remove("CLICOLOR_FORCE");
     command
+}
+
+/// An example of any crate, which `cargo test --tests` would not build.
+pub fn example(name: &str) -> PathBuf {
+    static BUILT: Once = Once::new();
+    BUILT.call_once(|| {
+        let mut cargo = command(env!("CARGO"));
+        // Build scripts watch some of what Cargo sets for a test, and would all run again.
+        let inherited = std::env::vars_os().map(|(name, _)| name);
+        for name in inherited.filter(|name| name.to_string_lossy().starts_with("CARGO_PKG_")) {
+            cargo.env_remove(name);
+        }
+        cargo.args(["build", "--quiet", "--workspace", "--examples"]);
+        run(cargo.args((!cfg!(debug_assertions)).then_some("--release")), b"").ok();
+    });
+    Path::new(MADDUMP).with_file_name("examples").join(name)
 }
 
 pub fn maddump<S: AsRef<OsStr>>(args: impl IntoIterator<Item = S>) -> Run {

@@ -18,6 +18,8 @@ fn main() -> Result<()> {
     let port = Port::find(None, None)?;
     let paths: Vec<_> = (1..=25).flat_map(|from| (1..=25).map(move |to| path(from, to))).collect();
 
+    // The claim raises a trap, and ibsim crashes a program that has no agent for what it is sent.
+    let _traps = Server::open(port.clone(), Protocol::Subn, [Method::Trap])?;
     let mut server = Server::open(port, Protocol::SubnAdm, [Method::Get, Method::GetTable])?;
     let _claim = server.port().claim_as_manager()?;
     println!("answering at LID {}", server.port().lid);
@@ -46,7 +48,7 @@ fn answer(request: &Mad, paths: &[PathRecord]) -> Result<Mad> {
     let Ok(query) = Query::<PathRecord>::from_request(&MadView::new(&request.encode()?)?) else {
         return Ok(response.with_status(StatusCode::UnsupportedAttribute));
     };
-    let matching: Vec<_> = paths.iter().filter(|path| query.matches(path)).cloned().collect();
+    let matching: Vec<_> = paths.iter().filter(|path| query.matches(path)).copied().collect();
     Ok(match (request.header.method, &matching[..]) {
         (Method::GetTable, table) => response.with_records(table)?,
         (_, [path]) => response.with_body(path)?,

@@ -19,6 +19,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let request = Mad::new(Protocol::Subn, Method::Get, attribute.id).with_modifier(modifier);
 
     let mut client = Client::open(Port::find(None, None)?)?;
-    println!("{:#?}", client.ask(target.parse::<Target>()?, request)?);
+    println!("{:#}", client.ask(target.parse::<Target>()?, request)?);
     Ok(())
 }

@@ -11,6 +11,8 @@ mod manual;
 #[cfg(target_os = "linux")]
 mod record;
 mod report;
+#[cfg(recorder)]
+mod scan;
 mod scrub;
 mod show;
 mod topology;
@@ -29,6 +31,7 @@ Examples:
   ibdump -w - | maddump -                             live
   maddump report capture.pcap                         what went wrong
   maddump show links capture.pcap                     the state and rate of each link
+  sudo maddump scan                                   what is wrong with the live fabric
   maddump record -w out.pcap -- ibnetdiscover         a program's MADs
   maddump scrub capture.pcap -w shared.pcapng         a copy for a bug report
   maddump explain mad.status 0x1c                     a number from a log
@@ -87,6 +90,9 @@ enum Command {
     /// Capture a program's MADs, with no sniffer hardware
     #[cfg(target_os = "linux")]
     Record(record::Args),
+    /// Ask the live fabric for its links, managers, counters and tables
+    #[cfg(recorder)]
+    Scan(scan::Args),
     /// Print a shell's completion script
     Completions(manual::Completions),
     /// Print the manual page
@@ -111,6 +117,8 @@ pub fn main() -> ExitCode {
         Some(Command::Fields(args)) => fields::run(args),
         #[cfg(target_os = "linux")]
         Some(Command::Record(args)) => record::run(args),
+        #[cfg(recorder)]
+        Some(Command::Scan(args)) => scan::run(args),
         Some(Command::Completions(args)) => manual::completions(args, Cli::command()),
         Some(Command::Man(args)) => manual::man(args, Cli::command()),
     })

@@ -12,7 +12,7 @@ use mad_fabric::documents::report::{Options, Report};
 use mad_fabric::{Analysis, Question};
 use std::path::PathBuf;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct Args {
     /// A capture or a log, or - for standard input. Several are read as one, in time order
     #[arg(value_name = "FILE", group = "inputs", required_unless_present = "interface")]
@@ -55,8 +55,9 @@ pub struct Args {
     naming: Naming,
 }
 
-#[derive(clap::ValueEnum, Clone, Copy)]
+#[derive(clap::ValueEnum, Clone, Copy, Default)]
 enum Format {
+    #[default]
     Text,
     /// One object
     Json,
@@ -65,6 +66,20 @@ enum Format {
 }
 
 pub fn run(args: Args) -> Outcome {
+    report(args, |args| match args.watching.open()? {
+        Some(capture) => Ok(Files::One(capture)),
+        None => Ok(Files::open(&args.files)?),
+    })
+}
+
+/// The report on a source that another command has made, with no options.
+#[cfg(recorder)]
+pub fn of(source: Box<dyn mad_dissect::Source>) -> Outcome {
+    report(Args { time: Time::Ad, ..Args::default() }, |_| Ok(Files::One(source)))
+}
+
+/// The input is opened last, once the options are known to be right.
+fn report(args: Args, open: impl FnOnce(&Args) -> anyhow::Result<Files>) -> Outcome {
     let filter = args.filter.as_deref().map(|text| Filter::compile(&SCHEMA, text)).transpose()?;
     let by = args.by.as_deref().map(|text| Selector::new(&SCHEMA, text)).transpose()?;
     let mut pipeline = Pipeline::new(&SCHEMA);
@@ -76,9 +91,7 @@ pub fn run(args: Args) -> Outcome {
     if naming::reads_names(&pipeline, args.by.as_slice()) {
         args.naming.apply(&mut pipeline, args.by.as_slice())?;
     }
-    let files =
-        args.watching.open()?.map_or_else(|| Files::open(&args.files), |it| Ok(Files::One(it)))?;
-    let (reading, diagnosis) = Reading::diagnose(files, &args.at, pipeline, analysis)?;
+    let (reading, diagnosis) = Reading::diagnose(open(&args)?, &args.at, pipeline, analysis)?;
     let options = Options {
         file: match &args.files[..] {
             [only] => only.display().to_string(),

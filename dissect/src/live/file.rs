@@ -65,6 +65,12 @@ impl Prepared {
         Ok(Self { file, path: path.map(Path::to_owned), is_new, replacement, rotation: None })
     }
 
+    /// A file that has no name, and so no other reader.
+    pub fn temporary(file: File) -> Self {
+        let path = Some("a temporary file".into());
+        Self { file: Some(file), path, is_new: false, replacement: None, rotation: None }
+    }
+
     /// Leaves no file behind for a program that never started.
     pub fn abandon(&self) {
         _ = self.path.as_ref().filter(|_| self.is_new).map(fs::remove_file);

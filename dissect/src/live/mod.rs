@@ -1,5 +1,6 @@
 //! Sources that need the system. The recorder runs a program with a library preloaded, which copies
-//! each MAD at libibumad into shared memory. [`kernel`] sees those of the whole host.
+//! each MAD at libibumad into shared memory. [`kernel`] sees those of the whole host, and [`scan`] asks
+//! the fabric itself.
 
 mod file;
 mod kernel;
@@ -10,6 +11,7 @@ mod recorder;
 #[path = "../../preload/ring.rs"]
 mod ring;
 mod rotation;
+pub mod scan;
 mod tap;
 
 use std::ffi::OsString;

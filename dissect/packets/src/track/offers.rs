@@ -19,6 +19,8 @@ use crate::link::Address;
 pub const STALE_COUNTS: Range<u64> = 1 << 56..u64::MAX;
 
 /// Bits of CapabilityMask.
+const EXTENDED_WIDTH: u32 = 1 << 9;
+const EXTENDED_WIDTH_NO_IETF: u32 = 1 << 10;
 const XMIT_WAIT: u32 = 1 << 12;
 const RS_FEC: u32 = 1 << 14;
 const QP1_DROPPED: u32 = 1 << 15;
@@ -65,6 +67,11 @@ impl Offer {
             _ => Validity::NotOffered,
         }
     }
+}
+
+/// Whether the performance agent that gave `info` has PortCountersExtended.
+pub fn has_extended_counters(info: &ClassPortInfo) -> bool {
+    u32::from(info.capability_mask.0) & (EXTENDED_WIDTH | EXTENDED_WIDTH_NO_IETF) != 0
 }
 
 /// What an agent must offer to have the field at `offset`.
