@@ -83,6 +83,7 @@ fn nothing_is_dropped_or_cut_without_an_error() {
     assert_eq!(error_of::<PortInfo>(json!({"lmc": 8})), "lmc: 8 does not fit in 3 bits");
     assert_eq!(error_of::<PortInfo>(json!({"lidd": 8})), "lidd: no such field");
     assert!(error_of::<Fans>(json!({"count": 1, "states": [1, 1]})).starts_with("states: has 2"));
+    assert!(error_of::<Fans>(json!({"count": 2, "states": [1]})).contains("has fewer entries"));
     assert!(to_value(PortInfo { lmc: 8, ..Default::default() }).is_err());
     let edited = json!({"mad": {"attr_mod": 1}, "modifier": {"port": 2}, "port_info": {}});
     assert!(error_of::<Mad>(edited).starts_with("modifier: ignored, since it differs"));

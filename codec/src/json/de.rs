@@ -49,14 +49,10 @@ fn layout_bytes(table: &'static Table, node: &Node) -> Result<Vec<u8>, Problem> 
     let scope = Scope::default();
     let mut bytes = vec![0; body::needed(table, scope, node, &mut Vec::new())];
     let place = Place { table, start: 0, end: bytes.len(), scope };
-    // Padding lies outside the layout. The only warning is that a held layout is not the chosen
-    // one, which takes a MAD to tell.
-    Writer::new(scope.registry, &mut bytes).layout(
-        place,
-        node.object()?,
-        &[Field::PADDING.name],
-    )?;
-    Ok(bytes)
+    let mut writer = Writer::new(scope.registry, &mut bytes);
+    // Padding lies outside the layout.
+    writer.layout(place, node.object()?, &[Field::PADDING.name])?;
+    writer.warnings.pop().map_or(Ok(bytes), Err)
 }
 
 pub fn deserialize_number<'de, N: Numeric, D: Deserializer<'de>>(

@@ -329,7 +329,9 @@ impl<'a> Writer<'a> {
         let after = object.read(table.name, held)?.unwrap_or_default();
         value::fill(&mut self.bytes[after], &rest, Format::Hex)
             .map_err(|problem| problem.under(field.name))?;
-        if place.view(self.bytes).items_of(field).all(|item| item.name != table.name) {
+        // Outside a MAD, the protocol that the choice may depend on is not known.
+        let is_in_mad = place.scope.protocol.is_some();
+        if is_in_mad && place.view(self.bytes).items_of(field).all(|it| it.name != table.name) {
             let why = format!("the other fields of {} do not select this layout", place.table.name);
             self.warnings.push(Problem::new(why).under(table.name));
         }
