@@ -1,26 +1,9 @@
 //! `dissect/examples/private_class.rs`: every command knows a class that a program adds.
 
-use crate::support::{MADDUMP, Run, capture_of, command, maddump_with_input, run};
+use crate::support::{self, Run, capture_of, command, maddump_with_input, run};
 use serde_json::json;
-use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 const KEY: &str = "5ec2e75ec2e75ec2";
-
-pub fn program() -> &'static Path {
-    static BUILT: LazyLock<PathBuf> = LazyLock::new(|| {
-        let arguments = ["build", "--quiet", "--workspace", "--example", "private_class"];
-        let mut cargo = command(env!("CARGO"));
-        // Build scripts watch some of what Cargo sets for a test, and would all run again.
-        let inherited = std::env::vars_os().map(|(name, _)| name);
-        for name in inherited.filter(|name| name.to_string_lossy().starts_with("CARGO_PKG_")) {
-            cargo.env_remove(name);
-        }
-        run(cargo.args(arguments), b"").ok();
-        Path::new(MADDUMP).with_file_name("examples").join("private_class")
-    });
-    &BUILT
-}
 
 /// A MAD of class 0x30 and attribute 0x10, laid out without the example's struct.
 fn mad(method: &str, oui: &str, data: &str) -> String {
@@ -39,7 +22,7 @@ pub fn capture() -> Vec<u8> {
 }
 
 fn example(arguments: &[&str], input: impl AsRef<[u8]>) -> Run {
-    run(command(program()).args(arguments), input.as_ref())
+    run(command(support::example("private_class")).args(arguments), input.as_ref())
 }
 
 #[test]

@@ -217,7 +217,8 @@ fn refuses_bad_arguments_in_plain_text() {
 #[test]
 #[ignore = "builds an example"]
 fn a_private_class_is_shown() {
-    let (program, folder) = (private_class::program(), tempfile::tempdir().unwrap());
+    let (program, folder) =
+        (crate::support::example("private_class"), tempfile::tempdir().unwrap());
     let capture = folder.path().join("fans.pcapng");
     fs::write(&capture, private_class::capture()).unwrap();
     let script = format!("exec '{}' view '{}'", program.display(), capture.display());

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use mad_codec::linux::{Registration, UmadHeader, UmadHeaderSize};
-use mad_codec::{MadHeader, MadView};
+use mad_codec::{MadHeader, MadView, Oui};
 
 use crate::sys::{self, Control, Fd};
 use crate::{Address, Error, Port};
@@ -99,9 +99,14 @@ impl Device {
     /// is used, which knows neither user RMPP nor P_Key indexes.
     ///
     /// # Errors
-    /// If the file cannot be opened, or the kernel refuses the agent.
+    /// If the OUI does not suit the class, the file cannot be opened, or the kernel refuses the agent.
     pub fn register(&mut self, registration: &Registration) -> Result<Agent, Error> {
         let class = registration.mgmt_class;
+        if class.is_vendor_with_oui() == (registration.oui == Oui(0)) {
+            return Err(Error::Misuse(
+                "the classes from 0x30 to 0x4f need an OUI, and no other has one",
+            ));
+        }
         let path = self.port.file_for(class)?;
         let file = match self.files.iter().position(|file| file.path == path) {
             Some(position) => position,

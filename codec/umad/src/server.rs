@@ -48,8 +48,9 @@ impl Server {
         methods: impl IntoIterator<Item = Method>,
     ) -> Result<Self, Error> {
         let mut device = Device::new(port);
-        let registration =
-            registration_for(&Mad::new(protocol, Method::Get, 0)).with_methods(methods);
+        let request = Mad::new(protocol, Method::Get, 0);
+        request.encode()?;
+        let registration = registration_for(&request).with_methods(methods);
         device.register(&registration)?;
         if registration.mgmt_class == MgmtClass::Subn {
             device

@@ -1,8 +1,11 @@
 use std::fs;
 
+use mad_codec::linux::Registration;
+use mad_codec::{Method, Oui, Protocol};
 use tempfile::TempDir;
 
 use super::*;
+use crate::{Device, Server};
 
 const ACTIVE: [(&str, &str); 9] = [
     ("state", "4: ACTIVE"),
@@ -107,4 +110,18 @@ fn what_is_missing_is_named() {
 
     let (_root, ports) = host(&[("mlx5_0", 1, &[("lid", "none")])]);
     assert!(matches!(ports, Err(Error::File { path, .. }) if path.ends_with("ports/1/lid")));
+}
+
+/// These are refused before any file is opened.
+#[test]
+fn an_agent_that_cannot_be_is_refused_with_the_cause() {
+    let (_root, ports) = host(&[("rxe0", 1, &[("link_layer", "Ethernet")])]);
+    let port = ports.unwrap().remove(0);
+    let register = |protocol| Device::new(port.clone()).register(&Registration::new(protocol));
+    assert!(matches!(register(Protocol::Subn), Err(Error::NoSubnetManagement { .. })));
+    for protocol in [Protocol::Vendor(0x0a, Oui(0x2c9)), Protocol::Vendor(0x30, Oui(0))] {
+        assert!(matches!(register(protocol), Err(Error::Misuse(_))));
+        let server = Server::open(port.clone(), protocol, [Method::Get]);
+        assert!(matches!(server, Err(Error::Misuse(_) | Error::Encode(_))));
+    }
 }
