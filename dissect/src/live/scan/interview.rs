@@ -13,8 +13,8 @@ use mad_umad::{Address, Client, Error, Port, Target};
 use super::frames::Framer;
 use crate::live::file::CaptureFile;
 
-/// An agent is no longer asked for an attribute after it has failed so often. Each silence costs
-/// seconds, and a switch has thousands of blocks.
+/// An agent is no longer asked for an attribute after it has failed so often in a row. Each silence
+/// costs seconds, and a switch has thousands of blocks.
 pub const MAX_FAILURES: u8 = 3;
 
 /// How often the frames are passed on and the progress is shown.
@@ -134,7 +134,10 @@ impl<'a> Interview<'a> {
             }
             let Some(((subject, tag), answer)) = batch.next_answer() else { break };
             match answer {
-                Ok(response) => further.extend(follow_up(tag, response)?),
+                Ok(response) => {
+                    failures.remove(&subject);
+                    further.extend(follow_up(tag, response)?);
+                }
                 Err(Error::Status(error)) if error.status == SaStatus::NoRecords.into() => {}
                 Err(failure @ (Error::Timeout | Error::Status(_) | Error::Decode(_))) => {
                     tally.unanswered += u64::from(matches!(failure, Error::Timeout));
