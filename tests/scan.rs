@@ -70,7 +70,8 @@ fn a_sound_fabric_passes_the_checks_with_gets_alone() {
         let is_asked = |it: &Value| it["mad"]["mgmt_class"] == class && it["mad"]["attr_id"] == id;
         assert!(requests.iter().any(is_asked), "{class:#x} {id:#x}");
     }
-    assert!(scan(&fabric, "").ok().contains("looks healthy"));
+    let printed = scan(&fabric, "--color always").ok();
+    assert!(printed.contains("looks healthy") && printed.contains('\x1b'), "{printed}");
 }
 
 /// ibsim sees what was really sent, whatever the capture says.

@@ -72,10 +72,10 @@ pub fn run(args: Args) -> Outcome {
     })
 }
 
-/// The report on a source that another command has made, with no options.
+/// The report on a source that another command has made, with the default options.
 #[cfg(recorder)]
-pub fn of(source: Box<dyn mad_dissect::Source>) -> Outcome {
-    report(Args { time: Time::Ad, ..Args::default() }, |_| Ok(Files::One(source)))
+pub fn of(source: Box<dyn mad_dissect::Source>, color: Color) -> Outcome {
+    report(Args { time: Time::Ad, color, ..Args::default() }, |_| Ok(Files::One(source)))
 }
 
 /// The input is opened last, once the options are known to be right.

@@ -8,7 +8,7 @@ use mad_codec::Key;
 use mad_dissect::source::Input;
 use mad_umad::{Client, Patience, Port};
 
-use crate::console::{Outcome, Usage};
+use crate::console::{Color, Outcome, Usage};
 use crate::live::scan::{self, Part};
 
 const AFTER_HELP: &str = "\
@@ -60,6 +60,9 @@ pub struct Args {
     #[arg(short = 'o', long, value_name = "N", default_value_t = 4)]
     #[arg(value_parser = clap::value_parser!(u8).range(1..))]
     outstanding: u8,
+
+    #[command(flatten)]
+    color: Color,
 }
 
 pub fn run(args: Args) -> Outcome {
@@ -67,7 +70,7 @@ pub fn run(args: Args) -> Outcome {
     let mut client = args.client()?;
     match &args.write {
         Some(out) => scan::to_file(&mut client, &parts, out),
-        None => super::report::of(scan::to_source(&mut client, &parts)?),
+        None => super::report::of(scan::to_source(&mut client, &parts)?, args.color),
     }
 }
 

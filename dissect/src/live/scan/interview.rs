@@ -82,7 +82,7 @@ pub struct Interview<'a> {
 impl<'a> Interview<'a> {
     pub fn new(client: &'a mut Client, file: &'a mut CaptureFile) -> Self {
         let framer = RefCell::new(Framer::new(file, client.port().lid));
-        let style = ProgressStyle::with_template("{spinner} {prefix}: {msg}");
+        let style = ProgressStyle::with_template("{spinner} {prefix}{msg}");
         let bar = ProgressBar::new_spinner().with_finish(indicatif::ProgressFinish::AndClear);
         bar.set_style(style.unwrap_or_else(|_| ProgressStyle::default_spinner()));
         Self { client, framer, failures: HashMap::default(), tally: Tally::default(), bar }
@@ -150,7 +150,7 @@ impl<'a> Interview<'a> {
                 last_tick = Instant::now();
                 framer.borrow_mut().flush()?;
                 bar.set_message(format!(
-                    "{} requests, {} unanswered",
+                    ": {} requests, {} unanswered",
                     tally.asked, tally.unanswered
                 ));
             }
