@@ -2,7 +2,14 @@
 # Runs in the guest, and leaves what tests/guest.rs judges. No other test may run `maddump -i`.
 tracing=/sys/kernel/tracing
 
-await() { until grep -q "$1" "$2" 2>/dev/null; do sleep 0.5; done; }
+# await PATTERN FILE
+await() {
+    for _ in $(seq 300); do
+        grep -qs "$1" "$2" && return
+        sleep 0.5
+    done
+    return 1
+}
 
 # start NAME ARGUMENT...: starts a capture, whose process is then $!.
 start() {
@@ -81,7 +88,7 @@ rping -c -I 192.0.2.1 -a 192.0.2.2 -p 7001 -C 1 || true
 ask a 10 1
 ask a 11 1
 ask a 12 1
-await 'RMPP ACK' /dev/vcs1
+await ' 20 packets' /dev/vcs1
 cat /dev/vcs1 >view.out
 # The last ACK ends the traffic, and may follow the answer.
 await 'ACK.*segment 5 of 5' one.out
