@@ -98,6 +98,9 @@ impl Device {
     /// Registers an agent, as `umad_register2` does. Where the kernel lacks that ioctl the older one
     /// is used, which knows neither user RMPP nor P_Key indexes.
     ///
+    /// RMPP's ACKs have their segment's method with the response bit inverted. So an agent that sends
+    /// a long GetResp must take Get, even if it answers only Set.
+    ///
     /// # Errors
     /// If the OUI does not suit the class, the file cannot be opened, or the kernel refuses the agent.
     pub fn register(&mut self, registration: &Registration) -> Result<Agent, Error> {

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use mad_codec::linux::Registration;
-use mad_codec::{Mad, Method, MgmtClass, Protocol};
+use mad_codec::{Mad, Method, MgmtClass, Protocol, StatusCode};
 
 use crate::client::registration_for;
 use crate::{Address, Agent, Device, Error, Patience, Port};
@@ -24,6 +24,8 @@ use crate::{Address, Agent, Device, Error, Patience, Port};
 #[derive(Debug)]
 pub struct Server {
     device: Device,
+    /// Those that are registered only for the sake of RMPP's ACKs.
+    unserved: Vec<Method>,
 }
 
 /// A MAD that came unasked.
@@ -38,7 +40,8 @@ pub struct Request {
 }
 
 impl Server {
-    /// A server of these methods.
+    /// A server of these methods. In a class with RMPP, one of Set also takes Get from other agents,
+    /// since the ACKs of a long GetResp have that method. It refuses the requests that come with it.
     ///
     /// # Errors
     /// If the port's umad file cannot be used, or another agent already takes one of the methods.
@@ -48,15 +51,20 @@ impl Server {
         methods: impl IntoIterator<Item = Method>,
     ) -> Result<Self, Error> {
         let mut device = Device::new(port);
-        let request = Mad::new(protocol, Method::Get, 0);
-        request.encode()?;
-        let registration = registration_for(&request).with_methods(methods);
+        let (blank, served) = (Mad::new(protocol, Method::Get, 0), Vec::from_iter(methods));
+        blank.encode()?;
+        // The kernel would answer such an ACK as an unknown request, and two kernels then never stop.
+        let of_acks = served.iter().filter_map(|it| Some(it.response()?.flipped()));
+        let unserved = Vec::from_iter(
+            of_acks.filter(|it| blank.rmpp.is_some() && !it.is_response() && !served.contains(it)),
+        );
+        let registration = registration_for(&blank).with_methods([&served[..], &unserved].concat());
         device.register(&registration)?;
         if registration.mgmt_class == MgmtClass::Subn {
             device
                 .register(&Registration { mgmt_class: MgmtClass::SubnDirected, ..registration })?;
         }
-        Ok(Self { device })
+        Ok(Self { device, unserved })
     }
 
     /// Its port.
@@ -74,7 +82,12 @@ impl Server {
         while let Some(message) = self.device.receive(timeout.saturating_sub(start.elapsed()))? {
             // A long response comes back as a timeout if its receiver never acknowledged it.
             if let (false, Ok(mad)) = (message.has_timed_out, Mad::decode(&message.bytes)) {
-                return Ok(Some(Request { mad, from: message.peer, agent: message.agent }));
+                let request = Request { mad, from: message.peer, agent: message.agent };
+                if !self.unserved.contains(&request.mad.header.method) {
+                    return Ok(Some(request));
+                }
+                let refusal = request.mad.response().with_status(StatusCode::UnsupportedAttribute);
+                self.reply(&request, &refusal)?;
             }
         }
         Ok(None)
