@@ -284,7 +284,8 @@ fn mad_umad_works_on_a_real_kernel() {
 rxe0 port 1: Ethernet, Active, fe80::ff:fe00:1
 rxe1 port 1: Ethernet, Active, fe80::ff:fe00:2
 one MAD: 216 bytes
-no answer: Timeout
+another method: Sysstat request failed: unsupported method for this attribute (0x000c)
+no answer: no response
 the kernel's RMPP: 20000 bytes
 ignored: 3
 user RMPP: 20000 bytes

@@ -26,31 +26,33 @@ fn main() -> Result {
     ports.iter().for_each(|it| println!("{it}: {:?}, {}, {}", it.link_layer, it.state, it.gid));
     let [near, far] = &ports[..] else { return Err("the guest has two ports".into()) };
     let mut client = Client::open(near.clone())?;
-    let mut ask = |what: &str, attribute, len, timeout| -> Result {
+    let mut ask = |what: &str, method, attribute, len, timeout| -> Result {
         client.options.patience = Patience { timeout, retries: 2 };
         let data = Vec::from_iter((0..len).map(|at| (at % 251) as u8));
-        match client.ask(far.gid, Mad::new(PROTOCOL, Method::Set, attribute).with_data(&*data)?) {
+        match client.ask(far.gid, Mad::new(PROTOCOL, method, attribute).with_data(&*data)?) {
             Ok(answer) if answer.data.iter().eq(data.iter().rev()) => {
                 println!("{what}: {len} bytes")
             }
             Ok(answer) => println!("{what}: {} wrong bytes", answer.data.len()),
-            Err(error) => println!("{what}: {error:?}"),
+            Err(error) => println!("{what}: {error}"),
         }
         Ok(())
     };
 
     let server = Server::open(far.clone(), PROTOCOL, [Method::Set])?;
     let serving = thread::spawn(|| serve(server));
-    ask("one MAD", REVERSE, SHORT, LONG_WAIT)?;
-    ask("no answer", SILENCE, SHORT, Duration::from_millis(100))?;
-    ask("the kernel's RMPP", REVERSE, LONG, LONG_WAIT)?;
+    ask("one MAD", Method::Set, REVERSE, SHORT, LONG_WAIT)?;
+    ask("another method", Method::Get, REVERSE, SHORT, LONG_WAIT)?;
+    ask("no answer", Method::Set, SILENCE, SHORT, Duration::from_millis(100))?;
+    ask("the kernel's RMPP", Method::Set, REVERSE, LONG, LONG_WAIT)?;
     println!("ignored: {}", serving.join().unwrap()?);
 
     let mut device = Device::new(far.clone());
-    let registration = Registration::new(PROTOCOL).with_methods([Method::Set]).with_user_rmpp();
+    let registration =
+        Registration::new(PROTOCOL).with_methods([Method::Get, Method::Set]).with_user_rmpp();
     device.register(&registration)?;
     let serving = thread::spawn(|| serve_by_segments(device));
-    ask("user RMPP", REVERSE, LONG, LONG_WAIT)?;
+    ask("user RMPP", Method::Set, REVERSE, LONG, LONG_WAIT)?;
     println!("acknowledged: {}", serving.join().unwrap()?);
     Ok(())
 }

@@ -88,12 +88,9 @@ impl Events {
     fn read_cpu(&mut self, instance: &Instance, cpu: usize, horizon: u64) -> io::Result<()> {
         let Self { formats, queue, .. } = self;
         let Cpu { latest, overruns } = &mut self.cpus[cpu];
-        // The page after that of a send may have its tracepoint.
-        let mut may_await_tracepoint = false;
-        while (*latest <= horizon || std::mem::take(&mut may_await_tracepoint))
+        while *latest <= horizon
             && let Some(page) = instance.read(cpu, &formats.page, &mut self.page)?
         {
-            may_await_tracepoint = *latest <= horizon;
             if page.follows_loss {
                 let count = rise(overruns, instance.overruns(cpu)?);
                 let loss = Event::Loss { count, until: page.time };
