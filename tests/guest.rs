@@ -176,7 +176,9 @@ fn no_probe_is_left_and_another_tracer_is_not_disturbed() {
     for guest in &*GUESTS {
         let before = guest.text("before.left");
         assert_eq!(before, "p:other/send ib_send_mad\nother\n");
-        for (name, signal) in [("one", TERM), ("any", HUP), ("report", USR1), ("view", TERM)] {
+        for (name, signal) in
+            [("one", TERM), ("any", HUP), ("report", USR1), ("view", TERM), ("stuck", TERM)]
+        {
             assert_eq!(guest.status(name), 128 + signal, "{guest:?}: {name}");
         }
         for when in ["signalled", "cleared", "last"] {
@@ -194,8 +196,8 @@ fn after_a_kill_the_file_with_the_gap_says_so_and_the_others_do_not() {
     for guest in &*GUESTS {
         let names = fs::read_dir(&guest.0).unwrap().map(|it| it.unwrap().file_name().into_string());
         let names = Vec::from_iter(names.flatten().filter(|name| name.starts_with("ring_")));
-        assert_eq!(names.len(), 3, "{guest:?}");
-        let mut files_with_gaps = 0;
+        assert_eq!(names.len(), 4, "{guest:?}");
+        let mut all_lost = 0;
         for name in &names {
             assert_eq!(fs::metadata(guest.path(name)).unwrap().permissions().mode() & 0o777, 0o600);
             let mut lost = 0;
@@ -207,17 +209,17 @@ fn after_a_kill_the_file_with_the_gap_says_so_and_the_others_do_not() {
             });
             let report = guest.report(name);
             if lost > 0 {
-                files_with_gaps += 1;
+                all_lost += lost;
                 assert_eq!(
                     (kinds(&report), &report["healthy"]),
                     (vec!["damaged_file"], &false.into())
                 );
-                assert_eq!(lost.to_string(), guest.text("ring.overruns").trim());
             } else {
                 assert!(!kinds(&report).contains(&"damaged_file"));
             }
         }
-        assert_eq!(files_with_gaps, 1, "{guest:?}");
+        assert!(all_lost > 0);
+        assert_eq!(all_lost.to_string(), guest.text("ring.overruns").trim(), "{guest:?}");
     }
 }
 

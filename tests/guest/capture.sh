@@ -68,7 +68,7 @@ leftovers before
 run devices maddump -D
 
 # The same traffic on the link, and in the kernel at one end and at both.
-tcpdump -Z root -i v0 --immediate-mode -U -w link.pcap udp port 4791 2>tcpdump.err &
+tcpdump -Z root -s 1500 -i v0 --immediate-mode -U -w link.pcap udp port 4791 2>tcpdump.err &
 tcpdump=$!
 await listening tcpdump.err
 start one -i rxe0 -w one.pcap -P
@@ -102,7 +102,7 @@ leftovers signalled
 grep -c send: $tracing/instances/other/trace >other.count
 
 # A series of files with a gap, which a kill ends.
-start ring -i rxe0 -w ring.pcap -b filesize:20 -b files:3
+start ring -i rxe0 -w ring.pcap -b filesize:20 -b files:4
 ring=$!
 ask a 10 200
 drained
@@ -118,14 +118,20 @@ cat $tracing/instances/maddump_*/tracing_on >killed.tracing_on
 run timed maddump -i any -a duration:0.5 -w timed.pcap
 leftovers cleared
 
-# Both CPUs at once.
+# Both CPUs at once. Nothing reads one listing, so only a second signal ends it.
 start busy -i any -w busy.pcap
 busy=$!
+mkfifo /tmp/unread
+maddump -i rxe0 -V 1<>/tmp/unread 2>stuck.err &
+stuck=$!
+await capturing stuck.err
 ask a 10 300 &
 asker=$!
 ask b 10 300
 wait $asker
 end busy $busy TERM
+while kill $stuck; do sleep 2; done
+end stuck $stuck
 
 run umad umad-in-guest
 

@@ -27,7 +27,7 @@ const MAX_BUFFER_KIB: usize = 16 * 1024;
 pub fn check_host() -> anyhow::Result<()> {
     ensure!(rustix::process::geteuid().is_root(), "-i needs root");
     // The lower level of lockdown, integrity, allows probes unless a distribution says otherwise.
-    ensure!(!lockdown().contains("[confidentiality]"), LOCKED_DOWN);
+    ensure!(lockdown().as_deref() != Some("confidentiality"), LOCKED_DOWN);
     ensure!(path("instances").exists(), "tracefs is not mounted at {ROOT}");
     ensure!(path("kprobe_events").exists(), "the kernel has no kprobes (CONFIG_KPROBE_EVENTS)");
     Ok(())
@@ -35,8 +35,10 @@ pub fn check_host() -> anyhow::Result<()> {
 
 const LOCKED_DOWN: &str = "kernel lockdown forbids kprobes";
 
-fn lockdown() -> String {
-    fs::read_to_string("/sys/kernel/security/lockdown").unwrap_or_default()
+/// The level of lockdown, if there is one. The file has it in brackets, among the others.
+fn lockdown() -> Option<String> {
+    let levels = fs::read_to_string("/sys/kernel/security/lockdown").ok()?;
+    levels.split(['[', ']']).nth(1).filter(|&level| level != "none").map(String::from)
 }
 
 fn path(name: &str) -> PathBuf {
@@ -86,7 +88,7 @@ impl Instance {
             let event = format!("{0}/{0}_{1}", instance.name, probe.name);
             match command(&probe.definition(&event)) {
                 Ok(()) => events.push((probe.kind, instance.enable(&event, probe.filter)?)),
-                Err(error) if is(&error, Errno::PERM) && lockdown().contains("none ") => {
+                Err(error) if is(&error, Errno::PERM) && lockdown().is_some() => {
                     bail!(LOCKED_DOWN)
                 }
                 Err(error) => bail!("the kernel refuses a kprobe on {}: {error}", probe.function),
