@@ -18,7 +18,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     while let Some((route, from)) = routes.pop_front() {
         let node = match client.get::<NodeInfo>(route, 0) {
-            Err(Error::Timeout) => {
+            Err(Error::Timeout { .. }) => {
                 println!("{from} -> no response");
                 continue;
             }

@@ -155,7 +155,12 @@ impl<'a, T> Batch<'a, T> {
     fn conclude(&mut self, request: &Prepared, response: Option<Message>) -> Result<Mad, Error> {
         let Some(response) = response else {
             self.tell(Traffic::TimedOut, &request.peer, &request.bytes);
-            return Err(Error::Timeout);
+            let mad = MadView::lenient(&request.bytes);
+            let request = match mad.route() {
+                Some(_) => mad.to_string(),
+                None => format!("{mad}, sent to {}", Target::from(request.peer)),
+            };
+            return Err(Error::Timeout { request });
         };
         self.tell(Traffic::Received, &response.peer, &response.bytes);
         let response = Mad::decode(&response.bytes)?;

@@ -11,7 +11,8 @@ use crate::{Address, Agent, Batch, Device, Error, Patience, Port, Target};
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Options {
-    /// The timeout and the retries of each request.
+    /// The timeout and the retries of each request. If the kernel says nothing even then, the request
+    /// is given up a second later. ibsim reports most losses at once, and never sends again.
     pub patience: Patience,
     /// The most requests that a [`Batch`] has in flight. The default is OpenSM's, 4, because switches
     /// drop subnet management packets that they have no room for.
@@ -87,7 +88,7 @@ impl Client {
     pub fn ask(&mut self, target: impl Into<Target>, request: Mad) -> Result<Mad, Error> {
         let mut batch = self.batch();
         batch.push(target, request, ());
-        batch.next_answer().map_or(Err(Error::Timeout), |((), answer)| answer)
+        batch.next_answer().expect("each request of a batch has an answer").1
     }
 
     /// All the SA's records that match `query`.

@@ -63,8 +63,11 @@ pub enum Error {
     #[error("{0}")]
     Misuse(&'static str),
     /// No response came, after all the retries.
-    #[error("no response")]
-    Timeout,
+    #[error("no response to {request}")]
+    Timeout {
+        /// What was asked, and of whom.
+        request: String,
+    },
     /// The response says that the request failed.
     #[error(transparent)]
     Status(#[from] StatusError),

@@ -83,8 +83,7 @@ impl Port {
     }
 
     /// Sets the port's IsSM capability for as long as the claim is kept, which tells the fabric that
-    /// a subnet manager runs here. ibsim hands requests only to a program that holds one, and crashes
-    /// that program unless it has an agent for the traps of subnet management too.
+    /// a subnet manager runs here. On ibsim a [`Server`](crate::Server) needs one.
     ///
     /// # Errors
     /// If another program holds the claim, or the port has no subnet management.

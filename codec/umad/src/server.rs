@@ -21,6 +21,19 @@ use crate::{Address, Agent, Device, Error, Patience, Port};
 /// }
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
+///
+/// That is all on hardware. ibsim hands requests only to the program that claims to be a port's subnet
+/// manager, so there it takes two more lines before the loop:
+///
+/// ```no_run
+/// # use mad_codec::{Method, Protocol};
+/// # use mad_umad::{Port, Server};
+/// # let server = Server::open(Port::find(None, None)?, Protocol::OpenIbPing, [Method::Get])?;
+/// // Where the real manager used to run, the claim's trap comes back here. With no agent, ibsim crashes.
+/// let _traps = Server::open(server.port().clone(), Protocol::Subn, [Method::Trap])?;
+/// let _claim = server.port().claim_as_manager()?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Debug)]
 pub struct Server {
     device: Device,

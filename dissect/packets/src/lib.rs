@@ -13,18 +13,21 @@
 //! A [`Schema`] says which attributes and fields they know.
 //!
 //! ```
-//! use mad_dissect::output::{Printer, Text};
-//! use mad_dissect::{Filter, Pipeline, Schema, source};
-//! # use mad_codec::{Mad, ib::smp::{NodeInfo, PortInfo}};
-//! # use mad_dissect::link::build::{Envelope, frame};
+//! use mad_codec::ib::smp::{NodeInfo, PortInfo};
+//! use mad_codec::{Lid, Mad};
+//! use mad_dissect::output::{Printer, Text, Writer};
+//! use mad_dissect::{Filter, Pipeline, Schema, Timestamp, source};
 //! # let folder = tempfile::tempdir()?;
 //! # let path = folder.path().join("sm.pcapng");
-//! # let mut writer = mad_dissect::output::Writer::new(std::fs::File::create(&path)?);
-//! # for mad in [Mad::get::<NodeInfo>().encode()?, Mad::get::<PortInfo>().encode()?] {
-//! #     writer.write(&frame(&Envelope::for_mad(&mad), Default::default(), &mad, &mut Vec::new())?)?;
-//! # }
-//! # writer.finish()?;
 //!
+//! // A capture of two MADs.
+//! let mut writer = Writer::new(std::fs::File::create(&path)?);
+//! for mad in [Mad::get::<NodeInfo>(), Mad::get::<PortInfo>()] {
+//!     writer.write_mad(Timestamp::now(), Lid(1), Lid(7), &mad.encode()?)?;
+//! }
+//! writer.finish()?;
+//!
+//! // Any capture is read, filtered and printed like this.
 //! let schema = Schema::default();
 //! let mut capture = source::open(&schema, path)?;
 //! let mut printer = Printer::new(Text::default(), Vec::new());
@@ -32,7 +35,8 @@
 //! pipeline.filter = Some(Filter::compile(&schema, "mad.attr_id == PortInfo")?);
 //! pipeline.run(&mut *capture, &mut [&mut printer])?.intact()?;
 //! let listing = String::from_utf8(printer.finish()?)?;
-//! assert!(listing.contains("SubnGet(PortInfo)") && !listing.contains("NodeInfo"));
+//! assert!(listing.contains("1 → 7") && listing.contains("SubnGet(PortInfo)"));
+//! assert!(!listing.contains("NodeInfo"));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::mem;
 
 use foldhash::HashMap;
+use mad_codec::Lid;
 use mad_codec::link::ErfType;
 use pcap_file::Endianness;
 use pcap_file::pcapng::PcapNgWriter;
@@ -14,8 +15,9 @@ use pcap_file::pcapng::blocks::interface_description::{
 use pcap_file::pcapng::blocks::section_header::{SectionHeaderBlock, SectionHeaderOption};
 
 use super::{Batch, Kept, Needs, Output};
+use crate::link::build::{self, Envelope};
 use crate::link::erf;
-use crate::{Evidence, Frame, LinkType, MAX_FRAME_LEN};
+use crate::{Evidence, Frame, LinkType, MAX_FRAME_LEN, Timestamp};
 
 /// Writes frames unchanged as pcapng, with times in nanoseconds. Each link type has an interface
 /// for each [`Evidence`], which the interface's description states.
@@ -57,6 +59,14 @@ impl<W: Write> Writer<W> {
         self.blocks.write_pcapng_block(packet).map_err(io::Error::other)?;
         self.wrapped = wrapped;
         self.write_blocks()
+    }
+
+    /// Adds a MAD that a program sent or received, in a packet whose other headers are the usual ones.
+    /// [`build::frame`] makes any other packet.
+    pub fn write_mad(&mut self, time: Timestamp, from: Lid, to: Lid, mad: &[u8]) -> io::Result<()> {
+        let (envelope, mut buffer) = (Envelope::for_mad(mad).between(from, to), Vec::new());
+        let frame = build::frame(&envelope, time, mad, &mut buffer).map_err(io::Error::other)?;
+        self.write(&Frame { evidence: Evidence::RECORDED, ..frame })
     }
 
     /// Flushes the destination.

@@ -86,7 +86,7 @@ pub fn greet(client: &mut Client) -> anyhow::Result<()> {
     let port = client.port().to_string();
     match client.get::<NodeInfo>(Route::default(), 0) {
         Ok(_) => Ok(()),
-        Err(Error::Timeout) => bail!("{port} does not answer an SMP: it may need an M_Key"),
+        Err(Error::Timeout { .. }) => bail!("{port} does not answer an SMP: it may need an M_Key"),
         Err(Error::Status(error)) => bail!("{port} may be no InfiniBand port: {error}"),
         Err(error) => Err(error.into()),
     }

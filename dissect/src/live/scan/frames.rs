@@ -1,6 +1,6 @@
 //! Turns a scan's MADs into the frames that a recording of it would have.
 
-use mad_codec::{Lid, MadView, MgmtClass};
+use mad_codec::Lid;
 use mad_dissect::link::build::{self, Envelope};
 use mad_dissect::mark::{Mark, Timeout};
 use mad_dissect::{Evidence, Frame, Timestamp, link};
@@ -22,18 +22,15 @@ impl<'a> Framer<'a> {
     }
 
     pub fn add(&mut self, traffic: Traffic, peer: &Address, mad: &[u8]) {
-        let is_directed = MadView::lenient(mad).class() == MgmtClass::SubnDirected;
-        let [local, peer_lid] =
-            if is_directed { [Lid::PERMISSIVE; 2] } else { [self.local, peer.lid] };
-        let now = Timestamp::now();
-        let frame = if traffic == Traffic::TimedOut {
-            let timeout = Timeout::new(local.0.into(), mad);
-            timeout.map(|timeout| Mark::Timeout(timeout).frame(now, &mut self.buffer))
-        } else {
-            let ends = if traffic == Traffic::Sent { [local, peer_lid] } else { [peer_lid, local] };
-            let [source, destination] = ends.map(|lid| link::Address::Lid(lid.0.into()));
-            let envelope = Envelope { source, destination, sl: peer.sl, ..Envelope::for_mad(mad) };
-            build::frame(&envelope, now, mad, &mut self.buffer).ok()
+        let (from, to) = match traffic {
+            Traffic::Received => (peer.lid, self.local),
+            Traffic::Sent | Traffic::TimedOut => (self.local, peer.lid),
+        };
+        let envelope = Envelope { sl: peer.sl, ..Envelope::for_mad(mad).between(from, to) };
+        let frame = match (traffic, envelope.source) {
+            (Traffic::TimedOut, link::Address::Lid(source)) => Timeout::new(source, mad)
+                .map(|timeout| Mark::Timeout(timeout).frame(Timestamp::now(), &mut self.buffer)),
+            _ => build::frame(&envelope, Timestamp::now(), mad, &mut self.buffer).ok(),
         };
         match frame {
             Some(frame) => self.file.write(&Frame { evidence: Evidence::RECORDED, ..frame }),

@@ -139,8 +139,8 @@ impl<'a> Interview<'a> {
                     further.extend(follow_up(tag, response)?);
                 }
                 Err(Error::Status(error)) if error.status == SaStatus::NoRecords.into() => {}
-                Err(failure @ (Error::Timeout | Error::Status(_) | Error::Decode(_))) => {
-                    tally.unanswered += u64::from(matches!(failure, Error::Timeout));
+                Err(failure @ (Error::Timeout { .. } | Error::Status(_) | Error::Decode(_))) => {
+                    tally.unanswered += u64::from(matches!(failure, Error::Timeout { .. }));
                     let failed = failures.entry(subject).or_default();
                     *failed = failed.saturating_add(1);
                 }

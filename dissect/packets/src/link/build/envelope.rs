@@ -118,4 +118,12 @@ impl Envelope {
             port: 1,
         }
     }
+
+    /// The same between two LIDs, unless it has the permissive ones of a directed route.
+    #[must_use]
+    pub fn between(self, source: Lid, destination: Lid) -> Self {
+        let [source, destination, permissive] =
+            [source, destination, Lid::PERMISSIVE].map(|lid| Address::Lid(lid.0.into()));
+        if self.source == permissive { self } else { Self { source, destination, ..self } }
+    }
 }
