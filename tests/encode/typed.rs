@@ -242,3 +242,26 @@ fn a_list_that_is_shorter_than_its_count_gets_a_warning() {
     assert_eq!(warnings(&paths(r#""fe80::1","fe80::2""#)), "");
     assert_eq!(warnings(r#"{"linear_forwarding_table":{"ports":[1,2]}}"#), "");
 }
+
+/// JSON that was written for the first release may have any number as a string.
+#[test]
+fn decimal_digits_stay_that_number_and_get_a_warning_if_they_look_like_another() {
+    for (layer, field, digits, number, other) in [
+        ("path_record", "rate", "10", 10, "10 Gb/s"),
+        ("path_record", "rate", "16", 16, ""),
+        ("path_record", "p_key", "8001", 8001, "0x8001"),
+        ("path_record", "dlid", "010", 10, ""),
+        ("port_info", "link_width_enabled", "1|2", 3, ""),
+        ("node_info", "node_guid", "2097155", 2_097_155, "0x2097155"),
+        ("node_info", "node_guid", "0000000000200003", 0x20_0003, ""),
+    ] {
+        let with = |value| {
+            let json = json!({"mad": {"method": "GetResp"}, layer: {field: value}});
+            maddump_with_input(["encode", "-T", "hex"], json.to_string())
+        };
+        let (of_digits, of_number) = (with(json!(digits)), with(json!(number)));
+        assert_eq!(of_digits.stderr.is_empty(), other.is_empty(), "{}", of_digits.stderr);
+        assert!(of_digits.stderr.contains(other), "{}", of_digits.stderr);
+        assert_eq!(of_digits.ok(), of_number.ok(), "{digits}");
+    }
+}

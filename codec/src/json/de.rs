@@ -63,7 +63,9 @@ pub fn deserialize_number<'de, N: Numeric, D: Deserializer<'de>>(
     } else {
         Node::Unsigned(u64::deserialize(deserializer)?)
     };
-    value::number(&node, &N::NUMBER, &Scope::default()).map(N::from_raw).map_err(Error::custom)
+    let value = value::number(&node, &N::NUMBER, &Scope::default()).map_err(Error::custom)?;
+    value::doubt(&node, &N::NUMBER, value)
+        .map_or(Ok(N::from_raw(value)), |it| Err(Error::custom(it)))
 }
 
 /// The bytes that `build` makes of a text format's value, or those that a binary format has.

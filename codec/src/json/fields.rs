@@ -258,7 +258,10 @@ impl<'a> Writer<'a> {
                 return Ok(8 * place.view(self.bytes).range().len());
             }
             Kind::Number(number) if bits.end <= 8 * owner.end => {
-                _ = number.write(self.bytes, offset, value::number(node, &number, &owner.scope)?);
+                let value = value::number(node, &number, &owner.scope)?;
+                let doubt = value::doubt(node, &number, value);
+                self.warnings.extend(doubt.map(|it| it.under(field.name).under(owner.table.name)));
+                _ = number.write(self.bytes, offset, value);
             }
             Kind::Bytes(format) if bits.end <= 8 * owner.end => {
                 let room = &mut self.bytes[bits.start / 8..bits.end / 8];

@@ -15,7 +15,7 @@ pub fn number(node: &Node, number: &Number, scope: &Scope) -> Result<u64, Proble
             Err(Problem::new(ParseError::TooWide { value, bits: number.bits }))
         }
         Node::Bool(value) if number.bits == 1 => Ok(value.into()),
-        Node::Text(ref text) => number.parse(text).or_else(|error| match error {
+        Node::Text(ref text) => number.parse_decimal_first(text).or_else(|error| match error {
             ParseError::Expected(_) => {
                 named(text, number, scope).ok_or_else(|| unnamed(text, number, scope, error))
             }
@@ -23,6 +23,14 @@ pub fn number(node: &Node, number: &Number, scope: &Scope) -> Result<u64, Proble
         }),
         _ => Err(node.is_not(&format!("a whole number from 0 to {}", number.max()))),
     }
+}
+
+/// A warning, if other tools mean something other than `value` by the digits that it was read from.
+pub fn doubt(node: &Node, number: &Number, value: u64) -> Option<Problem> {
+    let Node::Text(text) = node else { return None };
+    let other = number.printed(text).filter(|&other| other != value)?;
+    let other = number.name(other).map_or_else(|| format!("{other:#x}"), ToString::to_string);
+    Some(Problem::new(format!("{} is the number {value}, and not {other}", quoted(text))))
 }
 
 /// A number with no meaning that fits in `bits`.

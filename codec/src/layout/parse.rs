@@ -50,6 +50,16 @@ impl Number {
         })
     }
 
+    /// For JSON, in which a string of decimal digits is that number if it fits. Only a GUID or key that
+    /// zeros pad to all its digits is hex.
+    pub(crate) fn parse_decimal_first(&self, text: &str) -> Result<u64, ParseError> {
+        self.each_flag(text, |number, text| {
+            let is_hex = text.starts_with('0') && number.bare_hex(text).is_some();
+            let decimal = text.trim().parse().ok().filter(|&it| it <= number.max() && !is_hex);
+            decimal.map_or_else(|| number.parse(text), Ok)
+        })
+    }
+
     fn each_flag(
         &self,
         text: &str,
