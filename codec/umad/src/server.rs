@@ -53,8 +53,10 @@ pub struct Request {
 }
 
 impl Server {
-    /// A server of these methods. In a class with RMPP, one of Set also takes Get from other agents,
-    /// since the ACKs of a long GetResp have that method. It refuses the requests that come with it.
+    /// A server of these methods.
+    ///
+    /// The ACKs of a long GetResp have the method Get. So in a class with RMPP, a server of Set alone
+    /// registers for Get too, and refuses any real one.
     ///
     /// # Errors
     /// If the port's umad file cannot be used, or another agent already takes one of the methods.

@@ -5,6 +5,7 @@
 mod file;
 mod kernel;
 mod library;
+mod lids;
 mod packets;
 mod program;
 mod recorder;

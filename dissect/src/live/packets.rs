@@ -7,6 +7,7 @@ use mad_codec::ib::smp::PortInfo;
 use mad_codec::linux::{UmadHeader, UmadHeaderSize};
 use mad_codec::{Gid, Layout, Lid, MAD_LEN, MadHeader, MadView, MgmtClass, rmpp};
 
+use super::lids::{PERMISSIVE, in_wire_order, is_long};
 use super::ring::{Entry, device, state};
 use super::tap::Message;
 use mad_dissect::link::Address;
@@ -16,11 +17,6 @@ use mad_dissect::{Evidence, Frame, Timestamp};
 
 /// Linux passes an Omni-Path LID of more than 16 bits as a GID whose GUID starts with this OUI.
 const OPA_OUI: u64 = 0x00_066a;
-
-/// Omni-Path uses 16B packets for LIDs above this.
-const LAST_SHORT_LID: u32 = 0xbfff;
-
-const PERMISSIVE: u32 = Lid::PERMISSIVE.0 as u32;
 
 /// The bits of the header's number that a packet has room for.
 const QPN_MASK: u32 = 0xff_ffff;
@@ -118,8 +114,7 @@ impl Packetizer {
             PERMISSIVE | u32::MAX if mad.class() == MgmtClass::SubnDirected => [PERMISSIVE; 2],
             peer => [base_lid | path_bits, peer],
         };
-        let is_long =
-            long_lid.is_some() || lids.iter().any(|&lid| lid > LAST_SHORT_LID && lid != PERMISSIVE);
+        let is_long = long_lid.is_some() || lids.iter().copied().any(is_long);
 
         let [source, destination] = in_wire_order(received, lids).map(Address::Lid);
         let peer_qp = header.qpn.0 & QPN_MASK;
@@ -177,9 +172,4 @@ impl LatestHeader {
         }
         self.decoded.clone()
     }
-}
-
-/// The source and the destination.
-fn in_wire_order<T>(received: bool, [local, peer]: [T; 2]) -> [T; 2] {
-    if received { [peer, local] } else { [local, peer] }
 }

@@ -4,18 +4,14 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use etherparse::{IpNumber, Ipv4HeaderSlice};
 use mad_codec::link::Grh;
-use mad_codec::{Gid, Layout, Lid, MadView, MgmtClass};
+use mad_codec::{Gid, Layout, MadView, MgmtClass};
 use mad_dissect::link::Address;
 use mad_dissect::link::build::{Envelope, Framing, GlobalRoute};
 use mad_dissect::{Aspect, Evidence, probed};
 
 use super::ports::{Fabric, Local};
 use super::probes::{Destination, Mad, Peer, Way};
-
-const PERMISSIVE: u32 = Lid::PERMISSIVE.0 as u32;
-
-/// Omni-Path uses 16B packets for LIDs above this.
-const LAST_SHORT_LID: u32 = 0xbfff;
+use crate::live::lids::{PERMISSIVE, in_wire_order, is_long};
 
 /// What the kernel knew of the two ends.
 struct Ends {
@@ -116,7 +112,7 @@ impl Ends {
             }
             peer => in_wire_order(received, [own, peer]),
         };
-        let is_long = lids.iter().flatten().any(|&lid| lid > LAST_SHORT_LID && lid != PERMISSIVE);
+        let is_long = lids.iter().flatten().copied().any(is_long);
         let framing = match local.fabric {
             Some(Fabric::OmniPath) if is_long => Framing::Opa16b,
             Some(Fabric::OmniPath) => Framing::Opa9b,
@@ -142,9 +138,4 @@ fn read_grh(bytes: &[u8; Grh::LEN], is_ethernet: bool) -> ([Option<Gid>; 2], boo
         }
         None => ([Some(grh.sgid), Some(grh.dgid)], grh.next_header == IpNumber::UDP.0),
     }
-}
-
-/// The source and the destination.
-fn in_wire_order<T>(received: bool, [local, peer]: [T; 2]) -> [T; 2] {
-    if received { [peer, local] } else { [local, peer] }
 }
