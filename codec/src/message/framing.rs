@@ -42,6 +42,14 @@ macro_rules! class_headers {
                     $(Self::$variant(header) => encode_header(header, buffer),)*
                 }
             }
+
+            /// The same bytes, by the derive's code and not by deku's.
+            pub(super) fn encode_directly(&self, buffer: &mut [u8]) -> Result<(), EncodeError> {
+                match self {
+                    Self::None => Ok(()),
+                    $(Self::$variant(header) => header.encode_into(buffer).map(drop),)*
+                }
+            }
         }
     };
 }

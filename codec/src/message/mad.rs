@@ -143,9 +143,16 @@ impl Mad {
         &self,
         buffer: &'a mut [u8; MAX_HEADERS_LEN],
     ) -> Result<MadView<'a>, DecodeError> {
-        self.data_and_trailing_starts()
-            .and_then(|_| self.encode_headers(buffer))
-            .map_err(DecodeError::Unencodable)?;
+        // These bytes never go on the wire, and deku would take far longer than the reading itself.
+        let mut encode = || {
+            self.data_and_trailing_starts()?;
+            self.header.encode_into(buffer)?;
+            if let Some(rmpp) = &self.rmpp {
+                rmpp.encode_into(&mut buffer[MadHeader::LEN..])?;
+            }
+            self.class_header.encode_directly(&mut buffer[self.class_header_start()..])
+        };
+        encode().map_err(DecodeError::Unencodable)?;
         Ok(MadView::lenient(buffer))
     }
 
