@@ -52,6 +52,7 @@ impl Number {
 
     /// For JSON, in which a string of decimal digits is that number if it fits. Only a GUID or key that
     /// zeros pad to all its digits is hex.
+    #[cfg(feature = "serde")]
     pub(crate) fn parse_decimal_first(&self, text: &str) -> Result<u64, ParseError> {
         self.each_flag(text, |number, text| {
             let is_hex = text.starts_with('0') && number.bare_hex(text).is_some();
