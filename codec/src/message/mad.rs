@@ -161,7 +161,12 @@ impl Mad {
         if let Some(rmpp) = &self.rmpp {
             encode_header(rmpp, &mut buffer[MadHeader::LEN..])?;
         }
-        self.class_header.encode_into(&mut buffer[self.class_header_start()..])
+        let rest = &mut buffer[self.class_header_start()..];
+        match self.class_header {
+            // deku writes its gap for the data bit by bit, which takes longer than all else together.
+            ClassHeader::DirectedSmp(_) => self.class_header.encode_directly(rest),
+            _ => self.class_header.encode_into(rest),
+        }
     }
 
     fn class_header_start(&self) -> usize {
