@@ -1,5 +1,5 @@
 //! `maddump -i` on real kernels. Probes are set only inside a QEMU guest, by `guest/capture.sh`, and
-//! these tests judge what that leaves. They need `guest/fetch-kernels` and `cargo build --examples`.
+//! these tests judge what that leaves. They need `guest/fetch-kernels`.
 
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
@@ -11,7 +11,7 @@ use mad_dissect::mark::Mark;
 use mad_dissect::{Timestamp, Vantage};
 use serde_json::Value;
 
-use crate::support::{MADDUMP, command, for_each_frame, maddump, root, run};
+use crate::support::{MADDUMP, command, example, for_each_frame, maddump, root, run};
 
 const HUP: i32 = 1;
 const USR1: i32 = 10;
@@ -32,7 +32,7 @@ impl Guest {
     fn boot(kernel: &str) -> Self {
         let out = Path::new(env!("CARGO_TARGET_TMPDIR")).join("guest").join(kernel);
         _ = fs::remove_dir_all(&out);
-        let umad = Path::new(MADDUMP).with_file_name("examples/umad-in-guest");
+        let umad = example("umad-in-guest");
         let mut boot = command(root().join("tests/guest/boot"));
         run(boot.args([kernel, "tests/guest/capture.sh"]).arg(&out).arg(MADDUMP).arg(umad), &[])
             .ok();

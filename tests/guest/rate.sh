@@ -2,7 +2,7 @@
 # Runs in the guest: how many MADs a second pass with and without a capture, how many a second the
 # capture has written by its end, and whether it lost any.
 #
-#   tests/guest/boot 6.12 tests/guest/rate.sh out target/debug/maddump && cat out/rate
+#   tests/guest/boot 6.12 tests/guest/rate.sh out target/release/maddump && cat out/rate
 requests=5000
 
 # Each request is four MADs: it and its answer, at both ends.
