@@ -173,6 +173,10 @@ fn what_stops_a_scan_is_named_and_costs_no_older_capture() {
     fabric.console(&format!(r#"Error "{HOST}" 100"#));
     let silent = scan(&fabric, "-w old.pcap").fails_with(3);
     assert!(silent.contains("may need an M_Key"), "{silent}");
+
+    fabric.console(&format!(r#"Unlink "{HOST}""#));
+    let down = scan(&fabric, "-w old.pcap").fails_with(3);
+    assert!(down.contains("ibsim0 port 1 is down"), "{down}");
     assert_eq!(fs::read(fabric.path("old.pcap")).unwrap(), b"older");
 }
 

@@ -81,9 +81,14 @@ struct Walk {
     switches: HashSet<Guid>,
 }
 
-/// Checks that the local port answers, before an older capture is given up for this one.
+/// Checks that the local port has a link and answers, before an older capture is given up for this
+/// one. A scan of that port alone would look like a healthy fabric.
 pub fn greet(client: &mut Client) -> anyhow::Result<()> {
     let port = client.port().to_string();
+    ensure!(
+        client.port().state != PortState::Down,
+        "{port} is down: choose another with -C and -P"
+    );
     match client.get::<NodeInfo>(Route::default(), 0) {
         Ok(_) => Ok(()),
         Err(Error::Timeout { .. }) => bail!("{port} does not answer an SMP: it may need an M_Key"),
