@@ -76,7 +76,9 @@ fn a_new_or_empty_file_is_a_valid_capture_with_no_packet() {
 #[test]
 fn signals_reach_the_program() {
     let scene = Scene::new();
-    let mut recorder = start(scene.recorder("bash -c 'trap \"exit 7\" HUP; echo ready; read -r'"));
+    // bash leaves a trap pending if its signal comes just before a read, so the read must end.
+    let script = "trap \"exit 7\" HUP; echo ready; while read -rt 1; (($? > 128)); do :; done";
+    let mut recorder = start(scene.recorder(&format!("bash -c '{script}'")));
     let _input = recorder.stdin.take();
     kill_process(Pid::from_child(&recorder), Signal::HUP).unwrap();
     assert_eq!(recorder.wait().unwrap().code(), Some(7));
