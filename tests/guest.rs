@@ -287,7 +287,7 @@ rxe0 port 1: Ethernet, Active, fe80::ff:fe00:1
 rxe1 port 1: Ethernet, Active, fe80::ff:fe00:2
 one MAD: 216 bytes
 another method: Sysstat request failed: unsupported method for this attribute (0x000c)
-no answer: no response
+no answer: timeout, sent to GID fe80::ff:fe00:2
 the kernel's RMPP: 20000 bytes
 ignored: 3
 user RMPP: 20000 bytes

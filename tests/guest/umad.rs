@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use mad_codec::linux::Registration;
 use mad_codec::rmpp::{Receiver, Sender};
 use mad_codec::{Mad, Method, Protocol};
-use mad_umad::{Client, Device, Patience, Port, Server};
+use mad_umad::{Client, Device, Error, Patience, Port, Server};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
@@ -34,6 +34,10 @@ fn main() -> Result {
                 println!("{what}: {len} bytes")
             }
             Ok(answer) => println!("{what}: {} wrong bytes", answer.data.len()),
+            // The TID before the last comma differs each time.
+            Err(Error::Timeout { request }) => {
+                println!("{what}: timeout,{}", request.rsplit(',').next().unwrap_or_default())
+            }
             Err(error) => println!("{what}: {error}"),
         }
         Ok(())
