@@ -62,7 +62,15 @@ fn reads_back<T: FromStr<Err = ParseError> + Display + Debug + PartialEq>(value:
 fn field_reads_back(number: &Number, value: u64) {
     let (mut digits, mut words) = (String::new(), String::new());
     number.digits(value, &mut digits).unwrap();
-    assert_eq!(number.parse(&digits), Ok(value));
+    assert_eq!(number.parse(&format!("{value:#x}")), Ok(value));
+    // The code of one rate or width may be the amount of another, such as 10 in `10 Gb/s`.
+    let may_be_amount = match number.meaning {
+        Meaning::Names(names) | Meaning::Flags(names) => {
+            names.iter().any(|name| name.text.starts_with(&digits))
+        }
+        _ => false,
+    };
+    assert!(may_be_amount || number.parse(&digits) == Ok(value), "{digits}");
 
     number.explain(value, &Scope::default(), &mut words).unwrap();
     assert_is_text(&words);
