@@ -61,7 +61,7 @@ impl<F: FnMut(&Batch) -> io::Result<()> + Send> Output for Probe<F> {
         self.0
     }
 
-    fn take(&mut self, batch: &Batch, _: &str) -> io::Result<()> {
+    fn take(&mut self, batch: &Batch) -> io::Result<()> {
         self.1(batch)
     }
 }
@@ -115,10 +115,6 @@ fn rendering_runs_on_every_thread() {
                 let waited = arrival.wait_timeout_while(present, patience, |it| *it < THREADS);
                 assert!(!waited.unwrap().1.timed_out(), "a thread never came");
             }))
-        }
-
-        fn take(&mut self, _: &Batch, _: &str) -> io::Result<()> {
-            Ok(())
         }
     }
 

@@ -138,7 +138,7 @@ impl Definition {
     }
 
     /// The attribute, or its blocks, in the bytes of `first`. An SA's table is placed by the caller.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn place<'a>(&self, first: View<'a>) -> Item<'a> {
         match self.repeat {
             Repeat::Never => Item::attribute(first),

@@ -133,7 +133,7 @@ impl Output for Remarks {
         Needs::FRAMES
     }
 
-    fn take(&mut self, batch: &Batch, _: &str) -> io::Result<()> {
+    fn take(&mut self, batch: &Batch) -> io::Result<()> {
         let (notes, faults) = (&batch.block.notes, &batch.block.faults);
         let room = MAX_REPORTED_FAULTS.saturating_sub(self.faults) as usize;
         for remark in notes.iter().chain(faults.iter().take(room)) {
@@ -157,7 +157,7 @@ impl Output for Bar {
         Needs::FRAMES
     }
 
-    fn take(&mut self, batch: &Batch, _: &str) -> io::Result<()> {
+    fn take(&mut self, batch: &Batch) -> io::Result<()> {
         let Progress { read, total } = batch.progress;
         if self.started.elapsed() >= PROGRESS_DELAY {
             self.bar.get_or_insert_with(|| progress_bar(total)).set_position(read);

@@ -28,7 +28,7 @@ impl Listing {
         let mut pipeline = options.pipeline()?;
         pipeline.names_source = inputs.len() > 1;
         // Unfinished transfers are noted at the end, whatever the output.
-        pipeline.always_tracks = true;
+        pipeline.follows_transfers = true;
         let mut printer = options.printer(Screen { is_optional: out.is_some(), failure: None })?;
         if pipeline.filter.is_none() && pipeline.count.is_none() {
             printer.show_timeouts();

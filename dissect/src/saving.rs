@@ -134,7 +134,7 @@ impl Output for Saving {
         Needs::FRAMES
     }
 
-    fn take(&mut self, batch: &Batch, _: &str) -> io::Result<()> {
+    fn take(&mut self, batch: &Batch) -> io::Result<()> {
         let frames: Vec<_> = self.kept.frames(batch).collect();
         self.write(frames.into_iter())
     }

@@ -1,12 +1,13 @@
 //! Puts off the end that INT, TERM or HUP asks for until an output file, or the kernel, is in order.
 
-use std::io::{self, Cursor, Read};
+use std::io::{self, Read};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, LazyLock, OnceLock};
+#[cfg(unix)]
 use std::thread;
 use std::time::Duration;
 
+use mad_dissect::source::ReadAhead;
 #[cfg(unix)]
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 #[cfg(unix)]
@@ -18,8 +19,6 @@ pub const GRACE: Duration = Duration::from_secs(1);
 
 /// After a signal, a source that is silent for this long has no more to give.
 const SILENCE: Duration = Duration::from_millis(200);
-
-const CHUNK_LEN: usize = 64 * 1024;
 
 /// The signal, or 0. The handler itself sets it, so it is known by the time that a source which died
 /// of the same signal is seen to end.
@@ -107,37 +106,23 @@ pub fn obey() {
 }
 
 /// An input that a signal ends. A reader of text holds back its last packet until it sees the end.
-pub struct Interruptible {
-    chunks: Receiver<io::Result<Vec<u8>>>,
-    chunk: Cursor<Vec<u8>>,
-}
+pub struct Interruptible(ReadAhead);
 
 impl Interruptible {
-    pub fn new(mut input: impl Read + Send + 'static) -> io::Result<Self> {
-        let (sender, chunks) = mpsc::sync_channel(1);
-        thread::Builder::new().name("input".into()).spawn(move || {
-            let mut buffer = vec![0; CHUNK_LEN];
-            loop {
-                let chunk = input.read(&mut buffer).map(|len| buffer[..len].to_vec());
-                if chunk.as_ref().is_ok_and(Vec::is_empty) || sender.send(chunk).is_err() {
-                    return;
-                }
-            }
-        })?;
-        Ok(Self { chunks, chunk: Cursor::default() })
+    pub fn new(input: impl Read + Send + 'static) -> io::Result<Self> {
+        Ok(Self(ReadAhead::new(input)))
     }
 }
 
 impl Read for Interruptible {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        while self.chunk.position() == self.chunk.get_ref().len() as u64 {
+        loop {
             let was_caught = is_caught();
-            match self.chunks.recv_timeout(SILENCE) {
-                Ok(chunk) => self.chunk = Cursor::new(chunk?),
-                Err(RecvTimeoutError::Timeout) if !was_caught => {}
-                Err(_) => return Ok(0),
+            if self.0.wait(SILENCE) {
+                return self.0.read(buffer);
+            } else if was_caught {
+                return Ok(0);
             }
         }
-        self.chunk.read(buffer)
     }
 }

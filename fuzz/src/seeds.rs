@@ -6,6 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use mad_codec::MadView;
+use mad_dissect::Buffer;
 use mad_dissect::LinkType;
 use mad_dissect::fields::Packet;
 use mad_dissect::link::{self, Content};
@@ -142,9 +143,8 @@ fn from_capture(path: &Path, add: &mut impl FnMut(&'static str, &[u8])) {
         // Text is many times as long as its packet, so one packet of each kind will do.
         let kind = (mad.bytes()[..4].to_vec(), mad.attr_id(), mad.is_segment());
         if kinds.insert(kind) {
-            let mut text = String::new();
-            Json.push(&Packet::new(SCHEMA.registry(), frame, &link, &tracked), &mut text);
-            add("json", text.as_bytes());
+            let packet = Packet::new(SCHEMA.registry(), frame, &link, &tracked);
+            add("json", Buffer::string(|out| Json.push(&packet, out)).as_bytes());
         }
         if frame.number == 1 {
             add(

@@ -12,7 +12,7 @@ use mad_dissect::output::tree::Tree;
 use mad_dissect::output::{Batch, Format, Scrubbed, Text};
 use mad_dissect::scrub::Scrubber;
 use mad_dissect::source::{self as input, Event, Input};
-use mad_dissect::{Output, Packet, Pipeline, Source, link};
+use mad_dissect::{Buffer, Output, Packet, Pipeline, Source, link};
 use mad_fabric::documents::tables::{Subject, Table};
 use mad_fabric::documents::{self as render, changes, comparison, report, trace};
 use mad_fabric::model::{Comparison, Fabric, Model};
@@ -69,7 +69,7 @@ pub fn run(mut source: Box<dyn Source>) {
 struct Formats;
 
 impl Output for Formats {
-    fn take(&mut self, batch: &Batch, _: &str) -> io::Result<()> {
+    fn take(&mut self, batch: &Batch) -> io::Result<()> {
         let remarks = batch.block.notes.iter().chain(&batch.block.faults);
         remarks.for_each(|remark| assert_is_text(&remark.to_string()));
         for packet in batch.packets() {
@@ -88,8 +88,7 @@ impl Output for Formats {
 }
 
 fn printed(format: &dyn Format, packet: &Packet) -> String {
-    let mut text = String::new();
-    format.push(packet, &mut text);
+    let text = Buffer::string(|out| format.push(packet, out));
     assert_is_text(&text);
     text
 }

@@ -131,6 +131,7 @@ impl Method {
     }
 
     /// The method that answers this one, if one does.
+    #[inline]
     pub fn response(self) -> Option<Self> {
         match self {
             Self::Send => None,
@@ -143,6 +144,7 @@ impl Method {
     }
 
     /// The method with its response bit inverted, as an RMPP ACK, STOP or ABORT has it.
+    #[inline]
     #[must_use]
     pub fn flipped(self) -> Self {
         (u8::from(self) ^ Self::RESPONSE_BIT).into()

@@ -139,12 +139,6 @@ impl Field {
     pub fn selects(&self) -> bool {
         self.name.ends_with("_select") || self.name.ends_with("_select_mask")
     }
-
-    /// Whether a view may give two items for it.
-    #[inline]
-    pub(super) fn may_expand(&self) -> bool {
-        self.choice.is_some() || self.bytes_name().is_some()
-    }
 }
 
 // The derive builds each row with these.

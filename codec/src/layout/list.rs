@@ -1,6 +1,6 @@
 //! Tables within a layout, and attributes that repeat within a MAD.
 
-use super::{Field, Given, Index, Item, Kind, Number, Scope, Table, Value, View};
+use super::{Field, Given, Index, Item, Kind, Number, Scope, Table, Value, View, bits};
 
 /// A table of values or layouts, read on demand.
 #[derive(Clone, Copy)]
@@ -71,13 +71,13 @@ impl<'a> List<'a> {
         &self,
     ) -> Option<(&'static Number, impl ExactSizeIterator<Item = u64> + use<'a>)> {
         let Entry::Of(Field { kind: Kind::Number(number), .. }) = self.entry else { return None };
-        let Self { bytes, offset, count, .. } = *self;
-        let present = (8 * bytes.len()).saturating_sub(offset) / number.bits;
-        Some((
-            number,
-            (0..count.min(present))
-                .map(move |index| number.read(bytes, offset + index * number.bits)),
-        ))
+        let Self { bytes, offset, mut count, .. } = *self;
+        let room = (8 * bytes.len()).saturating_sub(offset);
+        if count.saturating_mul(number.bits) > room {
+            count = room / number.bits;
+        }
+        let mut stream = bits::Stream::new(bytes, offset, number.bits, number.lsb_first);
+        Some((number, (0..count).map(move |_| stream.take())))
     }
 
     /// Visits the entries. For a table of numbers this is much faster than [`iter`](Self::iter).

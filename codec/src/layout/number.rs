@@ -150,6 +150,7 @@ impl Number {
     }
 
     /// The largest value.
+    #[inline]
     pub const fn max(&self) -> u64 {
         bits::max(self.bits)
     }
@@ -162,6 +163,7 @@ impl Number {
 
     /// Writes `value` at a bit offset that a table gives. Returns `false` if it is too wide or the
     /// bytes end too soon.
+    #[inline(always)]
     #[must_use]
     pub fn write(&self, bytes: &mut [u8], offset: usize, value: u64) -> bool {
         offset % 8 + self.bits <= 64 && bits::write(bytes, offset, self.bits, self.lsb_first, value)

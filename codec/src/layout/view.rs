@@ -70,10 +70,17 @@ pub enum Value<'a> {
 
 impl Value<'_> {
     /// Whether every bit of the value is clear.
-    #[inline]
+    #[inline(always)]
     pub fn is_zero(&self) -> bool {
         match self {
             Self::Number(_, value) => *value == 0,
+            _ => self.has_only_zeros(),
+        }
+    }
+
+    fn has_only_zeros(&self) -> bool {
+        match self {
+            Self::Number(..) => self.is_zero(),
             Self::Bytes(_, bytes) => is_zero(bytes),
             Self::Struct(view) => is_zero(view.bytes()),
             Self::List(list) => list.is_zero(),
@@ -81,14 +88,17 @@ impl Value<'_> {
     }
 }
 
-/// Whether all bytes are zero. Unlike `all`, a fold has no early exit, and so compiles to vector code.
+/// Whether all bytes are zero. It tests 16 at a time.
 #[inline]
-pub(crate) fn is_zero(bytes: &[u8]) -> bool {
-    bytes.iter().fold(0, |any, byte| any | byte) == 0
+pub fn is_zero(bytes: &[u8]) -> bool {
+    match bytes.last_chunk() {
+        Some(last) => *last == [0; 16] && bytes.as_chunks().0.iter().all(|it| *it == [0; 16]),
+        None => bytes.iter().all(|&byte| byte == 0),
+    }
 }
 
 impl<'a> Item<'a> {
-    #[inline]
+    #[inline(always)]
     fn is_shown(&self) -> bool {
         !(self.field.reserved && self.value.is_zero())
     }
@@ -175,6 +185,12 @@ impl<'a> View<'a> {
         Self { scope, ..self }
     }
 
+    /// Which bits of the MAD around it are known.
+    #[inline]
+    pub fn given(&self) -> Given<'a> {
+        self.given
+    }
+
     /// The layout's table.
     #[inline]
     pub fn table(&self) -> &'static Table {
@@ -195,6 +211,12 @@ impl<'a> View<'a> {
     /// The attribute modifier of the MAD around the layout.
     pub fn modifier(&self) -> u32 {
         self.scope.modifier
+    }
+
+    /// The layout's first byte.
+    #[inline]
+    pub fn start(&self) -> usize {
+        self.start
     }
 
     /// The bytes that the layout has, which are fewer than it needs if it is cut short.
@@ -289,22 +311,36 @@ impl<'a> View<'a> {
     /// Visits the [`items`](Self::items), several times as fast as iterating over them.
     #[inline]
     pub fn for_each_item(&self, mut visit: impl FnMut(&Item<'a>)) {
-        let mut shown = |item: &Item<'a>| {
-            if item.is_shown() {
-                visit(item)
-            }
-        };
         for field in self.table.fields {
-            match &self.item(field) {
-                Some(item @ Item { value: Value::Bytes(..), .. }) if field.may_expand() => {
-                    let (first, second) = &self.expand(*item);
-                    [first].into_iter().chain(second).for_each(&mut shown);
-                }
-                Some(item) => shown(item),
-                None => {}
-            }
+            self.for_each_item_of(
+                field,
+                #[inline(always)]
+                |item| visit(item),
+            );
         }
-        self.padding().iter().for_each(shown);
+        self.padding().iter().for_each(visit);
+    }
+
+    /// Visits those of the [`items`](Self::items) that one field of this table gives.
+    #[inline(always)]
+    pub fn for_each_item_of(&self, field: &'static Field, mut visit: impl FnMut(&Item<'a>)) {
+        let Some(item) = &self.item(field) else { return };
+        let (expanded, all_bytes);
+        let (first, second) = match item.value {
+            Value::Bytes(..) if field.choice.is_some() => {
+                expanded = self.expand(*item);
+                (&expanded.0, expanded.1.as_ref())
+            }
+            Value::Bytes(..) => {
+                all_bytes = self.all_bytes(item);
+                (item, all_bytes.as_ref())
+            }
+            _ => (item, None),
+        };
+        if first.is_shown() {
+            visit(first);
+        }
+        second.filter(|item| item.is_shown()).inspect(|item| visit(item));
     }
 
     /// The items that one field of this table gives in [`items`](Self::items), zero or not.
@@ -373,9 +409,13 @@ impl<'a> View<'a> {
     }
 
     /// What follows the last whole field of an attribute in its room, unless it is all zeros.
-    #[inline]
+    #[inline(always)]
     pub fn padding(&self) -> Option<Item<'a>> {
-        let start = self.padded.then(|| self.readable_end())?;
+        if self.padded { self.rest_of_room() } else { None }
+    }
+
+    fn rest_of_room(&self) -> Option<Item<'a>> {
+        let start = self.readable_end();
         let bytes = self.bytes.get(start..).filter(|bytes| !is_zero(bytes))?;
         Some(Item::bytes(Field::PADDING.name, Field::PADDING, start, Format::Hex, bytes))
     }
@@ -399,20 +439,22 @@ impl<'a> View<'a> {
     /// Makes two items of a string of bytes where one is not enough: the layout that it holds and
     /// the bytes after that, or a text or route and then all its bytes if that leaves some out.
     fn expand(&self, item: Item<'a>) -> (Item<'a>, Option<Item<'a>>) {
-        let Item { field, value: Value::Bytes(format, shown), .. } = item else {
-            return (item, None);
-        };
-        if let Some(held) = field.choice.and_then(|choice| choice.resolve(*self, item)) {
-            return held;
-        }
-        let hidden = field.bytes_name().and_then(|name| {
+        let is_bytes = matches!(item.value, Value::Bytes(..));
+        let held = item.field.choice.filter(|_| is_bytes).and_then(|it| it.resolve(*self, item));
+        held.unwrap_or_else(|| (item, self.all_bytes(&item)))
+    }
+
+    /// All the bytes of a text or route, if its readable form leaves some out.
+    #[inline]
+    fn all_bytes(&self, item: &Item<'a>) -> Option<Item<'a>> {
+        let &Item { field, value: Value::Bytes(format, shown), .. } = item else { return None };
+        field.bytes_name().and_then(|name| {
             let all = &self.bytes[item.range()];
             let shown = if format == Format::Text { until_nul(all) } else { shown };
             let clean = is_zero(&all[shown.len()..])
                 && (format != Format::Text || str::from_utf8(shown).is_ok());
             (!clean).then(|| Item::bytes(name, field, item.range().start, Format::Hex, all))
-        });
-        (item, hidden)
+        })
     }
 
     #[inline]

@@ -118,7 +118,7 @@ impl<T: Numeric> Wire for T {
 
     #[inline(always)]
     fn write(&self, bytes: &mut [u8], at: Place) -> bool {
-        bits::write(bytes, at.offset, at.bits, at.lsb_first, self.to_raw())
+        bits::write_fixed(bytes, at.offset, at.bits, at.lsb_first, self.to_raw())
     }
 
     fn visit(&mut self, bits: usize, visit: &mut Visitor<'_>) {

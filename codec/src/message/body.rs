@@ -86,8 +86,14 @@ impl<'a> MadView<'a> {
 
     /// The attribute's layout laid over the data, whatever the data holds: a struct, or a list of
     /// records or blocks. A segment has none.
-    #[inline]
+    #[inline(never)]
     pub fn placed_attribute(&self) -> Option<Item<'a>> {
+        self.place_in_data()
+    }
+
+    /// Within [`body`](Self::body), this shares its tests and makes the item in place.
+    #[inline(always)]
+    fn place_in_data(&self) -> Option<Item<'a>> {
         if self.is_segment() || self.is_rmpp_control() || self.bytes().len() < self.data_offset() {
             return None;
         }
@@ -97,7 +103,7 @@ impl<'a> MadView<'a> {
     }
 
     /// Lays the attribute that the headers call for over `bytes`, from `start` on.
-    #[inline]
+    #[inline(always)]
     pub(super) fn place<'d>(
         &self,
         bytes: &'d [u8],
@@ -116,6 +122,11 @@ impl<'a> MadView<'a> {
         if !(definition.is_record() && self.is_table()) {
             return Some(definition.place(first));
         }
+        self.place_table(first)
+    }
+
+    #[inline(never)]
+    fn place_table<'d>(&self, first: View<'d>) -> Option<Item<'d>> {
         let stride = match self.class_header()?.get(SaHeader::ATTR_OFFSET)? {
             0 => None,
             words => Some(8 * usize::from(words)),
@@ -134,7 +145,7 @@ impl<'a> MadView<'a> {
     }
 
     /// What follows the headers.
-    #[inline]
+    #[inline(never)]
     pub fn body(&self) -> Body<'a> {
         let data = self.data_range();
         if self.is_segment() && self.bytes().len() >= self.data_offset() {
@@ -149,7 +160,7 @@ impl<'a> MadView<'a> {
         if (is_bare_query || failed) && is_zero(self.data()) {
             return Body::Empty;
         }
-        match self.placed_attribute() {
+        match self.place_in_data() {
             Some(attribute) => Body::Attribute(attribute),
             None if data.is_empty() || (self.rmpp().is_none() && is_zero(self.data())) => {
                 Body::Empty

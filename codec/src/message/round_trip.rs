@@ -3,6 +3,7 @@
 use super::{Mad, MadView};
 use crate::layout::{Item, Layout, Mismatch, Value};
 use crate::{DecodeError, MadHeader};
+use alloc::vec::Vec;
 
 impl Mad {
     /// [`MadView::verify_round_trip`] with the standard attributes.
@@ -28,26 +29,41 @@ impl MadView<'_> {
             Err(DecodeError::Mismatch(mismatch)) => return Err(mismatch),
             Err(_) => return Ok(()),
         };
-        let encoded = mad.encode().ok().filter(|encoded| encoded == bytes);
-        let mut rebuilt = encoded.ok_or(changed(MadHeader::TABLE.name))?;
-        for item in self.modifier().map(Item::attribute).into_iter().chain(self.placed_attribute())
-        {
-            rebuilt[item.range()].fill(0);
-            write(&item, &mut rebuilt);
-            if rebuilt != bytes {
-                return Err(changed(item.name));
-            }
+        // A byte that is never written stays wrong.
+        let mut rebuilt: Vec<u8> = bytes.iter().map(|byte| !byte).collect();
+        if mad.encode_into(&mut rebuilt) != Ok(bytes.len()) || rebuilt != bytes {
+            return Err(changed(MadHeader::TABLE.name));
         }
-        Ok(())
+        let mut rebuild = |item: &Item<'_>| {
+            rebuilt[item.range()].fill(0);
+            write(item, &mut rebuilt);
+            if rebuilt == bytes { Ok(()) } else { Err(changed(item.name)) }
+        };
+        self.modifier().map(Item::attribute).as_ref().map_or(Ok(()), &mut rebuild)?;
+        self.placed_attribute().as_ref().map_or(Ok(()), rebuild)
     }
 }
 
 /// Writes each value in `item` back to its place. A value that does not fit shows as a changed byte.
+#[inline(always)]
 fn write(item: &Item<'_>, out: &mut [u8]) {
     match &item.value {
         Value::Number(number, value) => _ = number.write(out, item.offset, *value),
+        _ => write_compound(item, out),
+    }
+}
+
+fn write_compound(item: &Item<'_>, out: &mut [u8]) {
+    match &item.value {
+        Value::Number(..) => write(item, out),
         Value::Bytes(_, bytes) => out[item.offset / 8..][..bytes.len()].copy_from_slice(bytes),
-        Value::Struct(view) => view.for_each_item(|field| write(field, out)),
-        Value::List(list) => list.for_each(|entry| write(entry, out)),
+        Value::Struct(view) => view.for_each_item(
+            #[inline(always)]
+            |field| write(field, out),
+        ),
+        Value::List(list) => list.for_each(
+            #[inline(always)]
+            |entry| write(entry, out),
+        ),
     }
 }

@@ -10,8 +10,10 @@ use crate::{DecodeError, Definition, Protocol, Registry, StatusError};
 pub struct MadView<'a> {
     bytes: &'a [u8],
     protocol: Protocol,
-    /// Nearly every reader asks for these two, many times.
+    /// Nearly every reader asks for these four, many times.
+    class: MgmtClass,
     method: Method,
+    status: Status,
     is_response: bool,
     registry: &'static Registry,
     framing: &'static Framing,
@@ -50,10 +52,17 @@ impl<'a> MadView<'a> {
             || (protocol == Protocol::Baseboard
                 && method == Method::Send
                 && MadHeader::ATTR_MOD.read_or_zero(bytes) & 1 != 0);
+        let status = match class {
+            MgmtClass::SubnDirected => DirectedControl::STATUS
+                .read_or_zero(bytes.get(DirectedControl::START..).unwrap_or_default()),
+            _ => MadHeader::STATUS.read_or_zero(bytes),
+        };
         Self {
             bytes,
             protocol,
+            class,
             method,
+            status,
             is_response,
             registry,
             framing: Framing::of(protocol, class, id),
@@ -109,7 +118,7 @@ impl<'a> MadView<'a> {
     /// The management class.
     #[inline]
     pub fn class(&self) -> MgmtClass {
-        MadHeader::MGMT_CLASS.read_or_zero(self.bytes)
+        self.class
     }
 
     /// The class version.
@@ -127,10 +136,7 @@ impl<'a> MadView<'a> {
     /// The status, without the direction bit of a directed-route SMP.
     #[inline]
     pub fn status(&self) -> Status {
-        match self.directed() {
-            Some(control) => DirectedControl::STATUS.read_or_zero(control),
-            None => MadHeader::STATUS.read_or_zero(self.bytes),
-        }
+        self.status
     }
 
     /// Checks the status of a response, as [`Mad::check_status`](crate::Mad::check_status) does.
@@ -167,11 +173,13 @@ impl<'a> MadView<'a> {
     }
 
     /// Whether a directed-route SMP is on its way back.
+    #[inline]
     pub fn is_returning(&self) -> Option<bool> {
         DirectedControl::DIRECTION.read(self.directed()?)
     }
 
     /// The hop pointer of a directed-route SMP.
+    #[inline]
     pub fn hop_pointer(&self) -> Option<u8> {
         DirectedControl::HOP_POINTER.read(self.directed()?)
     }
@@ -194,6 +202,12 @@ impl<'a> MadView<'a> {
         let start = MadHeader::LEN + offset / 8;
         let route = start..start + (hops + 1).min(bits / 8);
         self.bytes.get(route.clone()).filter(|_| self.given.has_bytes(route))
+    }
+
+    /// Whether its class has an RMPP header, active or not.
+    #[inline]
+    pub fn has_rmpp_header(&self) -> bool {
+        self.framing.has_rmpp
     }
 
     /// The RMPP header, if the class has one and its Active flag is set.
@@ -229,8 +243,17 @@ impl<'a> MadView<'a> {
         })
     }
 
+    /// Lends each of the [`headers`](Self::headers) to `visit`, which is faster than iterating.
+    #[inline(always)]
+    pub fn for_each_header(&self, mut visit: impl FnMut(&View<'a>)) {
+        let scope = self.scope();
+        self.header_places().for_each(|(table, start)| {
+            visit(&View::at(table, self.bytes, start).within(scope).with_given(self.given));
+        });
+    }
+
     /// The header that `table` describes, if the MAD has it.
-    #[inline]
+    #[inline(always)]
     pub fn header(&self, table: &Table) -> Option<View<'a>> {
         let (table, start) = self.header_places().find(|&(own, _)| own == table)?;
         Some(self.view_at(table, start))
@@ -241,7 +264,7 @@ impl<'a> MadView<'a> {
         View::at(table, self.bytes, start).within(self.scope()).with_given(self.given)
     }
 
-    #[inline]
+    #[inline(always)]
     fn header_places(&self) -> impl Iterator<Item = (&'static Table, usize)> + use<> {
         let base = if self.directed().is_some() { &DIRECTED_BASE_TABLE } else { MadHeader::TABLE };
         let is_ack = self.rmpp().is_some_and(|rmpp| rmpp.r#type == RmppType::Ack);
@@ -313,6 +336,7 @@ impl<'a> MadView<'a> {
         Self { definition: own.filter(is_lacking).or(self.definition), ..self }
     }
 
+    #[inline]
     pub(super) fn framing(&self) -> &'static Framing {
         self.framing
     }

@@ -203,7 +203,7 @@ impl<const N: usize> PortMask<N> {
 
     /// Whether the bit of `port` is set.
     pub fn contains(&self, port: usize) -> bool {
-        mask_has_port(&self.0, port)
+        self.0.iter().nth_back(port / 8).is_some_and(|byte| byte >> (port % 8) & 1 != 0)
     }
 
     /// The ports whose bit is set, in rising order.
@@ -219,11 +219,10 @@ impl<const N: usize> PortMask<N> {
 
 /// [`PortMask::ports`] for a mask of any length, such as a view gives.
 pub fn ports_of_mask(mask: &[u8]) -> impl Iterator<Item = usize> {
-    (0..8 * mask.len()).filter(|&port| mask_has_port(mask, port))
-}
-
-fn mask_has_port(mask: &[u8], port: usize) -> bool {
-    mask.iter().nth_back(port / 8).is_some_and(|byte| byte >> (port % 8) & 1 != 0)
+    let used = mask.iter().rev().enumerate().filter(|&(_, &byte)| byte != 0);
+    used.flat_map(|(index, byte)| {
+        (0..8).filter(move |bit| byte >> bit & 1 != 0).map(move |bit| 8 * index + bit)
+    })
 }
 
 impl Gid {

@@ -24,6 +24,7 @@ impl Timeout {
 ///
 /// # Errors
 /// If `out` fails.
+#[inline]
 pub fn write_duration(time: Duration, out: &mut (impl fmt::Write + ?Sized)) -> fmt::Result {
     let nanos = u64::try_from(time.as_nanos()).unwrap_or(u64::MAX);
     let (unit, hundredths) = match nanos {

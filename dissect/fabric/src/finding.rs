@@ -50,12 +50,7 @@ pub struct Finding {
 
 /// As `frame.time_epoch` has it.
 fn epoch_time<S: Serializer>(time: &Option<Timestamp>, serializer: S) -> Result<S::Ok, S::Error> {
-    let text = time.map(|time| {
-        let mut text = String::new();
-        Datum::Time(time.0).push_to(&mut text);
-        text
-    });
-    text.serialize(serializer)
+    time.map(|time| Datum::Time(time.0).to_string()).serialize(serializer)
 }
 
 impl Finding {

@@ -109,10 +109,16 @@ impl Evidence {
         self.made_up & 1 << aspect as u16 == 0
     }
 
+    /// Whether every field of the link headers was seen.
+    #[inline(always)]
+    pub(crate) fn observed_all_link_fields(self) -> bool {
+        self.observed(Aspect::LinkHeaders) && self.observed(Aspect::LinkDetails)
+    }
+
     /// Whether the link header's field of this name was seen.
     #[inline]
     pub(crate) fn observed_link_field(self, name: &str) -> bool {
-        (self.observed(Aspect::LinkHeaders) && self.observed(Aspect::LinkDetails))
+        self.observed_all_link_fields()
             || match name {
                 "slid" => self.observed(Aspect::Source),
                 "dlid" => self.observed(Aspect::Destination),

@@ -40,6 +40,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod buffer;
 mod evidence;
 pub mod fields;
 pub mod filter;
@@ -49,6 +50,7 @@ pub mod logged;
 pub mod mark;
 pub mod output;
 pub mod pipeline;
+mod plan;
 pub mod probed;
 pub mod scrub;
 mod severity;
@@ -56,6 +58,7 @@ pub mod source;
 mod spelling;
 pub mod track;
 
+pub use buffer::Buffer;
 pub use evidence::{Aspect, Evidence, Vantage};
 pub use fields::{Packet, Schema};
 pub use filter::Filter;

@@ -10,7 +10,7 @@ use mad_dissect::scrub::Scrubber;
 use mad_dissect::source::paste::Start;
 use mad_dissect::source::{self, Event};
 use mad_dissect::track::Tracker;
-use mad_dissect::{Packet, Schema, Timestamp, link};
+use mad_dissect::{Buffer, Packet, Schema, Timestamp, link};
 
 const VENDOR: Protocol = Protocol::Vendor(0x30, Oui(0x12_3456));
 
@@ -46,10 +46,8 @@ fn dissect<T>(schema: &Schema, packet: &source::Packet, read: impl FnOnce(&Packe
     read(&Packet::new(schema.registry(), frame, &link, &tracked))
 }
 
-fn printed(schema: &Schema, print: impl FnOnce(&Packet, &mut String)) -> String {
-    let mut out = String::new();
-    dissect(schema, &response(), |packet| print(packet, &mut out));
-    out
+fn printed(schema: &Schema, print: impl FnOnce(&Packet, &mut Buffer)) -> String {
+    dissect(schema, &response(), |packet| Buffer::string(|out| print(packet, out)))
 }
 
 fn packets(events: impl Iterator<Item = Event>) -> Vec<source::Packet> {

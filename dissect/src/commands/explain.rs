@@ -195,8 +195,7 @@ fn describe(
     context: &Context,
     value: u64,
 ) -> anyhow::Result<String> {
-    let mut out = format!("{field} ");
-    Datum::Number(number, value).push_to(&mut out);
+    let mut out = format!("{field} {}", Datum::Number(number, value));
     let readings = if field == MODIFIER {
         context.modifier(value as u32)
     } else {

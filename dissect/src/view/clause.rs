@@ -27,7 +27,7 @@ fn equality(name: &str, value: Datum) -> String {
         }
         // In decimal, the code of one rate may be another's amount.
         Datum::Number(number, code) if is_misread(number, code) => _ = write!(filter, "{code:#x}"),
-        _ => value.push_to(&mut filter),
+        _ => _ = write!(filter, "{value}"),
     }
     if filter.ends_with(' ') {
         filter.push_str("\"\"");

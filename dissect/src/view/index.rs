@@ -133,7 +133,7 @@ impl Indexer {
 }
 
 impl Output for Indexer {
-    fn take(&mut self, batch: &Batch, _: &str) -> io::Result<()> {
+    fn take(&mut self, batch: &Batch) -> io::Result<()> {
         let remarks = batch.block.notes.iter().chain(&batch.block.faults);
         self.remarks
             .extend(remarks.take(MAX_REMARKS - self.remarks.len()).map(|it| it.to_string()));

@@ -2,6 +2,7 @@
 
 use crate::SCHEMA;
 use foldhash::HashMap;
+use mad_dissect::Buffer;
 use mad_dissect::fields::{Packet, summary};
 use mad_dissect::filter::Filter;
 use mad_dissect::output::line::Line;
@@ -20,12 +21,13 @@ pub struct Summary {
 
 impl Summary {
     pub fn new(line: &Line, packet: &Packet) -> Self {
-        let [mut time, mut ends, mut operation, mut details] = Default::default();
-        line.push_time(packet, &mut time);
-        summary::push_ends(packet, &mut ends);
-        summary::push_operation(packet, &mut operation);
-        summary::push_details(packet, line.show_keys, &mut details);
-        let columns = [packet.frame.number.to_string(), time, ends, operation];
+        let columns = [
+            packet.frame.number.to_string(),
+            Buffer::string(|out| line.push_time(packet, out)),
+            Buffer::string(|out| summary::push_ends(packet, out)),
+            Buffer::string(|out| summary::push_operation(packet, out)),
+        ];
+        let details = Buffer::string(|out| summary::push_details(packet, line.show_keys, out));
         Self { columns, details, has_problem: has_problem(packet) }
     }
 }

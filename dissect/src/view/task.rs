@@ -5,12 +5,12 @@ use super::findings::Findings;
 use super::index::Index;
 use super::list::Query;
 use super::summary::has_problem;
-use mad_dissect::fields::Packet;
 use mad_dissect::fields::text::count;
 use mad_dissect::output::line::Line;
 use mad_dissect::output::tree::Tree;
 use mad_dissect::output::{OutputFile, Writer};
 use mad_dissect::track::transactions::Role;
+use mad_dissect::{Buffer, Packet};
 use regex::Regex;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -73,8 +73,7 @@ impl Target {
         match self {
             Self::Problem => findings.point_to(packet.frame.number) || has_problem(packet),
             Self::Text(pattern, line, tree) => {
-                let mut text = String::new();
-                line.push(packet, false, &mut text);
+                let text = Buffer::string(|out| line.push(packet, false, out));
                 let mut is_found = pattern.is_match(&text);
                 if !is_found {
                     tree.for_each_row(packet, &mut |row| is_found |= pattern.is_match(row.text));

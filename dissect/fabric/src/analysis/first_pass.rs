@@ -33,7 +33,7 @@ impl FirstPass {
 }
 
 impl Output for FirstPass {
-    fn take(&mut self, batch: &Batch, _: &str) -> io::Result<()> {
+    fn take(&mut self, batch: &Batch) -> io::Result<()> {
         let Self { sequencer, requests, notes } = self;
         batch.for_each_packet(|packet| {
             sequencer.feed(packet, |it| requests.observe(it, &mut |ending| notes.add(ending)));

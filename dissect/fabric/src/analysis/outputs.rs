@@ -20,7 +20,7 @@ impl Output for Fabric {
         Needs { icrcs: Icrcs::Responses, ..Needs::PACKETS }
     }
 
-    fn take(&mut self, batch: &Batch, _: &str) -> io::Result<()> {
+    fn take(&mut self, batch: &Batch) -> io::Result<()> {
         batch.for_each_packet(|packet| self.observe(packet));
         Ok(())
     }
@@ -31,7 +31,7 @@ impl Output for Traffic {
         Needs { icrcs: Icrcs::All, ..Needs::PACKETS }
     }
 
-    fn take(&mut self, batch: &Batch, _: &str) -> io::Result<()> {
+    fn take(&mut self, batch: &Batch) -> io::Result<()> {
         batch.for_each_packet(|packet| self.observe(packet));
         Ok(())
     }

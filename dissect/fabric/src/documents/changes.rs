@@ -15,7 +15,7 @@ use crate::model::{
 use mad_dissect::Timestamp;
 use mad_dissect::fields::text::Seconds;
 use mad_dissect::output::line::Clock;
-use mad_dissect::output::{FAILURE, HEADING, styled};
+use mad_dissect::output::{FAILURE, HEADING, in_style};
 use rows::Row;
 
 /// Items that a line names, and outages that the summary lists, unless detail is asked for.
@@ -43,7 +43,7 @@ impl Options {
 
     pub(super) fn heading(&self, out: &mut String, text: impl std::fmt::Display) {
         out.extend((!out.is_empty()).then_some('\n'));
-        styled(out, self.color.then_some(HEADING), |out| *out += &text.to_string());
+        *out += &in_style(self.color.then_some(HEADING), &text.to_string());
         out.push('\n');
     }
 
@@ -83,7 +83,7 @@ pub fn text(fabric: &Fabric, options: &Options) -> String {
         for Row { at, label, is_trouble, text } in rows {
             out += &format!("{:>8} {:>11}  ", at.frame, times.cell(at.time));
             let style = (options.color && is_trouble).then_some(FAILURE);
-            styled(&mut out, style, |out| *out += &format!("{label:<14}"));
+            out += &in_style(style, &format!("{label:<14}"));
             push_line(&mut out, text);
         }
     }
@@ -139,11 +139,9 @@ fn push_sweep(out: &mut String, sweep: &Sweep, options: &Options) {
         1 => one.to_owned(),
         count => format!("{count} {several} that changed nothing"),
     };
-    let start = options.absolute(sweep.start).unwrap_or_else(|| {
-        let mut seconds = String::new();
-        Seconds(options.elapsed(sweep.start)).push_to(&mut seconds, 3);
-        seconds + " s"
-    });
+    let start = options
+        .absolute(sweep.start)
+        .unwrap_or_else(|| format!("{:.3} s", Seconds(options.elapsed(sweep.start))));
     let frames = format!("frames {} to {}", sweep.start.frame, sweep.end.frame);
     let (requests, took) =
         (words::count(sweep.requests(), "request"), words::duration(sweep.duration()));

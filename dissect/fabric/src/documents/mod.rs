@@ -18,11 +18,11 @@ pub use picture::{Marks, picture};
 
 use crate::model::{NodeId, Topology};
 use crate::words;
-use mad_dissect::fields::text::escaped;
+use mad_dissect::fields::text::printable;
 
 /// Appends a line, in which text from the wire stays text.
 fn push_line(out: &mut String, line: impl std::fmt::Display) {
-    escaped(out, |out| _ = std::fmt::Write::write_fmt(out, format_args!("{line}")));
+    *out += &printable(&line.to_string());
     out.push('\n');
 }
 

@@ -9,6 +9,7 @@ mod routes;
 
 use std::fmt::Write;
 
+use mad_dissect::Buffer;
 use mad_dissect::fields::text::printable;
 use mad_dissect::output::columns::Dialect;
 use mad_dissect::output::json;
@@ -119,17 +120,19 @@ impl Table {
 
     /// With a header, and safe to open in a spreadsheet.
     pub fn csv(&self) -> String {
-        let (dialect, mut out) = (Dialect::csv(), self.columns.join(",") + "\n");
+        let (dialect, mut out) = (Dialect::csv(), Buffer::default());
+        out.extend([&self.columns.join(","), "\n"]);
         for row in &self.rows {
             for (index, cell) in row.iter().enumerate() {
-                out.extend((index > 0).then_some(','));
-                let start = out.len();
-                out.push_str(&self.text_of(index, cell, ""));
-                dialect.protect(start, cell.is_string() || self.cites_files(index), &mut out);
+                out.push_str(if index > 0 { "," } else { "" });
+                dialect.push_cell(&mut out, |out| {
+                    out.push_str(&self.text_of(index, cell, ""));
+                    cell.is_string() || self.cites_files(index)
+                });
             }
             out.push('\n');
         }
-        out
+        out.as_str().into()
     }
 
     /// Text from the wire stays text.

@@ -29,9 +29,7 @@ impl<'a> Times<'a> {
             Clock::Epoch => Timestamp(0),
             Clock::Wall(zone, format) => return zoned(time, zone).strftime(format).to_string(),
         };
-        let mut text = String::new();
-        Seconds(time.0.saturating_sub(since.0)).push_to(&mut text, DECIMALS);
-        text
+        format!("{:.DECIMALS$}", Seconds(time.0.saturating_sub(since.0)))
     }
 
     /// For a sentence, in which a number needs its unit.

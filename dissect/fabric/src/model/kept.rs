@@ -2,6 +2,7 @@
 
 use mad_codec::layout::Given;
 use mad_codec::{Guid, MAD_LEN, MadView};
+use mad_dissect::Buffer;
 use mad_dissect::logged::{Entry, Event};
 use mad_dissect::track::Seen;
 
@@ -39,8 +40,7 @@ impl Logged {
     #[cold]
     fn of(entry: Entry, given: Given) -> Box<Self> {
         let Entry { event, line, tries, port_guid, time, node, .. } = entry;
-        let mut summary = String::new();
-        entry.summarise(&mut summary);
+        let summary = Buffer::string(|out| entry.summarise(out));
         let (mask, time, node) = (*given.mask().unwrap_or(&[0; MAD_LEN]), time.into(), node.into());
         Box::new(Self { mask, event, line, time, tries, port_guid, node, summary })
     }

@@ -92,31 +92,25 @@ pub(super) fn refusal(name: &str) -> Option<&'static str> {
 pub(super) fn resolve(schema: &Schema, name: &str) -> Option<Selector> {
     let tshark = Some(Scope::of(name));
     if let Some((_, group, spec)) = tshark::computed().find(|&(known, ..)| known == name) {
-        return Some(Selector {
-            ty: spec.ty,
-            tshark,
-            routes: vec![Route::Group(group, Some(spec))],
-        });
+        return Some(Selector::by_routes(spec.ty, tshark, vec![Route::Group(group, Some(spec))]));
     }
     let alias = alias(name)?;
-    let fields = alias.fields(schema).filter_map(|field| Selector::own(schema, field));
-    let mut selector = fields.reduce(|mut all, next| {
-        all.routes.extend(next.routes);
-        all
-    })?;
+    let mut fields = alias.fields(schema).filter_map(|field| Selector::own(schema, field));
+    let Selector { mut ty, mut routes, .. } = fields.next()?;
+    routes.extend(fields.flat_map(|field| field.routes));
     if tshark == Some(Scope::InfiniBand) {
-        selector.routes.retain_mut(|route| alias.redirect(route));
+        routes.retain_mut(|route| alias.redirect(route));
     }
     if !matches!(alias.form, Form::Same) || alias.condition.is_some() {
         let condition = match alias.condition {
             Some(condition) => Some((condition, Selector::new(schema, condition.field).ok()?)),
             None => None,
         };
-        let derived = Derived { from: selector.clone(), form: alias.form, condition };
-        selector.ty = alias.form.ty(selector.ty);
-        selector.routes = vec![Route::Derived(Box::new(derived))];
+        let from = Selector::by_routes(ty, None, routes);
+        let derived = Derived { from, form: alias.form, condition };
+        (ty, routes) = (alias.form.ty(ty), vec![Route::Derived(Box::new(derived))]);
     }
-    Some(Selector { tshark, ..selector })
+    Some(Selector::by_routes(ty, tshark, routes))
 }
 
 fn alias(name: &str) -> Option<&'static Alias> {

@@ -2,8 +2,9 @@
 
 use super::summary::part;
 use super::text::{self, Seconds};
-use mad_codec::layout::{Format, Number, Value};
-use std::fmt::Write;
+use crate::Buffer;
+use mad_codec::layout::{Format, Number, Value, is_zero};
+use std::fmt::{self, Write};
 use std::net::IpAddr;
 
 /// What kind of value a field has.
@@ -100,13 +101,14 @@ impl Datum<'_> {
     pub fn is_zero(&self) -> bool {
         match self {
             Self::Number(_, value) => *value == 0,
-            Self::Bytes(_, bytes) => bytes.iter().all(|&byte| byte == 0),
+            Self::Bytes(_, bytes) => is_zero(bytes),
             _ => false,
         }
     }
 
     /// Appends the value exactly, with no name, quoting or escaping.
-    pub fn push_to(&self, out: &mut String) {
+    #[inline]
+    pub fn push_to(&self, out: &mut Buffer) {
         match *self {
             Self::Layer => out.push('1'),
             Self::Number(number, value) => text::push_number(out, number, value),
@@ -114,18 +116,16 @@ impl Datum<'_> {
             Self::Bytes(Format::Route, ports) => text::push_route(out, ports),
             Self::Bytes(format, bytes) => _ = format.write(bytes, out),
             Self::Text(text) => out.push_str(text),
-            Self::Seconds(nanos) | Self::Time(nanos) => Seconds(nanos).push_to(out, 9),
+            Self::Seconds(nanos) | Self::Time(nanos) => push_nanoseconds(nanos, out),
             Self::Ip(address) => _ = write!(out, "{address}"),
-            Self::Mac([a, b, c, d, e, f]) => {
-                _ = write!(out, "{a:02x}:{b:02x}:{c:02x}:{d:02x}:{e:02x}:{f:02x}")
-            }
+            Self::Mac(address) => push_mac(address, out),
         }
     }
 
     /// Appends the value as a person should see it: free text is quoted and escaped. The caller
     /// hides keys.
     #[inline]
-    pub fn push_for_people(&self, out: &mut String) {
+    pub fn push_for_people(&self, out: &mut Buffer) {
         match *self {
             Self::Bytes(Format::Text, _) => {
                 out.push('"');
@@ -135,15 +135,33 @@ impl Datum<'_> {
             Self::Number(number, value) => text::push_number(out, number, value),
             Self::Bytes(Format::PortMask, mask) => push_ports(mask, out),
             Self::Bytes(Format::Hex | Format::Key, bytes) => push_opaque(bytes, out),
-            Self::Text(_) => text::escaped(out, |out| self.push_to(out)),
+            Self::Text(text) => text::escaped(out, |out| out.push_str(text)),
+            Self::Seconds(nanos) | Self::Time(nanos) => push_nanoseconds(nanos, out),
             _ => self.push_to(out),
         }
     }
 }
 
+/// As [`push_to`](Datum::push_to) writes it.
+impl fmt::Display for Datum<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&Buffer::string(|out| self.push_to(out)))
+    }
+}
+
+#[inline(never)]
+fn push_nanoseconds(nanos: i64, out: &mut Buffer) {
+    Seconds(nanos).push_to(out, 9);
+}
+
+#[inline(never)]
+fn push_mac([a, b, c, d, e, f]: [u8; 6], out: &mut Buffer) {
+    _ = write!(out, "{a:02x}:{b:02x}:{c:02x}:{d:02x}:{e:02x}:{f:02x}");
+}
+
 /// Hex in which a long run of zeros at the end is counted, and then the same bytes as text if they
 /// read as such, as private data often does.
-fn push_opaque(bytes: &[u8], out: &mut String) {
+fn push_opaque(bytes: &[u8], out: &mut Buffer) {
     const MAX_SPELLED_ZEROS: usize = 8;
     const MIN_TEXT_LEN: usize = 4;
     let used = text::without_end_zeros(bytes);
@@ -155,12 +173,22 @@ fn push_opaque(bytes: &[u8], out: &mut String) {
         _ = write!(out, "{}{zeros} zero bytes", if used.is_empty() { "" } else { " and " });
     }
     if used.len() >= MIN_TEXT_LEN && used.iter().all(|byte| matches!(byte, b' '..=b'~')) {
-        _ = write!(out, " (\"{}\")", used.escape_ascii());
+        out.push_str(" (\"");
+        for part in used.chunks(text::LONG_VALUE_STEP) {
+            _ = write!(out, "{}", part.escape_ascii());
+            if used.len() > part.len() {
+                out.pass_on();
+            }
+        }
+        out.push_str("\")");
     }
 }
 
 /// The ports of a mask, such as `1-4,7`.
-fn push_ports(mask: &[u8], out: &mut String) {
+fn push_ports(mask: &[u8], out: &mut Buffer) {
+    if is_zero(mask) {
+        return out.push_str("none");
+    }
     let (start, mut previous) = (out.len(), None);
     let mut ports = mad_codec::ports_of_mask(mask).peekable();
     while let Some(port) = ports.next() {
@@ -169,8 +197,5 @@ fn push_ports(mask: &[u8], out: &mut String) {
             let separator = if is_in_run { "-" } else { "," };
             part(out, start, separator, |out| text::push_decimal(out, port as u64));
         }
-    }
-    if out.len() == start {
-        out.push_str("none");
     }
 }

@@ -10,6 +10,8 @@ pub use selected::with_selector;
 pub use status::ErrnoReading;
 
 use super::Datum;
+use super::summary::part;
+use crate::Buffer;
 use mad_codec::layout::{Meaning, Number, Scope, View};
 use mad_codec::{Definition, Protocol, Registry};
 
@@ -73,14 +75,13 @@ impl Context {
             let view = View::at(attribute?.modifier?, &bytes, 0);
             let fields =
                 view.items().filter(|item| item.bits > 1 || !item.value.is_zero()).map(|item| {
-                    let mut field = format!("{} ", item.name.replace('_', " "));
-                    Datum::from(item.value).push_to(&mut field);
-                    if let Datum::Number(number, value) = item.value.into() {
-                        super::summary::part(&mut field, 0, " = ", |out| {
-                            _ = number.explain(value, view.scope(), out)
-                        });
-                    }
-                    field
+                    Buffer::string(|out| {
+                        out.extend([&item.name.replace('_', " "), " "]);
+                        Datum::from(item.value).push_to(out);
+                        if let Datum::Number(number, value) = item.value.into() {
+                            part(out, 0, " = ", |out| _ = number.explain(value, view.scope(), out));
+                        }
+                    })
                 });
             Some(fields.collect::<Vec<_>>().join(", "))
         })

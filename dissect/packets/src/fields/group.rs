@@ -1,7 +1,9 @@
 //! Layers such as `frame` and `txn`, whose fields are computed rather than read through a layout.
 
 use super::{Datum, Packet, Type};
+use crate::Buffer;
 use mad_codec::layout::{Format, Number};
+use std::cell::Cell;
 use std::ops::Range;
 
 /// A layer of computed fields. The tree, JSON, filters and the field reference all follow from it.
@@ -23,7 +25,7 @@ macro_rules! group {
         $group:ident = $name:literal $(as $list:ident)?, $emit:expr, $doc:literal;
         $($spec:ident = $constructor:ident $arguments:tt;)*
     ) => {
-        pub(super) static $group: $crate::fields::Group = $crate::fields::Group {
+        pub(crate) static $group: $crate::fields::Group = $crate::fields::Group {
             name: $name,
             doc: $doc,
             repeats: !stringify!($($list)?).is_empty(),
@@ -83,13 +85,20 @@ pub trait Sink {
 /// What a group emits its fields to.
 pub struct Fields<'a> {
     sink: &'a mut dyn Sink,
+    /// If the sink takes just one field, no other is handed to it.
+    only: Option<&'static Spec>,
     bytes: Option<Range<usize>>,
 }
 
 impl Group {
     #[inline]
     pub fn emit_to(&self, packet: &Packet, sink: &mut dyn Sink) {
-        (self.emit)(packet, &mut Fields { sink, bytes: None });
+        self.emit_only(None, packet, sink);
+    }
+
+    #[inline]
+    pub fn emit_only(&self, only: Option<&'static Spec>, packet: &Packet, sink: &mut dyn Sink) {
+        (self.emit)(packet, &mut Fields { sink, only, bytes: None });
     }
 }
 
@@ -98,8 +107,14 @@ impl Fields<'_> {
         self.sink.next_entry();
     }
 
+    #[inline]
     pub fn wants(&self, spec: &'static Spec) -> bool {
-        self.sink.wants(spec)
+        self.admits(spec) && self.sink.wants(spec)
+    }
+
+    #[inline(always)]
+    fn admits(&self, spec: &'static Spec) -> bool {
+        self.only.is_none_or(|only| std::ptr::eq(only, spec))
     }
 
     /// Says which bytes of the frame the next field lies in.
@@ -108,12 +123,15 @@ impl Fields<'_> {
         self
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn put(&mut self, spec: &'static Spec, value: Datum<'_>) {
-        self.sink.field(spec, value, self.bytes.take());
+        let bytes = self.bytes.take();
+        if self.admits(spec) {
+            self.sink.field(spec, value, bytes);
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self, spec: &'static Spec, value: impl Into<u64>) {
         if let Type::Number(number) = spec.ty {
             self.put(spec, Datum::Number(number, value.into()));
@@ -130,13 +148,13 @@ impl Fields<'_> {
 
     /// Text that `write` makes, only if it is wanted.
     #[inline]
-    pub fn written(&mut self, spec: &'static Spec, write: impl FnOnce(&mut String)) {
-        thread_local!(static SCRATCH: std::cell::Cell<String> = const { std::cell::Cell::new(String::new()) });
+    pub fn written(&mut self, spec: &'static Spec, write: impl FnOnce(&mut Buffer)) {
+        thread_local!(static SCRATCH: Cell<Buffer<'static>> = Cell::default());
         if self.wants(spec) {
             let mut text = SCRATCH.take();
             text.clear();
             write(&mut text);
-            self.text(spec, &text);
+            self.text(spec, text.as_str());
             SCRATCH.set(text);
         }
     }

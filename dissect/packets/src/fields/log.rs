@@ -7,6 +7,7 @@ use mad_codec::layout::Number;
 use super::group::group;
 use super::summary::part;
 use super::{Fields, Packet, Type, text};
+use crate::Buffer;
 use crate::logged::{Entry, Event};
 
 group! {
@@ -44,7 +45,7 @@ impl Entry<'_> {
     }
 
     /// Appends what the summary line says of it, such as `NO ANSWER after 3 tries`.
-    pub fn summarise(&self, out: &mut String) {
+    pub fn summarise(&self, out: &mut Buffer) {
         let start = out.len();
         match (self.event, self.tries) {
             (Event::Unanswered, 0 | 1) => out.push_str("NO ANSWER"),
@@ -64,7 +65,7 @@ impl Entry<'_> {
     }
 
     /// Appends the port that it is about, as in `node01 HCA-1 (port 0x0000000000100001)`.
-    pub fn push_port(&self, out: &mut String) {
+    fn push_port(&self, out: &mut Buffer) {
         text::escaped(out, |out| match (self.node, self.port_guid) {
             (node, None) => out.push_str(node),
             ("", Some(guid)) => _ = write!(out, "port {guid}"),

@@ -3,6 +3,7 @@
 use super::group::group;
 use super::{Fields, Packet, Spec};
 use mad_codec::Body;
+use mad_codec::layout::is_zero;
 use std::ops::Range;
 
 group! {
@@ -26,9 +27,7 @@ fn mad(packet: &Packet, out: &mut Fields) {
         bytes(packet, &DATA, range.clone(), out);
     }
     let trailing = mad.trailing(&body);
-    if mad.bytes()[trailing.clone()].iter().fold(0, |any, byte| any | byte) != 0
-        && mad.given().has_bytes(trailing.clone())
-    {
+    if !is_zero(&mad.bytes()[trailing.clone()]) && mad.given().has_bytes(trailing.clone()) {
         bytes(packet, &TRAILING, trailing, out);
     }
 }

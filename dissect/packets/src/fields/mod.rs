@@ -7,8 +7,10 @@ pub mod errno;
 pub mod explain;
 mod frame;
 mod group;
+mod header_number;
 pub mod hidden;
 pub mod keys;
+mod layers;
 mod log;
 mod mad;
 pub mod mgid;
@@ -27,18 +29,20 @@ mod txn;
 pub use aliases::names as tshark_names;
 pub use datum::{Datum, Type};
 pub(crate) use group::{Fields, Group, Sink, Spec};
+pub use layers::Origin;
+pub(crate) use layers::{Layer, Part, Read};
 pub use schema::{Entry, Schema, TakenName};
 pub use selector::{OWN_PREFIX, Selector, UnknownField};
 pub use tshark::{Scope, TimeForm};
 
-use crate::link::{Link, Network};
+use crate::link::Link;
 use crate::logged;
 use crate::mark::Mark;
 use crate::track::{Seen, Tracked};
 use crate::{Aspect, Frame, Timestamp};
-use mad_codec::layout::{Item, Value, View};
+use mad_codec::layout::{Item, Table, View};
 use mad_codec::link::Erf;
-use mad_codec::{Body, Layout, MadHeader, MadView, Registry};
+use mad_codec::{Body, Layout, MadView, Registry};
 use problems::Checksum;
 use std::cell::OnceCell;
 use std::time::Duration;
@@ -64,55 +68,9 @@ pub struct Packet<'a> {
     checksums: OnceCell<[Option<Checksum>; 2]>,
 }
 
-/// One top-level part of a packet, such as `lrh`, `port_info` or `txn`.
-#[derive(Clone, Copy)]
-pub(crate) struct Layer<'a> {
-    pub name: &'static str,
-    /// What a field table reads: a struct, or a list of them.
-    pub value: Option<Value<'a>>,
-    /// The computed fields, which follow the table's.
-    pub group: Option<&'static Group>,
-    pub origin: Origin,
-    pub part: Part,
-}
-
-/// The part of a packet that a layer's table reads.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Part {
-    /// A header before the MAD.
-    Link,
-    /// A header of the MAD, or its modifier.
-    Header,
-    /// The attribute, records or blocks.
-    Data,
-}
-
-/// Where the offsets in a layer count from.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Origin {
-    /// This byte of the frame.
-    Frame(usize),
-    /// The start of the reassembled message.
-    Message,
-}
-
-/// The computed layers that are shown before the link headers, and those shown after the MAD.
-const NETWORK_GROUPS: &[&Group] = &[&frame::ETH, &frame::VLAN, &frame::IP, &frame::UDP];
-const CLOSING_GROUPS: &[&Group] = &[
-    &netlink::NETLINK,
-    &netlink::ATTRIBUTES,
-    &reassembly::REASSEMBLY,
-    &txn::TXN,
-    &log::LOG,
-    &problems::CRC,
-    &problems::PROBLEMS,
-    &summary::INFO,
-];
-
-fn all_groups() -> impl Iterator<Item = &'static Group> {
-    [&[&frame::FRAME, &tunnel::TUNNEL, &mad::MAD, &mad::RMPP], NETWORK_GROUPS, CLOSING_GROUPS]
-        .concat()
-        .into_iter()
+#[inline(never)]
+fn whole_message<'a>(last: &MadView, message: &'a [u8]) -> Option<MadView<'a>> {
+    last.is_segment().then(|| last.registry().view(message))
 }
 
 impl<'a> Packet<'a> {
@@ -124,29 +82,24 @@ impl<'a> Packet<'a> {
         link: &'a Link,
         tracked: &'a Tracked,
     ) -> Self {
-        let (file, is_selected, checksums) = (None, true, OnceCell::new());
-        let mut packet = Self {
-            frame,
-            link,
-            tracked,
-            mad: None,
-            previous_shown: None,
-            file,
-            is_selected,
-            checksums,
-        };
-        // Built in place, since a view that is copied at once stalls the processor.
-        if let Some(bytes) = link.mad(frame.data) {
-            packet.mad = Some(registry.view(bytes).with_given(link.given(frame.data)));
-        }
-        packet
+        Self::with_mad(frame, link, tracked, link.view(registry, frame.data))
+    }
+
+    #[inline(always)]
+    pub(crate) fn with_mad(
+        frame: Frame<'a>,
+        link: &'a Link,
+        tracked: &'a Tracked,
+        mad: Option<MadView<'a>>,
+    ) -> Self {
+        let (file, previous_shown, checksums) = (None, None, OnceCell::new());
+        Self { frame, link, tracked, mad, previous_shown, file, is_selected: true, checksums }
     }
 
     /// The MAD with its frame, if it has at least its base header.
     #[inline(always)]
     pub fn seen(&self) -> Option<Seen<'a>> {
-        let mad = self.mad.filter(|mad| mad.bytes().len() >= MadHeader::LEN)?;
-        Some(Seen { frame: self.frame, link: self.link, mad })
+        Seen::of(self.frame, self.link, self.mad?)
     }
 
     /// What the frame states, if it is one of a recording's marks and not a packet.
@@ -185,10 +138,16 @@ impl<'a> Packet<'a> {
     /// Whether any field of this link header was seen.
     #[inline]
     fn observed_header(&self, header: &View) -> bool {
-        let (evidence, table) = (self.frame.evidence, header.table());
+        header.table().fields.iter().any(|field| self.observed_field(header.table(), field.name))
+    }
+
+    /// Whether this field of a link header was seen.
+    #[inline(always)]
+    fn observed_field(&self, header: &Table, name: &str) -> bool {
+        let evidence = self.frame.evidence;
         // An ERF header is there to give the time.
-        (evidence.observed(Aspect::Time) || table != Erf::TABLE)
-            && table.fields.iter().any(|field| evidence.observed_link_field(field.name))
+        (evidence.observed(Aspect::Time) || header != Erf::TABLE)
+            && evidence.observed_link_field(name)
     }
 
     /// The ICRC and the VCRC, computed once.
@@ -197,10 +156,10 @@ impl<'a> Packet<'a> {
     }
 
     /// The whole message, if this frame completes a transfer of several segments.
-    #[inline]
+    #[inline(always)]
     pub fn reassembled(&self) -> Option<MadView<'a>> {
         let message = self.tracked.reassembly.as_ref()?.message()?;
-        self.mad.filter(MadView::is_segment).map(|segment| segment.registry().view(message))
+        whole_message(self.mad.as_ref()?, message)
     }
 
     /// The message that this frame holds or completes.
@@ -212,62 +171,9 @@ impl<'a> Packet<'a> {
     /// The attribute, records or blocks of [`message`](Self::message).
     #[inline]
     pub fn attribute(&self) -> Option<Item<'a>> {
-        match self.message()?.body() {
+        match self.reassembled().as_ref().or(self.mad.as_ref())?.body() {
             Body::Attribute(item) => Some(item),
             _ => None,
         }
-    }
-
-    /// Visits the layers in the order in which they are shown. A layer may turn out to have no
-    /// fields, and is then left out.
-    pub(crate) fn for_each_layer(&self, mut visit: impl FnMut(&Layer<'a>)) {
-        let computed = |group: &'static Group| Layer {
-            name: group.name,
-            value: None,
-            group: Some(group),
-            origin: Origin::Frame(0),
-            part: Part::Link,
-        };
-        let read = |view: View<'a>, start| Layer {
-            name: view.table().name,
-            value: Some(Value::Struct(view)),
-            group: None,
-            origin: Origin::Frame(start),
-            part: Part::Link,
-        };
-        visit(&computed(&frame::FRAME));
-        let link = self.link.layers(self.frame.data);
-        let mut link = link.filter(|header| self.observed_header(header)).peekable();
-        // Only a capture header can come before Ethernet, and it starts the frame.
-        link.next_if(|view| view.range().start == 0)
-            .into_iter()
-            .for_each(|view| visit(&read(view, 0)));
-        if self.link.is_tunnelled() {
-            visit(&computed(&tunnel::TUNNEL));
-        }
-        if self.link.network(self.frame.data) != Network::default() {
-            NETWORK_GROUPS.iter().for_each(|group| visit(&computed(group)));
-        }
-        link.for_each(|view| visit(&read(view, 0)));
-        if let Some(mad) = self.mad {
-            let start = self.link.mad_offset();
-            let is_given =
-                |header: &View| mad.given().mask().is_none() || header.items().next().is_some();
-            for view in mad.headers().chain(mad.modifier()).filter(is_given) {
-                let group = [&mad::MAD, &mad::RMPP]
-                    .into_iter()
-                    .find(|group| group.name == view.table().name);
-                visit(&Layer { group, part: Part::Header, ..read(view, start) });
-            }
-            if let Some(item) = self.attribute() {
-                let origin = if mad.is_segment() { Origin::Message } else { Origin::Frame(start) };
-                let (name, value) = (item.name, Some(item.value));
-                visit(&Layer { name, value, group: None, origin, part: Part::Data });
-            }
-            if let Some(view) = self.nvme() {
-                visit(&Layer { part: Part::Data, ..read(view, start) });
-            }
-        }
-        CLOSING_GROUPS.iter().for_each(|group| visit(&computed(group)));
     }
 }

@@ -9,6 +9,7 @@ use mad_codec::linux::netlink::{Attribute, AttributeId, Error, Flags, Message, V
 use super::group::group;
 use super::summary::part;
 use super::{Fields, Packet, Type, text};
+use crate::Buffer;
 use crate::link::Content;
 
 /// The most messages of a frame, and attributes of a message, that a summary gives.
@@ -35,6 +36,12 @@ group! {
     VALUE = text("value", "The value, in words where it has any.");
     NUMBER = new("number", Type::Number(&Number::decimal(64)),
         "The value of an unsigned number that is shown in words.");
+}
+
+/// Whether the packet is RDMA netlink's.
+#[inline]
+pub(super) fn is_in(packet: &Packet) -> bool {
+    matches!(packet.link.content, Content::Netlink { .. })
 }
 
 /// Each message with the bytes that it lies in, up to the first that is damaged.
@@ -121,19 +128,16 @@ impl Place<'_> {
 }
 
 /// Appends each message's command and its outermost attributes.
-#[inline]
-pub fn summarise(packet: &Packet, out: &mut String) {
-    if matches!(packet.link.content, Content::Netlink { .. }) {
-        text::escaped(out, |out| {
-            push_some(messages(packet), "; ", out, |message, out| match message {
-                Ok((message, _)) => push_message(&message, out),
-                Err(error) => _ = write!(out, "[DAMAGED: {error}]"),
-            });
+pub fn summarise(packet: &Packet, out: &mut Buffer) {
+    text::escaped(out, |out| {
+        push_some(messages(packet), "; ", out, |message, out| match message {
+            Ok((message, _)) => push_message(&message, out),
+            Err(error) => _ = write!(out, "[DAMAGED: {error}]"),
         });
-    }
+    });
 }
 
-fn push_message(message: &Message, out: &mut String) {
+fn push_message(message: &Message, out: &mut Buffer) {
     let start = out.len();
     match message.error() {
         Some(0) if message.r#type == Message::ERROR => out.push_str("ACK"),
@@ -152,7 +156,7 @@ fn push_message(message: &Message, out: &mut String) {
     });
 }
 
-fn push_command(message: &Message, out: &mut String) {
+fn push_command(message: &Message, out: &mut Buffer) {
     match (message.command(), message.r#type) {
         (Some(command), _) => _ = write!(out, "{command}"),
         (None, Message::ERROR) => out.push_str("ERROR"),
@@ -164,8 +168,8 @@ fn push_command(message: &Message, out: &mut String) {
 fn push_some<T>(
     mut items: impl Iterator<Item = T>,
     separator: &str,
-    out: &mut String,
-    push: impl Fn(T, &mut String),
+    out: &mut Buffer,
+    push: impl Fn(T, &mut Buffer),
 ) {
     let start = out.len();
     for item in items.by_ref().take(MAX_SUMMARISED) {

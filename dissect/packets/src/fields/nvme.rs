@@ -3,6 +3,7 @@
 use super::Packet;
 use super::keys::Hiding;
 use super::summary::push_layout;
+use crate::Buffer;
 use mad_codec::ib::cm::nvme;
 use mad_codec::layout::View;
 
@@ -16,10 +17,7 @@ impl<'a> Packet<'a> {
 }
 
 /// Appends this layer's part of the summary line.
-#[inline]
-pub(super) fn summarise(packet: &Packet, out: &mut String) {
-    if let Some(view) = packet.nvme() {
-        out.push_str("NVMe ");
-        push_layout(&view, Hiding::Keys, out);
-    }
+pub(super) fn summarise(view: &View, out: &mut Buffer) {
+    out.push_str("NVMe ");
+    push_layout(view, Hiding::Keys, out);
 }

@@ -7,7 +7,9 @@ pub(super) use checksums::CRC;
 pub use checksums::Checksum;
 
 use super::group::group;
+use super::summary::part;
 use super::{Fields, Packet};
+use crate::Buffer;
 use crate::Severity;
 use std::fmt::{self, Write};
 
@@ -81,7 +83,9 @@ fn damage(packet: &Packet, found: &mut Found) {
         (None, Some(mad)) => {
             if let Err(short) = mad.check_headers() {
                 found.fault("damaged", format_args!("{short}"));
-            } else if let Err(short) = packet.reassembled().as_ref().unwrap_or(mad).check_body() {
+            } else if let Err(short) =
+                packet.reassembled().map_or_else(|| mad.check_body(), |it| it.check_body())
+            {
                 // The packet is whole, and its receiver gets the fields that are there.
                 found.warning("short_attribute", format_args!("{short}"));
             }
@@ -90,12 +94,12 @@ fn damage(packet: &Packet, found: &mut Found) {
     }
 }
 
-/// Appends the damage to the summary line.
+/// Appends the damage to the details of a summary, which begin at `start`.
 #[inline]
-pub(super) fn summarise(packet: &Packet, out: &mut String) {
+pub(super) fn summarise(packet: &Packet, start: usize, out: &mut Buffer) {
     let mut push = |problem: Problem| {
         let label = if problem.severity == Severity::Note { "CUT" } else { "DAMAGED" };
-        _ = write!(out, "[{label}: {}]", problem.reason)
+        part(out, start, "  ", |out| _ = write!(out, "[{label}: {}]", problem.reason));
     };
     damage(packet, &mut Found(&mut push));
 }

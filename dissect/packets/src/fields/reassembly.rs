@@ -2,11 +2,12 @@
 
 use std::fmt::Write;
 
-use mad_codec::{MadView, RmppHeader, RmppType};
+use mad_codec::{MadView, RmppType};
 
 use super::group::group;
 use super::summary::part;
 use super::{Fields, Packet};
+use crate::Buffer;
 use crate::track::reassembly::{Reason, Reassembly};
 
 group! {
@@ -45,18 +46,10 @@ fn emit(packet: &Packet, out: &mut Fields) {
 }
 
 /// Appends the packet's place in its transfer.
-#[inline]
-pub fn summarise(packet: &Packet, out: &mut String) {
-    if let (Some(reassembly), Some(mad)) = (&packet.tracked.reassembly, &packet.mad)
-        && let Some(header) = mad.rmpp()
-    {
-        push_step(reassembly, mad, &header, out);
-    }
-}
-
-fn push_step(reassembly: &Reassembly, mad: &MadView, header: &RmppHeader, out: &mut String) {
+pub fn summarise(reassembly: &Reassembly, mad: &MadView, out: &mut Buffer) {
+    let Some(header) = mad.rmpp() else { return };
     let (start, progress) = (out.len(), reassembly.progress());
-    let push_segment = |out: &mut String| {
+    let push_segment = |out: &mut Buffer| {
         _ = write!(out, "segment {}", header.segment_number);
         let segments = progress.and_then(|progress| progress.segments);
         segments.inspect(|segments| _ = write!(out, " of {segments}"));

@@ -1,7 +1,8 @@
 //! The layouts that packets are read with, and the catalogue of every field that they give.
 
 use super::aliases::Derived;
-use super::{Group, Spec, Type, all_groups, txn};
+use super::layers::all_groups;
+use super::{Group, Spec, Type, txn};
 use crate::link;
 use mad_codec::ib::cm::nvme;
 use mad_codec::json::layers::Role;

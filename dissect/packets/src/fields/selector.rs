@@ -1,7 +1,10 @@
 //! Finds the values of one named field in a packet.
 
+use super::header_number::HeaderNumber;
 use super::schema::{Route, Source, Step};
-use super::{Datum, Packet, Schema, Scope, Sink, Spec, Type, aliases, frame, tshark};
+use super::{
+    Datum, Group, Packet, Schema, Scope, Sink, Spec, Type, aliases, frame, mad, tshark, tunnel,
+};
 use crate::nearest_name;
 use mad_codec::layout::{Format, Item, Table, Value, View};
 use mad_codec::{Layout, MadHeader};
@@ -9,6 +12,20 @@ use std::ops::Range;
 
 /// Before a name, asks for the field as JSON and the tree have it, whatever tshark means by the name.
 pub const OWN_PREFIX: &str = "maddump.";
+
+/// The groups that need only a packet's own bytes and the times before it, apart from its names.
+static UNTRACKED_GROUPS: [&Group; 10] = [
+    &frame::FRAME,
+    &frame::ETH,
+    &frame::VLAN,
+    &frame::IP,
+    &frame::UDP,
+    &tunnel::TUNNEL,
+    &mad::MAD,
+    &mad::RMPP,
+    &tshark::FIELDS,
+    &tshark::COLUMNS,
+];
 
 /// The most characters of a name that a message repeats.
 const MAX_QUOTED: usize = 128;
@@ -21,6 +38,8 @@ pub struct Selector {
     /// For a name of tshark's, the packets in which tshark has it.
     pub tshark: Option<Scope>,
     pub(super) routes: Vec<Route>,
+    /// In place of the routes, if each leads to a number of a header.
+    numbers: Option<Box<[HeaderNumber]>>,
 }
 
 /// A name that no field has, or that of a field which cannot be read.
@@ -46,7 +65,11 @@ impl Selector {
     /// What `frame` stands for where a filter needs bytes.
     pub(crate) fn frame_bytes() -> Self {
         let routes = vec![Route::Group(&tshark::FIELDS, Some(&tshark::FRAME_BYTES))];
-        Self { ty: tshark::FRAME_BYTES.ty, tshark: Some(Scope::Any), routes }
+        Self::by_routes(tshark::FRAME_BYTES.ty, Some(Scope::Any), routes)
+    }
+
+    pub(super) fn by_routes(ty: Type, tshark: Option<Scope>, routes: Vec<Route>) -> Self {
+        Self { ty, tshark, numbers: routes.iter().map(HeaderNumber::of).collect(), routes }
     }
 
     pub(super) fn own(schema: &Schema, name: &str) -> Option<Self> {
@@ -54,11 +77,7 @@ impl Selector {
         // Forms of a layer may differ in a field's width, and a value must fit only one of them.
         let width = |ty: &Type| if let Type::Number(number) = ty { number.bits } else { 0 };
         let ty = entries.iter().rev().map(|entry| entry.ty).max_by_key(width)?;
-        Some(Self {
-            ty,
-            tshark: None,
-            routes: entries.iter().map(|entry| entry.route.clone()).collect(),
-        })
+        Some(Self::by_routes(ty, None, entries.iter().map(|entry| entry.route.clone()).collect()))
     }
 
     /// Whether it reads the name of a node, which a packet has only if a [`Namer`](crate::track::Namer) ran.
@@ -69,16 +88,49 @@ impl Selector {
             .any(|route| matches!(route, Route::Group(_, Some(spec)) if is_name(*spec)))
     }
 
+    /// Whether it reads what only [tracking](crate::track) gives: a transaction, a transfer, a
+    /// reassembled attribute or a name.
+    pub fn reads_tracked(&self) -> bool {
+        let reads = |route: &Route| match route {
+            Route::Table(source, ..) => {
+                matches!(source, Source::Attribute | Source::AttributeOrZeros | Source::Nvme)
+            }
+            Route::Group(group, _) => !UNTRACKED_GROUPS.iter().any(|&it| std::ptr::eq(it, *group)),
+            Route::Derived(derived) => derived.fields().any(Self::reads_tracked),
+        };
+        self.reads_names() || self.routes.iter().any(reads)
+    }
+
     /// Visits each occurrence, in order.
-    #[inline]
-    pub fn for_each(&self, packet: &Packet, visit: &mut dyn FnMut(Datum<'_>)) {
+    #[inline(always)]
+    pub fn for_each(&self, packet: &Packet, mut visit: impl FnMut(Datum<'_>)) {
         if self.tshark.is_some_and(|scope| !scope.has(packet)) {
             return;
         }
+        let Some(numbers) = &self.numbers else { return self.follow_routes(packet, &mut visit) };
+        for number in numbers {
+            if let Some(value) = number.read(packet) {
+                visit(Datum::Number(number.slot.number(), value));
+            }
+        }
+    }
+
+    /// How many occurrences there are.
+    pub(crate) fn count(&self, packet: &Packet) -> u64 {
+        let mut count = 0;
+        self.for_each(packet, |_| count += 1);
+        count
+    }
+
+    fn follow_routes(&self, packet: &Packet, visit: &mut dyn FnMut(Datum<'_>)) {
         for route in &self.routes {
             match route {
                 Route::Group(group, spec) => {
-                    group.emit_to(packet, &mut Pick { spec: *spec, entry_seen: false, visit });
+                    group.emit_only(
+                        *spec,
+                        packet,
+                        &mut Pick { is_field: spec.is_some(), entry_seen: false, visit },
+                    );
                 }
                 Route::Table(source, table, steps) => {
                     from_source(packet, *source, table, steps, visit)
@@ -176,9 +228,9 @@ fn occurrences(value: &Value, rest: &[Step], visit: &mut dyn FnMut(Datum<'_>)) {
     }
 }
 
-/// Passes on one field of a group or, with no `spec`, the presence of each entry.
+/// Passes on one field of a group or else the presence of each entry.
 struct Pick<'a> {
-    spec: Option<&'static Spec>,
+    is_field: bool,
     entry_seen: bool,
     visit: &'a mut dyn FnMut(Datum<'_>),
 }
@@ -188,14 +240,14 @@ impl Sink for Pick<'_> {
         self.entry_seen = false;
     }
 
-    fn wants(&self, spec: &'static Spec) -> bool {
-        self.spec.map_or(!self.entry_seen, |own| std::ptr::eq(own, spec))
+    fn wants(&self, _: &'static Spec) -> bool {
+        self.is_field || !self.entry_seen
     }
 
     fn field(&mut self, spec: &'static Spec, value: Datum<'_>, _: Option<Range<usize>>) {
         if self.wants(spec) {
             self.entry_seen = true;
-            (self.visit)(if self.spec.is_some() { value } else { Datum::Layer });
+            (self.visit)(if self.is_field { value } else { Datum::Layer });
         }
     }
 }

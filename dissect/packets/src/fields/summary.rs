@@ -1,12 +1,16 @@
 //! The one line that says what a person would open the tree to learn.
 
 mod body;
+mod layout;
+mod list;
 
-pub(crate) use body::{push_layout, query_mask};
+pub(crate) use body::query_mask;
+pub(crate) use layout::push_layout;
 
 use super::group::group;
 use super::text::{self, push_decimal};
 use super::{Fields, Packet, netlink, nvme, problems, reassembly, txn};
+use crate::Buffer;
 use crate::Vantage;
 use crate::fields::keys::Hiding;
 use crate::link::Address;
@@ -33,7 +37,7 @@ fn emit(packet: &Packet, out: &mut Fields) {
 /// Lets `write` append a part, with `separator` before it if there is text on both sides. `start` is
 /// where that text may begin.
 #[inline(always)]
-pub fn part(out: &mut String, start: usize, separator: &str, write: impl FnOnce(&mut String)) {
+pub fn part(out: &mut Buffer, start: usize, separator: &str, write: impl FnOnce(&mut Buffer)) {
     let before = out.len();
     if before > start {
         out.push_str(separator);
@@ -69,7 +73,7 @@ fn has_failed(mad: &MadView) -> bool {
 
 /// Appends who is talking: a directed route, or the sender and the receiver.
 #[inline]
-pub fn push_ends(packet: &Packet, out: &mut String) {
+pub fn push_ends(packet: &Packet, out: &mut Buffer) {
     let names = &packet.tracked.names;
     if let Some(mad) = &packet.mad
         && let Some(route) = mad.route()
@@ -99,7 +103,7 @@ pub fn hops_without_route(mad: &MadView) -> Option<u8> {
     mad.hop_count().filter(|_| is_given && mad.route().is_none())
 }
 
-fn push_address(address: Option<Address>, out: &mut String) {
+fn push_address(address: Option<Address>, out: &mut Buffer) {
     match address {
         Some(Address::Lid(lid)) => push_decimal(out, lid.into()),
         Some(address) => _ = write!(out, "{address}"),
@@ -107,7 +111,8 @@ fn push_address(address: Option<Address>, out: &mut String) {
     }
 }
 
-fn push_name(name: Option<&str>, out: &mut String) {
+#[inline]
+fn push_name(name: Option<&str>, out: &mut Buffer) {
     if let Some(name) = name {
         text::escaped(out, |out| _ = write!(out, " ({name})"));
     }
@@ -115,7 +120,7 @@ fn push_name(name: Option<&str>, out: &mut String) {
 
 /// Appends what is being done, such as `SubnGet(PortInfo)` or `CM REJ`.
 #[inline]
-pub fn push_operation(packet: &Packet, out: &mut String) {
+pub fn push_operation(packet: &Packet, out: &mut Buffer) {
     match packet.mad.as_ref().filter(|mad| mad.bytes().len() >= MadHeader::LEN) {
         Some(mad) => push_mad_operation(mad, out),
         None => match packet.mark() {
@@ -132,31 +137,41 @@ pub fn push_operation(packet: &Packet, out: &mut String) {
 }
 
 /// [`push_operation`] for a MAD that has its base header.
-pub fn push_mad_operation(mad: &MadView, out: &mut String) {
+pub fn push_mad_operation(mad: &MadView, out: &mut Buffer) {
     let control = mad.rmpp().filter(|_| mad.is_rmpp_control());
     _ = Operation::of(mad).write(control.map(|rmpp| rmpp.r#type), out);
 }
 
 /// Appends the telling fields, then the place in a transfer and a transaction, then any damage.
 #[inline]
-pub fn push_details(packet: &Packet, show_keys: bool, out: &mut String) {
+pub fn push_details(packet: &Packet, show_keys: bool, out: &mut Buffer) {
     let start = out.len();
-    if let Some(mad) = packet.message().filter(|mad| !mad.is_rmpp_control()) {
-        push_offered_details(&mad, packet.tracked.offer, show_keys, out);
+    let reassembled = packet.reassembled();
+    let message = reassembled.as_ref().or(packet.mad.as_ref());
+    if let Some(mad) = message.filter(|mad| !mad.is_rmpp_control()) {
+        push_offered_details(mad, packet.tracked.offer, show_keys, out);
     } else if let Some(mark) = packet.mark() {
         push_mark_details(&mark, packet.frame.evidence.vantage, out);
     }
-    part(out, start, "  ", |out| nvme::summarise(packet, out));
+    if let Some(view) = &packet.nvme() {
+        part(out, start, "  ", |out| nvme::summarise(view, out));
+    }
     if let Some(entry) = packet.logged() {
         part(out, start, "  ", |out| entry.summarise(out));
     }
-    part(out, start, "  ", |out| netlink::summarise(packet, out));
-    part(out, start, "  ", |out| reassembly::summarise(packet, out));
-    part(out, start, "  ", |out| txn::summarise(packet, out));
-    part(out, start, "  ", |out| problems::summarise(packet, out));
+    if netlink::is_in(packet) {
+        part(out, start, "  ", |out| netlink::summarise(packet, out));
+    }
+    if let Some((reassembly, mad)) = packet.tracked.reassembly.as_ref().zip(packet.mad.as_ref()) {
+        part(out, start, "  ", |out| reassembly::summarise(reassembly, mad, out));
+    }
+    if let Some(txn) = &packet.tracked.txn {
+        part(out, start, "  ", |out| txn::summarise(packet, txn, out));
+    }
+    problems::summarise(packet, start, out);
 }
 
-fn push_mark_details(mark: &Mark, vantage: Vantage, out: &mut String) {
+fn push_mark_details(mark: &Mark, vantage: Vantage, out: &mut Buffer) {
     match *mark {
         Mark::Timeout(timeout) => {
             let mad = MadView::lenient(timeout.header());
@@ -174,12 +189,12 @@ fn push_mark_details(mark: &Mark, vantage: Vantage, out: &mut String) {
 
 /// Appends what a message says by itself: any error, and its telling fields.
 #[inline]
-pub fn push_mad_details(mad: &MadView, show_keys: bool, out: &mut String) {
+pub fn push_mad_details(mad: &MadView, show_keys: bool, out: &mut Buffer) {
     push_offered_details(mad, Offer::default(), show_keys, out);
 }
 
 #[inline]
-fn push_offered_details(mad: &MadView, offer: Offer, show_keys: bool, out: &mut String) {
+fn push_offered_details(mad: &MadView, offer: Offer, show_keys: bool, out: &mut Buffer) {
     let (start, failed) = (out.len(), has_failed(mad));
     if failed {
         let status = mad.status();

@@ -1,8 +1,15 @@
 //! Appends numbers and text to a buffer, several times as fast as `std::fmt` does.
 
-use mad_codec::layout::{Number, Radix};
+use std::fmt::{self, Write};
+use std::ops::Range;
 
+use mad_codec::layout::{Meaning, Number, Radix, Scope};
+
+use crate::Buffer;
 pub use crate::spelling::{count, plural};
+
+/// How many bytes of a long value are written before the text is passed on.
+pub(crate) const LONG_VALUE_STEP: usize = 4096;
 
 /// Nanoseconds, shown as seconds.
 #[derive(Debug, Clone, Copy)]
@@ -10,77 +17,139 @@ pub struct Seconds(pub i64);
 
 impl Seconds {
     /// Appends the time, cut to 3, 6 or 9 decimal places.
-    #[inline]
-    pub fn push_to(self, out: &mut String, places: usize) {
+    #[inline(always)]
+    pub(crate) fn push_to(self, out: &mut Buffer, places: usize) {
         const NANOS: u64 = 1_000_000_000;
         if self.0 < 0 {
             out.push('-');
         }
         let nanos = self.0.unsigned_abs();
         push_decimal(out, nanos / NANOS);
-        out.push('.');
-        for unit in [1_000_000, 1000, 1].into_iter().take(places / 3) {
-            out.push_str(group(nanos / unit % 1000));
-        }
+        let fraction = (nanos % NANOS) as u32;
+        out.fill(|room: &mut [u8; 11]| {
+            room[0] = b'.';
+            for (at, unit) in [(1, 1_000_000), (4, 1000), (7, 1)].into_iter().take(places / 3) {
+                room[at..at + 4].copy_from_slice(&PADDED[(fraction / unit % 1000) as usize]);
+            }
+            1 + places.min(9) / 3 * 3
+        });
     }
 }
 
-/// Appends the first `len` bytes of `cell`. Copying all of it and cutting back needs no call to
-/// `memcpy`, since its length is a constant.
-#[inline(always)]
-fn push_start(out: &mut String, cell: &str, len: usize) {
-    let end = out.len() + len;
-    out.push_str(cell);
-    out.truncate(end);
-}
-
-/// Most fields are below 100,000, where the table of digits is up to twice as fast as itoa.
-#[inline(always)]
-pub(crate) fn push_decimal(out: &mut String, value: u64) {
-    match value {
-        0..10 => out.push(char::from(b'0' + value as u8)),
-        10..1000 => push_group(out, value),
-        _ => push_long_decimal(out, value),
+/// Cut to a precision of 3, 6 or 9 decimal places, and by default to 9.
+impl fmt::Display for Seconds {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let places = f.precision().unwrap_or(9);
+        f.write_str(&Buffer::string(|out| self.push_to(out, places)))
     }
 }
 
-fn push_long_decimal(out: &mut String, value: u64) {
-    if value >= 100_000 {
-        return out.push_str(itoa::Buffer::new().format(value));
+/// `000` to `999`, each in a cell that one instruction copies.
+static PADDED: [[u8; 4]; 1000] = {
+    let (mut cells, mut value) = ([[0; 4]; 1000], 0);
+    while value < cells.len() {
+        let [hundreds, tens, ones] = [value / 100, value / 10 % 10, value % 10];
+        cells[value] = [b'0' + hundreds as u8, b'0' + tens as u8, b'0' + ones as u8, 0];
+        value += 1;
     }
-    push_decimal(out, value / 1000);
-    out.push_str(group(value % 1000));
-}
-
-/// Appends two or three digits.
-#[inline(always)]
-fn push_group(out: &mut String, value: u64) {
-    let skipped = usize::from(value < 100);
-    push_start(out, &GROUPS[3 * value as usize + skipped..][..3], 3 - skipped);
-}
-
-#[inline(always)]
-fn group(value: u64) -> &'static str {
-    &GROUPS[3 * value as usize..][..3]
-}
-
-/// `000` to `999`, end to end.
-const GROUPS: &str = {
-    const DIGITS: [u8; 3000] = {
-        let (mut digits, mut at) = ([0; 3000], 0);
-        while at < digits.len() {
-            digits[at] = b'0' + (at / 3 / [100, 10, 1][at % 3] % 10) as u8;
-            at += 1;
-        }
-        digits
-    };
-    let Ok(groups) = str::from_utf8(&DIGITS) else { unreachable!() };
-    groups
+    cells
 };
+
+/// The same without leading zeros. The last byte of a cell counts its digits.
+static UNPADDED: [[u8; 4]; 1000] = {
+    let (mut cells, mut value) = (PADDED, 0);
+    while value < cells.len() {
+        let [hundreds, tens, ones, _] = cells[value];
+        cells[value] = match value {
+            0..10 => [ones, 0, 0, 1],
+            10..100 => [tens, ones, 0, 2],
+            _ => [hundreds, tens, ones, 3],
+        };
+        value += 1;
+    }
+    cells
+};
+
+/// The digits of the largest number.
+pub(crate) const MAX_DIGITS: usize = 20;
+
+#[inline(always)]
+pub(crate) fn push_decimal(out: &mut Buffer, value: u64) {
+    out.fill(
+        #[inline(always)]
+        |room| write_decimal(room, value),
+    );
+}
+
+/// Returns the count of digits. Most numbers are short, and for those the tables beat itoa by far.
+#[inline(always)]
+pub(crate) fn write_decimal(room: &mut [u8; MAX_DIGITS], value: u64) -> usize {
+    match value {
+        ..1000 => write_group(room, value),
+        _ => write_long_decimal(room, value).min(MAX_DIGITS),
+    }
+}
+
+#[inline(always)]
+fn write_group(room: &mut [u8; MAX_DIGITS], value: u64) -> usize {
+    let cell = &UNPADDED[value as usize];
+    room[..4].copy_from_slice(cell);
+    usize::from(cell[3] & 3)
+}
+
+#[inline(never)]
+fn write_long_decimal(room: &mut [u8; MAX_DIGITS], value: u64) -> usize {
+    let (len, rest) = match value {
+        ..1_000_000 => (write_group(room, value / 1000), value % 1000),
+        ..1_000_000_000_000 => (write_long_decimal(room, value / 1000).min(9), value % 1000),
+        _ => return write_huge_decimal(room, value),
+    };
+    room[len..len + 4].copy_from_slice(&PADDED[rest as usize]);
+    len + 3
+}
+
+#[inline(never)]
+fn write_huge_decimal(room: &mut [u8; MAX_DIGITS], value: u64) -> usize {
+    let mut buffer = itoa::Buffer::new();
+    let digits = buffer.format(value).as_bytes();
+    room[..digits.len()].copy_from_slice(digits);
+    digits.len()
+}
+
+/// The most values that [`push_small_decimals`] takes.
+pub(crate) const MAX_SMALL_DECIMALS: usize = 64;
+
+/// Appends numbers with a comma after each. This is the inner loop of most tables and routes.
+#[inline(always)]
+pub(crate) fn push_small_decimals(out: &mut Buffer, values: impl Iterator<Item = u8>) {
+    const LEN: usize = 4 * MAX_SMALL_DECIMALS;
+    out.fill(
+        #[inline(always)]
+        |room: &mut [u8; LEN + 4]| {
+            values.fold(0, |at, value| {
+                debug_assert!(at < LEN);
+                let (cell, room) = (&UNPADDED[usize::from(value)], &mut room[at % LEN..][..4]);
+                let len = usize::from(cell[3] & 3);
+                room.copy_from_slice(cell);
+                room[len] = b',';
+                at + len + 1
+            })
+        },
+    );
+}
+
+/// Appends what a number means, as [`Number::explain`] does.
+#[inline(always)]
+pub(crate) fn explain(number: &Number, value: u64, scope: &Scope, out: &mut Buffer) {
+    match number.meaning {
+        Meaning::Names(_) => out.push_str(number.name(value).unwrap_or_default()),
+        _ => _ = number.explain(value, scope, out),
+    }
+}
 
 /// Appends a value in its field's base.
 #[inline(always)]
-pub(crate) fn push_number(out: &mut String, number: &Number, value: u64) {
+pub(crate) fn push_number(out: &mut Buffer, number: &Number, value: u64) {
     match number.radix {
         Radix::Decimal => push_decimal(out, value),
         Radix::Hex => {
@@ -90,36 +159,67 @@ pub(crate) fn push_number(out: &mut String, number: &Number, value: u64) {
     }
 }
 
-#[inline]
-pub(crate) fn push_hex_digits(out: &mut String, value: u64, count: usize) {
-    for nibble in (0..count).rev() {
-        out.push(char::from(b"0123456789abcdef"[(value >> (4 * nibble)) as usize & 0xf]));
+/// The two digits of each byte.
+static HEX_PAIRS: [[u8; 2]; 256] = {
+    let (mut pairs, digits, mut byte) = ([[0; 2]; 256], b"0123456789abcdef", 0);
+    while byte < pairs.len() {
+        pairs[byte] = [digits[byte >> 4], digits[byte & 0xf]];
+        byte += 1;
     }
+    pairs
+};
+
+/// Appends the last `count` digits of `value`, which is from 1 to 16.
+#[inline(always)]
+pub(crate) fn push_hex_digits(out: &mut Buffer, value: u64, count: usize) {
+    out.fill(
+        #[inline(always)]
+        |room| write_hex(room, value, count),
+    );
 }
 
-pub(crate) fn push_hex(out: &mut String, bytes: &[u8]) {
-    let mut digits = [0; 256];
-    for chunk in bytes.chunks(digits.len() / 2) {
-        out.extend(
-            faster_hex::hex_encode(chunk, &mut digits[..2 * chunk.len()]).map(|digits| &*digits),
-        );
+/// Writes those digits, and returns their count.
+#[inline(always)]
+pub(crate) fn write_hex(room: &mut [u8; MAX_DIGITS], value: u64, count: usize) -> usize {
+    let bytes = (value << (64 - 4 * count)).to_be_bytes();
+    let mut spell = |part: Range<usize>| {
+        part.for_each(|at| room.as_chunks_mut().0[at] = HEX_PAIRS[usize::from(bytes[at])]);
+    };
+    spell(0..2);
+    if count > 4 {
+        spell(2..8);
     }
+    count.min(16)
 }
 
-#[inline]
-pub(crate) fn push_route(out: &mut String, ports: &[u8]) {
-    for (hop, &port) in ports.iter().enumerate() {
-        if hop > 0 {
-            out.push(',');
+/// Appends two digits a byte. The text of many bytes is passed on as it is made.
+#[inline(never)]
+pub(crate) fn push_hex(out: &mut Buffer, bytes: &[u8]) {
+    const CHUNK_LEN: usize = 64;
+    for (index, chunk) in bytes.chunks(CHUNK_LEN).enumerate() {
+        if index * CHUNK_LEN >= LONG_VALUE_STEP {
+            out.pass_on();
         }
-        push_decimal(out, port.into());
+        out.fill(|room: &mut [u8; 2 * CHUNK_LEN]| {
+            faster_hex::hex_encode(chunk, &mut room[..2 * chunk.len()]).map_or(0, |it| it.len())
+        });
     }
 }
 
-#[inline]
-pub(crate) fn push_spaces(out: &mut String, count: usize) {
-    const SPACES: &str = "                                                                ";
-    push_start(out, SPACES, count.min(SPACES.len()));
+#[inline(never)]
+pub(crate) fn push_route(out: &mut Buffer, ports: &[u8]) {
+    ports
+        .chunks(MAX_SMALL_DECIMALS)
+        .for_each(|part| push_small_decimals(out, part.iter().copied()));
+    out.truncate(out.len() - usize::from(!ports.is_empty()));
+}
+
+/// The most spaces that [`push_spaces`] appends.
+pub(crate) const MAX_SPACES: usize = 64;
+
+#[inline(always)]
+pub(crate) fn push_spaces(out: &mut Buffer, count: usize) {
+    out.push_cell(&[b' '; MAX_SPACES], count.min(MAX_SPACES));
 }
 
 /// Whether a character can steer a terminal, reorder the text around it or break an XML file.
@@ -129,43 +229,95 @@ pub fn is_control(character: char) -> bool {
         || matches!(character, '\u{061c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
 }
 
-/// Whether text is all printable ASCII. Without an early exit this compiles to vector code.
-#[inline]
-pub(crate) fn is_plain(text: &str) -> bool {
-    text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~'))
-}
-
 /// Lets `write` append text, and then spells out any control characters in it.
 #[inline]
-pub fn escaped(out: &mut String, write: impl FnOnce(&mut String)) {
+pub(crate) fn escaped(out: &mut Buffer, write: impl FnOnce(&mut Buffer)) {
     let start = out.len();
     write(out);
-    if !is_plain(&out[start..]) {
-        spell_out(out, start, is_control, |character, out| out.extend(character.escape_default()));
+    spell_out(out, start, is_control, |it, out| _ = write!(out, "{}", it.escape_default()));
+}
+
+/// Lets `spell` rewrite each character from byte `start` on that `needs_it`. Of printable ASCII,
+/// only a quote and a backslash may need it.
+#[inline]
+pub(crate) fn spell_out(
+    out: &mut Buffer,
+    start: usize,
+    needs_it: fn(char) -> bool,
+    spell: fn(char, &mut Buffer),
+) {
+    static IS_USUAL: [bool; 256] = {
+        let (mut is_usual, mut byte) = ([false; 256], b' ');
+        while byte <= b'~' {
+            is_usual[byte as usize] = byte != b'"' && byte != b'\\';
+            byte += 1;
+        }
+        is_usual
+    };
+    let is_usual = |&byte: &u8| IS_USUAL[usize::from(byte)];
+    let is_plain = |cell: &&[u8; 8]| cell.iter().fold(true, |all, byte| all & is_usual(byte));
+    let text = out.since(start);
+    let plain_len = 8 * text.as_chunks().0.iter().take_while(is_plain).count();
+    if let Some(more) = text[plain_len..].iter().position(|byte| !is_usual(byte)) {
+        spell_rest(out, start + plain_len + more, needs_it, spell);
     }
 }
 
-/// Lets `spell` rewrite each character from byte `start` on that `needs_it`.
-pub(crate) fn spell_out(
-    out: &mut String,
+#[inline(never)]
+fn spell_rest(
+    out: &mut Buffer,
     start: usize,
-    needs_it: impl Fn(char) -> bool,
-    spell: fn(char, &mut String),
+    needs_it: fn(char) -> bool,
+    spell: fn(char, &mut Buffer),
 ) {
-    let Some(first) = out[start..].find(&needs_it) else { return };
-    for character in out.split_off(start + first).chars() {
+    if str::from_utf8(out.since(start)).is_ok_and(|text| !text.contains(needs_it)) {
+        return;
+    }
+    for character in out.split_off(start).chars() {
         if needs_it(character) { spell(character, out) } else { out.push(character) }
     }
 }
 
 /// `text` with its control characters spelled out.
 pub fn printable(text: &str) -> String {
-    let mut out = String::new();
-    escaped(&mut out, |out| out.push_str(text));
-    out
+    Buffer::string(|out| escaped(out, |out| out.push_str(text)))
 }
 
 /// The bytes up to the last that is not zero.
 pub fn without_end_zeros(bytes: &[u8]) -> &[u8] {
     &bytes[..bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_are_written_as_std_writes_them() {
+        let edges = (0..20).map(|power| 10u64.pow(power)).flat_map(|it| [it - 1, it, it + 1]);
+        for value in (0..2100).chain(edges).chain([0x0123_4567_89ab_cdef, u64::MAX]) {
+            assert_eq!(Buffer::string(|out| push_decimal(out, value)), value.to_string());
+            for count in 1..=16 {
+                let digits = Buffer::string(|out| push_hex_digits(out, value, count));
+                assert_eq!(digits, format!("{value:016x}")[16 - count..]);
+            }
+        }
+    }
+
+    #[test]
+    fn a_route_of_any_length_has_all_its_ports() {
+        let ports: Vec<u8> = (0..=u8::MAX).rev().collect();
+        for route in (0..=ports.len()).map(|len| &ports[..len]) {
+            let expected = Vec::from_iter(route.iter().map(u8::to_string)).join(",");
+            assert_eq!(Buffer::string(|out| push_route(out, route)), expected);
+        }
+    }
+
+    #[test]
+    fn seconds_are_cut_and_not_rounded() {
+        let shown = |nanos, places| format!("{:.places$}", Seconds(nanos));
+        assert_eq!(shown(1_002_030_999, 3), "1.002");
+        assert_eq!(shown(-2_030_999, 6), "-0.002030");
+        assert_eq!(shown(i64::MIN, 9), "-9223372036.854775808");
+    }
 }

@@ -3,6 +3,7 @@
 mod columns;
 mod data;
 
+pub(super) use columns::COLUMNS;
 pub use columns::TimeForm;
 
 use super::group::group;
@@ -38,7 +39,7 @@ impl Scope {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn has(self, packet: &Packet) -> bool {
         let network = || packet.link.network(packet.frame.data);
         match self {

@@ -4,6 +4,7 @@ use super::group::group;
 use super::summary::part;
 use super::text::push_decimal;
 use super::{Datum, Fields, Packet, Type};
+use crate::Buffer;
 use crate::track::Txn;
 use crate::track::connections::ConnectionState;
 use mad_codec::write_duration;
@@ -62,8 +63,7 @@ fn emit(packet: &Packet, out: &mut Fields) {
 
 /// Appends this layer's part of the summary line, such as `[#81 +149µs]`.
 #[inline]
-pub fn summarise(packet: &Packet, out: &mut String) {
-    let Some(txn) = &packet.tracked.txn else { return };
+pub fn summarise(packet: &Packet, txn: &Txn, out: &mut Buffer) {
     let start = out.len();
     if let Some(frame) = txn.duplicate_of() {
         out.push_str("[duplicate of #");
@@ -85,7 +85,7 @@ pub fn summarise(packet: &Packet, out: &mut String) {
 
 /// Appends what the MAD answers or repeats.
 #[inline]
-fn push_earlier(packet: &Packet, txn: &Txn, out: &mut String) {
+fn push_earlier(packet: &Packet, txn: &Txn, out: &mut Buffer) {
     if txn.retry() == 0 && txn.request_frame().is_none() {
         return;
     }

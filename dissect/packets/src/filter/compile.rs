@@ -33,7 +33,7 @@ fn predicate<'a>(schema: &Schema, clause: Clause<'a>) -> Result<Logic<Predicate>
         } else {
             Condition::Present
         };
-        return Ok(Logic::Test(Predicate { operand, every: false, condition }));
+        return Ok(test(operand, false, condition));
     };
     let dialect = dialect_of(&operand.selector);
     let is_tshark = dialect == Dialect::Tshark;
@@ -67,8 +67,7 @@ fn predicate<'a>(schema: &Schema, clause: Clause<'a>) -> Result<Logic<Predicate>
             if negated && is_tshark {
                 // tshark negates the whole test, which so holds for a frame without the field.
                 let condition = Condition::In { negated: false, members };
-                let inside = Logic::Test(Predicate { operand, every: false, condition });
-                return Ok(Logic::Not(Box::new(inside)));
+                return Ok(Logic::Not(Box::new(test(operand, false, condition))));
             }
             (negated, Condition::In { negated, members })
         }
@@ -86,7 +85,13 @@ fn predicate<'a>(schema: &Schema, clause: Clause<'a>) -> Result<Logic<Predicate>
             return Err(Mistake::new(at, why));
         }
     };
-    Ok(Logic::Test(Predicate { operand, every, condition }))
+    Ok(test(operand, every, condition))
+}
+
+fn test(operand: Operand, every: bool, condition: Condition) -> Logic<Predicate> {
+    let is_number = matches!(operand.selector.ty, Type::Number(_)) && !operand.counted;
+    let condition = if is_number { condition.for_number() } else { condition };
+    Logic::Test(Predicate { operand, every, condition })
 }
 
 fn dialect_of(selector: &Selector) -> Dialect {

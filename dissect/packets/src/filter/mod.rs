@@ -12,7 +12,7 @@ mod syntax;
 
 pub use error::Error;
 
-use crate::fields::{Packet, Schema};
+use crate::fields::{Packet, Schema, Selector};
 use predicate::{Condition, Predicate};
 
 /// The longest filter, in bytes.
@@ -47,27 +47,38 @@ impl Filter {
         self.0.holds(packet)
     }
 
-    /// Whether any of its fields [reads the name of a node](crate::fields::Selector::reads_names).
+    /// Whether any of its fields [reads the name of a node](Selector::reads_names).
     pub fn reads_names(&self) -> bool {
-        self.0.reads_names()
+        self.0.has_field(Selector::reads_names)
+    }
+
+    /// Whether any of its fields [needs tracking](Selector::reads_tracked).
+    pub fn reads_tracked(&self) -> bool {
+        self.0.has_field(Selector::reads_tracked)
     }
 }
 
 impl Logic<Predicate> {
-    fn reads_names(&self) -> bool {
+    fn has_field(&self, is_wanted: fn(&Selector) -> bool) -> bool {
         match self {
             Self::Any(parts) | Self::Odd(parts) | Self::All(parts) => {
-                parts.iter().any(Self::reads_names)
+                parts.iter().any(|part| part.has_field(is_wanted))
             }
-            Self::Not(part) => part.reads_names(),
+            Self::Not(part) => part.has_field(is_wanted),
             Self::Test(Predicate { operand, condition, .. }) => {
-                operand.selector.reads_names()
-                    || matches!(condition, Condition::CompareField(_, other) if other.reads_names())
+                is_wanted(&operand.selector)
+                    || matches!(condition, Condition::CompareField(_, other) if is_wanted(other))
             }
         }
     }
 
+    /// Most parts are tests, which so cost no call of their own.
+    #[inline(always)]
     fn holds(&self, packet: &Packet) -> bool {
+        if let Self::Test(test) = self { test.holds(packet) } else { self.parts_hold(packet) }
+    }
+
+    fn parts_hold(&self, packet: &Packet) -> bool {
         match self {
             Self::Any(parts) => parts.iter().any(|part| part.holds(packet)),
             Self::Odd(parts) => parts.iter().fold(false, |odd, part| odd != part.holds(packet)),

@@ -6,6 +6,7 @@ use crate::fields::{Datum, Packet, Selector};
 use mad_codec::layout::{Format, Number};
 use std::cmp::Ordering;
 use std::net::IpAddr;
+use std::ops::RangeInclusive;
 
 /// The type of `count(field)`.
 pub(super) const COUNT: &Number = &Number::decimal(64);
@@ -30,7 +31,15 @@ pub(super) enum Condition {
     Present,
     Compare(Comparison, Constant),
     CompareField(Comparison, Selector),
-    In { negated: bool, members: Vec<Member> },
+    In {
+        negated: bool,
+        members: Vec<Member>,
+    },
+    /// What a comparison or a set becomes for a field that is a number.
+    Within {
+        negated: bool,
+        ranges: Vec<RangeInclusive<u64>>,
+    },
     Contains(Vec<u8>),
     Matches(Pattern),
 }
@@ -87,17 +96,26 @@ fn with_key<T>(value: Datum, take: impl FnOnce(Key) -> T) -> T {
 }
 
 impl Predicate {
-    #[inline]
     pub fn holds(&self, packet: &Packet) -> bool {
         let (mut any, mut all) = (false, true);
-        self.operand.for_each(packet, |value| {
-            let passes = self.passes(packet, value);
-            (any, all) = (any | passes, all & passes);
-        });
+        let mut note = |passes: bool| (any, all) = (any | passes, all & passes);
+        match (&self.condition, &self.operand) {
+            (Condition::Within { negated, ranges }, Operand { selector, mask, .. }) => selector
+                .for_each(
+                    packet,
+                    #[inline(always)]
+                    |value| {
+                        let Datum::Number(_, value) = value else { return };
+                        let value = value & mask.unwrap_or(u64::MAX);
+                        note(*negated != ranges.iter().any(|range| range.contains(&value)));
+                    },
+                ),
+            (_, operand) => operand.for_each(packet, &mut |value| note(self.passes(packet, value))),
+        }
         any && (all || !self.every)
     }
 
-    #[inline]
+    #[inline(never)]
     fn passes(&self, packet: &Packet, value: Datum) -> bool {
         with_key(value, |key| match (&self.condition, key) {
             (Condition::Present, _) => true,
@@ -106,7 +124,7 @@ impl Predicate {
             }
             (Condition::CompareField(comparison, other), _) => {
                 let (mut any, mut all) = (false, true);
-                other.for_each(packet, &mut |other| {
+                other.for_each(packet, |other| {
                     let passes = with_key(other, |other| comparison.accepts(key.cmp(&other)));
                     (any, all) = (any | passes, all & passes);
                 });
@@ -123,31 +141,61 @@ impl Predicate {
                 | Datum::Text(_)
                 | Datum::Mac(_) => regex.is_match(bytes),
                 // A route or an address is matched as it is shown.
-                _ => {
-                    let mut text = String::new();
-                    value.push_to(&mut text);
-                    regex.is_match(text.as_bytes())
-                }
+                _ => regex.is_match(value.to_string().as_bytes()),
             },
             (Condition::Contains(_) | Condition::Matches(_), Key::Integer(_)) => false,
+            (Condition::Within { .. }, _) => false,
         })
     }
 }
 
+impl Condition {
+    /// The same for a field that is a number: as ranges, if it has only numbers to compare with.
+    pub fn for_number(self) -> Self {
+        let integer = |constant: &Constant| match *constant {
+            Constant::Integer(value) => u64::try_from(value).ok(),
+            Constant::Bytes(_) => None,
+        };
+        let within = match &self {
+            Self::In { negated, members } => {
+                let range = |member: &Member| match member {
+                    Member::Range(first, last) => Some(integer(first)?..=integer(last)?),
+                    Member::Attribute(_) => None,
+                };
+                members.iter().map(range).collect::<Option<_>>().map(|ranges| (*negated, ranges))
+            }
+            Self::Compare(comparison, constant) => integer(constant).map(|bound| {
+                let below = bound.checked_sub(1).map(|last| (Ordering::Less, 0..=last));
+                let above = bound.checked_add(1).map(|first| (Ordering::Greater, first..=u64::MAX));
+                let parts =
+                    [below, Some((Ordering::Equal, bound..=bound)), above].into_iter().flatten();
+                (
+                    false,
+                    parts
+                        .filter(|(order, _)| comparison.accepts(*order))
+                        .map(|(_, it)| it)
+                        .collect(),
+                )
+            }),
+            _ => None,
+        };
+        within.map_or(self, |(negated, ranges)| Self::Within { negated, ranges })
+    }
+}
+
 impl Operand {
-    #[inline]
-    fn for_each(&self, packet: &Packet, mut visit: impl FnMut(Datum)) {
+    #[inline(never)]
+    fn for_each(&self, packet: &Packet, mut visit: &mut dyn FnMut(Datum)) {
         let mask = self.mask.unwrap_or(u64::MAX);
         if self.counted {
-            let mut count = 0;
-            self.selector.for_each(packet, &mut |_| count += 1);
+            let count = self.selector.count(packet);
             // tshark gives no count for a field that is absent.
             if count == 0 && self.selector.tshark.is_some() {
                 return;
             }
             return visit(Datum::Number(COUNT, count & mask));
         }
-        self.selector.for_each(packet, &mut |value| match (value, self.slice) {
+        self.selector.for_each(packet, |value| match (value, self.slice) {
             (Datum::Number(number, value), _) => visit(Datum::Number(number, value & mask)),
             (Datum::Bytes(_, bytes), Some(slice)) => self.visit_slice(bytes, slice, &mut visit),
             (Datum::Text(text), Some(slice)) => {

@@ -20,9 +20,9 @@ pub(crate) use header_chains::{GSI_QP, MANAGEMENT_VL, SMI_QP};
 pub use tunnel::{MAX_TUNNELS, Tunnel, TunnelKind};
 pub(crate) use walk::ERF_ETHERNET_PAD_LEN;
 
-use mad_codec::MadHeader;
-use mad_codec::layout::{Given, Layout, Table, View};
+use mad_codec::layout::{Accessor, Given, Layout, Table, View, Wire};
 use mad_codec::link::{self as codec, Encapsulation, ICRC_LEN, VCRC_LEN};
+use mad_codec::{MadHeader, MadView, Registry};
 
 use crate::{Aspect, Evidence, Frame, Vantage, logged};
 
@@ -37,6 +37,10 @@ macro_rules! headers {
 
         /// The layout of each header that [`Link::layers`] can yield. Three are named `bth`.
         pub const TABLES: &[&Table] = &[$(codec::$name::TABLE),*];
+
+        $(impl LinkHeader for codec::$name {
+            const FORMS: Forms = Forms(Header::$name.bit());
+        })*
     };
 }
 
@@ -52,6 +56,41 @@ impl Header {
     const fn bit(self) -> Headers {
         1 << self as usize
     }
+
+    /// The header as which Wireshark reads this one in an InfiniBand packet.
+    fn on_infiniband(self) -> Self {
+        match self {
+            Self::Opa9b => Self::Lrh,
+            Self::Opa9bBth => Self::Bth,
+            other => other,
+        }
+    }
+}
+
+/// The headers that are read through one table. A frame has at most one of them.
+#[derive(Clone, Copy)]
+pub(crate) struct Forms(Headers);
+
+impl Forms {
+    /// Those that [`Link::layers`] reads through `table`.
+    pub fn of(table: &Table) -> Self {
+        Self::read_as(table, std::convert::identity)
+    }
+
+    /// The same for [`Link::infiniband_layers`].
+    pub fn on_infiniband(table: &Table) -> Self {
+        Self::read_as(table, Header::on_infiniband)
+    }
+
+    fn read_as(table: &Table, form: fn(Header) -> Header) -> Self {
+        let headers = HEADERS.iter().filter(|&&header| TABLES[form(header) as usize] == table);
+        Self(headers.map(|header| header.bit()).sum())
+    }
+}
+
+/// A layout that is one of [`TABLES`].
+pub(crate) trait LinkHeader: Layout {
+    const FORMS: Forms;
 }
 
 /// What the link headers of a frame say. It holds offsets, so its methods take the frame's bytes again.
@@ -179,11 +218,24 @@ impl Link {
         &self,
         data: &'a [u8],
     ) -> impl Iterator<Item = View<'a>> + use<'a> {
-        self.read_headers(data, |header| match header {
-            Header::Opa9b => Header::Lrh,
-            Header::Opa9bBth => Header::Bth,
-            other => other,
-        })
+        self.read_headers(data, Header::on_infiniband)
+    }
+
+    /// Where the header starts that is one of `forms`.
+    #[inline(always)]
+    pub(crate) fn start_of(&self, forms: Forms) -> Option<usize> {
+        let header = (self.headers & forms.0).trailing_zeros();
+        self.header_offsets.get(header as usize).map(|&start| start as usize)
+    }
+
+    /// A field of an `L`, if the frame has that header.
+    #[inline(always)]
+    pub(crate) fn field<L: LinkHeader, T: Wire>(
+        &self,
+        data: &[u8],
+        field: Accessor<L, T>,
+    ) -> Option<T> {
+        field.read(data.get(self.start_of(L::FORMS)?..)?)
     }
 
     /// Each header that the frame has, read as the one that `form` gives for it.
@@ -201,6 +253,7 @@ impl Link {
         })
     }
 
+    #[inline(always)]
     fn has(&self, any: &[Header]) -> bool {
         any.iter().any(|header| self.headers & header.bit() != 0)
     }
@@ -210,6 +263,12 @@ impl Link {
     pub fn mad<'a>(&self, data: &'a [u8]) -> Option<&'a [u8]> {
         let end = self.end.min(self.mad_offset + self.mad_len);
         (self.content == Content::Mad).then(|| data.get(self.mad_offset()..end as usize))?
+    }
+
+    /// Those bytes as a MAD, read with the attributes of `registry`.
+    #[inline(always)]
+    pub fn view<'a>(&self, registry: &'static Registry, data: &'a [u8]) -> Option<MadView<'a>> {
+        Some(registry.view(self.mad(data)?).with_given(self.given(data)))
     }
 
     /// Which bits of the MAD its source gives.
@@ -243,6 +302,12 @@ impl Link {
     /// Each whole header that has a layout in the codec, in wire order.
     pub fn layers<'a>(&self, data: &'a [u8]) -> impl Iterator<Item = View<'a>> + use<'a> {
         self.read_headers(data, std::convert::identity)
+    }
+
+    /// Whether the frame starts like one that has a [`network`](Self::network).
+    #[inline]
+    pub(crate) fn has_network(&self) -> bool {
+        self.network.is_some()
     }
 
     /// The Ethernet, IP and UDP fields, of which an InfiniBand or Omni-Path frame has none.

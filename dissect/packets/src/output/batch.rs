@@ -1,73 +1,79 @@
 //! Frames that go through the stages together.
 
-use mad_codec::Registry;
-
 use crate::Packet;
 use crate::link::Link;
 use crate::mark::Mark;
 use crate::source::{Block, Progress};
-use crate::track::Tracked;
+use crate::track::{Fingerprint, Seen, Tracked};
 
 /// Consecutive frames, and what the pipeline has made of them.
-#[derive(Default)]
+#[derive(Clone, Copy)]
 pub struct Batch<'a> {
     /// The frames as the source gave them, with its remarks.
-    pub block: Block,
+    pub block: &'a Block,
     /// The source's progress after these frames.
     pub progress: Progress,
-    pub(crate) registry: &'static Registry,
     pub(crate) file: Option<&'a str>,
-    /// These three have an entry for each frame.
-    pub(crate) links: Vec<Link>,
-    pub(crate) tracked: Vec<Tracked>,
-    pub(crate) is_selected: Vec<bool>,
+    /// These four have an entry for each frame.
+    pub(crate) links: &'a [Link],
+    pub(crate) mads: &'a [Option<Found<'a>>],
+    pub(crate) tracked: &'a [Tracked],
+    pub(crate) is_selected: &'a [bool],
+}
+
+/// The MAD of a frame, which is looked up once for all the stages.
+pub(crate) struct Found<'a> {
+    /// It may lack its base header, and is then not tracked.
+    pub seen: Seen<'a>,
+    pub fingerprint: Option<Fingerprint>,
 }
 
 impl Batch<'_> {
     /// Every packet, whether or not it [is selected](Packet::is_selected).
     #[inline]
     pub fn packets(&self) -> impl Iterator<Item = Packet<'_>> {
-        (0..self.is_selected.len()).map(|index| self.packet(index))
+        self.is_selected.iter().enumerate().map(|(index, &it)| self.packet(index, it))
     }
 
     /// Lends each of those to `visit`, which is faster than moving them out of an iterator.
     #[inline(always)]
     pub fn for_each_packet(&self, mut visit: impl FnMut(&Packet)) {
-        for index in 0..self.is_selected.len() {
-            visit(&self.packet(index));
+        for (index, &is_selected) in self.is_selected.iter().enumerate() {
+            visit(&self.packet(index, is_selected));
         }
     }
 
     /// The packets that the pipeline selects.
     #[inline]
     pub fn selected(&self) -> impl Iterator<Item = Packet<'_>> {
-        self.selection().map(|index| self.packet(index))
+        let selection = (0..self.is_selected.len()).filter(|&index| self.is_selected[index]);
+        selection.map(|index| self.packet(index, true))
     }
 
-    /// The selected packets, and a recording's timeouts and gaps among them.
-    #[inline]
-    pub(super) fn selected_and_timeouts(&self) -> impl Iterator<Item = Packet<'_>> {
+    /// Visits the selected packets, and if asked a recording's timeouts and gaps among them.
+    #[inline(always)]
+    pub(super) fn for_each_shown(&self, with_timeouts: bool, mut visit: impl FnMut(&mut Packet)) {
         let mark = |index| Mark::of(&self.block.frame(index), &self.links[index]);
-        (0..self.is_selected.len())
-            .filter(move |&index| {
-                self.is_selected[index]
-                    || matches!(mark(index), Some(Mark::Timeout(_) | Mark::Dropped { .. }))
-            })
-            .map(|index| self.packet(index))
-    }
-
-    #[inline]
-    fn selection(&self) -> impl Iterator<Item = usize> {
-        (0..self.is_selected.len()).filter(|&index| self.is_selected[index])
+        let is_timeout =
+            |index| matches!(mark(index), Some(Mark::Timeout(_) | Mark::Dropped { .. }));
+        for (index, &is_selected) in self.is_selected.iter().enumerate() {
+            if is_selected || (with_timeouts && is_timeout(index)) {
+                visit(&mut self.packet(index, is_selected));
+            }
+        }
     }
 
     #[inline(always)]
-    pub(crate) fn packet(&self, index: usize) -> Packet<'_> {
-        let frame = self.block.frame(index);
-        let mut packet =
-            Packet::new(self.registry, frame, &self.links[index], &self.tracked[index]);
-        let file = self.block.origin(frame.number).map(|origin| origin.file).or(self.file);
-        (packet.file, packet.is_selected) = (file, self.is_selected[index]);
+    pub(crate) fn packet(&self, index: usize, is_selected: bool) -> Packet<'_> {
+        let tracked = &self.tracked[index];
+        let mut packet = match &self.mads[index] {
+            Some(Found { seen, .. }) => {
+                Packet::with_mad(seen.frame, seen.link, tracked, Some(seen.mad))
+            }
+            None => Packet::with_mad(self.block.frame(index), &self.links[index], tracked, None),
+        };
+        let file = self.block.origin(packet.frame.number).map(|origin| origin.file).or(self.file);
+        (packet.file, packet.is_selected) = (file, is_selected);
         packet
     }
 }

@@ -125,7 +125,7 @@ impl<W: Write + Send> Output for Writer<W> {
         Needs::FRAMES
     }
 
-    fn take(&mut self, batch: &Batch, _: &str) -> io::Result<()> {
+    fn take(&mut self, batch: &Batch) -> io::Result<()> {
         let frames: Vec<_> = self.kept.frames(batch).collect();
         frames.iter().try_for_each(|frame| self.write(frame))
     }

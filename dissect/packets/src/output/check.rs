@@ -6,7 +6,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use mad_codec::Mad;
 
-use super::{Batch, FAILURE, Output, Renderer, WARNING, styled};
+use super::{FAILURE, Output, Renderer, WARNING, styled};
+use crate::Buffer;
 use crate::fields::problems::{self, Checksum, Problem};
 use crate::fields::text::{count, escaped};
 use crate::link::Verdict;
@@ -58,15 +59,15 @@ impl<W: io::Write + Send> Output for Check<W> {
         let (form, totals) = (self.form, Arc::clone(&self.totals));
         Some(Box::new(move |batch, text| {
             let mut found = Totals::default();
-            for packet in batch.packets() {
-                check(&packet, batch.block.origin(packet.frame.number), form, &mut found, text);
-            }
+            batch.for_each_packet(|packet| {
+                check(packet, batch.block.origin(packet.frame.number), form, &mut found, text);
+            });
             lock(&totals).merge(&found);
         }))
     }
 
-    fn take(&mut self, _: &Batch, text: &str) -> io::Result<()> {
-        self.out.write_all(text.as_bytes())?;
+    fn take_text(&mut self, text: &[u8]) -> io::Result<()> {
+        self.out.write_all(text)?;
         self.out.flush()
     }
 }
@@ -81,7 +82,7 @@ fn check(
     origin: Option<Origin>,
     form: Form,
     totals: &mut Totals,
-    out: &mut String,
+    out: &mut Buffer,
 ) {
     let checksums = Checksum::all(packet);
     totals.count_packet(packet, &checksums);
@@ -163,7 +164,7 @@ impl Form {
         packet: &Packet,
         origin: Option<Origin>,
         problem: Problem,
-        out: &mut String,
+        out: &mut Buffer,
     ) {
         let Problem { severity, rule, reason } = problem;
         let (frame, Names { source, destination }) = (packet.frame.number, &packet.tracked.names);

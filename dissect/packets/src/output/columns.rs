@@ -1,8 +1,11 @@
 //! Chosen fields as columns: tshark's `-T fields`, and CSV.
 
+mod cell;
+
 use super::Format;
 use super::line::Clock;
 use crate::fields::{Datum, Packet, Selector, TimeForm, text};
+use crate::{Buffer, MAX_FRAME_LEN};
 use jiff::tz::TimeZone;
 use std::fmt::Write;
 use std::sync::LazyLock;
@@ -63,28 +66,6 @@ impl Dialect {
             ..Self::fields()
         }
     }
-
-    /// Quotes the cell that starts at `start` and ends `out`, and keeps it from being a formula.
-    pub fn protect(&self, start: usize, is_free_text: bool, out: &mut String) {
-        let Dialect { separator, quote, spreadsheet, .. } = self;
-        if *spreadsheet
-            && is_free_text
-            && out[start..].trim_start().starts_with(['=', '+', '-', '@'])
-        {
-            out.insert(start, '\'');
-        }
-        // Spreadsheets also split at semicolons, which would let a formula start within a cell.
-        let is_ambiguous =
-            out[start..].contains(['"', ',', ';']) || out[start..].contains(separator.as_str());
-        if let Some(quote) = quote.or(is_ambiguous.then_some('"')) {
-            let cell = out.split_off(start);
-            out.push(quote);
-            out.extend(cell.chars().flat_map(|character| {
-                std::iter::repeat_n(character, 1 + usize::from(character == quote))
-            }));
-            out.push(quote);
-        }
-    }
 }
 
 /// A row of chosen fields for each packet.
@@ -108,15 +89,24 @@ impl Format for Columns {
         })
     }
 
-    fn push(&self, packet: &Packet, out: &mut String) {
-        for (index, (name, selector)) in self.fields.iter().enumerate() {
+    fn reads_tracked(&self) -> bool {
+        self.fields.iter().any(|(_, selector)| selector.reads_tracked())
+    }
+
+    fn push(&self, packet: &Packet, out: &mut Buffer) {
+        let Self { fields, dialect } = self;
+        let is_protected = dialect.spreadsheet || dialect.quote.is_some();
+        for (index, (name, selector)) in fields.iter().enumerate() {
             if index > 0 {
-                out.push_str(&self.dialect.separator);
+                out.push_str(&dialect.separator);
             }
-            let start = out.len();
-            let is_free_text = self.push_values(packet, name, selector, out);
-            if out.len() > start && (self.dialect.spreadsheet || self.dialect.quote.is_some()) {
-                self.dialect.protect(start, is_free_text, out);
+            let write = |out: &mut Buffer| self.push_values(packet, name, selector, out);
+            match is_protected.then(|| packet.reassembled()) {
+                None => _ = write(out),
+                Some(Some(message)) if message.bytes().len() > MAX_FRAME_LEN => {
+                    dialect.push_long_cell(out, write)
+                }
+                Some(_) => dialect.push_cell(out, write),
             }
         }
         out.push('\n');
@@ -125,43 +115,68 @@ impl Format for Columns {
 
 impl Columns {
     /// Says whether the values are free text.
-    #[inline]
     fn push_values(
         &self,
         packet: &Packet,
         name: &str,
         selector: &Selector,
-        out: &mut String,
+        out: &mut Buffer,
     ) -> bool {
-        let (start, mut is_first, mut is_free_text) = (out.len(), true, false);
-        selector.for_each(packet, &mut |value| {
-            match self.dialect.occurrence {
-                _ if is_first => is_first = false,
-                Occurrence::First => return,
-                Occurrence::Last => out.truncate(start),
-                Occurrence::All => out.push_str(&self.dialect.aggregator),
-            }
-            is_free_text = value.is_free_text();
-            match value {
-                Datum::Layer => out.push_str(name),
-                Datum::Time(nanos) => match selector.time_form() {
-                    Some(TimeForm::Line) => self.dialect.clock.push(packet, out),
-                    Some(TimeForm::LocalDate) => push_date(nanos, &LOCAL_ZONE, out),
-                    Some(TimeForm::UtcDate) => push_date(nanos, &TimeZone::UTC, out),
-                    _ => value.push_to(out),
-                },
-                _ if is_free_text => text::escaped(out, |out| value.push_to(out)),
-                _ => value.push_to(out),
-            }
-        });
+        let only = match self.dialect.occurrence {
+            Occurrence::All => None,
+            Occurrence::First => Some(1),
+            Occurrence::Last => Some(selector.count(packet)),
+        };
+        let (mut count, mut is_free_text) = (0, false);
+        selector.for_each(
+            packet,
+            #[inline(always)]
+            |value| {
+                count += 1;
+                match only {
+                    Some(only) if only != count => return,
+                    None if count > 1 => {
+                        out.pass_on();
+                        out.push_str(&self.dialect.aggregator);
+                    }
+                    _ => {}
+                }
+                is_free_text = value.is_free_text();
+                match value {
+                    Datum::Number(number, value) => text::push_number(out, number, value),
+                    _ => self.push_other(packet, name, selector, value, out),
+                }
+            },
+        );
         is_free_text
+    }
+
+    fn push_other(
+        &self,
+        packet: &Packet,
+        name: &str,
+        selector: &Selector,
+        value: Datum,
+        out: &mut Buffer,
+    ) {
+        match value {
+            Datum::Layer => out.push_str(name),
+            Datum::Time(nanos) => match selector.time_form() {
+                Some(TimeForm::Line) => self.dialect.clock.push(packet, out),
+                Some(TimeForm::LocalDate) => push_date(nanos, &LOCAL_ZONE, out),
+                Some(TimeForm::UtcDate) => push_date(nanos, &TimeZone::UTC, out),
+                _ => value.push_to(out),
+            },
+            _ if value.is_free_text() => text::escaped(out, |out| value.push_to(out)),
+            _ => value.push_to(out),
+        }
     }
 }
 
 static LOCAL_ZONE: LazyLock<TimeZone> = LazyLock::new(TimeZone::system);
 
 /// In tshark's form, such as `Jan  5, 2026 12:00:00.000000000 CET`.
-fn push_date(nanos: i64, zone: &TimeZone, out: &mut String) {
+fn push_date(nanos: i64, zone: &TimeZone, out: &mut Buffer) {
     // Every 64-bit count of nanoseconds is within the library's range of years.
     let instant = jiff::Timestamp::from_nanosecond(nanos.into()).unwrap_or_default();
     _ = write!(out, "{}", instant.to_zoned(zone.clone()).strftime("%b %e, %Y %H:%M:%S%.9f %Z"));

@@ -1,88 +1,113 @@
 //! A packet as one line of JSON. `docs/json.md` describes the format.
 
 use super::Format;
-use crate::fields::text::{is_control, is_plain, push_decimal, spell_out};
-use crate::fields::{Datum, Layer, Packet, Part, Sink, Spec, Type};
-use mad_codec::layout::{Item, Number, Value, View};
+use crate::buffer::Literal;
+use crate::fields::text::{self, is_control, push_decimal, push_small_decimals, spell_out};
+use crate::fields::{Datum, Layer, Packet, Part, Read, Sink, Spec};
+use crate::plan::{Piece, Plans, Sampler, Template};
+use crate::{Buffer, Evidence};
+use mad_codec::layout::{Field, Item, List, Number, Radix, Value, View};
 use std::fmt::Write;
 use std::ops::Range;
 
 // Every value is written with a comma after it. `close` removes the last one of an object or list.
 
+static TEMPLATES: Plans<Template<CELL_LEN>> = Plans::new();
+static KEYS: Plans<Literal<CELL_LEN>> = Plans::new();
+
+/// Most names are shorter, with their quotes and colon.
+const CELL_LEN: usize = 32;
+
+fn piece(sampler: Sampler) -> Piece<CELL_LEN> {
+    match sampler.slot() {
+        None => sampler.zero_bytes(),
+        Some(slot) if sampler.field.reserved => sampler.zero(slot),
+        Some(slot) if slot.number().is_json_number() => sampler.digits(slot, Radix::Decimal),
+        Some(slot) => sampler.digits(slot, slot.number().radix),
+    }
+}
+
 /// An object on one line for each packet, with every field.
 pub struct Json;
 
 impl Format for Json {
-    fn push(&self, packet: &Packet, out: &mut String) {
+    fn push(&self, packet: &Packet, out: &mut Buffer) {
         out.push('{');
-        packet.for_each_layer(|layer| push_layer(packet, layer, out));
+        packet.for_each_layer(&mut |layer| push_layer(packet, layer, out));
         close(out, "}\n");
     }
 }
 
 /// Escapes the control characters that JSON allows, and so serde_json leaves, in finished JSON.
 /// They can stand only in its strings.
-pub fn printable(mut json: String) -> String {
-    spell_out(&mut json, 0, |character| character >= ' ' && is_control(character), push_escape);
-    json
+pub fn printable(json: String) -> String {
+    Buffer::string(|out| {
+        out.push_str(&json);
+        spell_out(out, 0, |character| character >= ' ' && is_control(character), push_escape);
+    })
 }
 
-fn push_escape(character: char, out: &mut String) {
+fn push_escape(character: char, out: &mut Buffer) {
     match character {
-        '"' | '\\' => out.extend(['\\', character]),
+        '"' | '\\' => _ = write!(out, "\\{character}"),
         _ => _ = write!(out, "\\u{:04x}", u32::from(character)),
     }
 }
 
-#[inline]
-fn push_layer(packet: &Packet, layer: &Layer, out: &mut String) {
-    let Some(group) = layer.group else {
-        let start = out.len();
-        push_key(out, layer.name);
-        let empty = out.len() + "{},".len();
-        match &layer.value {
-            Some(Value::Struct(view)) if layer.part == Part::Link => {
-                push_link_header(packet, view, out)
-            }
-            value => value.iter().for_each(|value| push_value(value, out)),
+#[inline(always)]
+fn push_layer(packet: &Packet, layer: &Layer, out: &mut Buffer) {
+    let mut object = Object { out, name: layer.name, start: None, repeats: false };
+    match layer.read {
+        Some(Read::One(view)) => {
+            object.open();
+            let evidence =
+                if layer.part == Part::Link { packet.frame.evidence } else { Evidence::CAPTURED };
+            push_members(view, evidence, object.out);
         }
+        Some(Read::Several(list)) => {
+            push_key(object.out, layer.name);
+            push_list(list, object.out);
+        }
+        None => {}
+    }
+    if let Some(group) = layer.group {
+        object.repeats = group.repeats;
+        group.emit_to(packet, &mut object);
+    }
+    let Object { out, start, repeats, .. } = object;
+    match start {
+        None => {}
+        Some(_) if repeats => close(out, "}],"),
         // A header of nothing but reserved zeros says nothing.
-        if out.len() == empty && matches!(layer.value, Some(Value::Struct(_))) {
-            out.truncate(start);
+        Some(start) if layer.group.is_none() && out.as_bytes().ends_with(b"{") => {
+            out.truncate(start)
         }
-        return;
-    };
-    let mut members = Members { out, name: layer.name, repeats: group.repeats, closer: None };
-    if let Some(Value::Struct(view)) = &layer.value {
-        members.open("{", "},");
-        push_members(view, members.out);
-    }
-    group.emit_to(packet, &mut members);
-    if let Some(closer) = members.closer {
-        close(out, closer);
+        Some(_) => close(out, "},"),
     }
 }
 
-/// Writes the fields of a group, and opens the layer at the first.
-struct Members<'a> {
-    out: &'a mut String,
+/// The object of a layer, or its list of objects. A group opens it at its first field.
+struct Object<'a, 'b> {
+    out: &'a mut Buffer<'b>,
     name: &'static str,
+    /// Where its key starts, once it is open.
+    start: Option<usize>,
     repeats: bool,
-    closer: Option<&'static str>,
 }
 
-impl Members<'_> {
-    fn open(&mut self, opener: &str, closer: &'static str) {
+impl Object<'_, '_> {
+    #[inline(always)]
+    fn open(&mut self) {
+        self.start = Some(self.out.len());
         push_key(self.out, self.name);
-        self.out.push_str(opener);
-        self.closer = Some(closer);
+        if self.repeats { self.out.push_str("[{") } else { self.out.push('{') }
     }
 }
 
-impl Sink for Members<'_> {
+impl Sink for Object<'_, '_> {
     fn next_entry(&mut self) {
-        match self.closer {
-            None => self.open("[{", "}],"),
+        match self.start {
+            None => self.open(),
             Some(_) => close(self.out, "},{"),
         }
     }
@@ -91,108 +116,119 @@ impl Sink for Members<'_> {
         if spec.name.is_empty() {
             push_key(self.out, self.name);
         } else {
-            match self.closer {
-                None if self.repeats => self.next_entry(),
-                None => self.open("{", "},"),
-                Some(_) => {}
+            if self.start.is_none() {
+                self.open();
             }
-            push_key(self.out, spec.name);
+            KEYS.get(spec, || Literal::new(|out| push_key(out, spec.name))).push_to(self.out);
         }
-        push_datum(value, self.out);
+        push_datum(&value, self.out);
     }
 }
 
-#[inline]
-fn push_link_header(packet: &Packet, view: &View, out: &mut String) {
-    out.push('{');
-    view.for_each_item(|item| {
-        if packet.frame.evidence.observed_link_field(item.name) {
-            push_member(item, out);
+/// `evidence` says which fields of a link header are there.
+fn push_members(view: &View, evidence: Evidence, out: &mut Buffer) {
+    let table = view.table();
+    let template = TEMPLATES.get(table, || Template::new(table, &push_field, piece));
+    let mut index = 0;
+    loop {
+        if evidence.observed_all_link_fields() {
+            index = template.run(index, view, out);
         }
-    });
-    close(out, "},");
+        match table.fields.get(index) {
+            Some(field) if evidence.observed_link_field(field.name) => push_field(view, field, out),
+            Some(_) => {}
+            None => break,
+        }
+        index += 1;
+    }
+    view.padding().inspect(|item| push_item(item, out));
 }
 
-#[inline]
-fn push_members(view: &View, out: &mut String) {
-    view.for_each_item(|item| push_member(item, out));
+#[inline(never)]
+fn push_field(view: &View, field: &'static Field, out: &mut Buffer) {
+    view.for_each_item_of(field, |item| push_item(item, out));
 }
 
-#[inline(always)]
-fn push_member(item: &Item, out: &mut String) {
+fn push_item(item: &Item, out: &mut Buffer) {
     push_key(out, item.name);
-    match item.value {
-        Value::Number(number, value) => push_number(number, value, out),
-        _ => push_value(&item.value, out),
-    }
+    push_value(&item.value, out);
 }
 
-fn push_value(value: &Value, out: &mut String) {
+#[inline]
+fn push_value(value: &Value, out: &mut Buffer) {
     match value {
         Value::Struct(view) => {
             out.push('{');
-            push_members(view, out);
+            push_members(view, Evidence::CAPTURED, out);
             close(out, "},");
         }
-        Value::List(list) => {
-            out.push('[');
-            match list.numbers() {
-                Some((number, values)) => values.for_each(|value| push_number(number, value, out)),
-                None => list.iter().for_each(|entry| push_value(&entry.value, out)),
+        Value::List(list) => push_list(list, out),
+        _ => push_datum(&(*value).into(), out),
+    }
+}
+
+/// Text is passed on only before a value, since `close` looks back at the comma after one.
+fn push_list(list: &List, out: &mut Buffer) {
+    out.push('[');
+    match list.numbers() {
+        Some((number, mut values)) if number.bits <= 8 => {
+            while values.len() > 0 {
+                out.pass_on();
+                let part = values.by_ref().take(text::MAX_SMALL_DECIMALS);
+                push_small_decimals(out, part.map(|value| value as u8));
             }
-            close(out, "],");
         }
-        _ => push_datum((*value).into(), out),
+        _ => list.for_each(|entry| {
+            out.pass_on();
+            push_value(&entry.value, out);
+        }),
+    }
+    close(out, "],");
+}
+
+#[inline(always)]
+fn push_number(number: &'static Number, value: u64, out: &mut Buffer) {
+    if number.is_json_number() {
+        push_decimal(out, value);
+        out.push(',');
+    } else {
+        push_string(&Datum::Number(number, value), out);
     }
 }
 
 #[inline(always)]
-fn push_number(number: &'static Number, value: u64, out: &mut String) {
-    if Type::Number(number).is_json_number() {
-        push_decimal(out, value);
-    } else {
-        push_string(Datum::Number(number, value), out);
-    }
-    out.push(',');
-}
-
-#[inline]
-fn push_datum(value: Datum, out: &mut String) {
-    match value {
-        Datum::Number(number, value) => return push_number(number, value, out),
-        Datum::Seconds(_) => value.push_to(out),
+fn push_datum(value: &Datum, out: &mut Buffer) {
+    match *value {
+        Datum::Number(number, value) => push_number(number, value, out),
+        Datum::Seconds(_) => {
+            value.push_to(out);
+            out.push(',');
+        }
         _ => push_string(value, out),
     }
-    out.push(',');
 }
 
-fn push_string(value: Datum, out: &mut String) {
+fn push_string(value: &Datum, out: &mut Buffer) {
     out.push('"');
     let start = out.len();
     value.push_to(out);
     // More is escaped than JSON needs, since JSON is often printed to a terminal.
-    let needs_escape = |character| matches!(character, '"' | '\\') || is_control(character);
-    let text = &out[start..];
-    let may_need_escape =
-        || !is_plain(text) || memchr::memchr2(b'"', b'\\', text.as_bytes()).is_some();
-    if value.is_free_text() && may_need_escape() {
-        spell_out(out, start, needs_escape, push_escape);
+    if value.is_free_text() {
+        spell_out(out, start, |it| matches!(it, '"' | '\\') || is_control(it), push_escape);
     }
-    out.push('"');
+    out.push_str("\",");
 }
 
 /// Names are identifiers, and need no escaping.
 #[inline(always)]
-fn push_key(out: &mut String, name: &str) {
+fn push_key(out: &mut Buffer, name: &str) {
     out.push('"');
     out.push_str(name);
     out.push_str("\":");
 }
 
 #[inline(always)]
-fn close(out: &mut String, closer: &str) {
-    if out.ends_with(',') {
-        out.pop();
-    }
+fn close(out: &mut Buffer, closer: &str) {
+    out.truncate(out.len() - usize::from(out.as_bytes().ends_with(b",")));
     out.push_str(closer);
 }

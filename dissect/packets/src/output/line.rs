@@ -1,13 +1,14 @@
 //! The summary line, in columns.
 
 use super::{FAILURE, styled};
+use crate::Buffer;
 use crate::fields::text::{self, Seconds, push_spaces};
 use crate::fields::{Packet, summary};
 use crate::{Aspect, Timestamp};
 use jiff::tz::TimeZone;
 use std::fmt::Write;
 
-const NUMBER_WIDTH: usize = 5;
+const NUMBER_WIDTH: u32 = 5;
 const ENDS_WIDTH: usize = 21;
 const OPERATION_WIDTH: usize = 32;
 const DECIMALS: usize = 6;
@@ -42,13 +43,15 @@ pub struct Line {
 impl Line {
     /// Appends the line, without its end.
     #[inline]
-    pub fn push(&self, packet: &Packet, color: bool, out: &mut String) {
+    pub fn push(&self, packet: &Packet, color: bool, out: &mut Buffer) {
         styled(out, (color && summary::is_failure(packet)).then_some(FAILURE), |out| {
             if let Some(file) = packet.file {
                 text::escaped(out, |out| out.extend([file, ":"]));
             }
             let number = packet.frame.number;
-            push_spaces(out, NUMBER_WIDTH.saturating_sub(number.max(1).ilog10() as usize + 1));
+            if number < 10u64.pow(NUMBER_WIDTH - 1) {
+                push_spaces(out, (NUMBER_WIDTH - 1 - number.max(1).ilog10()) as usize);
+            }
             text::push_decimal(out, number);
             out.push_str("  ");
             self.push_time(packet, out);
@@ -56,13 +59,13 @@ impl Line {
             column(out, ENDS_WIDTH, |out| summary::push_ends(packet, out));
             column(out, OPERATION_WIDTH, |out| summary::push_operation(packet, out));
             summary::push_details(packet, self.show_keys, out);
-            out.truncate(out.trim_ascii_end().len());
+            out.trim_end();
         });
     }
 
     /// Appends the time column alone.
     #[inline]
-    pub fn push_time(&self, packet: &Packet, out: &mut String) {
+    pub fn push_time(&self, packet: &Packet, out: &mut Buffer) {
         self.clock.push(packet, out);
     }
 }
@@ -70,7 +73,7 @@ impl Line {
 impl Clock {
     /// Appends the time of a packet.
     #[inline]
-    pub(super) fn push(&self, packet: &Packet, out: &mut String) {
+    pub(super) fn push(&self, packet: &Packet, out: &mut Buffer) {
         let Some(Timestamp(time)) = packet.frame.observed_time() else {
             return out.push_str(NO_TIME);
         };
@@ -99,11 +102,9 @@ impl Clock {
     }
 }
 
-#[inline]
-fn column(out: &mut String, width: usize, write: impl FnOnce(&mut String)) {
+#[inline(always)]
+fn column(out: &mut Buffer, width: usize, write: impl FnOnce(&mut Buffer)) {
     let start = out.len();
     write(out);
-    let cell = &out[start..];
-    let used = if cell.is_ascii() { cell.len() } else { cell.chars().count() };
-    push_spaces(out, width.saturating_sub(used) + 2);
+    push_spaces(out, width.saturating_sub(out.width_since(start)) + 2);
 }

@@ -1,8 +1,8 @@
 //! Where packets go: text in any format, a capture, or anything else that implements [`Output`].
 //!
 //! A text format is one file that implements [`Format`], and a [`Printer`] makes an output of it.
-//! Each packet's text is appended to a buffer that the caller keeps. Only the tree allocates
-//! for every packet, to hold the name of the current field.
+//! A format does not walk a field table for each packet. It makes a plan of the table once, with
+//! the labels written out and the numbers located, and runs that.
 
 mod batch;
 mod capture;
@@ -21,6 +21,7 @@ mod text;
 pub mod tree;
 
 pub use batch::Batch;
+pub(crate) use batch::Found;
 pub use capture::Writer;
 pub use file::OutputFile;
 pub use kept::Kept;
@@ -29,6 +30,7 @@ pub use recording::Recording;
 pub use scrubbed::Scrubbed;
 pub use text::Text;
 
+use crate::Buffer;
 use anstyle::{AnsiColor, Style};
 use std::fmt::Write;
 use std::io;
@@ -48,12 +50,19 @@ pub trait Output: Send {
         None
     }
 
-    /// Takes the next batch, with the text that the renderer made of it. An error ends the run.
-    fn take(&mut self, batch: &Batch, text: &str) -> io::Result<()>;
+    /// Takes the next piece of the renderer's text. An error ends the run.
+    fn take_text(&mut self, _text: &[u8]) -> io::Result<()> {
+        Ok(())
+    }
+
+    /// Takes the next batch, after all of its text. An error ends the run.
+    fn take(&mut self, _batch: &Batch) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 /// Appends the text of a batch.
-pub type Renderer = Box<dyn Fn(&Batch, &mut String) + Send + Sync>;
+pub type Renderer = Box<dyn Fn(&Batch, &mut Buffer) + Send + Sync>;
 
 /// What an [`Output`] needs besides frames and their link headers.
 #[derive(Debug, Clone, Copy)]
@@ -89,9 +98,14 @@ pub const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 /// How a heading is shown.
 pub const HEADING: Style = Style::new().bold();
 
+/// `text`, in `style` if there is one.
+pub fn in_style(style: Option<Style>, text: &str) -> String {
+    Buffer::string(|out| styled(out, style, |out| out.push_str(text)))
+}
+
 /// Lets `write` append text, in `style` if there is one.
-#[inline]
-pub fn styled(out: &mut String, style: Option<Style>, write: impl FnOnce(&mut String)) {
+#[inline(always)]
+pub(crate) fn styled(out: &mut Buffer, style: Option<Style>, write: impl FnOnce(&mut Buffer)) {
     let Some(style) = style else { return write(out) };
     _ = write!(out, "{style}");
     write(out);

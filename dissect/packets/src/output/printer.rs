@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::mem;
 use std::sync::Arc;
 
-use super::{Batch, Output, Renderer};
-use crate::{Packet, Timestamp};
+use super::{Batch, Needs, Output, Renderer};
+use crate::{Buffer, Packet, Timestamp};
 
 /// A way to write packets as text. Many threads use it at once.
 pub trait Format: Send + Sync + 'static {
@@ -24,8 +24,13 @@ pub trait Format: Send + Sync + 'static {
         false
     }
 
+    /// Whether it reads what only [tracking](crate::track) gives.
+    fn reads_tracked(&self) -> bool {
+        true
+    }
+
     /// Appends a packet, with the end of its last line.
-    fn push(&self, packet: &Packet, out: &mut String);
+    fn push(&self, packet: &Packet, out: &mut Buffer);
 }
 
 /// Writes the selected packets in a [`Format`], and flushes after each batch.
@@ -53,47 +58,60 @@ impl<W: Write> Printer<W> {
 
     /// Writes the heading if no packet has brought it out, and returns the destination.
     pub fn finish(mut self) -> io::Result<W> {
-        self.write("")?;
+        self.write(&[])?;
         Ok(self.out)
     }
 
-    fn write(&mut self, text: &str) -> io::Result<()> {
+    fn write(&mut self, text: &[u8]) -> io::Result<()> {
         self.out.write_all(mem::take(&mut self.heading).as_bytes())?;
-        self.out.write_all(text.as_bytes())?;
+        self.out.write_all(text)?;
         self.out.flush()
     }
 }
 
 impl<W: Write + Send> Output for Printer<W> {
+    fn needs(&self) -> Needs {
+        if self.format.reads_tracked() { Needs::PACKETS } else { Needs::FRAMES }
+    }
+
     fn renderer(&self) -> Option<Renderer> {
         if self.format.reads_previous_shown() {
             return None;
         }
         let (format, shows_timeouts) = (Arc::clone(&self.format), self.shows_timeouts);
         Some(Box::new(move |batch, text| {
-            for_each_shown(batch, shows_timeouts, |packet| format.push(&packet, text));
+            batch.for_each_shown(shows_timeouts, |packet| {
+                format.push(packet, text);
+                text.pass_on();
+            });
         }))
     }
 
-    fn take(&mut self, batch: &Batch, text: &str) -> io::Result<()> {
-        let mut in_order = String::new();
-        if self.format.reads_previous_shown() {
-            for_each_shown(batch, self.shows_timeouts, |mut packet| {
-                let time = packet.frame.observed_time();
-                packet.previous_shown = self.previous_shown.or(time);
-                self.previous_shown = time.or(self.previous_shown);
-                self.format.push(&packet, &mut in_order);
-            });
-        }
-        let text = if in_order.is_empty() { text } else { &in_order };
+    fn take_text(&mut self, text: &[u8]) -> io::Result<()> {
         if text.is_empty() { Ok(()) } else { self.write(text) }
     }
-}
 
-#[inline]
-fn for_each_shown(batch: &Batch, shows_timeouts: bool, visit: impl FnMut(Packet)) {
-    match shows_timeouts {
-        true => batch.selected_and_timeouts().for_each(visit),
-        false => batch.selected().for_each(visit),
+    fn take(&mut self, batch: &Batch) -> io::Result<()> {
+        if !self.format.reads_previous_shown() {
+            return Ok(());
+        }
+        let (format, shows_timeouts) = (Arc::clone(&self.format), self.shows_timeouts);
+        let (mut previous, mut rest, mut written) =
+            (self.previous_shown, Buffer::default(), Ok(()));
+        let take = &mut |piece: &[u8]| {
+            if written.is_ok() {
+                written = self.write(piece);
+            }
+        };
+        rest.stream(take, |text| {
+            batch.for_each_shown(shows_timeouts, |packet| {
+                let time = packet.frame.observed_time();
+                (packet.previous_shown, previous) = (previous.or(time), time.or(previous));
+                format.push(packet, text);
+                text.pass_on();
+            });
+        });
+        self.previous_shown = previous;
+        written.and_then(|()| self.take_text(rest.as_bytes()))
     }
 }

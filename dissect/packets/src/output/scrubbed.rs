@@ -47,7 +47,7 @@ impl<F: FnMut(&Block) -> io::Result<()> + Send> Output for Scrubbed<F> {
         Needs::FRAMES
     }
 
-    fn take(&mut self, batch: &Batch, _: &str) -> io::Result<()> {
+    fn take(&mut self, batch: &Batch) -> io::Result<()> {
         let ready = &mut self.ready;
         ready.block.clear();
         for packet in batch.packets() {

@@ -3,6 +3,7 @@
 use super::line::{Clock, Line};
 use super::tree::Tree;
 use super::{Format, hex};
+use crate::Buffer;
 use crate::Packet;
 
 /// The default is one line for each packet, without colour.
@@ -27,7 +28,7 @@ impl Format for Text {
         matches!(self.line.clock, Clock::SinceShown)
     }
 
-    fn push(&self, packet: &Packet, out: &mut String) {
+    fn push(&self, packet: &Packet, out: &mut Buffer) {
         self.line.push(packet, self.color, out);
         out.push('\n');
         if let Some(tree) = &self.tree {

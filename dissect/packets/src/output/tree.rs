@@ -1,9 +1,12 @@
 //! A packet as a tree of fields, in the manner of Wireshark.
 
 mod diagram;
+mod layers;
+mod plan;
 mod rows;
 mod walk;
 
+use crate::Buffer;
 use crate::fields::{Datum, Origin, Packet};
 use std::ops::Range;
 
@@ -39,11 +42,11 @@ pub struct Row<'a> {
 impl Tree {
     /// Visits the rows in order. In a row's `bytes`, `Origin::Frame` is always at 0.
     pub fn for_each_row(&self, packet: &Packet, visit: &mut dyn FnMut(Row<'_>)) {
-        walk::packet(self, packet, rows::Visited::new(visit));
+        layers::packet(self, packet, rows::Visited::new(visit));
     }
 
     /// Appends the rows, indented.
-    pub fn push(&self, packet: &Packet, color: bool, out: &mut String) {
-        walk::packet(self, packet, rows::Printed::new(color, out));
+    pub fn push(&self, packet: &Packet, color: bool, out: &mut Buffer) {
+        layers::packet(self, packet, rows::Printed { out, color });
     }
 }

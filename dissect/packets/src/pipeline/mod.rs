@@ -4,6 +4,7 @@ mod outcomes;
 mod pages;
 mod relay;
 mod run;
+mod stages;
 mod summary;
 
 pub use outcomes::Outcomes;
@@ -34,12 +35,13 @@ pub struct Pipeline {
     pub last_frame: Option<u64>,
     /// Whether each packet says which source it is from, as `frame.file`.
     pub names_source: bool,
-    /// Whether to track packets even if no output needs that, for [`Summary::tracker`].
-    pub always_tracks: bool,
-    /// The number of threads. By default a long file gets several, and a live source gets one, since
-    /// a thread that waits for input cannot be told to stop.
+    /// Whether [`Summary::tracker`] has the RMPP transfers even if no output needs tracking.
+    pub follows_transfers: bool,
+    /// The number of threads. By default a long input gets several, as far as it [is
+    /// ready](Source::is_ready).
     pub threads: Option<NonZero<usize>>,
-    /// About how many bytes of frames go through the stages together.
+    /// About how many bytes of frames go through the stages together. By default that depends on
+    /// how much text they make.
     pub batch_len: Option<usize>,
     /// What a first pass found of the next run's requests. That run takes it.
     pub outcomes: Option<Outcomes>,
@@ -56,7 +58,7 @@ impl Pipeline {
             count: None,
             last_frame: None,
             names_source: false,
-            always_tracks: false,
+            follows_transfers: false,
             threads: None,
             batch_len: None,
             outcomes: None,

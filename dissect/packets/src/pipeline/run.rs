@@ -10,23 +10,28 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::{io, thread};
 
-use mad_codec::{MadHeader, Method};
-
-use super::relay::Relay;
+use super::relay::{Relay, Turn};
+use super::stages::{self, Tracking};
 use super::{Outcomes, Pipeline, Summary};
-use crate::link::{self, Content};
+use crate::buffer::{Buffer, PIECE_LEN};
+use crate::filter::Filter;
+use crate::link::Link;
 use crate::output::{Batch, Icrcs, Output, Renderer};
-use crate::source::{self, Block, Source};
+use crate::source::{self, Block, Progress, Source};
 use crate::track::Tracked;
 
 /// The stages that take turns cannot feed more than this.
 const MAX_THREADS: usize = 6;
 
-/// Long enough that threads seldom wait for their turn, and short enough for a core's cache.
-const BATCH_LEN: usize = 512 * 1024;
+/// The most bytes of frames in a batch: enough that threads seldom wait for their turn, and few
+/// enough for a core's cache.
+const MAX_BATCH_LEN: usize = 128 * 1024;
 
-/// Each thread holds the text of a batch, and that of a tree is many times this long.
-const RENDERED_BATCH_LEN: usize = 128 * 1024;
+/// The least, and the first batch of a run that makes text.
+const MIN_BATCH_LEN: usize = 8 * 1024;
+
+/// An input with no more batches than this is not worth more threads.
+const SHORT_INPUT_BATCHES: u64 = 4;
 
 pub(super) fn run(
     pipeline: &Pipeline,
@@ -36,43 +41,46 @@ pub(super) fn run(
     outputs: &mut [&mut dyn Output],
 ) -> io::Result<Summary> {
     let needs = || outputs.iter().map(|output| output.needs());
-    let tracks =
-        pipeline.always_tracks || pipeline.filter.is_some() || needs().any(|needs| needs.tracking);
+    let reads_tracked = pipeline.filter.as_ref().is_some_and(Filter::reads_tracked)
+        || needs().any(|needs| needs.tracking);
+    let tracking = match (reads_tracked, pipeline.follows_transfers) {
+        (true, _) => Tracking::All,
+        (false, true) => Tracking::Transfers,
+        (false, false) => Tracking::None,
+    };
     let icrcs = needs().map(|needs| needs.icrcs).max().unwrap_or(Icrcs::None);
     let outputs: Vec<_> =
         outputs.iter_mut().map(|it| (it.renderer(), Relay::new(&mut **it as _))).collect();
     let renders = outputs.iter().any(|(renderer, _)| renderer.is_some());
-    let batch_len =
-        pipeline.batch_len.unwrap_or(if renders { RENDERED_BATCH_LEN } else { BATCH_LEN });
-    let is_long = source.progress().total.is_some_and(|len| len / 2 >= batch_len as u64);
-    let threads = match pipeline.threads {
-        Some(threads) => threads.get(),
-        None if is_long => thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS),
-        None => 1,
-    };
+    let first_len = if renders { MIN_BATCH_LEN } else { MAX_BATCH_LEN };
+    let available = || thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
+    let threads = pipeline.threads.map_or_else(available, usize::from);
     let tracker = pipeline.tracker();
     let run = Run {
         pipeline,
         file: pipeline.names_source.then(|| source.name().into()),
-        batch_len,
-        tracks,
+        first_batch_len: pipeline.batch_len.unwrap_or(first_len),
+        tracking,
         icrcs,
         supply: Mutex::new(Supply { source, turn: 0, damage: None }),
         summary: Relay::new(Summary { tracker, ..Summary::default() }),
         outcomes: outcomes.map(Relay::new),
         count: count.map(Relay::new),
         outputs,
+        finished: Relay::new(()),
         stop: AtomicU64::new(u64::MAX),
         limit_reached: AtomicBool::new(false),
         error: OnceLock::new(),
         panic: Mutex::new(None),
     };
     thread::scope(|scope| {
-        for _ in 1..threads {
-            // If a thread cannot start, the others do its share.
-            _ = thread::Builder::new().spawn_scoped(scope, || run.work());
-        }
-        run.work();
+        let mut helpers = 1..threads;
+        run.work(&mut || {
+            for _ in helpers.by_ref() {
+                // If a thread cannot start, the others do its share.
+                _ = thread::Builder::new().spawn_scoped(scope, || run.work(&mut || {}));
+            }
+        });
     });
     run.conclude()
 }
@@ -81,14 +89,16 @@ pub(super) fn run(
 struct Run<'a> {
     pipeline: &'a Pipeline,
     file: Option<String>,
-    batch_len: usize,
-    tracks: bool,
+    first_batch_len: usize,
+    tracking: Tracking,
     icrcs: Icrcs,
     supply: Mutex<Supply<'a>>,
     summary: Relay<Summary>,
     outcomes: Option<Relay<Outcomes>>,
     count: Option<Relay<&'a mut u64>>,
     outputs: Vec<(Option<Renderer>, Relay<&'a mut dyn Output>)>,
+    /// Each batch takes its turn here last.
+    finished: Relay<()>,
     /// The turn of the first batch on which no more work is done.
     stop: AtomicU64,
     limit_reached: AtomicBool,
@@ -102,34 +112,88 @@ struct Supply<'a> {
     damage: Option<source::Error>,
 }
 
-impl Run<'_> {
-    fn work(&self) {
-        let (registry, file) = (self.pipeline.registry, self.file.as_deref());
-        let mut batch =
-            Batch { block: Block::new(self.batch_len), registry, file, ..Batch::default() };
-        let mut text = String::new();
-        while let Some(turn) = self.read(&mut batch) {
-            self.attempt(turn, || self.parse(&mut batch));
-            self.summary.in_turn(turn, |it| self.attempt(turn, || self.track(&mut batch, it)));
-            if let Some(outcomes) = &self.outcomes {
-                outcomes.in_turn(turn, |it| {
-                    self.attempt(turn, || self.stop_if_failed(turn, complete(&mut batch, it)))
-                });
-            }
-            self.attempt(turn, || self.select(&mut batch));
-            if let Some(count) = &self.count {
-                count.in_turn(turn, |it| self.attempt(turn, || self.count(turn, &mut batch, it)));
-            }
-            for (renderer, output) in &self.outputs {
-                text.clear();
-                if let Some(render) = renderer {
-                    self.attempt(turn, || render(&batch, &mut text));
-                }
-                output.in_turn(turn, |output| {
-                    self.attempt(turn, || self.stop_if_failed(turn, output.take(&batch, &text)))
-                });
+/// What a thread keeps from one batch to the next, so that it need not be allocated again.
+#[derive(Default)]
+struct Desk {
+    block: Block,
+    links: Vec<Link>,
+    tracked: Vec<Tracked>,
+    is_selected: Vec<bool>,
+    text: Buffer<'static>,
+}
+
+impl<'a> Run<'a> {
+    fn work(&self, start_helpers: &mut dyn FnMut()) {
+        let mut desk = Desk { block: Block::new(self.first_batch_len), ..Desk::default() };
+        while let Some((turn, progress)) = self.read(&mut desk.block, start_helpers) {
+            let text_len = self.run_batch(turn, progress, &mut desk);
+            drop(self.finished.take(turn));
+            if self.pipeline.batch_len.is_none() {
+                desk.block.len = next_batch_len(desk.block.len, text_len);
             }
         }
+    }
+
+    /// Returns the length of the longest text that was made of the batch.
+    fn run_batch(&self, turn: u64, progress: Progress, desk: &mut Desk) -> usize {
+        let Desk { block, links, tracked, is_selected, text } = desk;
+        let (registry, mut mads) = (self.pipeline.registry, Vec::new());
+        self.attempt(turn, || stages::parse_links(block, self.icrcs, links));
+        self.attempt(turn, || mads = stages::find_mads(registry, block, links, self.tracking));
+        tracked.resize_with(links.len(), Tracked::default);
+        self.in_turn(turn, &self.summary, |it| stages::track(block, links, &mads, tracked, it));
+        if let Some(outcomes) = &self.outcomes {
+            self.in_turn(turn, outcomes, |it| {
+                self.stop_if_failed(turn, stages::complete(block, tracked, it))
+            });
+        }
+        let (file, mads) = (self.file.as_deref(), &mads);
+        let batch = Batch { block, progress, file, links, mads, tracked, is_selected: &[] };
+        self.attempt(turn, || stages::select(self.pipeline, &batch, is_selected));
+        if let Some(count) = &self.count {
+            self.in_turn(turn, count, |remaining| {
+                stages::count(is_selected, remaining);
+                if **remaining == 0 {
+                    self.reach_limit(turn);
+                }
+            });
+        }
+        let batch = Batch { is_selected, ..batch };
+        let deliver = |(render, output): &(Option<Renderer>, _)| {
+            self.deliver(turn, &batch, render.as_ref(), output, text)
+        };
+        self.outputs.iter().map(deliver).max().unwrap_or(0)
+    }
+
+    /// Gives a batch and its text to one output, and returns the length of the text. If that gets
+    /// long, the batch waits for its turn early, and is then written as it is made.
+    fn deliver(
+        &self,
+        turn: u64,
+        batch: &Batch,
+        render: Option<&Renderer>,
+        relay: &Relay<&'a mut dyn Output>,
+        text: &mut Buffer,
+    ) -> usize {
+        let (mut held, mut text_len): (Option<Turn<_>>, _) = (None, 0);
+        if let Some(render) = render {
+            let mut take = |piece: &[u8]| {
+                let output = held.get_or_insert_with(|| relay.take(turn));
+                self.attempt(turn, || self.stop_if_failed(turn, output.take_text(piece)));
+                text_len += piece.len();
+            };
+            text.clear();
+            self.attempt(turn, || text.stream(&mut take, |text| render(batch, text)));
+            take(text.as_bytes());
+        }
+        let mut output = held.unwrap_or_else(|| relay.take(turn));
+        self.attempt(turn, || self.stop_if_failed(turn, output.take(batch)));
+        text_len
+    }
+
+    fn in_turn<T>(&self, turn: u64, relay: &Relay<T>, work: impl FnOnce(&mut T)) {
+        let mut value = relay.take(turn);
+        self.attempt(turn, || work(&mut value));
     }
 
     /// Does one stage's work on a batch, unless the run has stopped before it. A panic stops the run.
@@ -163,80 +227,34 @@ impl Run<'_> {
         self.stop_at(turn + 1);
     }
 
-    /// Fills the batch and returns its turn, unless there is no more to do.
-    fn read(&self, batch: &mut Batch) -> Option<u64> {
+    /// Fills the block and returns its turn, unless there is no more to do.
+    fn read(&self, block: &mut Block, start_helpers: &mut dyn FnMut()) -> Option<(u64, Progress)> {
         let mut supply = self.supply.lock().unwrap_or_else(PoisonError::into_inner);
-        let turn = Some(supply.turn).filter(|&turn| self.is_wanted(turn))?;
-        supply.turn += 1;
+        let (turn, mut progress) = (supply.turn, Progress::default());
+        if self.pipeline.threads.is_some() {
+            start_helpers();
+        } else if !supply.source.is_ready() {
+            // This read may wait for ever, so first see whether an earlier batch ends the run.
+            self.finished.wait(turn);
+        } else if turn >= SHORT_INPUT_BATCHES && self.is_wanted(turn) {
+            start_helpers();
+        }
+        self.is_wanted(turn).then(|| supply.turn += 1)?;
         self.attempt(turn, || {
-            let read = supply.source.read(&mut batch.block);
-            batch.progress = supply.source.progress();
+            let read = supply.source.read(block);
+            progress = supply.source.progress();
             if !matches!(read, Ok(true)) {
                 supply.damage = read.err();
                 self.stop_at(turn + 1);
             }
             if let Some(last) = self.pipeline.last_frame
-                && batch.block.frames().next_back().is_some_and(|frame| frame.number >= last)
+                && block.frames().next_back().is_some_and(|frame| frame.number >= last)
             {
-                batch.block.retain(|frame| frame.number <= last);
+                block.retain(|frame| frame.number <= last);
                 self.reach_limit(turn);
             }
         });
-        Some(turn)
-    }
-
-    fn parse(&self, batch: &mut Batch) {
-        batch.tracked.clear();
-        batch.tracked.resize_with(batch.block.frames().len(), Tracked::default);
-        link::parse_all(batch.block.frames(), &mut batch.links);
-        if self.icrcs == Icrcs::None {
-            return;
-        }
-        let is_response = |mad| MadHeader::METHOD.read(mad).is_some_and(Method::is_response);
-        for (frame, link) in batch.block.frames().zip(&mut batch.links) {
-            if link.mad(frame.data).is_some_and(|mad| self.icrcs == Icrcs::All || is_response(mad))
-            {
-                link.prepare_icrc(frame.data);
-            }
-        }
-    }
-
-    fn track(&self, batch: &mut Batch, summary: &mut Summary) {
-        if let Some(first) = batch.block.frames().next().filter(|_| summary.frames() == 0) {
-            summary.first_time = first.time;
-        }
-        batch.links.iter().for_each(|link| summary.census.count(link));
-        if self.tracks {
-            let known = batch.links.iter().zip(&mut batch.tracked);
-            for (frame, (link, tracked)) in batch.block.frames().zip(known) {
-                summary.tracker.observe_into(&frame, link, tracked);
-            }
-        }
-    }
-
-    fn select(&self, batch: &mut Batch) {
-        // A frame too damaged to tell may have been a MAD.
-        let may_be_mad = |content| matches!(content, Content::Mad | Content::Damaged);
-        let is_shown = |link: &link::Link| may_be_mad(link.content) || link.is_logged();
-        let all = self.pipeline.all_frames;
-        batch.is_selected.clear();
-        batch.is_selected.extend(batch.links.iter().map(|link| all || is_shown(link)));
-        let Some(filter) = &self.pipeline.filter else { return };
-        for index in 0..batch.is_selected.len() {
-            let is_selected = batch.is_selected[index] && filter.matches(&batch.packet(index));
-            batch.is_selected[index] = is_selected;
-        }
-    }
-
-    /// Leaves selected only as many packets as the count allows.
-    fn count(&self, turn: u64, batch: &mut Batch, remaining: &mut u64) {
-        for is_selected in &mut batch.is_selected {
-            *is_selected &= *remaining > 0;
-            *remaining -= u64::from(*is_selected);
-        }
-        if *remaining == 0 {
-            self.reach_limit(turn);
-        }
+        Some((turn, progress))
     }
 
     fn conclude(self) -> io::Result<Summary> {
@@ -252,9 +270,11 @@ impl Run<'_> {
     }
 }
 
-fn complete(batch: &mut Batch, outcomes: &mut Outcomes) -> io::Result<()> {
-    for (frame, tracked) in batch.block.frames().zip(&mut batch.tracked) {
-        tracked.txn.as_mut().map_or(Ok(()), |txn| outcomes.complete(frame.number, txn))?;
+/// A length at which the text of a batch is one piece, so that no thread waits in the middle of it.
+fn next_batch_len(len: usize, text_len: usize) -> usize {
+    match text_len {
+        PIECE_LEN.. => (len / 4 * 3).max(MIN_BATCH_LEN),
+        _ if text_len < PIECE_LEN / 3 => (2 * len).min(MAX_BATCH_LEN),
+        _ => len,
     }
-    Ok(())
 }

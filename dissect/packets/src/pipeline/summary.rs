@@ -62,10 +62,15 @@ pub(super) struct Census {
 impl Census {
     const MAX_COUNTED_KINDS: usize = 32;
 
-    #[inline]
-    pub fn count(&mut self, link: &Link) {
+    pub fn count(&mut self, links: &[Link]) {
+        self.frames += links.len() as u64;
+        if !self.has_mads {
+            links.iter().for_each(|link| self.count_kind(link));
+        }
+    }
+
+    fn count_kind(&mut self, link: &Link) {
         let content = link.content;
-        self.frames += 1;
         // A log's other events are listed like its MADs.
         self.has_mads |= content == Content::Mad || link.is_logged();
         if self.has_mads {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Remark;
 use super::merge::BlockOrigins;
-use crate::Frame;
+use crate::{Frame, Timestamp};
 
 /// A block has room for one frame in this many bytes, which bounds what is kept of each.
 const BYTES_PER_FRAME: usize = 64;
@@ -17,7 +17,7 @@ pub struct Block {
     /// Parts of the input that gave no frame, and after which the source went on.
     pub faults: Vec<Remark>,
     /// How many bytes to read at once.
-    pub(super) len: usize,
+    pub(crate) len: usize,
     pub(super) bytes: Vec<u8>,
     /// Each frame without its bytes, and where those are.
     pub(super) frames: Vec<(Frame<'static>, Range<usize>)>,
@@ -55,6 +55,11 @@ impl Block {
     #[inline]
     pub fn frames(&self) -> impl DoubleEndedIterator<Item = Frame<'_>> + ExactSizeIterator {
         (0..self.frames.len()).map(|index| self.frame(index))
+    }
+
+    #[inline]
+    pub(crate) fn times(&self) -> impl Iterator<Item = Timestamp> {
+        self.frames.iter().map(|(frame, _)| frame.time)
     }
 
     /// Drops the frames that `keeps` refuses.

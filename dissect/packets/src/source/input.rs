@@ -7,6 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::compression::{Compression, Stream};
+use super::read_ahead::{Backlog, ReadAhead, read_once};
 use super::{Cause, Error, Progress};
 
 /// Enough to tell the kinds of input apart, and less than the shortest capture.
@@ -21,6 +22,8 @@ pub struct Input {
     /// The bytes that were read ahead, to see what the input is.
     head: Cursor<Vec<u8>>,
     rest: Stream,
+    /// Whether it is a pipe or is compressed, so that reading it takes time of its own.
+    is_slow: bool,
 }
 
 /// What a source still needs of its input, once a parser owns the bytes.
@@ -47,6 +50,7 @@ impl Input {
             (Self::new(&name, file), metadata)
         };
         input.label.total = metadata.ok().filter(|it| it.is_file()).map(|it| it.len());
+        input.is_slow = input.label.total.is_none();
         Ok(input)
     }
 
@@ -54,7 +58,7 @@ impl Input {
     pub fn new(name: &str, stream: impl Read + Send + 'static) -> Self {
         let label = Label { name: name.into(), read: Arc::default(), total: None };
         let rest = Box::new(Counted { stream, count: Arc::clone(&label.read) });
-        Self { label, head: Cursor::default(), rest }
+        Self { label, head: Cursor::default(), rest, is_slow: false }
     }
 
     /// The same input, read through an adapter such as a decompressor.
@@ -62,17 +66,29 @@ impl Input {
         self,
         adapter: impl FnOnce(Self) -> io::Result<R>,
     ) -> Result<Self, Error> {
-        let label = self.label.clone();
+        let (label, is_slow) = (self.label.clone(), self.is_slow);
         let rest = adapter(self).map_err(|error| Error::new(&label.name, error))?;
-        Ok(Self { label, head: Cursor::default(), rest: Box::new(rest) })
+        Ok(Self { label, head: Cursor::default(), rest: Box::new(rest), is_slow })
     }
 
     /// Undoes gzip, zstd, xz, bzip2 or lz4, if the input has one of them.
     pub fn decompressed(mut self) -> Result<Self, Error> {
         match Compression::of(self.head()?) {
-            Some(compression) => self.through(|input| compression.decoder(input)),
+            Some(compression) => {
+                Self { is_slow: true, ..self }.through(|input| compression.decoder(input))
+            }
             None => Ok(self),
         }
+    }
+
+    /// The same input, which a thread of its own reads ahead if it is slow.
+    pub(super) fn read_ahead(self) -> (Self, Option<Backlog>) {
+        if !self.is_slow {
+            return (self, None);
+        }
+        let rest = ReadAhead::new(self.rest);
+        let backlog = rest.backlog();
+        (Self { rest: Box::new(rest), is_slow: false, ..self }, Some(backlog))
     }
 
     /// Waits for the first few bytes, which are still to be read afterwards.
@@ -109,15 +125,6 @@ impl Read for Input {
 impl Label {
     pub fn progress(&self) -> Progress {
         Progress { read: self.read.load(Ordering::Relaxed), total: self.total }
-    }
-}
-
-fn read_once(stream: &mut Stream, buffer: &mut [u8]) -> io::Result<usize> {
-    loop {
-        match stream.read(buffer) {
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            result => return result,
-        }
     }
 }
 

@@ -13,6 +13,7 @@ mod lines;
 pub mod log;
 mod merge;
 pub mod paste;
+mod read_ahead;
 mod text;
 mod whole;
 
@@ -20,6 +21,7 @@ pub use block::Block;
 pub use error::{Cause, Error};
 pub use input::Input;
 pub use merge::{Merge, Origin, Origins};
+pub use read_ahead::ReadAhead;
 pub use text::{Event, Packet, Remark, is_text};
 
 use std::io::Read;
@@ -60,6 +62,12 @@ pub trait Source: Send {
     /// How much has been read. The default is that of a live input.
     fn progress(&self) -> Progress {
         Progress::default()
+    }
+
+    /// Whether the next [`read`](Self::read) has no need to wait for input. Only then do several
+    /// threads take its blocks at once, since a thread that waits cannot be told to stop.
+    fn is_ready(&self) -> bool {
+        !self.progress().is_live()
     }
 }
 

@@ -13,10 +13,11 @@ use crate::{Frame, Timestamp};
 use mad_codec::{Layout, MadHeader, MadView, Registry};
 use reassembly::{Failure, Reassembler, Reassembly};
 use std::sync::Arc;
-use transactions::Transactions;
+use transactions::{Role, Transactions};
 
 pub use operation::Operation;
 pub use sequencer::Sequencer;
+pub(crate) use transactions::Fingerprint;
 pub use transactions::Txn;
 
 /// One MAD that has at least its base header.
@@ -34,23 +35,17 @@ impl<'a> Seen<'a> {
     /// The frame's MAD, read with the attributes of `registry`.
     #[inline]
     pub fn new(registry: &'static Registry, frame: &Frame<'a>, link: &'a Link) -> Option<Self> {
-        Self::with(registry, frame, link, |seen| *seen)
+        Self::of(*frame, link, link.view(registry, frame.data)?)
     }
 
-    /// Lends the frame's MAD, if it has one, to `visit`. That is faster than returning it.
     #[inline(always)]
-    pub(crate) fn with<R>(
-        registry: &'static Registry,
-        frame: &Frame<'a>,
-        link: &'a Link,
-        visit: impl FnOnce(&Self) -> R,
-    ) -> Option<R> {
-        let bytes = link.mad(frame.data).filter(|bytes| bytes.len() >= MadHeader::LEN)?;
-        Some(visit(&Self {
-            frame: *frame,
-            link,
-            mad: registry.view(bytes).with_given(link.given(frame.data)),
-        }))
+    pub(crate) fn of(frame: Frame<'a>, link: &'a Link, mad: MadView<'a>) -> Option<Self> {
+        Some(Self { frame, link, mad }).filter(Self::has_base_header)
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_base_header(&self) -> bool {
+        self.mad.bytes().len() >= MadHeader::LEN
     }
 }
 
@@ -111,32 +106,46 @@ impl Tracker {
     }
 
     /// Takes the next frame, and says what the earlier ones mean for it.
-    #[inline]
     pub fn observe(&mut self, frame: &Frame, link: &Link) -> Tracked {
-        let mut tracked = Tracked::default();
-        self.observe_into(frame, link, &mut tracked);
+        let (mut tracked, seen) = (Tracked::default(), Seen::new(self.registry, frame, link));
+        let fingerprint = seen.as_ref().map(Fingerprint::of);
+        self.observe_into(frame.time, seen.as_ref().zip(fingerprint.as_ref()), &mut tracked);
         tracked
     }
 
-    /// Fills in a default `Tracked` where it lies, which saves a slow copy.
-    pub fn observe_into(&mut self, frame: &Frame, link: &Link, tracked: &mut Tracked) {
-        let (first_time, previous_time) =
-            self.first_and_previous_time.unwrap_or((frame.time, frame.time));
-        self.first_and_previous_time = Some((first_time, frame.time));
-        (tracked.first_time, tracked.previous_time) = (first_time, previous_time);
-        Seen::with(self.registry, frame, link, |seen| {
-            let txn =
-                self.transactions.observe(seen, &mut self.reassembler, &mut tracked.reassembly);
-            let txn = tracked.txn.insert(txn);
-            // A log with no TIDs tells a request and its response in one line, and so at one time.
-            if !seen.mad.given().has(MadHeader::TID) {
-                txn.forget_latency();
+    /// Overwrites a `Tracked` where it lies, which saves a slow copy.
+    #[inline(always)]
+    pub(crate) fn observe_into(
+        &mut self,
+        time: Timestamp,
+        mad: Option<(&Seen, &Fingerprint)>,
+        tracked: &mut Tracked,
+    ) {
+        let (first_time, previous_time) = self.first_and_previous_time.unwrap_or((time, time));
+        self.first_and_previous_time = Some((first_time, time));
+        match mad {
+            Some((seen, fingerprint)) => {
+                (tracked.first_time, tracked.previous_time) = (first_time, previous_time);
+                self.observe_mad(seen, fingerprint, tracked)
             }
-            tracked.offer = self.offers.observe(seen);
-            if let Some(namer) = &mut self.namer {
-                tracked.names = namer.name(seen, tracked);
-            }
-        });
+            None => *tracked = Tracked { first_time, previous_time, ..Tracked::default() },
+        }
+    }
+
+    #[inline(never)]
+    fn observe_mad(&mut self, seen: &Seen, fingerprint: &Fingerprint, tracked: &mut Tracked) {
+        let (reassembler, reassembly) = (&mut self.reassembler, &mut tracked.reassembly);
+        let txn = tracked.txn.insert(Txn::alone(Role::Request, seen));
+        self.transactions.observe(seen, fingerprint, reassembler, reassembly, txn);
+        // A log with no TIDs tells a request and its response in one line, and so at one time.
+        if !seen.mad.given().has(MadHeader::TID) {
+            txn.forget_latency();
+        }
+        tracked.offer = self.offers.observe(seen);
+        if let Some(namer) = &mut self.namer {
+            tracked.names = Names::default();
+            tracked.names = namer.name(seen, tracked);
+        }
     }
 
     /// What a listing says on standard error at the end of the capture: state that was evicted,

@@ -5,12 +5,14 @@ mod cm;
 mod copies;
 mod early;
 mod exchanges;
+mod fingerprint;
 mod key;
 mod recent;
 mod txn;
 
 pub use clock::Clock;
 pub use exchanges::MAX_OPEN;
+pub(crate) use fingerprint::Fingerprint;
 pub use txn::{Role, Txn};
 
 use std::num::NonZeroU64;
@@ -39,50 +41,52 @@ pub(super) struct Transactions {
 
 /// A log tells a failure once and whole, and a trap without its repress. No other frame belongs to these.
 #[cold]
-fn lone_request(seen: &Seen) -> Option<Txn> {
-    let event = Entry::of(&seen.frame, seen.link)?.event;
+fn is_lone_request(seen: &Seen) -> bool {
+    let Some(Entry { event, .. }) = Entry::of(&seen.frame, seen.link) else { return false };
     let is_lone = matches!(event, Event::Unanswered | Event::Refused | Event::Error)
         || (event, seen.mad.method()) == (Event::Seen, Method::Trap);
-    let mut txn = Txn::alone(Role::Request, seen);
-    txn.awaits = NonZeroU64::new(seen.frame.number);
-    (is_lone && !seen.mad.is_response()).then_some(txn)
+    is_lone && !seen.mad.is_response()
 }
 
 impl Transactions {
-    /// Takes the next MAD. Unless it is a copy, so does the `reassembler`.
+    /// Takes the next MAD, and fills in its `txn`, which is that of a lone request so far. Unless it
+    /// is a copy, the `reassembler` takes it too.
     #[inline(always)]
     pub fn observe(
         &mut self,
         seen: &Seen,
+        print: &Fingerprint,
         reassembler: &mut Reassembler,
         reassembly: &mut Option<Reassembly>,
-    ) -> Txn {
+        txn: &mut Txn,
+    ) {
         let starts_part = self.clock.advance(seen.frame.number, seen.frame.time);
         self.copies.expire(&self.clock);
         self.early.expire(&self.clock);
         if starts_part {
             self.start_part();
         }
-        if let Some(txn) = seen.link.is_logged().then(|| lone_request(seen)).flatten() {
-            return txn;
+        if seen.link.is_logged() && is_lone_request(seen) {
+            (*reassembly, txn.awaits) = (None, NonZeroU64::new(seen.frame.number));
+            return;
         }
-        let digest = self.copies.digest(seen);
+        let digest = print.digest;
         let mut is_resend = false;
         if let Some((repeat, original)) = self.copies.repeat(digest, seen) {
-            if self.is_copy(repeat, &original, seen) {
+            if self.is_copy(repeat, &original, seen, print) {
                 *reassembly = seen.mad.rmpp().map(|_| Reassembly::default());
-                return original.txn.copied(original.frame);
+                return *txn = original.txn.copied(original.frame);
             }
             is_resend = repeat == Repeat::Resend;
         }
-        *reassembly = reassembler.observe(seen);
-        // Each branch returns by itself, which lets the common one keep its result in registers.
-        if let Some(message) = CmMessage::of(&seen.mad) {
-            let txn = self.cm(seen, message);
-            return self.copies.remember(digest, seen, txn);
+        if seen.mad.has_rmpp_header() || reassembly.is_some() {
+            *reassembly = reassembler.observe(seen);
         }
-        let txn = self.by_tid(seen, reassembly.as_ref(), is_resend);
-        self.copies.remember(digest, seen, txn)
+        match CmMessage::of(&seen.mad) {
+            Some(message) => *txn = self.cm(seen, print, message),
+            None => self.by_tid(seen, print, reassembly.as_ref(), is_resend, txn),
+        }
+        self.copies.remember(digest, seen, txn);
     }
 
     /// How many waiting requests and live connections were forgotten to keep memory bounded.
@@ -99,9 +103,15 @@ impl Transactions {
 
     /// A guess must leave no request without its answer, and hide no resend.
     #[inline(never)]
-    fn is_copy(&mut self, repeat: Repeat, original: &Original, seen: &Seen) -> bool {
+    fn is_copy(
+        &mut self,
+        repeat: Repeat,
+        original: &Original,
+        seen: &Seen,
+        print: &Fingerprint,
+    ) -> bool {
         let (mut waiting_since, mut owes_twin) = (None, false);
-        self.exchanges.update(Key::of(seen), seen, |exchange| {
+        self.exchanges.update(print.key, seen, print, |exchange| {
             waiting_since = Some(exchange.first_frame).filter(|_| exchange.stage == Stage::Waiting);
             owes_twin = exchange.owes_twin(seen.frame.time);
         });
@@ -118,15 +128,22 @@ impl Transactions {
     }
 
     #[inline(always)]
-    fn by_tid(&mut self, seen: &Seen, reassembly: Option<&Reassembly>, is_resend: bool) -> Txn {
-        let (mad, key) = (&seen.mad, Key::of(seen));
+    fn by_tid(
+        &mut self,
+        seen: &Seen,
+        print: &Fingerprint,
+        reassembly: Option<&Reassembly>,
+        is_resend: bool,
+        txn: &mut Txn,
+    ) {
+        let (mad, key) = (&seen.mad, print.key);
         let role = match mad.method() {
             _ if mad.is_rmpp_control() => Role::Control,
             _ if mad.is_response() => Role::Response,
             Method::Send if mad.protocol() != Protocol::Baseboard => Role::Message,
             _ => Role::Request,
         };
-        let mut txn = Txn::alone(role, seen);
+        txn.role = role;
         let rmpp = mad.rmpp();
         let is_whole = !mad.is_segment() || reassembly.is_some_and(|it| it.message().is_some());
         let unless_whole = if is_whole { Stage::Done } else { Stage::Transferring };
@@ -135,45 +152,44 @@ impl Transactions {
         match role {
             Role::Control => {
                 let ends = rmpp.is_some_and(|rmpp| rmpp.r#type != RmppType::Ack);
-                self.exchanges.update(key, seen, |exchange| {
+                self.exchanges.update(key, seen, print, |exchange| {
                     txn.first_frame = exchange.first_frame;
                     if ends && exchange.stage == Stage::Transferring {
                         exchange.stage = Stage::Done;
                     }
                 });
             }
-            Role::Response => self.respond(key, seen, reassembly, unless_whole, &mut txn),
+            Role::Response => self.respond(seen, print, reassembly, unless_whole, txn),
             _ => {
                 let stage = if role == Role::Request { Stage::Waiting } else { unless_whole };
                 let continued = txn.is_later_segment
-                    && self.exchanges.update(key, seen, |exchange| {
+                    && self.exchanges.update(key, seen, print, |exchange| {
                         txn.first_frame = exchange.first_frame;
                         if exchange.stage == Stage::Transferring && role == Role::Message {
                             exchange.stage = stage;
                         }
                     });
                 if !continued && (role == Role::Request || rmpp.is_some()) {
-                    self.send(key, seen, stage, is_resend, &mut txn);
+                    self.send(key, seen, print, stage, is_resend, txn);
                 }
             }
         }
-        txn
     }
 
     #[inline(always)]
     fn respond(
         &mut self,
-        key: Key,
         seen: &Seen,
+        print: &Fingerprint,
         reassembly: Option<&Reassembly>,
         stage: Stage,
         txn: &mut Txn,
     ) {
-        let is_first = !txn.is_later_segment;
+        let (key, is_first) = (print.key, !txn.is_later_segment);
         // Under skew, a response too many is that of the next request with this TID.
         let may_be_early = self.early.shows_skew && !reassembly.is_some_and(Reassembly::is_resent);
         let mut found = false;
-        self.exchanges.update(key, seen, |exchange| {
+        self.exchanges.update(key, seen, print, |exchange| {
             if is_first && exchange.owes_twin(seen.frame.time) {
                 exchange.become_twin();
             } else if is_first && may_be_early && exchange.responses > exchange.resends {
@@ -188,22 +204,31 @@ impl Transactions {
         if !found && reassembly.is_some() {
             // Its segments and ACKs refer to this.
             let unasked =
-                Exchange { request_frame: None, responses: 1, ..Exchange::new(seen, stage) };
+                Exchange { request_frame: None, responses: 1, ..Exchange::new(seen, print, stage) };
             txn.forgets = self.exchanges.insert(key, unasked);
         }
         if is_first && txn.request_frame.is_none() {
-            self.early.insert(key, seen);
+            self.early.insert(key, seen, print.subject);
         }
     }
 
     /// Counts a resend, or else opens an exchange. `is_resend` says that the bytes have shown it.
     #[inline(always)]
-    fn send(&mut self, key: Key, seen: &Seen, stage: Stage, is_resend: bool, txn: &mut Txn) {
-        let new = Exchange { first_frame: txn.first_frame, ..Exchange::new(seen, stage) };
+    fn send(
+        &mut self,
+        key: Key,
+        seen: &Seen,
+        print: &Fingerprint,
+        stage: Stage,
+        is_resend: bool,
+        txn: &mut Txn,
+    ) {
+        let new = Exchange { first_frame: txn.first_frame, ..Exchange::new(seen, print, stage) };
         if stage == Stage::Waiting
-            && let Some(response) = self.early.take(key, seen, self.exchanges.whole_tids)
+            && let Some(response) =
+                self.early.take(key, seen, &print.subject, self.exchanges.whole_tids)
         {
-            return self.send_answered(key, seen, new, response.frame, txn);
+            return self.send_answered(key, seen, print, new, response.frame, txn);
         }
         // As a rule, a TID that comes again after its answer starts a new transaction. But under
         // skew the answer to a resend can stand before it. Traps may all have one TID.
@@ -211,32 +236,41 @@ impl Transactions {
         let is_late = (is_resend || self.early.shows_skew) && seen.mad.method() != Method::Trap;
         let may_have_ended = (is_never_reused || is_late)
             .then_some(|ended: &Exchange| is_never_reused || is_near(ended.latest, new.latest));
-        let exchange = match self.exchanges.resent(key, &new, &self.clock, may_have_ended) {
+        let mut belong_to = |exchange: &Exchange| {
+            (txn.first_frame, txn.retry) = (exchange.first_frame, exchange.resends);
+            txn.awaits = exchange.request_frame.filter(|_| exchange.stage == Stage::Waiting);
+        };
+        match self.exchanges.resent(key, &new, &self.clock, may_have_ended) {
             Some(earlier) => {
                 let may_be_twin = !is_never_reused && !self.copies.is_doubled();
                 let is_quick = earlier.resends == 0 && is_near(earlier.latest, new.latest);
                 earlier.twin =
                     new.request_frame.zip(Some(new.latest)).filter(|_| may_be_twin && is_quick);
                 (earlier.resends, earlier.latest) = (earlier.resends.saturating_add(1), new.latest);
-                *earlier
+                belong_to(earlier);
             }
             None => {
+                belong_to(&new);
                 txn.forgets = self.exchanges.insert(key, new);
-                new
             }
-        };
-        txn.first_frame = exchange.first_frame;
-        txn.retry = exchange.resends;
-        txn.awaits = exchange.request_frame.filter(|_| exchange.stage == Stage::Waiting);
+        }
     }
 
     /// Takes a request whose response came first, in this frame.
     #[cold]
-    fn send_answered(&mut self, key: Key, seen: &Seen, new: Exchange, frame: u64, txn: &mut Txn) {
+    fn send_answered(
+        &mut self,
+        key: Key,
+        seen: &Seen,
+        print: &Fingerprint,
+        new: Exchange,
+        frame: u64,
+        txn: &mut Txn,
+    ) {
         let answered = Exchange { first_frame: new.first_frame.min(frame), responses: 1, ..new };
         // A response in segments has an exchange already, and more of them may follow.
         let mut has_exchange = false;
-        self.exchanges.update(key, seen, |unasked| {
+        self.exchanges.update(key, seen, print, |unasked| {
             if unasked.first_frame == frame && unasked.request_frame.is_none() {
                 (*unasked, has_exchange) = (Exchange { stage: unasked.stage, ..answered }, true);
             }

@@ -7,7 +7,7 @@ use mad_dissect::fields::summary::{self, part};
 use mad_dissect::fields::text::printable;
 use mad_dissect::output::Batch;
 use mad_dissect::source::{Input, log};
-use mad_dissect::{Output, Pipeline};
+use mad_dissect::{Buffer, Output, Pipeline};
 use mad_fabric::{Analysis, Question};
 
 use crate::SCHEMA;
@@ -40,15 +40,16 @@ pub fn explain(text: &str) -> io::Result<Option<String>> {
 struct Events(String);
 
 impl Output for Events {
-    fn take(&mut self, batch: &Batch, _: &str) -> io::Result<()> {
+    fn take(&mut self, batch: &Batch) -> io::Result<()> {
         for packet in batch.packets() {
-            let (start, out) = (self.0.len(), &mut self.0);
-            summary::push_ends(&packet, out);
-            part(out, start, "  ", |out| summary::push_operation(&packet, out));
-            part(out, start, "  ", |out| summary::push_details(&packet, false, out));
-            out.push('\n');
+            self.0 += &Buffer::string(|out| {
+                summary::push_ends(&packet, out);
+                part(out, 0, "  ", |out| summary::push_operation(&packet, out));
+                part(out, 0, "  ", |out| summary::push_details(&packet, false, out));
+                out.push('\n');
+            });
             if let Some(entry) = packet.logged().filter(|_| packet.mad.is_none()) {
-                _ = writeln!(out, "  {}", entry.event.meaning());
+                _ = writeln!(self.0, "  {}", entry.event.meaning());
             }
         }
         Ok(())

@@ -2,6 +2,7 @@
 
 use super::style::{ACCENT, QUIET, rule};
 use crate::view::app::{App, Pane};
+use mad_dissect::Buffer;
 use mad_dissect::fields::{Origin, Packet};
 use mad_dissect::output::hex::{self, LINE_LEN};
 use ratatui::Frame;
@@ -69,8 +70,8 @@ fn line(
     is_secret: impl Fn(usize) -> bool,
     packet: &Packet,
 ) -> Line<'static> {
-    let mut text = String::new();
-    hex::push_given(bytes, |index| packet.gives_byte(start + index), false, &mut text);
+    let is_given = |index| packet.gives_byte(start + index);
+    let text = Buffer::string(|out| hex::push_given(bytes, is_given, false, out));
     let mut cells: Vec<_> = text.trim_end().chars().map(|cell| (cell, Style::new())).collect();
     cells.resize(character_column(LINE_LEN), (' ', Style::new()));
     for (index, offset) in (start..start + bytes.len()).enumerate() {

@@ -3,6 +3,7 @@
 use super::style::{BOLD, failure_mark, failure_style, mark_row, rule};
 use crate::view::app::{App, Pane};
 use crate::view::details::Field;
+use mad_dissect::Buffer;
 use mad_dissect::fields::summary;
 use ratatui::Frame;
 use ratatui::layout::Rect;
@@ -18,9 +19,9 @@ pub fn draw(app: &mut App, frame: &mut Frame, area: Rect) {
         return;
     };
     // The title repeats the details of the summary line, which a narrow list cuts off.
-    let mut title = format!("Frame {}", packet.frame.number);
-    summary::part(&mut title, 0, ": ", |out| {
-        summary::push_details(&packet, app.line.show_keys, out)
+    let title = Buffer::string(|out| {
+        out.push_str(&format!("Frame {}", packet.frame.number));
+        summary::part(out, 0, ": ", |out| summary::push_details(&packet, app.line.show_keys, out));
     });
     let (selected, count) = (details.selected, details.fields.len());
     let place = match details.left_out {

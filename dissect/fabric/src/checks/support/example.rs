@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use mad_codec::ib::cm::CmRej;
 use mad_codec::{MadHeader, Method, Protocol};
+use mad_dissect::Buffer;
 use mad_dissect::fields::summary::{
     hops_without_route, part, push_mad_details, push_mad_operation,
 };
@@ -41,7 +42,8 @@ impl Exchange {
 }
 
 pub fn line(kept: &Kept, context: &Context) -> String {
-    let mut line = format!("Frame {}", context.fabric.origins().cite(kept.at.frame));
+    let mut line = Buffer::default();
+    _ = write!(line, "Frame {}", context.fabric.origins().cite(kept.at.frame));
     if let Some(logged) = &kept.logged {
         _ = write!(line, " ({})", words::log_place(logged.line, &logged.time));
     }
@@ -65,5 +67,5 @@ pub fn line(kept: &Kept, context: &Context) -> String {
     if let Some(logged) = &kept.logged {
         part(&mut line, 0, "  ", |line| line.push_str(&logged.summary));
     }
-    line
+    line.as_str().into()
 }

@@ -10,8 +10,8 @@ use super::statistics::Table;
 use super::{Report, more};
 use crate::words::count;
 use mad_dissect::Severity;
-use mad_dissect::fields::text::escaped;
-use mad_dissect::output::{FAILURE, HEADING, WARNING, styled};
+use mad_dissect::fields::text::printable;
+use mad_dissect::output::{FAILURE, HEADING, WARNING, in_style};
 
 const HEALTHY: Style = AnsiColor::Green.on_default().bold();
 /// The width of `warning`, and two spaces.
@@ -51,9 +51,7 @@ impl Report {
 impl Page {
     /// Text from the wire stays text.
     fn push(&mut self, style: Option<Style>, text: impl Display) {
-        styled(&mut self.out, style.filter(|_| self.color), |out| {
-            escaped(out, |out| _ = write!(out, "{text}"))
-        });
+        self.out += &in_style(style.filter(|_| self.color), &printable(&text.to_string()));
     }
 
     fn line(&mut self, style: Option<Style>, text: impl Display) {

@@ -66,13 +66,18 @@ impl Form {
 }
 
 impl Derived {
+    /// Those that it reads.
+    pub fn fields(&self) -> impl Iterator<Item = &Selector> {
+        [&self.from].into_iter().chain(self.condition.as_ref().map(|(_, field)| field))
+    }
+
     #[inline(never)]
     pub fn for_each(&self, packet: &Packet, visit: &mut dyn FnMut(Datum<'_>)) {
         if !self.applies_to(packet) {
             return;
         }
         let (mut count, mut joined) = (0, 0);
-        self.from.for_each(packet, &mut |ours| {
+        self.from.for_each(packet, |ours| {
             match (self.form, ours) {
                 (Form::LastBytes(len), Datum::Bytes(format, bytes)) => {
                     visit(Datum::Bytes(format, &bytes[bytes.len().saturating_sub(len)..]))
@@ -107,7 +112,7 @@ impl Derived {
             return true;
         };
         let mut is_between = false;
-        field.for_each(packet, &mut |value| {
+        field.for_each(packet, |value| {
             let value = if let Datum::Number(_, value) = value { value } else { 1 };
             is_between |= (*low..=*high).contains(&value);
         });

@@ -6,7 +6,7 @@ use crate::fields::Packet;
 use crate::link::{GSI_QP, MANAGEMENT_VL, SMI_QP};
 use crate::track::Seen;
 use crate::track::reassembly::Fault;
-use mad_codec::layout::{Layout, View};
+use mad_codec::layout::Layout;
 use mad_codec::link::{Bth, Deth, Grh, Lrh};
 use mad_codec::{DirectedSmpHeader, MAD_LEN, MadHeader, MadView, Method, Protocol, QKey};
 
@@ -25,11 +25,6 @@ pub(super) fn check(packet: &Packet, found: &mut Found) {
     rmpp(packet, found);
 }
 
-/// A field of whichever link header has it.
-fn link_field<T>(packet: &Packet, field: impl Fn(View) -> Option<T>) -> Option<T> {
-    packet.link.layers(packet.frame.data).find_map(field)
-}
-
 fn lengths(packet: &Packet, mad: &MadView, found: &mut Found) {
     let (len, max) = (packet.link.mad_len(), MadHeader::max_mad_len(mad.base_version()));
     if mad.base_version() == MadHeader::IB_VERSION && len != MAD_LEN {
@@ -43,8 +38,8 @@ fn lengths(packet: &Packet, mad: &MadView, found: &mut Found) {
             format_args!("the link header leaves {len} bytes for a MAD of at most {max}"),
         );
     }
-    if let Some(claimed) = link_field(packet, |it| it.get(Grh::PAYLOAD_LENGTH))
-        && let Some(words) = link_field(packet, |it| it.get(Lrh::PACKET_LENGTH))
+    if let Some(claimed) = packet.link.field(packet.frame.data, Grh::PAYLOAD_LENGTH)
+        && let Some(words) = packet.link.field(packet.frame.data, Lrh::PACKET_LENGTH)
         && let left = (4 * usize::from(words)).saturating_sub(Lrh::LEN + Grh::LEN)
         && usize::from(claimed) != left
     {
@@ -58,8 +53,8 @@ fn lengths(packet: &Packet, mad: &MadView, found: &mut Found) {
 fn versions(packet: &Packet, mad: &MadView, found: &mut Found) {
     use Protocol::*;
     let zero_versions = [
-        ("link", link_field(packet, |it| it.get(Lrh::LINK_VERSION))),
-        ("transport", link_field(packet, |it| it.get(Bth::TRANSPORT_VERSION))),
+        ("link", packet.link.field(packet.frame.data, Lrh::LINK_VERSION)),
+        ("transport", packet.link.field(packet.frame.data, Bth::TRANSPORT_VERSION)),
     ];
     for (layer, version) in zero_versions {
         if let Some(version @ 1..) = version {
@@ -104,7 +99,7 @@ fn delivery(packet: &Packet, mad: &MadView, found: &mut Found) {
             _ => {}
         }
     }
-    if let Some(key) = link_field(packet, |it| it.get(Deth::Q_KEY))
+    if let Some(key) = packet.link.field(packet.frame.data, Deth::Q_KEY)
         && !is_smp
         && packet.link.dest_qp == Some(GSI_QP)
         && key != QKey::GENERAL_SERVICES
@@ -115,7 +110,7 @@ fn delivery(packet: &Packet, mad: &MadView, found: &mut Found) {
         );
     }
     // Tools that make up link headers do not all know the lane.
-    match link_field(packet, |it| it.get(Lrh::VL)) {
+    match packet.link.field(packet.frame.data, Lrh::VL) {
         Some(MANAGEMENT_VL) if !is_smp => found.warning(
             "vl",
             format_args!("a {} MAD is on VL15, which is only for SMPs", mad.protocol()),

@@ -1,26 +1,13 @@
-//! Summarises an attribute from the marks in its field table.
+//! Chooses what a summary says of the data of a MAD.
 
+use super::layout::{Style, layout, push_layout, value};
 use super::part;
-use crate::fields::Datum;
+use crate::Buffer;
 use crate::fields::keys::{HIDDEN, Hiding, has_query, is_container};
-use crate::fields::text::{self, push_decimal};
-use crate::track::offers::{Offer, Validity};
-use mad_codec::layout::{Field, Format, Item, List, Meaning, Number, Scope, Summary, Value, View};
+use crate::fields::text::push_decimal;
+use crate::track::offers::Offer;
+use mad_codec::layout::{Item, Value, View};
 use mad_codec::{Body, MadView, Method, Protocol};
-
-/// The most entries of a table that a summary gives.
-const MAX_ENTRIES: usize = 16;
-/// The same for entries that take more than a number.
-const MAX_LONG_ENTRIES: usize = 4;
-
-#[derive(Clone, Copy)]
-struct Style {
-    hiding: Hiding,
-    /// In a Get, a zero is room for the answer rather than a value.
-    skip_zeros: bool,
-    /// For performance management, the counters that the agent has.
-    offer: Option<Offer>,
-}
 
 /// The ComponentMask of a request that selects fields.
 #[inline]
@@ -29,18 +16,13 @@ pub fn query_mask(mad: &MadView) -> Option<u64> {
     mad.component_mask().filter(|&mask| is_query && mask != 0)
 }
 
-/// Appends the summary fields of one layout.
-pub fn push_layout(view: &View, hiding: Hiding, out: &mut String) {
-    layout(view, Style { hiding, skip_zeros: false, offer: None }, out);
-}
-
 #[inline]
 pub(super) fn push_message(
     mad: &MadView,
     failed: bool,
     hiding: Hiding,
     offer: Offer,
-    out: &mut String,
+    out: &mut Buffer,
 ) {
     let start = out.len();
     if let Some(modifier) = &mad.modifier() {
@@ -73,7 +55,7 @@ pub(super) fn push_message(
 }
 
 #[inline]
-fn attributes(mad: &MadView, item: &Item, style: Style, out: &mut String) {
+fn attributes(mad: &MadView, item: &Item, style: Style, out: &mut Buffer) {
     let Value::List(list) = &item.value else {
         return if let Value::Struct(view) = &item.value {
             layout(view, style, out)
@@ -91,13 +73,13 @@ fn attributes(mad: &MadView, item: &Item, style: Style, out: &mut String) {
     });
 }
 
-fn counted(count: usize, noun: &str, out: &mut String) {
+fn counted(count: usize, noun: &str, out: &mut Buffer) {
     push_decimal(out, count as u64);
     out.extend([" ", noun, if count == 1 { "" } else { "s" }]);
 }
 
 /// The fields that a ComponentMask selects.
-fn query(record: View, mask: u64, style: Style, out: &mut String) {
+fn query(record: View, mask: u64, style: Style, out: &mut Buffer) {
     let start = out.len();
     record.table().for_each_component(&mut |component| {
         if component.mask & mask == 0 || component.field.reserved {
@@ -113,176 +95,4 @@ fn query(record: View, mask: u64, style: Style, out: &mut String) {
             }
         });
     });
-}
-
-fn layout(view: &View, style: Style, out: &mut String) {
-    let (start, mut holder) = (out.len(), None);
-    for &field in view.table().summarised {
-        if style.offer.is_some_and(|it| it.validity(view.table(), field) == Validity::NotOffered) {
-            continue;
-        }
-        if field.choice.is_some() {
-            // A held layout comes after the fields that say what it is, wherever they lie.
-            if let Some(earlier) = holder.replace(field) {
-                held(view, earlier, start, style, out);
-            }
-        } else if field.summary.is_some_and(|it| it.numbered) && is_vendors(view) {
-            part(out, start, " ", |out| out.push_str("vendor-specific"));
-        } else if let Some(item) = &view.item(field) {
-            part(out, start, " ", |out| labelled(field, item, view.scope(), style, out));
-        }
-    }
-    if let Some(field) = holder {
-        held(view, field, start, style, out);
-    }
-}
-
-/// A vendor's notice, or a subscription to those, has a device ID in place of the trap's number.
-#[cold]
-fn is_vendors(view: &View) -> bool {
-    let is_generic = view.table().field("is_generic").and_then(|field| view.item(field));
-    is_generic.is_some_and(|item| item.value.is_zero())
-}
-
-/// The layout that a field holds, and then the field's own bytes.
-#[inline(never)]
-fn held(view: &View, field: &'static Field, start: usize, style: Style, out: &mut String) {
-    for item in
-        view.items_of(field).filter(|item| !item.value.is_zero() && !style.hiding.hides(item))
-    {
-        part(out, start, " ", |out| match &item.views().next() {
-            Some(held) => layout(held, style, out),
-            None => labelled(field, &item, view.scope(), style, out),
-        });
-    }
-}
-
-#[inline(always)]
-fn labelled(field: &Field, item: &Item, scope: &Scope, style: Style, out: &mut String) {
-    let Some(Summary { label, nonzero, numbered, .. }) = field.summary else { return };
-    if (nonzero || style.skip_zeros) && item.value.is_zero() {
-        return;
-    }
-    let start = out.len();
-    // A bare `summary` on an embedded layout asks for that layout's fields, which have labels.
-    if !(matches!(item.value, Value::Struct(_)) && label == field.name) {
-        out.push_str(label);
-    }
-    let labelled = out.len();
-    match item.value {
-        _ if style.hiding.hides(item) => part(out, start, " ", |out| out.push_str(HIDDEN)),
-        // A bit that is shown only when set needs no more than its label.
-        Value::Number(number, _) if nonzero && number.bits == 1 && labelled > start => return,
-        Value::Number(number, raw) if numbered => {
-            part(out, start, " ", |out| Datum::from(item.value).push_to(out));
-            part(out, start, ": ", |out| _ = number.explain(raw, scope, out));
-        }
-        Value::Number(format, raw) => part(out, start, " ", |out| number(format, raw, scope, out)),
-        _ => part(out, start, " ", |out| value(item, scope, style, out)),
-    }
-    if out.len() == labelled {
-        out.truncate(start);
-    }
-}
-
-fn value(item: &Item, scope: &Scope, style: Style, out: &mut String) {
-    match &item.value {
-        Value::Number(format, raw) => number(format, *raw, scope, out),
-        Value::Struct(view) => layout(view, style, out),
-        Value::List(list) => entries(item.field, list, scope, style, out),
-        Value::Bytes(Format::Hex | Format::Key, bytes) => opaque(bytes, out),
-        Value::Bytes(format, bytes) => Datum::Bytes(*format, bytes).push_for_people(out),
-    }
-}
-
-/// A number's meaning if it has one, and otherwise its digits.
-#[inline(always)]
-fn number(format: &'static Number, raw: u64, scope: &Scope, out: &mut String) {
-    if matches!(format.meaning, Meaning::None) {
-        return text::push_number(out, format, raw);
-    }
-    let start = out.len();
-    _ = format.explain(raw, scope, out);
-    if out.len() == start {
-        text::push_number(out, format, raw);
-    }
-}
-
-/// The first bytes, without the zeros at the end.
-fn opaque(bytes: &[u8], out: &mut String) {
-    let used = text::without_end_zeros(bytes).len().max(1).min(bytes.len());
-    text::push_hex(out, &bytes[..used.min(MAX_ENTRIES)]);
-    if used > MAX_ENTRIES {
-        out.push('…');
-    }
-}
-
-fn entries(field: &Field, list: &List, scope: &Scope, style: Style, out: &mut String) {
-    let skip_zeros = field.summary.is_some_and(|summary| summary.nonzero);
-    // Where entries are left out, the rest need their numbers.
-    let numbering = list.numbering().filter(|_| skip_zeros || field.unused.is_some());
-    let is_labelled = field.summary.is_some_and(|summary| !summary.label.is_empty());
-    let numbering = numbering.map(|(label, first)| (if is_labelled { "" } else { label }, first));
-    let mut few = Few { start: out.len(), shown: 0, numbering };
-    if let Some((format, values)) = list.numbers() {
-        let most =
-            if numbering.is_some() || format.bits > 16 { MAX_LONG_ENTRIES } else { MAX_ENTRIES };
-        for (index, raw) in values.enumerate() {
-            let is_left_out = Some(raw) == field.unused || (skip_zeros && raw == 0);
-            if !is_left_out
-                && !few.push(index, most, ",", out, |out| number(format, raw, scope, out))
-            {
-                break;
-            }
-        }
-    } else {
-        for (index, entry) in list.iter().enumerate() {
-            let is_left_out = entry.is_unused() || (skip_zeros && entry.value.is_zero());
-            if !is_left_out
-                && !few.push(index, MAX_LONG_ENTRIES, "; ", out, |out| {
-                    value(&entry, scope, style, out)
-                })
-            {
-                break;
-            }
-        }
-    }
-}
-
-/// The first few entries of a table.
-struct Few {
-    start: usize,
-    shown: usize,
-    /// If entries are shown with their numbers, the word before them and the number of entry 0.
-    numbering: Option<(&'static str, u64)>,
-}
-
-impl Few {
-    /// Appends an entry or, after `most`, an ellipsis. Says whether more may follow.
-    #[inline(always)]
-    fn push(
-        &mut self,
-        index: usize,
-        most: usize,
-        separator: &str,
-        out: &mut String,
-        write: impl FnOnce(&mut String),
-    ) -> bool {
-        if self.shown == most {
-            out.extend([separator, "…"]);
-            return false;
-        }
-        self.shown += 1;
-        part(out, self.start, separator, |out| {
-            if let Some((label, first)) = self.numbering {
-                if self.shown == 1 && !label.is_empty() {
-                    out.extend([label, " "]);
-                }
-                push_decimal(out, first.saturating_add(index as u64));
-                out.push('→');
-            }
-            write(out);
-        });
-        true
-    }
 }

@@ -4,9 +4,8 @@ use crate::fields::group::group;
 use crate::fields::schema::Route;
 use crate::fields::{Datum, Fields, Packet, Selector, Spec, Type};
 use crate::link::{Address, Content};
-use crate::{Aspect, Timestamp};
+use crate::{Aspect, Buffer, Timestamp};
 use mad_codec::link::Grh;
-use std::fmt::Write;
 
 group! {
     COLUMNS = "", emit, "";
@@ -96,17 +95,15 @@ fn address(packet: &Packet, is_source: bool) -> Option<String> {
     };
     let mut headers = link.layers(data).filter(|header| packet.observed_header(header));
     let gid = headers.find_map(|header| header.get(gid)).map(Address::Gid);
-    let mut text = String::new();
-    match gid.or(own).or(ip.map(|ip| Address::Ip(ip.value))) {
-        Some(Address::Lid(lid)) => _ = write!(text, "LID: {lid}"),
-        Some(Address::Gid(gid)) => _ = write!(text, "GID: {gid}"),
-        Some(Address::Ip(ip)) => _ = write!(text, "{ip}"),
-        None => Datum::Mac(mac?.value).push_to(&mut text),
-    }
-    Some(text)
+    Some(match gid.or(own).or(ip.map(|ip| Address::Ip(ip.value))) {
+        Some(Address::Lid(lid)) => format!("LID: {lid}"),
+        Some(Address::Gid(gid)) => format!("GID: {gid}"),
+        Some(Address::Ip(ip)) => ip.to_string(),
+        None => Datum::Mac(mac?.value).to_string(),
+    })
 }
 
-fn push_protocol(packet: &Packet, out: &mut String) {
+fn push_protocol(packet: &Packet, out: &mut Buffer) {
     let (link, data) = (packet.link, packet.frame.data);
     let has = |start| link.layers(data).any(|header| header.table().name.starts_with(start));
     out.push_str(match link.content {

@@ -1,59 +1,68 @@
 //! Where the rows of a tree go.
 
+use std::fmt::Write;
+
+use anstyle::Style;
+
 use super::Row;
-use crate::fields::text::push_spaces;
-use crate::output::{FAILURE, HEADING, styled};
+use crate::Buffer;
+use crate::fields::text::{MAX_SPACES, push_spaces};
+use crate::output::{FAILURE, HEADING};
 
 const INDENT: usize = 4;
 
-pub(super) trait Rows {
-    fn begin(&mut self, depth: usize);
+#[inline(always)]
+pub(super) fn indent(depth: usize, out: &mut Buffer) {
+    push_spaces(out, INDENT * depth);
+}
 
-    /// The buffer to which the row's text is appended.
-    fn text(&mut self) -> &mut String;
+/// A row is [begun](Self::begin), written to [`text`](Self::text) and [ended](Self::end).
+pub(super) trait Rows<'b> {
+    /// Whether only the text matters, so that rows need not come one by one.
+    const IS_TEXT: bool;
+
+    fn text(&mut self) -> &mut Buffer<'b>;
+
+    fn begin(&mut self, depth: usize, is_failure: bool);
 
     /// `row` lacks its text, and the start of its name, which is `parent`.
     fn end(&mut self, parent: &str, row: Row<'_>);
 }
 
-/// Writes each row in place, as an indented line.
-pub(super) struct Printed<'a> {
-    out: &'a mut String,
-    color: bool,
-    start: usize,
+/// Writes each row in place, as a line.
+pub(super) struct Printed<'a, 'b> {
+    pub out: &'a mut Buffer<'b>,
+    pub color: bool,
 }
 
-impl<'a> Printed<'a> {
-    pub fn new(color: bool, out: &'a mut String) -> Self {
-        Self { out, color, start: 0 }
-    }
-
-    #[cold]
-    fn colour(&mut self, is_failure: bool) {
-        let text = self.out.split_off(self.start);
-        styled(self.out, Some(if is_failure { FAILURE } else { HEADING }), |out| {
-            out.push_str(&text)
-        });
+impl Printed<'_, '_> {
+    #[inline(always)]
+    fn style(&self, depth: usize, is_failure: bool) -> Option<Style> {
+        ((is_failure || depth == 0) && self.color).then_some(if is_failure {
+            FAILURE
+        } else {
+            HEADING
+        })
     }
 }
 
-impl Rows for Printed<'_> {
-    #[inline(always)]
-    fn begin(&mut self, depth: usize) {
-        push_spaces(self.out, INDENT * depth);
-        self.start = self.out.len();
-    }
+impl<'b> Rows<'b> for Printed<'_, 'b> {
+    const IS_TEXT: bool = true;
 
     #[inline(always)]
-    fn text(&mut self) -> &mut String {
+    fn text(&mut self) -> &mut Buffer<'b> {
         self.out
     }
 
     #[inline(always)]
+    fn begin(&mut self, depth: usize, is_failure: bool) {
+        indent(depth, self.out);
+        self.style(depth, is_failure).inspect(|style| _ = write!(self.out, "{style}"));
+    }
+
+    #[inline(always)]
     fn end(&mut self, _: &str, row: Row<'_>) {
-        if self.color && (row.is_failure || row.depth == 0) {
-            self.colour(row.is_failure);
-        }
+        self.style(row.depth, row.is_failure).inspect(|style| _ = write!(self.out, "{style:#}"));
         self.out.push('\n');
     }
 }
@@ -61,28 +70,32 @@ impl Rows for Printed<'_> {
 /// Hands each row to a function.
 pub(super) struct Visited<'a> {
     visit: &'a mut dyn FnMut(Row<'_>),
-    text: String,
+    text: Buffer<'static>,
     name: String,
 }
 
 impl<'a> Visited<'a> {
     pub fn new(visit: &'a mut dyn FnMut(Row<'_>)) -> Self {
-        Self { visit, text: String::new(), name: String::new() }
+        Self { visit, text: Buffer::default(), name: String::new() }
     }
 }
 
-impl Rows for Visited<'_> {
-    fn begin(&mut self, _: usize) {
-        self.text.clear();
+impl Rows<'static> for Visited<'_> {
+    const IS_TEXT: bool = false;
+
+    fn text(&mut self) -> &mut Buffer<'static> {
+        &mut self.text
     }
 
-    fn text(&mut self) -> &mut String {
-        &mut self.text
+    fn begin(&mut self, depth: usize, _: bool) {
+        indent(depth, &mut self.text);
     }
 
     fn end(&mut self, parent: &str, row: Row<'_>) {
         self.name.clear();
         self.name.extend([parent, row.name]);
-        (self.visit)(Row { text: &self.text, name: &self.name, ..row });
+        let text = &self.text.as_str()[(INDENT * row.depth).min(MAX_SPACES)..];
+        (self.visit)(Row { text, name: &self.name, ..row });
+        self.text.clear();
     }
 }

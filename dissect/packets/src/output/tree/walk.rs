@@ -1,153 +1,118 @@
-//! Walks the layers of a packet, and makes a row of each field.
+//! Runs the plan of a layout, and makes a row of each field.
 
+use super::plan::{ENTRY, Place, Plan, Step, listed_flags, push_value};
 use super::rows::Rows;
-use super::{Row, Tree, diagram};
-use crate::Evidence;
+use super::{Row, diagram};
 use crate::fields::keys::{HIDDEN, Hiding};
 use crate::fields::summary::{self, part};
-use crate::fields::text::{push_decimal, push_number};
-use crate::fields::{Datum, Group, Layer, Origin, Packet, Part, Sink, Spec, hidden};
-
+use crate::fields::text::push_decimal;
+use crate::fields::{Datum, Origin};
+use crate::{Buffer, Evidence};
 use mad_codec::layout::{Item, List, Meaning, Number, Scope, Value, View};
 use std::ops::Range;
-
-/// A set of flags this wide gets a row for each flag.
-const MIN_LISTED_FLAG_BITS: usize = 16;
 
 /// The bytes that a field lies in, if it was read from the packet.
 type Bytes = Option<Range<usize>>;
 
-struct Walk<'a, R> {
-    tree: &'a Tree,
-    rows: R,
-    /// The current field's full name is `parent`, which ends with a dot, and then `name`.
-    parent: String,
-    name: &'static str,
-    depth: usize,
-    origin: Origin,
-    /// What is hidden of the current layer.
-    hiding: Hiding,
-    /// Whether the fields of the current layer are shown.
-    is_open: bool,
+/// The rows so far, and what holds for the current layer.
+pub(super) struct Walk<R> {
+    pub rows: R,
+    pub origin: Origin,
+    pub hiding: Hiding,
+    /// In a query, the bits of the MAD that its ComponentMask selects.
+    pub selected: Option<Vec<Range<usize>>>,
+    /// The frame's, in a link header, of which some fields may be made up.
+    pub evidence: Evidence,
     /// The packet is a response that reports a failure.
     failed: bool,
-    /// In a query, the bits of the MAD that its ComponentMask selects.
-    selected: Option<Vec<Range<usize>>>,
-    /// The frame's, in a link header, of which some fields may be made up.
-    evidence: Evidence,
 }
 
-pub(super) fn packet(tree: &Tree, packet: &Packet, rows: impl Rows) {
-    let failed = packet.mad.is_some_and(|mad| !mad.status().is_success() && !mad.is_rmpp_control())
-        && summary::is_failure(packet);
-    let mut walk = Walk {
-        tree,
-        rows,
-        parent: String::with_capacity(64),
-        name: "",
-        depth: 0,
-        origin: Origin::Frame(0),
-        hiding: Hiding::Keys,
-        is_open: true,
-        failed,
-        selected: None,
-        evidence: Evidence::CAPTURED,
-    };
-    let query = packet
-        .message()
-        .as_ref()
-        .and_then(|mad| Some((summary::query_mask(mad)?, packet.attribute()?)));
-    packet.for_each_layer(|layer| {
-        let query = query.as_ref().filter(|(_, record)| record.name == layer.name);
-        walk.selected =
-            query.and_then(|(mask, record)| Some(selected_bits(record.views().next()?, *mask)));
-        walk.layer(packet, layer);
-    });
+/// Which row is being made. The full name of its field is `parent` and then `name`.
+#[derive(Clone, Copy)]
+pub(super) struct At<'a> {
+    pub parent: &'a str,
+    pub name: &'static str,
+    pub depth: usize,
 }
 
-fn selected_bits(record: View, mask: u64) -> Vec<Range<usize>> {
-    let (start, mut selected) = (8 * record.range().start, Vec::new());
-    record.table().for_each_component(&mut |component| {
-        if component.mask & mask != 0 {
-            selected.push(start + component.offset..start + component.offset + component.bits);
-        }
-    });
-    // What follows the fixed part, such as the GIDs of a MultiPathRecord, is always meant.
-    selected.push(start + 8 * record.table().len..8 * record.range().end);
-    selected
+/// A field of a layout, or one entry of it if it is a table.
+#[derive(Clone, Copy)]
+struct Member<'a> {
+    step: &'a Step,
+    place: &'a Place,
+    scope: &'a Scope,
+    /// The entry's label and number.
+    entry: Option<(&'a str, u64)>,
 }
 
-impl<R: Rows> Walk<'_, R> {
-    fn layer(&mut self, packet: &Packet, layer: &Layer) {
-        self.name = layer.name;
-        self.origin = layer.origin;
-        self.evidence =
-            if layer.part == Part::Link { packet.frame.evidence } else { Evidence::CAPTURED };
-        self.is_open =
-            self.tree.layers.is_empty() || self.tree.layers.iter().any(|name| name == layer.name);
-        let hiding = Hiding::new(self.tree.show_keys);
-        self.hiding = match (layer.part, &packet.mad) {
-            (Part::Data, Some(mad)) => hiding.in_data_of(mad),
-            (Part::Link, _) => Hiding::Nothing,
-            _ => hiding,
+impl At<'_> {
+    pub fn layer(name: &'static str) -> Self {
+        Self { parent: "", name, depth: 0 }
+    }
+}
+
+impl<'a> Member<'a> {
+    #[inline(always)]
+    fn at(&self, item: &Item) -> At<'a> {
+        let depth = self.place.depth + usize::from(self.entry.is_some());
+        At { parent: &self.place.parent, name: item.name, depth }
+    }
+
+    #[inline(always)]
+    fn push_label(&self, item: &Item, out: &mut Buffer) {
+        let Some((label, number)) = self.entry else {
+            return self.place.push_label(item.name, out);
         };
-        let is_hidden = layer.part == Part::Data
-            && packet.mad.is_some_and(|mad| hiding.hides_attribute_of(&mad));
-        match &layer.value {
-            _ if is_hidden => {
-                self.rows.begin(self.depth);
-                self.label(None);
-                self.hidden(Datum::Layer, packet.attribute().map(|item| item.range()));
+        out.extend([label, " "]);
+        push_decimal(out, number);
+    }
+}
+
+impl<'b, R: Rows<'b>> Walk<R> {
+    pub fn new(rows: R, failed: bool) -> Self {
+        let (origin, hiding, evidence) = (Origin::Frame(0), Hiding::Keys, Evidence::CAPTURED);
+        Self { rows, origin, hiding, selected: None, evidence, failed }
+    }
+
+    pub fn members(&mut self, view: &View, Plan { place, template, steps }: &Plan) {
+        let Some((padding, steps)) = steps.split_last() else { return };
+        let mut index = 0;
+        loop {
+            if self.can_use_templates() {
+                index = template.run(index, view, self.rows.text());
             }
-            Some(Value::Struct(view)) if !is_blank_header(view) => self.top_level(view, None),
-            Some(Value::List(list)) => {
-                let views = list.iter().flat_map(|entry| entry.views());
-                let count = list.iter().count();
-                views.enumerate().for_each(|(index, view)| {
-                    self.top_level(&view, (count > 1).then_some((index, count)))
-                });
-            }
-            _ => {}
+            let Some(step) = steps.get(index) else { break };
+            self.field(view, step, place);
+            index += 1;
         }
-        if let Some(group) = layer.group {
-            self.origin = Origin::Frame(0);
-            let heading = layer.value.is_none().then_some(group.doc);
-            group.emit_to(packet, &mut GroupRows { packet, group, heading, walk: self });
+        if let Some(item) = &view.padding() {
+            self.item_if_shown(
+                item,
+                Member { step: padding, place, scope: view.scope(), entry: None },
+            );
         }
     }
 
-    fn top_level(&mut self, view: &View, position: Option<(usize, usize)>) {
-        self.rows.begin(self.depth);
-        self.rows.text().push_str(self.name);
-        if let Some((index, count)) = position {
-            self.rows.text().push(' ');
-            push_decimal(self.rows.text(), index as u64 + 1);
-            self.rows.text().push_str(" of ");
-            push_decimal(self.rows.text(), count as u64);
-        }
-        self.rows.text().push_str(": ");
-        let start = self.rows.text().len();
-        if position.is_some() {
-            summary::push_layout(view, self.hiding, self.rows.text());
-        }
-        if self.rows.text().len() == start {
-            self.rows.text().push_str(headline(view.table().doc));
-        }
-        self.emit(Datum::Layer, Some(view.range()), false);
-        if self.is_open {
-            self.members(view);
-        }
+    /// A template has every row of its layout, with no colour and as mere text.
+    #[inline(always)]
+    fn can_use_templates(&self) -> bool {
+        R::IS_TEXT
+            && !self.failed
+            && self.selected.is_none()
+            && self.evidence.observed_all_link_fields()
     }
 
-    fn members(&mut self, view: &View) {
-        self.inside(|walk| {
-            view.for_each_item(|item| {
-                if walk.is_selected(item) && walk.evidence.observed_link_field(item.name) {
-                    walk.name = item.name;
-                    walk.item(item, view.scope(), None);
-                }
-            });
-        });
+    #[inline(never)]
+    pub fn field(&mut self, view: &View, step: &Step, place: &Place) {
+        let member = Member { step, place, scope: view.scope(), entry: None };
+        view.for_each_item_of(step.field, |item| self.item_if_shown(item, member));
+    }
+
+    #[inline(always)]
+    fn item_if_shown(&mut self, item: &Item, member: Member) {
+        if self.is_selected(item) && self.evidence.observed_link_field(item.name) {
+            self.item(item, member);
+        }
     }
 
     #[inline(always)]
@@ -157,227 +122,131 @@ impl<R: Rows> Walk<'_, R> {
         self.selected.as_ref().is_none_or(|selected| selected.iter().any(overlaps))
     }
 
-    /// Lets `write` make the rows of the current field's members.
     #[inline(always)]
-    fn inside(&mut self, write: impl FnOnce(&mut Self)) {
-        let (parent, name) = (self.parent.len(), self.name);
-        self.parent.push_str(name);
-        self.parent.push('.');
-        self.depth += 1;
-        write(self);
-        self.depth -= 1;
-        self.parent.truncate(parent);
-        self.name = name;
-    }
-
-    /// Starts a row with the field's name or, for an entry of a table, its label and number.
-    #[inline(always)]
-    fn label(&mut self, entry: Option<(&str, u64)>) {
-        match entry {
-            Some((label, number)) => {
-                self.rows.text().push_str(label);
-                self.rows.text().push(' ');
-                push_decimal(self.rows.text(), number);
+    fn item(&mut self, item: &Item, member: Member) {
+        match item.value {
+            Value::Number(number, raw) if !self.hiding.hides(item) => {
+                self.number(item, number, raw, member)
             }
-            None => {
-                if !self.tree.short_names {
-                    self.rows.text().push_str(&self.parent);
-                }
-                self.rows.text().push_str(self.name);
-            }
+            _ => self.compound(item, member),
         }
-    }
-
-    #[inline(always)]
-    fn item(&mut self, item: &Item, scope: &Scope, entry: Option<(&str, u64)>) {
-        self.rows.begin(self.depth);
-        if self.hiding.hides(item) {
-            self.label(entry);
-            return self.hidden(item.value.into(), Some(item.range()));
-        }
-        let Value::Number(number, raw) = item.value else {
-            return self.compound(item, scope, entry);
-        };
-        if entry.is_none() && !(item.offset | item.bits).is_multiple_of(8) {
-            diagram::push_field(number, item.offset, raw, self.rows.text());
-        }
-        self.label(entry);
-        self.number(number, raw, scope, Some(item.range()));
     }
 
     #[inline(never)]
-    fn compound(&mut self, item: &Item, scope: &Scope, entry: Option<(&str, u64)>) {
-        let hiding = self.hiding;
-        self.label(entry);
-        match &item.value {
-            Value::Struct(view) => {
-                let is_held = item.name != item.field.name;
-                let is_blank = (entry.is_some() || is_held)
-                    && item.value.is_zero()
-                    && view.padding().is_none();
-                if is_blank {
-                    self.rows.text().push_str(" (all zero)");
-                } else {
-                    part(self.rows.text(), 0, ": ", |text| {
-                        summary::push_layout(view, hiding, text)
-                    });
-                }
-                self.emit(Datum::Layer, Some(item.range()), false);
-                if !is_blank {
-                    self.members(view);
-                }
-            }
-            Value::List(list) => self.list(item, list, scope),
-            value => self.leaf((*value).into(), Some(item.range()), false),
+    fn number(&mut self, item: &Item, number: &'static Number, raw: u64, member: Member) {
+        let (at, value) = (member.at(item), Datum::Number(number, raw));
+        let is_failure = self.failed && matches!(number.meaning, Meaning::Status);
+        self.rows.begin(at.depth, is_failure);
+        let out = self.rows.text();
+        if member.entry.is_none() && diagram::is_drawn(item.offset, item.bits) {
+            diagram::push_field(number, item.offset, raw, out);
+        }
+        member.push_label(item, out);
+        out.push_str(": ");
+        push_value(number, raw, member.scope, out);
+        self.end(at, value, || Some(item.range()), is_failure);
+        for flag in listed_flags(number).unwrap_or_default().iter().filter(|it| raw & it.value != 0)
+        {
+            let at = At { depth: at.depth + 1, ..at };
+            self.rows.begin(at.depth, false);
+            diagram::push_bits(number.bits, flag.value, raw, self.rows.text());
+            self.rows.text().push_str(flag.text);
+            self.end(at, value, || Some(item.range()), false);
         }
     }
 
-    fn list(&mut self, item: &Item, list: &List, scope: &Scope) {
-        let (label, first) = list.numbering().unwrap_or(("entry", 0));
-        let (mut count, mut unused) = (0, 0);
-        list.for_each(|entry| (count, unused) = (count + 1, unused + u64::from(entry.is_unused())));
-        self.rows.text().push_str(": ");
-        push_decimal(self.rows.text(), count);
-        self.rows.text().push_str(if count == 1 { " entry" } else { " entries" });
-        if unused > 0 {
-            self.rows.text().push_str(", ");
-            push_decimal(self.rows.text(), unused);
-            self.rows.text().push_str(" unused");
+    #[inline(never)]
+    fn compound(&mut self, item: &Item, member: Member) {
+        let (at, hiding, bytes) = (member.at(item), self.hiding, || Some(item.range()));
+        self.rows.begin(at.depth, false);
+        let out = self.rows.text();
+        member.push_label(item, out);
+        match &item.value {
+            _ if hiding.hides(item) => self.hidden(at, item.value.into(), bytes()),
+            Value::Struct(view) => {
+                let is_held = item.name != item.field.name;
+                if (member.entry.is_some() || is_held)
+                    && item.value.is_zero()
+                    && view.padding().is_none()
+                {
+                    out.push_str(" (all zero)");
+                    return self.end(at, Datum::Layer, bytes, false);
+                }
+                part(out, 0, ": ", |out| summary::push_layout(view, hiding, out));
+                self.end(at, Datum::Layer, bytes, false);
+                let plan = || Plan::new(view.table(), member.place.inside(at.name, at.depth));
+                let plans = &member.step.inner[usize::from(member.entry.is_some())];
+                self.members(view, plans.get(view.table(), plan));
+            }
+            Value::List(list) => self.list(item, list, member),
+            value => {
+                out.push_str(": ");
+                Datum::from(*value).push_for_people(out);
+                self.end(at, (*value).into(), bytes, false);
+            }
         }
-        self.emit(Datum::Layer, Some(item.range()), false);
-        self.depth += 1;
-        let mut number = first;
+    }
+
+    fn list(&mut self, item: &Item, list: &List, member: Member) {
+        let (label, mut number) = list.numbering().unwrap_or((ENTRY, 0));
+        let (mut count, mut unused) = (0, 0);
+        match list.numbers().filter(|_| item.field.unused.is_none()) {
+            Some((_, values)) => count = values.len() as u64,
+            None => list.for_each(|entry| {
+                (count, unused) = (count + 1, unused + u64::from(entry.is_unused()))
+            }),
+        }
+        let out = self.rows.text();
+        out.push_str(": ");
+        push_decimal(out, count);
+        out.push_str(if count == 1 { " entry" } else { " entries" });
+        if unused > 0 {
+            out.push_str(", ");
+            push_decimal(out, unused);
+            out.push_str(" unused");
+        }
+        self.end(member.at(item), Datum::Layer, || Some(item.range()), false);
+        if let (Some(rows), Some((format, values))) = (&member.step.entries, list.numbers())
+            && self.can_use_templates()
+        {
+            let out = self.rows.text();
+            for (index, raw) in (0..).zip(values).filter(|&(_, raw)| Some(raw) != item.field.unused)
+            {
+                rows.push(number.saturating_add(index), format, raw, member.scope, out);
+                out.pass_on();
+            }
+            return;
+        }
         list.for_each(|entry| {
             if !entry.is_unused() && self.is_selected(entry) {
-                self.item(entry, scope, Some((label, number)));
+                self.item(entry, Member { entry: Some((label, number)), ..member });
+                self.rows.text().pass_on();
             }
             number = number.saturating_add(1);
         });
-        self.depth -= 1;
-    }
-
-    /// Ends a row with its value.
-    fn leaf(&mut self, value: Datum, bytes: Bytes, is_failure: bool) {
-        self.rows.text().push_str(": ");
-        value.push_for_people(self.rows.text());
-        self.emit(value, bytes, is_failure);
     }
 
     /// Ends a row without its value.
     #[inline(never)]
-    fn hidden(&mut self, value: Datum, bytes: Bytes) {
+    pub fn hidden(&mut self, at: At, value: Datum, bytes: Bytes) {
         self.rows.text().extend([": ", HIDDEN]);
-        self.rows.end(&self.parent, Row { is_hidden: true, ..self.row(value, bytes) });
-    }
-
-    /// Ends a row with a number and what it means.
-    #[inline(always)]
-    fn number(&mut self, number: &'static Number, raw: u64, scope: &Scope, bytes: Bytes) {
-        let value = Datum::Number(number, raw);
-        self.rows.text().push_str(": ");
-        push_number(self.rows.text(), number, raw);
-        if matches!(number.meaning, Meaning::None) {
-            return self.emit(value, bytes, false);
-        }
-        self.meaning(number, raw, scope, bytes);
-    }
-
-    fn meaning(&mut self, number: &'static Number, raw: u64, scope: &Scope, bytes: Bytes) {
-        let value = Datum::Number(number, raw);
-        if matches!(number.meaning, Meaning::Flags(_)) && number.bits >= MIN_LISTED_FLAG_BITS {
-            self.emit(value, bytes.clone(), false);
-            return self.flags(number, raw, bytes);
-        }
-        let bare = self.rows.text().len();
-        part(self.rows.text(), 0, " (", |text| _ = number.explain(raw, scope, text));
-        if self.rows.text().len() > bare {
-            self.rows.text().push(')');
-        }
-        self.emit(value, bytes, self.failed && matches!(number.meaning, Meaning::Status));
-    }
-
-    fn flags(&mut self, number: &'static Number, raw: u64, bytes: Bytes) {
-        let Meaning::Flags(names) = number.meaning else { return };
-        self.depth += 1;
-        for flag in names.iter().filter(|flag| raw & flag.value != 0) {
-            self.rows.begin(self.depth);
-            diagram::push_bits(number.bits, flag.value, raw, self.rows.text());
-            self.rows.text().push_str(flag.text);
-            self.emit(Datum::Number(number, raw), bytes.clone(), false);
-        }
-        self.depth -= 1;
+        let row = Row { is_hidden: true, ..self.row(at, value, || bytes) };
+        self.rows.end(at.parent, row);
     }
 
     #[inline(always)]
-    fn emit(&mut self, value: Datum, bytes: Bytes, is_failure: bool) {
-        self.rows.end(&self.parent, Row { is_failure, ..self.row(value, bytes) });
+    pub fn end(&mut self, at: At, value: Datum, bytes: impl FnOnce() -> Bytes, is_failure: bool) {
+        let row = Row { is_failure, ..self.row(at, value, bytes) };
+        self.rows.end(at.parent, row);
     }
 
     #[inline(always)]
-    fn row<'v>(&self, value: Datum<'v>, bytes: Bytes) -> Row<'v> {
-        let bytes = bytes.map(|range| match self.origin {
+    fn row<'v>(&self, at: At, value: Datum<'v>, bytes: impl FnOnce() -> Bytes) -> Row<'v> {
+        let bytes = (!R::IS_TEXT).then(bytes).flatten().map(|range| match self.origin {
             Origin::Frame(start) => (Origin::Frame(0), start + range.start..start + range.end),
             Origin::Message => (Origin::Message, range),
         });
-        let (depth, name) = (self.depth, self.name);
+        let At { name, depth, .. } = at;
         Row { depth, text: "", name, value, bytes, is_failure: false, is_hidden: false }
-    }
-}
-
-/// The first sentence of a description, without its full stop.
-fn headline(doc: &str) -> &str {
-    let mut stops = memchr::memchr_iter(b'.', doc.as_bytes());
-    &doc[..stops
-        .find(|&stop| matches!(doc.as_bytes().get(stop + 1), None | Some(b' ')))
-        .unwrap_or(doc.len())]
-}
-
-/// Whether a layout has nothing but reserved bits, and those are zero.
-fn is_blank_header(view: &View) -> bool {
-    view.table().fields.iter().all(|field| field.reserved) && view.items().next().is_none()
-}
-
-/// Makes rows of a group's fields, with a heading before the first of each entry.
-struct GroupRows<'a, 'b, R> {
-    walk: &'a mut Walk<'b, R>,
-    packet: &'a Packet<'a>,
-    group: &'static Group,
-    heading: Option<&'static str>,
-}
-
-impl<R: Rows> Sink for GroupRows<'_, '_, R> {
-    fn next_entry(&mut self) {
-        self.heading = Some(self.group.doc);
-    }
-
-    /// Leaves out `info`, the one field with no name, since it is the line above the tree.
-    fn wants(&self, spec: &'static Spec) -> bool {
-        !spec.name.is_empty()
-    }
-
-    fn field(&mut self, spec: &'static Spec, value: Datum<'_>, bytes: Bytes) {
-        let walk = &mut *self.walk;
-        let is_failure = walk.name == "problems";
-        if let Some(doc) = self.heading.take() {
-            walk.rows.begin(walk.depth);
-            walk.rows.text().extend([walk.name, ": ", headline(doc)]);
-            walk.emit(Datum::Layer, None, is_failure);
-        }
-        if walk.is_open {
-            let is_hidden =
-                !walk.tree.show_keys && hidden::is_hidden(self.packet, self.group, spec, &value);
-            walk.inside(|walk| {
-                walk.name = spec.name;
-                walk.rows.begin(walk.depth);
-                walk.label(None);
-                match value {
-                    _ if is_hidden => walk.hidden(value, bytes),
-                    Datum::Number(number, raw) => {
-                        walk.number(number, raw, &Scope::default(), bytes)
-                    }
-                    _ => walk.leaf(value, bytes, is_failure),
-                }
-            });
-        }
     }
 }

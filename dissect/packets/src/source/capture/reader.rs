@@ -6,9 +6,10 @@ use std::ops::Range;
 use super::pcap::Pcap;
 use super::pcapng::PcapNg;
 use super::{Record, Step, erf};
-use crate::Frame;
 use crate::source::error::Position;
+use crate::source::read_ahead::Backlog;
 use crate::source::{Block, Cause, Error, Input, Progress, Source};
+use crate::{Frame, MAX_FRAME_LEN};
 
 /// Small enough to stay in the processor's cache. The buffer grows only when real bytes fill it.
 const BUFFER_LEN: usize = 128 * 1024;
@@ -16,11 +17,15 @@ const BUFFER_LEN: usize = 128 * 1024;
 /// No container can tell anything from fewer bytes.
 const MAGIC_LEN: usize = 4;
 
+/// Room for the header and options of a record.
+const RECORD_ALLOWANCE: usize = 4096;
+
 /// The frames of a capture.
 pub(super) struct Reader {
     window: Window,
     container: Container,
     frames: u64,
+    backlog: Option<Backlog>,
 }
 
 pub(super) enum Container {
@@ -46,12 +51,18 @@ impl Source for Reader {
     fn progress(&self) -> Progress {
         self.window.input.label.progress()
     }
+
+    fn is_ready(&self) -> bool {
+        let has_frame = |backlog: &Backlog| backlog.has(MAX_FRAME_LEN + RECORD_ALLOWANCE);
+        !self.progress().is_live() || self.backlog.as_ref().is_some_and(has_frame)
+    }
 }
 
 impl Reader {
     pub fn new(input: Input, container: Container) -> Self {
+        let (input, backlog) = input.read_ahead();
         let window = Window { input, buffer: Vec::new(), start: 0, end: 0, offset: 0 };
-        Self { window, container, frames: 0 }
+        Self { window, container, frames: 0, backlog }
     }
 
     fn fill_block(&mut self, block: &mut Block) -> Result<(), Cause> {

@@ -3,12 +3,12 @@
 use super::clock::is_near;
 use super::exchanges::Stage;
 use super::key::Key;
-use super::{Role, Seen, Transactions, Txn};
+use super::{Fingerprint, Role, Seen, Transactions, Txn};
 use crate::track::connections::{CmMessage, Step, Whose};
 
 impl Transactions {
     #[inline(never)]
-    pub(super) fn cm(&mut self, seen: &Seen, mut message: CmMessage) -> Txn {
+    pub(super) fn cm(&mut self, seen: &Seen, print: &Fingerprint, mut message: CmMessage) -> Txn {
         let role = match message.step {
             Step::Mra => Role::Wait,
             Step::Req | Step::Dreq | Step::Lap | Step::SidrReq => Role::Request,
@@ -20,24 +20,36 @@ impl Transactions {
         }
         let mut txn = Txn::alone(role, seen);
         let answered = message.answers().iter().any(|&step| {
-            self.exchanges.update(key(Whose::Peers, step, seen, &message), seen, |exchange| {
-                txn.answer(exchange, seen, &self.clock);
-                if role == Role::Response {
-                    txn.retry = exchange.count_response();
-                    exchange.stage = Stage::Done;
-                }
-            })
+            self.exchanges.update(
+                key(Whose::Peers, step, seen, &message),
+                seen,
+                print,
+                |exchange| {
+                    txn.answer(exchange, seen, &self.clock);
+                    if role == Role::Response {
+                        txn.retry = exchange.count_response();
+                        exchange.stage = Stage::Done;
+                    }
+                },
+            )
         });
         if !answered
             && role == Role::Response
             && let Some(&step) = message.answers().first()
         {
-            self.early.insert(key(Whose::Peers, step, seen, &message), seen);
+            self.early.insert(key(Whose::Peers, step, seen, &message), seen, print.subject);
         }
-        let has_crossed = self.settle(seen, &message, &mut txn);
+        let has_crossed = self.settle(seen, print, &message, &mut txn);
         if role == Role::Request || message.step == Step::Rep {
             let stage = if has_crossed { Stage::Done } else { Stage::Waiting };
-            self.send(key(Whose::Own, message.step, seen, &message), seen, stage, false, &mut txn);
+            self.send(
+                key(Whose::Own, message.step, seen, &message),
+                seen,
+                print,
+                stage,
+                false,
+                &mut txn,
+            );
         }
         let is_known = txn.retry > 0 || txn.early_response.is_some();
         txn.connection = self.connections.observe(seen, &message, is_known);
@@ -46,10 +58,16 @@ impl Transactions {
 
     /// Ends the wait of a message that this one makes needless. Says whether these are two DREQs
     /// that crossed, so that each settles the other.
-    fn settle(&mut self, seen: &Seen, message: &CmMessage, txn: &mut Txn) -> bool {
+    fn settle(
+        &mut self,
+        seen: &Seen,
+        print: &Fingerprint,
+        message: &CmMessage,
+        txn: &mut Txn,
+    ) -> bool {
         let mut has_crossed = false;
         for &(whose, step) in message.settles() {
-            self.exchanges.update(key(whose, step, seen, message), seen, |exchange| {
+            self.exchanges.update(key(whose, step, seen, message), seen, print, |exchange| {
                 let is_setup = matches!(message.step, Step::Rtu | Step::Mra | Step::Rej);
                 if is_setup && whose == Whose::Own && txn.request_frame.is_none() {
                     txn.first_frame = exchange.first_frame;

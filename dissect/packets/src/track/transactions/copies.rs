@@ -6,11 +6,8 @@
 //! a capture that repeats them repeats everything. In the kernel the direction tells: only a MAD
 //! that a host sends to itself is seen twice.
 
-use std::hash::{BuildHasher, Hasher};
-
-use foldhash::fast::RandomState;
 use mad_codec::layout::Layout;
-use mad_codec::link::{Bth, Deth};
+use mad_codec::link::Bth;
 use mad_codec::{Method, MgmtClass};
 
 use super::clock::{MAX_SKEW_NANOS, WaryClock};
@@ -61,27 +58,11 @@ pub(super) enum Repeat {
 #[derive(Debug, Default)]
 pub(super) struct Copies {
     originals: Recent<Original>,
-    /// Its seed keeps a file from putting all its MADs into one slot.
-    hasher: RandomState,
     /// Up for each response that was repeated, and down for each that was not.
     doubling: i8,
 }
 
 impl Copies {
-    /// Covers the addresses, the transport headers and the MAD, which no hop changes.
-    #[inline]
-    pub fn digest(&self, seen: &Seen) -> u64 {
-        let mad = seen.link.mad_offset();
-        let packet = mad.saturating_sub(Bth::LEN + Deth::LEN)..mad + seen.mad.bytes().len();
-        let bytes = seen.frame.data.get(packet).unwrap_or(seen.mad.bytes());
-        let digest = |address: &Option<Address>| address.as_ref().map_or(0, Address::digest);
-        let mut hasher = self.hasher.build_hasher();
-        hasher.write_u64(digest(&seen.link.source));
-        hasher.write_u64(digest(&seen.link.destination));
-        hasher.write(bytes);
-        hasher.finish()
-    }
-
     /// Whether the capture has lately shown its responses twice.
     #[inline]
     pub fn is_doubled(&self) -> bool {
@@ -137,16 +118,15 @@ impl Copies {
         Some((repeat, *original))
     }
 
-    /// Remembers a MAD that is no copy, and returns its `txn`.
+    /// Remembers a MAD that is no copy.
     #[inline(always)]
-    pub fn remember(&mut self, digest: u64, seen: &Seen, txn: Txn) -> Txn {
+    pub fn remember(&mut self, digest: u64, seen: &Seen, &txn: &Txn) {
         let (frame, time) = (seen.frame.number, seen.frame.time);
         // A switch may send the same trap again and again.
         let is_witness = seen.mad.is_response() && seen.mad.method() != Method::TrapRepress;
         let is_sent = Direction::of(&seen.frame) == Some(Direction::Sent);
         let original = Original { frame, txn, time, is_witness, is_repeated: false, is_sent };
         self.originals.push(digest, original);
-        txn
     }
 
     /// Another file was joined to this one, and may have been captured in another way.

@@ -30,8 +30,8 @@ pub(super) struct EarlyResponses {
 }
 
 impl EarlyResponses {
-    pub fn insert(&mut self, key: Key, seen: &Seen) {
-        let (frame, time, subject) = (seen.frame.number, seen.frame.time, Subject::of(seen));
+    pub fn insert(&mut self, key: Key, seen: &Seen, subject: Subject) {
+        let (frame, time) = (seen.frame.number, seen.frame.time);
         let mut list = self.lists.remove(&key.of_any_port()).unwrap_or_default();
         if list.len() == MAX_SHARING {
             list.pop_front();
@@ -55,12 +55,18 @@ impl EarlyResponses {
     }
 
     /// Takes the response to this request, if it has come already.
-    #[inline]
-    pub fn take(&mut self, key: Key, seen: &Seen, whole_tids: bool) -> Option<EarlyResponse> {
+    #[inline(always)]
+    pub fn take(
+        &mut self,
+        key: Key,
+        seen: &Seen,
+        request: &Subject,
+        whole_tids: bool,
+    ) -> Option<EarlyResponse> {
         if self.count == 0 {
             return None;
         }
-        let (list, request) = (self.lists.get_mut(&key.of_any_port())?, Subject::of(seen));
+        let list = self.lists.get_mut(&key.of_any_port())?;
         let rate = |response: &EarlyResponse| {
             let likeness = request.likeness(&response.subject, true);
             let is_for_sender = key == response.key || key == key.of_any_port();

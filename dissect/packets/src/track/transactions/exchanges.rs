@@ -1,15 +1,14 @@
 //! The exchanges that are under way, and those that have just ended.
 
-use std::hash::BuildHasher;
 use std::num::NonZeroU64;
 
-use foldhash::fast::{FixedState, RandomState};
+use foldhash::fast::RandomState;
 use hashlink::LinkedHashMap;
-use hashlink::linked_hash_map::RawEntryMut;
+use hashlink::linked_hash_map::{RawEntryMut, RawOccupiedEntryMut};
 
-use super::Seen;
 use super::clock::{WaryClock, is_near};
 use super::key::{Key, Likeness, Subject};
+use super::{Fingerprint, Seen};
 use crate::Timestamp;
 
 /// The most exchanges under way. Past this the oldest is forgotten.
@@ -55,7 +54,7 @@ pub(super) struct Exchange {
 
 impl Exchange {
     #[inline(always)]
-    pub fn new(seen: &Seen, stage: Stage) -> Self {
+    pub fn new(seen: &Seen, print: &Fingerprint, stage: Stage) -> Self {
         Self {
             first_frame: seen.frame.number,
             request_frame: NonZeroU64::new(seen.frame.number),
@@ -65,8 +64,8 @@ impl Exchange {
             responses: 0,
             stage,
             twin: None,
-            subject: Subject::of(seen),
-            content: FixedState::default().hash_one((seen.mad.method(), seen.mad.data())),
+            subject: print.subject,
+            content: print.content,
         }
     }
 
@@ -156,20 +155,30 @@ impl Exchanges {
 
     /// Changes the exchange that suits a MAD best, and says whether there was one.
     #[inline(always)]
-    pub fn update(&mut self, key: Key, seen: &Seen, change: impl FnOnce(&mut Exchange)) -> bool {
-        let (subject, part) = (Subject::of(seen), self.part_start);
+    pub fn update(
+        &mut self,
+        key: Key,
+        seen: &Seen,
+        print: &Fingerprint,
+        change: impl FnOnce(&mut Exchange),
+    ) -> bool {
+        let (subject, part) = (&print.subject, self.part_start);
         let any_agent = key.is_cm() || !self.whole_tids;
         // The answer to a request that was dropped must not go to the next best.
         let is_crowded = self.crowded == Some(key);
         let rate = |exchange: &Exchange| {
-            Some(exchange.subject.likeness(&subject, exchange.is_in_part(part)))
+            Some(exchange.subject.likeness(subject, exchange.is_in_part(part)))
                 .filter(|&it| any_agent || it >= Likeness::SAME_TID)
                 .filter(|&it| !is_crowded || it == Likeness::PERFECT)
         };
         // A port can send a request before it knows its own LID.
-        for key in [key, key.of_any_port()] {
-            let mut open = self.open.get_mut(&key);
-            let candidates = open.as_deref().map_or(&[][..], Vec::as_slice).iter().enumerate();
+        for is_second_try in [false, true] {
+            let key = if is_second_try { key.of_any_port() } else { key };
+            let open = match self.open.raw_entry_mut().from_key(&key) {
+                RawEntryMut::Occupied(sharing) => Some(sharing),
+                RawEntryMut::Vacant(_) => None,
+            };
+            let candidates = open.as_ref().map_or(&[][..], |it| it.get()).iter().enumerate();
             let best = candidates.filter_map(|(index, it)| Some((rate(it)?, index))).max();
             let likeness = best.map(|(likeness, _)| likeness);
             if likeness != Some(Likeness::PERFECT)
@@ -180,8 +189,8 @@ impl Exchanges {
                 ended.stage = Stage::Done;
                 return true;
             }
-            let (Some(sharing), Some((_, index))) = (&mut open, best) else { continue };
-            let exchange = &mut sharing[index];
+            let (Some(mut sharing), Some((_, index))) = (open, best) else { continue };
+            let exchange = &mut sharing.get_mut()[index];
             change(exchange);
             self.whole_tids |= !key.is_cm()
                 && subject.agent() != 0
@@ -189,7 +198,8 @@ impl Exchanges {
                 && seen.mad.is_response();
             if exchange.stage == Stage::Done {
                 end(&mut self.ended, key, exchange);
-                self.remove(&key, index);
+                remove(sharing, index, &mut self.spare);
+                self.open_count -= 1;
             }
             return true;
         }
@@ -214,26 +224,37 @@ impl Exchanges {
         } else {
             *self.open.front().filter(|_| self.open_count > MAX_OPEN)?.0
         };
-        let dropped = self.remove(&fullest, 0).filter(|it| it.stage == Stage::Waiting)?;
-        self.evicted += 1;
-        dropped.request_frame
+        self.evict(&fullest)
     }
 
-    #[inline(always)]
-    fn remove(&mut self, key: &Key, index: usize) -> Option<Exchange> {
-        let RawEntryMut::Occupied(mut sharing) = self.open.raw_entry_mut().from_key(key) else {
+    /// Forgets the oldest exchange with this key, and returns its request if that was waiting.
+    #[cold]
+    fn evict(&mut self, key: &Key) -> Option<NonZeroU64> {
+        let RawEntryMut::Occupied(sharing) = self.open.raw_entry_mut().from_key(key) else {
             return None;
         };
-        let exchange = sharing.get_mut().remove(index);
+        let dropped = Some(sharing.get()[0]).filter(|it| it.stage == Stage::Waiting);
+        remove(sharing, 0, &mut self.spare);
         self.open_count -= 1;
-        let list = sharing.get_mut();
-        if list.capacity() > 4 * list.len().max(1) {
-            list.shrink_to(list.len().max(1));
-        }
-        if list.is_empty() {
-            self.spare.push(sharing.remove());
-        }
-        Some(exchange)
+        self.evicted += u64::from(dropped.is_some());
+        dropped?.request_frame
+    }
+}
+
+#[inline(always)]
+fn remove(
+    mut sharing: RawOccupiedEntryMut<Key, Vec<Exchange>, RandomState>,
+    index: usize,
+    spare: &mut Vec<Vec<Exchange>>,
+) {
+    let list = sharing.get_mut();
+    if list.len() == 1 {
+        list.clear();
+        return spare.push(sharing.remove());
+    }
+    list.remove(index);
+    if list.capacity() > 4 * list.len() {
+        list.shrink_to_fit();
     }
 }
 

@@ -5,29 +5,29 @@
 
 use std::collections::VecDeque;
 
-const SLOTS: usize = 1 << 14;
+/// There are few slots at first, since threads that take turns must pass them from cache to cache.
+const MIN_SLOTS: usize = 256;
 
 #[derive(Debug)]
-struct Link {
+struct Entry<T> {
     digest: u64,
     /// The serial number of the entry before it in its slot.
     earlier: u32,
+    value: T,
 }
 
 /// Entries have serial numbers, which wrap around.
 #[derive(Debug)]
 pub(super) struct Recent<T> {
-    entries: VecDeque<T>,
-    /// One for each entry. They are kept apart, so that a search stays in the cache.
-    links: VecDeque<Link>,
+    entries: VecDeque<Entry<T>>,
     first: u32,
-    /// The serial number of the latest entry in each slot.
+    /// The serial number of the latest entry in each slot. Their count is a power of two.
     slots: Vec<u32>,
 }
 
 impl<T> Default for Recent<T> {
     fn default() -> Self {
-        Self { entries: VecDeque::new(), links: VecDeque::new(), first: 1, slots: vec![0; SLOTS] }
+        Self { entries: VecDeque::new(), first: 1, slots: vec![0; MIN_SLOTS] }
     }
 }
 
@@ -39,34 +39,49 @@ impl<T> Recent<T> {
 
     #[inline]
     pub fn oldest(&self) -> Option<&T> {
-        self.entries.front()
+        self.entries.front().map(|entry| &entry.value)
     }
 
     #[inline]
     pub fn remove_oldest(&mut self) {
-        self.entries.pop_front();
-        self.first = self.first.wrapping_add(self.links.pop_front().is_some().into());
+        self.first = self.first.wrapping_add(self.entries.pop_front().is_some().into());
     }
 
     #[inline(always)]
     pub fn push(&mut self, digest: u64, value: T) {
-        let serial = self.first.wrapping_add(self.entries.len() as u32);
-        let earlier = std::mem::replace(&mut self.slots[digest as usize % SLOTS], serial);
-        self.links.push_back(Link { digest, earlier });
-        self.entries.push_back(value);
+        if 2 * self.entries.len() == self.slots.len() {
+            self.add_slots();
+        }
+        let (serial, slot) =
+            (self.first.wrapping_add(self.entries.len() as u32), self.slot(digest));
+        let earlier = std::mem::replace(&mut self.slots[slot], serial);
+        self.entries.push_back(Entry { digest, earlier, value });
+    }
+
+    #[cold]
+    fn add_slots(&mut self) {
+        self.slots = vec![self.first.wrapping_sub(1); 2 * self.slots.len()];
+        for Entry { digest, value, .. } in std::mem::take(&mut self.entries) {
+            self.push(digest, value);
+        }
+    }
+
+    #[inline(always)]
+    fn slot(&self, digest: u64) -> usize {
+        digest as usize & (self.slots.len() - 1)
     }
 
     /// The latest entry with this digest.
     #[inline]
     pub fn get_mut(&mut self, digest: u64) -> Option<&mut T> {
-        let (mut serial, mut end) = (self.slots[digest as usize % SLOTS], self.entries.len());
+        let (mut serial, mut end) = (self.slots[self.slot(digest)], self.entries.len());
         loop {
             // A chain leads only backwards, even where the numbers have wrapped.
             let index = Some(serial.wrapping_sub(self.first) as usize).filter(|&it| it < end)?;
-            if self.links[index].digest == digest {
-                return self.entries.get_mut(index);
+            if self.entries[index].digest == digest {
+                return Some(&mut self.entries[index].value);
             }
-            (serial, end) = (self.links[index].earlier, index);
+            (serial, end) = (self.entries[index].earlier, index);
         }
     }
 }
@@ -83,10 +98,10 @@ mod tests {
             first in prop_oneof![Just(1), Just(u32::MAX - 20)],
             steps in prop::collection::vec((0..6u64, any::<bool>()), 0..80),
         ) {
-            let (mut recent, mut plain) = (Recent { first, ..Recent::default() }, VecDeque::new());
+            let (mut recent, mut plain) = (Recent { first, slots: vec![0; 2], ..Recent::default() }, VecDeque::new());
             for (value, (digest, removes)) in steps.into_iter().enumerate() {
                 // Three digests share each slot.
-                let digest = digest / 2 * SLOTS as u64 + digest % 2;
+                let digest = ((digest / 2) << 32) | (digest % 2);
                 let expected = plain.iter().rev().find(|(it, _)| *it == digest).map(|&(_, it)| it);
                 prop_assert_eq!(recent.get_mut(digest).copied(), expected);
                 recent.push(digest, value);

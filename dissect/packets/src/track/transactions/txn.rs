@@ -171,7 +171,7 @@ impl Txn {
     }
 
     #[inline]
-    pub(super) fn alone(role: Role, seen: &Seen) -> Self {
+    pub(crate) fn alone(role: Role, seen: &Seen) -> Self {
         Self {
             role,
             first_frame: seen.frame.number,

@@ -7,6 +7,7 @@ use mad_codec::{
 };
 
 use super::Message;
+use crate::Buffer;
 use crate::fields::summary::push_mad_operation;
 use crate::logged::Event;
 use crate::source::log::draft::*;
@@ -110,8 +111,7 @@ fn second_line(registry: &Registry, message: &Message, queue: &mut Queue) {
         return start(message, mad, queue);
     }
     set_paths(&mut mad, words, true);
-    let mut what = String::new();
-    push_mad_operation(&mad.view(), &mut what);
+    let what = Buffer::string(|out| push_mad_operation(&mad.view(), out));
     let text = format!("a {what} had an error status, which the line before this one gives");
     queue.push_whole(Draft { mad: Some(mad.into()), ..Draft::error(&message.stamp, &text) });
 }

@@ -1,0 +1,137 @@
+//! How a template writes one field.
+
+use mad_codec::layout::{Field, Radix, Scope, Slot, Table, View, Window};
+
+use super::FixedBytes;
+use crate::buffer::{Buffer, Literal};
+use crate::fields::text::{self, MAX_DIGITS};
+
+/// Room for the longest text around a number, and for the number.
+const ROOM: usize = 96;
+
+/// Up to `N` bytes of a piece's text are copied as one cell.
+#[repr(u8)]
+pub(crate) enum Piece<const N: usize> {
+    Decimal(Window, Surround<N>),
+    /// With the count of its digits.
+    Hex(Window, Surround<N>, usize),
+    /// The whole text for a number that is zero.
+    Zero(Window, Literal<N>),
+    Written(Window, Box<WriteNumber>),
+    /// The whole text for bytes that are zero.
+    ZeroBytes(FixedBytes, Literal<N>),
+    Walked,
+}
+
+type WriteNumber = dyn Fn(u64, &Scope, &mut Buffer) + Send + Sync;
+
+/// A format's walker, for one field of a view.
+pub(crate) type Walker<'a> = &'a dyn Fn(&View, &'static Field, &mut Buffer);
+
+/// What stands before and after the digits of a number.
+pub(crate) struct Surround<const N: usize> {
+    before: [u8; N],
+    before_len: usize,
+    after: [u8; 2],
+    after_len: usize,
+}
+
+/// Makes the piece for one field, by having the walker write a sample of it.
+pub(crate) struct Sampler<'a> {
+    pub table: &'static Table,
+    pub field: &'static Field,
+    pub(super) walker: Walker<'a>,
+}
+
+impl<const N: usize> Piece<N> {
+    /// Writes nothing, and returns `None`, if this field of `view` is for the walker.
+    #[inline(always)]
+    pub(super) fn write(&self, view: &View, out: &mut Buffer) -> Option<()> {
+        match self {
+            Self::Decimal(window, text) => {
+                let value = window.load(view)?;
+                text.push_around(
+                    out,
+                    #[inline(always)]
+                    |room| text::write_decimal(room, value),
+                );
+            }
+            Self::Hex(window, text, count) => {
+                let value = window.load(view)?;
+                text.push_around(
+                    out,
+                    #[inline(always)]
+                    |room| text::write_hex(room, value, *count),
+                );
+            }
+            Self::Zero(window, text) => (window.load(view)? == 0).then(|| text.push_to(out))?,
+            Self::Written(window, write) => write(window.load(view)?, view.scope(), out),
+            Self::ZeroBytes(bytes, text) => bytes.are_zero(view).then(|| text.push_to(out))?,
+            Self::Walked => return None,
+        }
+        Some(())
+    }
+}
+
+impl<const N: usize> Surround<N> {
+    fn new(before: &str, after: &str) -> Option<Self> {
+        fn cell<const LEN: usize>(text: &str) -> Option<[u8; LEN]> {
+            let mut cell = [0; LEN];
+            cell.get_mut(..text.len())?.copy_from_slice(text.as_bytes());
+            Some(cell)
+        }
+        let (before_len, after_len) = (Some(before.len()).filter(|&len| len < N)?, after.len());
+        Some(Self { before: cell(before)?, before_len, after: cell(after)?, after_len })
+    }
+
+    #[inline(always)]
+    fn push_around(&self, out: &mut Buffer, digits: impl FnOnce(&mut [u8; MAX_DIGITS]) -> usize) {
+        const { assert!(N.is_power_of_two() && N + MAX_DIGITS + 2 <= ROOM) };
+        out.fill(
+            #[inline(always)]
+            |room: &mut [u8; ROOM]| {
+                room[..N].copy_from_slice(&self.before);
+                // The remainder changes nothing, but shows the compiler that there is room.
+                let start = self.before_len % N;
+                let end = start + room[start..].first_chunk_mut().map_or(0, digits);
+                room[end..end + 2].copy_from_slice(&self.after);
+                end + self.after_len
+            },
+        );
+    }
+}
+
+impl Sampler<'_> {
+    /// The field's slot, if it is one number.
+    pub fn slot(&self) -> Option<Slot> {
+        Slot::of(self.table, self.field)
+    }
+
+    /// For a number whose text differs only in its digits.
+    pub fn digits<const N: usize>(&self, slot: Slot, radix: Radix) -> Piece<N> {
+        let (sample, count) = (self.text(), slot.number().bits.div_ceil(4));
+        let zero = "0".repeat(if radix == Radix::Hex { count } else { 1 });
+        match sample.rsplit_once(&zero).and_then(|(before, after)| Surround::new(before, after)) {
+            Some(text) if radix == Radix::Hex => Piece::Hex(slot.window(), text, count),
+            Some(text) => Piece::Decimal(slot.window(), text),
+            None => Piece::Walked,
+        }
+    }
+
+    /// For a number of which only a zero is sure to be shown, and always in the same way.
+    pub fn zero<const N: usize>(&self, slot: Slot) -> Piece<N> {
+        Piece::Zero(slot.window(), self.text().into())
+    }
+
+    /// For a field that is no number.
+    pub fn zero_bytes<const N: usize>(&self) -> Piece<N> {
+        let piece = |bytes| Piece::ZeroBytes(bytes, self.text().into());
+        FixedBytes::of(self.field).map_or(Piece::Walked, piece)
+    }
+
+    /// What the walker writes if the field is zero.
+    fn text(&self) -> String {
+        let zeros = vec![0; self.table.len];
+        Buffer::string(|out| (self.walker)(&View::at(self.table, &zeros, 0), self.field, out))
+    }
+}
