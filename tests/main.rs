@@ -30,6 +30,7 @@ mod nvme;
 mod omni_path;
 #[cfg(target_os = "linux")]
 mod outputs;
+mod plans;
 mod probed;
 mod reassembly;
 #[cfg(target_os = "linux")]
@@ -40,6 +41,7 @@ mod rmpp;
 mod scan;
 mod scrub;
 mod several;
+mod streaming;
 #[cfg(unix)]
 mod tcpdump;
 mod threads;

@@ -31,7 +31,7 @@ const LEFT_OUT: &[(&str, &str)] = &[
 /// The names that both programs have, with the values that tshark finds in `capture`.
 fn shared_fields(capture: &Path) -> Vec<Field> {
     let theirs = their_names();
-    let ours = SCHEMA.entries().iter().map(|entry| entry.name.as_str()).chain(tshark_names());
+    let ours = SCHEMA.entries().map(|entry| entry.name.as_str()).chain(tshark_names());
     let mut shared: BTreeSet<_> = ours.filter(|&name| theirs.contains_key(name)).collect();
     shared.retain(|name| LEFT_OUT.iter().all(|(other, _why)| other != name));
     // `aliases` compares these. Here they serve only as far as they have the same values.

@@ -80,16 +80,37 @@ impl<'a> List<'a> {
         Some((number, (0..count).map(move |_| stream.take())))
     }
 
-    /// Visits the entries. For a table of numbers this is much faster than [`iter`](Self::iter).
+    /// Visits the entries, which is much faster than [`iter`](Self::iter).
     #[inline]
     pub fn for_each(&self, mut visit: impl FnMut(&Item<'a>)) {
         let (Entry::Of(field), Some((number, values))) = (self.entry, self.numbers()) else {
-            return self.iter().for_each(|entry| visit(&entry));
+            return self.for_each_compound(&mut visit);
         };
         for (index, value) in values.enumerate() {
             let (offset, value) = (self.offset + index * field.bits, Value::Number(number, value));
             visit(&Item { name: field.name, field, offset, bits: field.bits, value });
         }
+    }
+
+    #[inline(never)]
+    fn for_each_compound(&self, visit: &mut dyn FnMut(&Item<'a>)) {
+        let mut rest = *self;
+        // Whole layouts of one size differ only in their place, so one item serves for them all.
+        if let Entry::Of(Field {
+            kind: Kind::Struct(table @ Table { tail: None, len: 1.., .. }),
+            ..
+        }) = self.entry
+            && let Some(item) = &mut self.iter().next()
+        {
+            while rest.count > 0 && rest.offset / 8 + table.len <= rest.bytes.len() {
+                if let Value::Struct(view) = &mut item.value {
+                    (view.start, item.offset) = (rest.offset / 8, rest.offset);
+                }
+                visit(item);
+                (rest.count, rest.offset) = (rest.count - 1, rest.offset + item.bits);
+            }
+        }
+        rest.iter().for_each(|entry| visit(&entry));
     }
 
     pub(super) fn is_zero(&self) -> bool {

@@ -324,7 +324,18 @@ impl<'a> View<'a> {
     /// Visits those of the [`items`](Self::items) that one field of this table gives.
     #[inline(always)]
     pub fn for_each_item_of(&self, field: &'static Field, mut visit: impl FnMut(&Item<'a>)) {
-        let Some(item) = &self.item(field) else { return };
+        if !matches!((&field.kind, &field.count), (Kind::Number(_), Count::One)) {
+            self.for_each_compound_item(field, &mut visit);
+        } else if let Some(item) = &self.item(field)
+            && item.is_shown()
+        {
+            visit(item);
+        }
+    }
+
+    #[inline(never)]
+    fn for_each_compound_item(&self, field: &'static Field, visit: &mut dyn FnMut(&Item<'a>)) {
+        let Some(item) = &self.compound_item(field) else { return };
         let (expanded, all_bytes);
         let (first, second) = match item.value {
             Value::Bytes(..) if field.choice.is_some() => {

@@ -116,20 +116,23 @@ impl Evidence {
     }
 
     /// Whether the link header's field of this name was seen.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn observed_link_field(self, name: &str) -> bool {
-        self.observed_all_link_fields()
-            || match name {
-                "slid" => self.observed(Aspect::Source),
-                "dlid" => self.observed(Aspect::Destination),
-                "sl" => self.observed(Aspect::ServiceLevel),
-                _ if !self.observed(Aspect::LinkHeaders) => false,
-                "slid_low" | "slid_high" | "sgid" => self.observed(Aspect::Source),
-                "dlid_low" | "dlid_high" | "dgid" => self.observed(Aspect::Destination),
-                "p_key" => self.observed(Aspect::PartitionKey),
-                "src_qp" | "dest_qp" => true,
-                _ => false,
-            }
+        self.observed_all_link_fields() || self.observed_among_made_up(name)
+    }
+
+    fn observed_among_made_up(self, name: &str) -> bool {
+        match name {
+            "slid" => self.observed(Aspect::Source),
+            "dlid" => self.observed(Aspect::Destination),
+            "sl" => self.observed(Aspect::ServiceLevel),
+            _ if !self.observed(Aspect::LinkHeaders) => false,
+            "slid_low" | "slid_high" | "sgid" => self.observed(Aspect::Source),
+            "dlid_low" | "dlid_high" | "dgid" => self.observed(Aspect::Destination),
+            "p_key" => self.observed(Aspect::PartitionKey),
+            "src_qp" | "dest_qp" => true,
+            _ => false,
+        }
     }
 
     /// A bit for each aspect that was made up.

@@ -4,13 +4,16 @@ mod memo;
 mod piece;
 mod template;
 
-pub(crate) use piece::{Piece, Sampler};
+pub(crate) use piece::{Piece, Sampler, Surround};
 pub(crate) use template::Template;
 
 use std::ops::Range;
 use std::sync::OnceLock;
 
 use mad_codec::layout::{Count, Field, Format, Kind, View, is_zero};
+
+use crate::Buffer;
+use crate::fields::text;
 
 /// A plan for each of some statics, such as tables. Each is made when it is first needed, and all
 /// threads then read it without a lock. A program has only so many statics, which bounds this.
@@ -71,6 +74,37 @@ impl FixedBytes {
     #[inline(always)]
     pub fn are_zero(&self, view: &View) -> bool {
         view.given().mask().is_none() && view.room().get(self.0.clone()).is_some_and(is_zero)
+    }
+}
+
+/// Where a table of nibbles or bytes lies, such as one of lanes or ports.
+pub(crate) struct SmallNumbers {
+    bytes: Range<usize>,
+    are_nibbles: bool,
+}
+
+impl SmallNumbers {
+    /// That of a field of fixed length that fills its bytes.
+    pub fn of(field: &Field) -> Option<Self> {
+        let (Kind::Number(number), Count::Fixed(count)) = (field.kind, field.count) else {
+            return None;
+        };
+        let (start, end) = (field.offset, field.offset + count * field.bits);
+        let is_small = matches!(field.bits, 4 | 8) && count > 0 && !number.lsb_first;
+        (is_small && (start | end).is_multiple_of(8))
+            .then_some(Self { bytes: start / 8..end / 8, are_nibbles: field.bits == 4 })
+    }
+
+    /// Its bytes, if the view has them all.
+    #[inline(always)]
+    pub fn bytes<'a>(&self, view: &View<'a>) -> Option<&'a [u8]> {
+        view.room().get(self.bytes.clone()).filter(|_| view.given().mask().is_none())
+    }
+
+    /// Appends the entries in those bytes, with commas between them.
+    #[inline(always)]
+    pub fn push(&self, bytes: &[u8], out: &mut Buffer) {
+        if self.are_nibbles { text::push_nibbles(out, bytes) } else { text::push_bytes(out, bytes) }
     }
 }
 

@@ -49,7 +49,7 @@ impl Completion {
 
 /// What the field reference says of a name.
 pub fn describe(name: &str) -> Option<&'static str> {
-    SCHEMA.entries().iter().find(|entry| entry.name == name).map(|entry| entry.doc)
+    SCHEMA.entries().find(|entry| entry.name == name).map(|entry| entry.doc)
 }
 
 pub fn is_name_character(character: char) -> bool {

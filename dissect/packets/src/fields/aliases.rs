@@ -130,7 +130,9 @@ impl Schema {
 impl Alias {
     fn fields<'a>(&self, schema: &'a Schema) -> impl Iterator<Item = &'a str> {
         self.targets.iter().filter_map(|target| {
-            let mut names = schema.entries().iter().map(|entry| entry.name.as_str());
+            let layer = target.split('.').next()?;
+            let mut names =
+                schema.entries_of(|own| is_spelled(own, layer)).map(|entry| entry.name.as_str());
             names.find(|name| is_spelled(name, target))
         })
     }

@@ -113,7 +113,7 @@ impl Datum<'_> {
             Self::Layer => out.push('1'),
             Self::Number(number, value) => text::push_number(out, number, value),
             Self::Bytes(Format::Hex, bytes) => text::push_hex(out, bytes),
-            Self::Bytes(Format::Route, ports) => text::push_route(out, ports),
+            Self::Bytes(Format::Route, ports) => text::push_bytes(out, ports),
             Self::Bytes(format, bytes) => _ = format.write(bytes, out),
             Self::Text(text) => out.push_str(text),
             Self::Seconds(nanos) | Self::Time(nanos) => push_nanoseconds(nanos, out),

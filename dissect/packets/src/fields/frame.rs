@@ -29,6 +29,10 @@ pub(super) static NAMES: [&Spec; 2] = [&SOURCE_NAME, &DESTINATION_NAME];
 fn frame(packet: &Packet, out: &mut Fields) {
     let Packet { frame, tracked, .. } = packet;
     out.number(&NUMBER, frame.number);
+    // Nearly every choice of columns has this one.
+    if out.wants_only(&NUMBER) {
+        return;
+    }
     if let Some(Timestamp(time)) = frame.observed_time() {
         if frame.evidence.observed(Aspect::Date) {
             out.put(&TIME_EPOCH, Datum::Time(time));

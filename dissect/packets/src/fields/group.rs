@@ -113,6 +113,11 @@ impl Fields<'_> {
     }
 
     #[inline(always)]
+    pub fn wants_only(&self, spec: &'static Spec) -> bool {
+        self.only.is_some() && self.admits(spec)
+    }
+
+    #[inline(always)]
     fn admits(&self, spec: &'static Spec) -> bool {
         self.only.is_none_or(|only| std::ptr::eq(only, spec))
     }

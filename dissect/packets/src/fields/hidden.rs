@@ -81,9 +81,11 @@ pub fn in_message(message: &MadView) -> Vec<Range<usize>> {
 }
 
 fn hides_any(packet: &Packet) -> bool {
-    let mut found = false;
-    packet.mad.inspect(|mad| in_mad(mad, &mut |_| found = true));
-    found
+    *packet.has_hidden_bytes.get_or_init(|| {
+        let mut found = false;
+        packet.mad.inspect(|mad| in_mad(mad, &mut |_| found = true));
+        found
+    })
 }
 
 fn headers_end(packet: &Packet) -> usize {

@@ -110,14 +110,20 @@ impl Packet<'_> {
         let start = self.link.mad_offset();
         let mut header = |view: &View| {
             if mad.given().mask().is_none() || has_items(view) {
-                let groups = [&mad::MAD, &mad::RMPP];
-                let group = groups.into_iter().find(|group| group.name == view.table().name);
+                let group = match view.table().name {
+                    "mad" => Some(&mad::MAD),
+                    "rmpp" => Some(&mad::RMPP),
+                    _ => None,
+                };
                 visit(&Layer { group, ..Layer::of(view, start, Part::Header) });
             }
         };
         mad.for_each_header(&mut header);
         mad.modifier().as_ref().map(header);
-        if let Body::Attribute(item) = &self.reassembled().as_ref().unwrap_or(mad).body() {
+        let reassembled = self.reassembled();
+        let Some(message) = self.placed(reassembled.as_ref()) else { return };
+        message.read_body(|body| {
+            let Body::Attribute(item) = body else { return };
             let origin = if mad.is_segment() { Origin::Message } else { Origin::Frame(start) };
             let read = match &item.value {
                 Value::Struct(view) => Some(Read::One(view)),
@@ -125,16 +131,16 @@ impl Packet<'_> {
                 _ => None,
             };
             visit(&Layer { name: item.name, read, group: None, origin, part: Part::Data });
-        }
+        });
         if let Some(view) = &self.nvme() {
             visit(&Layer::of(view, start, Part::Data));
         }
     }
 }
 
-/// Whether a log gives any field of a header.
+/// A header has none if a log gives no field of it, or if it is all reserved zeros.
 #[cold]
-fn has_items(header: &View) -> bool {
+pub(crate) fn has_items(header: &View) -> bool {
     header.items().next().is_some()
 }
 

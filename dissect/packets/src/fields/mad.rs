@@ -1,7 +1,7 @@
 //! The length of a MAD, and those of its bytes that no layout reads.
 
 use super::group::group;
-use super::{Fields, Packet, Spec};
+use super::{Fields, Packet, Placed, Spec};
 use mad_codec::Body;
 use mad_codec::layout::is_zero;
 use std::ops::Range;
@@ -15,21 +15,22 @@ group! {
 }
 
 fn mad(packet: &Packet, out: &mut Fields) {
-    let Some(mad) = &packet.mad else { return };
+    let Some(placed @ Placed { mad, .. }) = packet.placed(None) else { return };
     if mad.given().mask().is_none() {
         out.number(&LENGTH, mad.bytes().len() as u64);
     }
     if !out.wants(&DATA) && !out.wants(&TRAILING) {
         return;
     }
-    let body = mad.body();
-    if let Body::Opaque(range) = &body {
-        bytes(packet, &DATA, range.clone(), out);
-    }
-    let trailing = mad.trailing(&body);
-    if !is_zero(&mad.bytes()[trailing.clone()]) && mad.given().has_bytes(trailing.clone()) {
-        bytes(packet, &TRAILING, trailing, out);
-    }
+    placed.read_body(|body| {
+        if let Body::Opaque(range) = body {
+            bytes(packet, &DATA, range.clone(), out);
+        }
+        let trailing = mad.trailing(body);
+        if !is_zero(&mad.bytes()[trailing.clone()]) && mad.given().has_bytes(trailing.clone()) {
+            bytes(packet, &TRAILING, trailing, out);
+        }
+    });
 }
 
 group! {

@@ -30,7 +30,7 @@ pub use aliases::names as tshark_names;
 pub use datum::{Datum, Type};
 pub(crate) use group::{Fields, Group, Sink, Spec};
 pub use layers::Origin;
-pub(crate) use layers::{Layer, Part, Read};
+pub(crate) use layers::{Layer, Part, Read, has_items};
 pub use schema::{Entry, Schema, TakenName};
 pub use selector::{OWN_PREFIX, Selector, UnknownField};
 pub use tshark::{Scope, TimeForm};
@@ -66,6 +66,9 @@ pub struct Packet<'a> {
     /// in a [`Format`](crate::output::Format) that asks for it.
     pub previous_shown: Option<Timestamp>,
     checksums: OnceCell<[Option<Checksum>; 2]>,
+    has_hidden_bytes: OnceCell<bool>,
+    /// That of `mad`, if it has been placed already.
+    body: Option<&'a Body<'a>>,
 }
 
 #[inline(never)]
@@ -93,7 +96,18 @@ impl<'a> Packet<'a> {
         mad: Option<MadView<'a>>,
     ) -> Self {
         let (file, previous_shown, checksums) = (None, None, OnceCell::new());
-        Self { frame, link, tracked, mad, previous_shown, file, is_selected: true, checksums }
+        Self {
+            frame,
+            link,
+            tracked,
+            mad,
+            previous_shown,
+            file,
+            is_selected: true,
+            checksums,
+            has_hidden_bytes: OnceCell::new(),
+            body: None,
+        }
     }
 
     /// The MAD with its frame, if it has at least its base header.
@@ -168,6 +182,20 @@ impl<'a> Packet<'a> {
         self.reassembled().or(self.mad)
     }
 
+    /// Lends the same packet with its body placed, to an output that asks for that several times.
+    #[inline(always)]
+    pub(crate) fn with_body(&self, read: impl FnOnce(&Packet)) {
+        let Some(mad) = &self.mad else { return read(self) };
+        read(&Packet { body: Some(&mad.body()), ..self.clone() })
+    }
+
+    /// This packet's MAD, or the `reassembled` message in its place.
+    #[inline(always)]
+    fn placed<'p>(&'p self, reassembled: Option<&'p MadView<'a>>) -> Option<Placed<'p>> {
+        let own = || self.mad.as_ref().map(|mad| Placed { mad, body: self.body });
+        reassembled.map(Placed::from).or_else(own)
+    }
+
     /// The attribute, records or blocks of [`message`](Self::message).
     #[inline]
     pub fn attribute(&self) -> Option<Item<'a>> {
@@ -175,5 +203,32 @@ impl<'a> Packet<'a> {
             Body::Attribute(item) => Some(item),
             _ => None,
         }
+    }
+}
+
+/// A message, with its body if that has been placed already.
+#[derive(Clone, Copy)]
+struct Placed<'a> {
+    mad: &'a MadView<'a>,
+    body: Option<&'a Body<'a>>,
+}
+
+impl<'a> From<&'a MadView<'a>> for Placed<'a> {
+    fn from(mad: &'a MadView<'a>) -> Self {
+        Self { mad, body: None }
+    }
+}
+
+impl Placed<'_> {
+    #[inline(always)]
+    fn read_body(self, read: impl FnOnce(&Body)) {
+        let new;
+        read(match self.body {
+            Some(body) => body,
+            None => {
+                new = self.mad.body();
+                &new
+            }
+        })
     }
 }

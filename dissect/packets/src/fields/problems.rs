@@ -73,7 +73,7 @@ fn emit(packet: &Packet, out: &mut Fields) {
 }
 
 /// What keeps part of a packet from being read. It is cheap enough to find for every summary line.
-#[inline]
+#[inline(always)]
 fn damage(packet: &Packet, found: &mut Found) {
     match (&packet.link.damage, &packet.mad) {
         (Some(damage), _) if damage.is_snapped() => {

@@ -19,7 +19,19 @@ pub struct Schema {
     registry: &'static Registry,
     has_second_pass: bool,
     /// Gathered on first use, since a plain listing needs no field by name.
+    roots: OnceLock<Vec<Root>>,
+}
+
+/// One form of a layer. Its entries too are gathered on first use, since a filter names few layers.
+struct Root {
+    form: Form,
     entries: OnceLock<Vec<Entry>>,
+}
+
+enum Form {
+    /// With whether it comes as a list.
+    Table(Source, &'static Table, bool),
+    Group(&'static Group),
 }
 
 /// An added layout has the name of a layer that is no attribute, such as `info` or `log`.
@@ -53,7 +65,7 @@ pub(super) enum Route {
 }
 
 /// The part of a packet that a table describes.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Source {
     Link,
     /// The link headers as InfiniBand has them, even on Omni-Path.
@@ -84,13 +96,13 @@ impl Step {
 impl Schema {
     /// The schema of the attributes in `registry`.
     pub const fn new(registry: &'static Registry) -> Self {
-        Self { registry, has_second_pass: false, entries: OnceLock::new() }
+        Self { registry, has_second_pass: false, roots: OnceLock::new() }
     }
 
     /// The same for a pipeline that has [`Outcomes`](crate::pipeline::Outcomes). Only with this
     /// one can a filter or a column name the fields that come from those.
     pub const fn for_second_pass(registry: &'static Registry) -> Self {
-        Self { registry, has_second_pass: true, entries: OnceLock::new() }
+        Self { registry, has_second_pass: true, roots: OnceLock::new() }
     }
 
     /// Checks that filters and JSON can tell each added attribute from the other layers.
@@ -121,15 +133,26 @@ impl Schema {
     }
 
     /// Every layer, followed by its fields. A name comes once for each form of its layer.
-    pub fn entries(&self) -> &[Entry] {
-        self.entries.get_or_init(|| gather(self))
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.entries_of(|_| true)
+    }
+
+    /// Those of the layers whose names are wanted.
+    pub(super) fn entries_of(
+        &self,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> impl Iterator<Item = &Entry> {
+        let roots = self.roots.get_or_init(|| roots(self)).iter();
+        roots
+            .filter(move |root| is_wanted(root.name()))
+            .flat_map(|root| root.entries(self.registry))
     }
 
     /// The first entry of each name, with the fields of a layer together.
     pub fn distinct(&self) -> Vec<&Entry> {
         let mut seen = foldhash::HashSet::default();
         let mut entries: Vec<_> =
-            self.entries().iter().filter(|entry| seen.insert(entry.name.as_str())).collect();
+            self.entries().filter(|entry| seen.insert(entry.name.as_str())).collect();
         let mut layers = foldhash::HashMap::default();
         entries.sort_by_cached_key(|&entry| {
             let next = layers.len();
@@ -139,32 +162,52 @@ impl Schema {
     }
 }
 
-fn gather(schema: &Schema) -> Vec<Entry> {
+/// Each layout that can be a layer. A layer's forms, and its places in a MAD, each come once.
+fn roots(schema: &Schema) -> Vec<Root> {
     let mut layers: Vec<(Source, &Table, bool)> = Vec::new();
     layers.extend(link::TABLES.iter().map(|&table| (Source::Link, table, false)));
     layers.extend(mad_codec::header_tables().map(|table| (Source::Header, table, false)));
     for attribute in schema.attributes() {
         let bodies = attribute.layouts();
-        let bodies = bodies.map(|table| (Source::Attribute, table, attribute.repeats()));
-        for layer in bodies.chain(attribute.modifier.map(|table| (Source::Modifier, table, false)))
-        {
-            if !layers.contains(&layer) {
-                layers.push(layer);
-            }
-        }
+        layers.extend(bodies.map(|table| (Source::Attribute, table, attribute.repeats())));
+        layers.extend(attribute.modifier.map(|table| (Source::Modifier, table, false)));
     }
     layers.extend(nvme::TABLES.iter().map(|&table| (Source::Nvme, table, false)));
-    let (registry, mut entries) = (schema.registry, Vec::new());
-    for (source, table, is_list) in layers {
-        let mut walk =
-            Walk { registry, source, root: table, steps: Vec::new(), entries: &mut entries };
-        walk.layout(table, table.doc, 0, is_list);
-        if source == Source::Attribute {
-            walk.padding(table);
+    let mut seen = foldhash::HashSet::default();
+    layers.retain(|&(source, table, is_list)| {
+        seen.insert((source, std::ptr::from_ref(table), is_list))
+    });
+    let tables =
+        layers.into_iter().map(|(source, table, is_list)| Form::Table(source, table, is_list));
+    let forms = tables.chain(all_groups().map(Form::Group));
+    forms.map(|form| Root { form, entries: OnceLock::new() }).collect()
+}
+
+impl Root {
+    fn name(&self) -> &'static str {
+        match self.form {
+            Form::Table(_, table, _) => table.name,
+            Form::Group(group) => group.name,
         }
     }
-    all_groups().for_each(|group| add_group(group, &mut entries));
-    entries
+
+    fn entries(&self, registry: &'static Registry) -> &[Entry] {
+        self.entries.get_or_init(|| {
+            let mut entries = Vec::new();
+            match self.form {
+                Form::Group(group) => add_group(group, &mut entries),
+                Form::Table(source, root, is_list) => {
+                    let mut walk =
+                        Walk { registry, source, root, steps: Vec::new(), entries: &mut entries };
+                    walk.layout(root, root.doc, 0, is_list);
+                    if source == Source::Attribute {
+                        walk.padding(root);
+                    }
+                }
+            }
+            entries
+        })
+    }
 }
 
 fn add_group(group: &'static Group, entries: &mut Vec<Entry>) {

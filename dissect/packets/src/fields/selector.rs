@@ -73,7 +73,8 @@ impl Selector {
     }
 
     pub(super) fn own(schema: &Schema, name: &str) -> Option<Self> {
-        let entries: Vec<_> = schema.entries().iter().filter(|entry| entry.name == name).collect();
+        let entries = schema.entries_of(|layer| name.starts_with(layer));
+        let entries: Vec<_> = entries.filter(|entry| entry.name == name).collect();
         // Forms of a layer may differ in a field's width, and a value must fit only one of them.
         let width = |ty: &Type| if let Type::Number(number) = ty { number.bits } else { 0 };
         let ty = entries.iter().rev().map(|entry| entry.ty).max_by_key(width)?;
@@ -257,7 +258,7 @@ impl UnknownField {
         if let Some(why) = aliases::refusal(name) {
             return Self::refused(name, why);
         }
-        let mut names: Vec<&str> = schema.entries().iter().map(|entry| &*entry.name).collect();
+        let mut names: Vec<&str> = schema.entries().map(|entry| &*entry.name).collect();
         aliases::names().for_each(|alias| names.push(alias));
         let hint = match nearest_name(name, names) {
             Some(nearest) => format!("did you mean `{nearest}`?"),

@@ -9,7 +9,7 @@ pub(crate) use layout::push_layout;
 
 use super::group::group;
 use super::text::{self, push_decimal};
-use super::{Fields, Packet, netlink, nvme, problems, reassembly, txn};
+use super::{Fields, Packet, Placed, netlink, nvme, problems, reassembly, txn};
 use crate::Buffer;
 use crate::Vantage;
 use crate::fields::keys::Hiding;
@@ -78,7 +78,7 @@ pub fn push_ends(packet: &Packet, out: &mut Buffer) {
     if let Some(mad) = &packet.mad
         && let Some(route) = mad.route()
     {
-        text::push_route(out, route);
+        text::push_bytes(out, route);
         push_name(
             if mad.is_response() { &names.source } else { &names.destination }.as_deref(),
             out,
@@ -147,9 +147,10 @@ pub fn push_mad_operation(mad: &MadView, out: &mut Buffer) {
 pub fn push_details(packet: &Packet, show_keys: bool, out: &mut Buffer) {
     let start = out.len();
     let reassembled = packet.reassembled();
-    let message = reassembled.as_ref().or(packet.mad.as_ref());
-    if let Some(mad) = message.filter(|mad| !mad.is_rmpp_control()) {
-        push_offered_details(mad, packet.tracked.offer, show_keys, out);
+    if let Some(message) =
+        packet.placed(reassembled.as_ref()).filter(|it| !it.mad.is_rmpp_control())
+    {
+        push_offered_details(message, packet.tracked.offer, show_keys, out);
     } else if let Some(mark) = packet.mark() {
         push_mark_details(&mark, packet.frame.evidence.vantage, out);
     }
@@ -190,17 +191,22 @@ fn push_mark_details(mark: &Mark, vantage: Vantage, out: &mut Buffer) {
 /// Appends what a message says by itself: any error, and its telling fields.
 #[inline]
 pub fn push_mad_details(mad: &MadView, show_keys: bool, out: &mut Buffer) {
-    push_offered_details(mad, Offer::default(), show_keys, out);
+    push_offered_details(mad.into(), Offer::default(), show_keys, out);
 }
 
 #[inline]
-fn push_offered_details(mad: &MadView, offer: Offer, show_keys: bool, out: &mut Buffer) {
+fn push_offered_details(
+    message @ Placed { mad, .. }: Placed,
+    offer: Offer,
+    show_keys: bool,
+    out: &mut Buffer,
+) {
     let (start, failed) = (out.len(), has_failed(mad));
     if failed {
         let status = mad.status();
         _ = write!(out, "ERROR {} ({status})", status.in_words(Some(mad.protocol())));
     }
     part(out, start, "  ", |out| {
-        body::push_message(mad, failed, Hiding::new(show_keys), offer, out)
+        body::push_message(message, failed, Hiding::new(show_keys), offer, out)
     });
 }

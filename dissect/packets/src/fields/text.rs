@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Write};
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use mad_codec::layout::{Meaning, Number, Radix, Scope};
 
@@ -99,13 +100,19 @@ fn write_group(room: &mut [u8; MAX_DIGITS], value: u64) -> usize {
 
 #[inline(never)]
 fn write_long_decimal(room: &mut [u8; MAX_DIGITS], value: u64) -> usize {
-    let (len, rest) = match value {
-        ..1_000_000 => (write_group(room, value / 1000), value % 1000),
-        ..1_000_000_000_000 => (write_long_decimal(room, value / 1000).min(9), value % 1000),
+    let (mut len, groups) = match value {
+        ..1_000_000 => (write_group(room, value / 1000), 1),
+        1_000_000..1_000_000_000 => (write_group(room, value / 1_000_000), 2),
+        1_000_000_000..1_000_000_000_000 => (write_group(room, value / 1_000_000_000), 3),
         _ => return write_huge_decimal(room, value),
     };
-    room[len..len + 4].copy_from_slice(&PADDED[rest as usize]);
-    len + 3
+    for (least, unit) in [(3, 1_000_000), (2, 1000), (1, 1)] {
+        if groups >= least {
+            room[len..len + 4].copy_from_slice(&PADDED[(value / unit % 1000) as usize]);
+            len += 3;
+        }
+    }
+    len
 }
 
 #[inline(never)]
@@ -116,26 +123,64 @@ fn write_huge_decimal(room: &mut [u8; MAX_DIGITS], value: u64) -> usize {
     digits.len()
 }
 
-/// The most values that [`push_small_decimals`] takes.
-pub(crate) const MAX_SMALL_DECIMALS: usize = 64;
-
-/// Appends numbers with a comma after each. This is the inner loop of most tables and routes.
-#[inline(always)]
-pub(crate) fn push_small_decimals(out: &mut Buffer, values: impl Iterator<Item = u8>) {
-    const LEN: usize = 4 * MAX_SMALL_DECIMALS;
-    out.fill(
+/// Appends the bytes in decimal, with commas between them.
+#[inline(never)]
+pub(crate) fn push_bytes(out: &mut Buffer, bytes: &[u8]) {
+    push_list(
+        out,
+        bytes,
         #[inline(always)]
-        |room: &mut [u8; LEN + 4]| {
-            values.fold(0, |at, value| {
-                debug_assert!(at < LEN);
-                let (cell, room) = (&UNPADDED[usize::from(value)], &mut room[at % LEN..][..4]);
-                let len = usize::from(cell[3] & 3);
-                room.copy_from_slice(cell);
-                room[len] = b',';
-                at + len + 1
-            })
+        |room, byte| {
+            let cell = &UNPADDED[usize::from(byte)];
+            let len = usize::from(cell[3] & 3);
+            room[..4].copy_from_slice(cell);
+            room[len] = b',';
+            len + 1
         },
     );
+}
+
+/// The same for the high and the low half of each byte.
+#[inline(never)]
+pub(crate) fn push_nibbles(out: &mut Buffer, bytes: &[u8]) {
+    static PAIRS: LazyLock<[([u8; 8], u8); 256]> = LazyLock::new(|| {
+        std::array::from_fn(|byte| {
+            let (text, mut cell) = (format!("{},{},", byte >> 4, byte & 0xf), [0; 8]);
+            cell[..text.len()].copy_from_slice(text.as_bytes());
+            (cell, text.len() as u8)
+        })
+    });
+    let pairs = &*PAIRS;
+    push_list(
+        out,
+        bytes,
+        #[inline(always)]
+        |room, byte| {
+            let (cell, len) = pairs[usize::from(byte)];
+            *room = cell;
+            len.into()
+        },
+    );
+}
+
+/// `write` gives the text of one byte and a comma, and returns its length.
+#[inline(always)]
+fn push_list(out: &mut Buffer, bytes: &[u8], write: impl Fn(&mut [u8; 8], u8) -> usize) {
+    const CHUNK_LEN: usize = 32;
+    const LEN: usize = 8 * CHUNK_LEN;
+    for chunk in bytes.chunks(CHUNK_LEN) {
+        out.fill(
+            #[inline(always)]
+            |room: &mut [u8; LEN + 8]| {
+                // The remainder changes nothing, but shows the compiler that there is room.
+                let next = |at: usize, &byte: &u8| {
+                    at + room[at % LEN..].first_chunk_mut().map_or(0, |it| write(it, byte))
+                };
+                chunk.iter().fold(0, next)
+            },
+        );
+    }
+    out.truncate(out.len() - usize::from(!bytes.is_empty()));
 }
 
 /// Appends what a number means, as [`Number::explain`] does.
@@ -204,14 +249,6 @@ pub(crate) fn push_hex(out: &mut Buffer, bytes: &[u8]) {
             faster_hex::hex_encode(chunk, &mut room[..2 * chunk.len()]).map_or(0, |it| it.len())
         });
     }
-}
-
-#[inline(never)]
-pub(crate) fn push_route(out: &mut Buffer, ports: &[u8]) {
-    ports
-        .chunks(MAX_SMALL_DECIMALS)
-        .for_each(|part| push_small_decimals(out, part.iter().copied()));
-    out.truncate(out.len() - usize::from(!ports.is_empty()));
 }
 
 /// The most spaces that [`push_spaces`] appends.
@@ -305,11 +342,13 @@ mod tests {
     }
 
     #[test]
-    fn a_route_of_any_length_has_all_its_ports() {
-        let ports: Vec<u8> = (0..=u8::MAX).rev().collect();
-        for route in (0..=ports.len()).map(|len| &ports[..len]) {
-            let expected = Vec::from_iter(route.iter().map(u8::to_string)).join(",");
-            assert_eq!(Buffer::string(|out| push_route(out, route)), expected);
+    fn a_list_of_any_length_has_all_its_entries() {
+        let all: Vec<u8> = (0..=u8::MAX).rev().collect();
+        let joined = |entries: &[u8]| Vec::from_iter(entries.iter().map(u8::to_string)).join(",");
+        for bytes in (0..=all.len()).map(|len| &all[..len]) {
+            let nibbles = Vec::from_iter(bytes.iter().flat_map(|byte| [byte / 16, byte % 16]));
+            assert_eq!(Buffer::string(|out| push_bytes(out, bytes)), joined(bytes));
+            assert_eq!(Buffer::string(|out| push_nibbles(out, bytes)), joined(&nibbles));
         }
     }
 

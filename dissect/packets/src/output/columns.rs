@@ -98,11 +98,14 @@ impl Format for Columns {
         let is_protected = dialect.spreadsheet || dialect.quote.is_some();
         for (index, (name, selector)) in fields.iter().enumerate() {
             if index > 0 {
-                out.push_str(&dialect.separator);
+                match dialect.separator.as_bytes() {
+                    &[byte] => out.push_cell(&[byte], 1),
+                    _ => out.push_str(&dialect.separator),
+                }
             }
             let write = |out: &mut Buffer| self.push_values(packet, name, selector, out);
             match is_protected.then(|| packet.reassembled()) {
-                None => _ = write(out),
+                None => _ = self.push_values(packet, name, selector, out),
                 Some(Some(message)) if message.bytes().len() > MAX_FRAME_LEN => {
                     dialect.push_long_cell(out, write)
                 }
@@ -115,6 +118,7 @@ impl Format for Columns {
 
 impl Columns {
     /// Says whether the values are free text.
+    #[inline(always)]
     fn push_values(
         &self,
         packet: &Packet,
@@ -151,6 +155,7 @@ impl Columns {
         is_free_text
     }
 
+    #[inline(never)]
     fn push_other(
         &self,
         packet: &Packet,

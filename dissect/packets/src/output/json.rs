@@ -2,9 +2,9 @@
 
 use super::Format;
 use crate::buffer::Literal;
-use crate::fields::text::{self, is_control, push_decimal, push_small_decimals, spell_out};
+use crate::fields::text::{is_control, push_decimal, spell_out};
 use crate::fields::{Datum, Layer, Packet, Part, Read, Sink, Spec};
-use crate::plan::{Piece, Plans, Sampler, Template};
+use crate::plan::{Piece, Plans, Sampler, SmallNumbers, Template};
 use crate::{Buffer, Evidence};
 use mad_codec::layout::{Field, Item, List, Number, Radix, Value, View};
 use std::fmt::Write;
@@ -20,7 +20,13 @@ const CELL_LEN: usize = 32;
 
 fn piece(sampler: Sampler) -> Piece<CELL_LEN> {
     match sampler.slot() {
-        None => sampler.zero_bytes(),
+        None => match SmallNumbers::of(sampler.field).filter(|_| !sampler.field.reserved) {
+            Some(numbers) => {
+                let before = Literal::new(|out| _ = write!(out, "\"{}\":[", sampler.field.name));
+                Piece::Table(numbers, before, "],")
+            }
+            None => sampler.zero_bytes(),
+        },
         Some(slot) if sampler.field.reserved => sampler.zero(slot),
         Some(slot) if slot.number().is_json_number() => sampler.digits(slot, Radix::Decimal),
         Some(slot) => sampler.digits(slot, slot.number().radix),
@@ -33,7 +39,8 @@ pub struct Json;
 impl Format for Json {
     fn push(&self, packet: &Packet, out: &mut Buffer) {
         out.push('{');
-        packet.for_each_layer(&mut |layer| push_layer(packet, layer, out));
+        packet
+            .with_body(|packet| packet.for_each_layer(&mut |layer| push_layer(packet, layer, out)));
         close(out, "}\n");
     }
 }
@@ -170,19 +177,16 @@ fn push_value(value: &Value, out: &mut Buffer) {
 /// Text is passed on only before a value, since `close` looks back at the comma after one.
 fn push_list(list: &List, out: &mut Buffer) {
     out.push('[');
-    match list.numbers() {
-        Some((number, mut values)) if number.bits <= 8 => {
-            while values.len() > 0 {
-                out.pass_on();
-                let part = values.by_ref().take(text::MAX_SMALL_DECIMALS);
-                push_small_decimals(out, part.map(|value| value as u8));
-            }
-        }
-        _ => list.for_each(|entry| {
+    list.for_each(
+        #[inline(always)]
+        |entry| {
             out.pass_on();
-            push_value(&entry.value, out);
-        }),
-    }
+            match entry.value {
+                Value::Number(number, value) => push_number(number, value, out),
+                _ => push_value(&entry.value, out),
+            }
+        },
+    );
     close(out, "],");
 }
 

@@ -42,7 +42,6 @@ pub struct Line {
 
 impl Line {
     /// Appends the line, without its end.
-    #[inline]
     pub fn push(&self, packet: &Packet, color: bool, out: &mut Buffer) {
         styled(out, (color && summary::is_failure(packet)).then_some(FAILURE), |out| {
             if let Some(file) = packet.file {

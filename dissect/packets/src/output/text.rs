@@ -29,10 +29,16 @@ impl Format for Text {
     }
 
     fn push(&self, packet: &Packet, out: &mut Buffer) {
-        self.line.push(packet, self.color, out);
-        out.push('\n');
-        if let Some(tree) = &self.tree {
-            tree.push(packet, self.color, out);
+        let line = |packet: &Packet, out: &mut Buffer| {
+            self.line.push(packet, self.color, out);
+            out.push('\n');
+        };
+        match &self.tree {
+            None => line(packet, out),
+            Some(tree) => packet.with_body(|packet| {
+                line(packet, out);
+                tree.push(packet, self.color, out);
+            }),
         }
         if self.hex {
             hex::push_packet(packet, self.color, out);

@@ -2,7 +2,7 @@
 
 use mad_codec::layout::{Field, Radix, Scope, Slot, Table, View, Window};
 
-use super::FixedBytes;
+use super::{FixedBytes, SmallNumbers};
 use crate::buffer::{Buffer, Literal};
 use crate::fields::text::{self, MAX_DIGITS};
 
@@ -20,6 +20,8 @@ pub(crate) enum Piece<const N: usize> {
     Written(Window, Box<WriteNumber>),
     /// The whole text for bytes that are zero.
     ZeroBytes(FixedBytes, Literal<N>),
+    /// The entries of a table, between two texts.
+    Table(SmallNumbers, Literal<N>, &'static str),
     Walked,
 }
 
@@ -48,14 +50,7 @@ impl<const N: usize> Piece<N> {
     #[inline(always)]
     pub(super) fn write(&self, view: &View, out: &mut Buffer) -> Option<()> {
         match self {
-            Self::Decimal(window, text) => {
-                let value = window.load(view)?;
-                text.push_around(
-                    out,
-                    #[inline(always)]
-                    |room| text::write_decimal(room, value),
-                );
-            }
+            Self::Decimal(window, text) => text.push_decimal(window.load(view)?, out),
             Self::Hex(window, text, count) => {
                 let value = window.load(view)?;
                 text.push_around(
@@ -67,6 +62,12 @@ impl<const N: usize> Piece<N> {
             Self::Zero(window, text) => (window.load(view)? == 0).then(|| text.push_to(out))?,
             Self::Written(window, write) => write(window.load(view)?, view.scope(), out),
             Self::ZeroBytes(bytes, text) => bytes.are_zero(view).then(|| text.push_to(out))?,
+            Self::Table(numbers, before, after) => {
+                let bytes = numbers.bytes(view)?;
+                before.push_to(out);
+                numbers.push(bytes, out);
+                out.push_str(after);
+            }
             Self::Walked => return None,
         }
         Some(())
@@ -74,7 +75,8 @@ impl<const N: usize> Piece<N> {
 }
 
 impl<const N: usize> Surround<N> {
-    fn new(before: &str, after: &str) -> Option<Self> {
+    /// `None` if either is too long.
+    pub fn new(before: &str, after: &str) -> Option<Self> {
         fn cell<const LEN: usize>(text: &str) -> Option<[u8; LEN]> {
             let mut cell = [0; LEN];
             cell.get_mut(..text.len())?.copy_from_slice(text.as_bytes());
@@ -82,6 +84,15 @@ impl<const N: usize> Surround<N> {
         }
         let (before_len, after_len) = (Some(before.len()).filter(|&len| len < N)?, after.len());
         Some(Self { before: cell(before)?, before_len, after: cell(after)?, after_len })
+    }
+
+    #[inline(always)]
+    pub fn push_decimal(&self, value: u64, out: &mut Buffer) {
+        self.push_around(
+            out,
+            #[inline(always)]
+            |room| text::write_decimal(room, value),
+        );
     }
 
     #[inline(always)]

@@ -3,6 +3,7 @@
 use super::layout::{Style, layout, push_layout, value};
 use super::part;
 use crate::Buffer;
+use crate::fields::Placed;
 use crate::fields::keys::{HIDDEN, Hiding, has_query, is_container};
 use crate::fields::text::push_decimal;
 use crate::track::offers::Offer;
@@ -18,7 +19,7 @@ pub fn query_mask(mad: &MadView) -> Option<u64> {
 
 #[inline]
 pub(super) fn push_message(
-    mad: &MadView,
+    message @ Placed { mad, .. }: Placed,
     failed: bool,
     hiding: Hiding,
     offer: Offer,
@@ -44,13 +45,15 @@ pub(super) fn push_message(
         return;
     }
 
-    part(out, start, " ", |out| match (&mad.body(), query_mask(mad)) {
-        (Body::Attribute(item), Some(mask)) => {
-            item.views().take(1).for_each(|record| query(record, mask, style, out))
-        }
-        (Body::Attribute(item), None) => attributes(mad, item, style, out),
-        (Body::Opaque(bytes), _) => counted(bytes.len(), "byte", out),
-        _ => {}
+    part(out, start, " ", |out| {
+        message.read_body(|body| match (body, query_mask(mad)) {
+            (Body::Attribute(item), Some(mask)) => {
+                item.views().take(1).for_each(|record| query(record, mask, style, out))
+            }
+            (Body::Attribute(item), None) => attributes(mad, item, style, out),
+            (Body::Opaque(bytes), _) => counted(bytes.len(), "byte", out),
+            _ => {}
+        })
     });
 }
 

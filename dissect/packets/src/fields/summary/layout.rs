@@ -1,12 +1,12 @@
 //! Summarises a layout, by a plan that is made from the marks in its field table.
 
-use super::list::{MAX_ENTRIES, entries};
+use super::list::{MAX_ENTRIES, entries, is_all_digits};
 use super::part;
 use crate::Buffer;
 use crate::buffer::Literal;
 use crate::fields::keys::{HIDDEN, Hiding, may_hold_key};
 use crate::fields::{Datum, text};
-use crate::plan::{FixedBytes, Plans};
+use crate::plan::{FixedBytes, Plans, SmallNumbers};
 use crate::track::offers::{Offer, Validity};
 use mad_codec::layout::{
     Field, Format, Item, Meaning, Number, Scope, Slot, Summary, Table, Value, View,
@@ -34,6 +34,8 @@ enum Action {
     Number { slot: Slot, label: Literal<32>, nonzero: bool },
     /// A bit that is shown only when set needs no more than its label.
     Flag(Slot, Literal<32>),
+    /// The label and every entry.
+    Table(SmallNumbers, Literal<32>),
     /// The layout that the field holds.
     Held,
     /// Any other field, unless these bytes are zero.
@@ -43,19 +45,24 @@ enum Action {
 impl Step {
     fn new(table: &Table, field: &'static Field) -> Self {
         let is_plain = |summary: &Summary| !summary.numbered && !may_hold_key(field, field.name);
-        let action = match (field.summary.filter(is_plain), Slot::of(table, field)) {
+        let before_value = |label: &str| {
+            Literal::new(|out| out.extend([label, if label.is_empty() { "" } else { " " }]))
+        };
+        let numbers = SmallNumbers::of(field).filter(|_| is_all_digits(field));
+        let action = match (field.summary.filter(is_plain), Slot::of(table, field), numbers) {
             _ if field.choice.is_some() => Action::Held,
-            (Some(Summary { label, nonzero, .. }), Some(slot)) => match label {
-                "" => Action::Number { slot, label: Literal::new(|_| {}), nonzero },
-                _ if nonzero && field.bits == 1 => {
-                    Action::Flag(slot, Literal::new(|out| out.push_str(label)))
-                }
-                _ => {
-                    let label = Literal::new(|out| out.extend([label, " "]));
-                    Action::Number { slot, label, nonzero }
-                }
-            },
-            (summary, _) => {
+            (Some(Summary { label, nonzero: true, .. }), Some(slot), _)
+                if field.bits == 1 && !label.is_empty() =>
+            {
+                Action::Flag(slot, Literal::new(|out| out.push_str(label)))
+            }
+            (Some(Summary { label, nonzero, .. }), Some(slot), _) => {
+                Action::Number { slot, label: before_value(label), nonzero }
+            }
+            (Some(Summary { label, .. }), _, Some(numbers)) => {
+                Action::Table(numbers, before_value(label))
+            }
+            (summary, ..) => {
                 Action::Item(FixedBytes::of(field).filter(|_| summary.is_some_and(|it| it.nonzero)))
             }
         };
@@ -91,6 +98,13 @@ pub(super) fn layout(view: &View, style: Style, out: &mut Buffer) {
             }
             Action::Flag(slot, label) if slot.read(view) == Some(1) => begin(label, out),
             Action::Flag(..) => {}
+            Action::Table(numbers, label) => match numbers.bytes(view) {
+                Some(bytes) if !style.skip_zeros && style.hiding != Hiding::Attributes => {
+                    begin(label, out);
+                    numbers.push(bytes, out);
+                }
+                _ => part(out, start, " ", |out| item(view, field, style, out)),
+            },
             // A held layout comes after the fields that say what it is, wherever they lie.
             Action::Held => {
                 holder.replace(field).inspect(|earlier| held(view, earlier, start, style, out));

@@ -3,13 +3,23 @@
 use super::layout::{Style, number, value};
 use super::part;
 use crate::Buffer;
-use crate::fields::text::{push_decimal, push_small_decimals};
-use mad_codec::layout::{Field, List, Meaning, Number, Radix, Scope};
+use crate::fields::text::push_decimal;
+use mad_codec::layout::{Count, Field, Kind, List, Meaning, Number, Radix, Scope};
 
 /// The most entries of a table that a summary gives.
 pub(super) const MAX_ENTRIES: usize = 16;
 /// The same for entries that take more than a number.
 const MAX_LONG_ENTRIES: usize = 4;
+
+/// Whether the summary of a table is all its entries, as mere digits.
+pub(super) fn is_all_digits(field: &Field) -> bool {
+    let is_plain = matches!(
+        field.kind,
+        Kind::Number(Number { radix: Radix::Decimal, meaning: Meaning::None, .. })
+    );
+    let skips_some = field.unused.is_some() || field.summary.is_some_and(|it| it.nonzero);
+    is_plain && !skips_some && matches!(field.count, Count::Fixed(..=MAX_ENTRIES))
+}
 
 pub(super) fn entries(field: &Field, list: &List, scope: &Scope, style: Style, out: &mut Buffer) {
     let skip_zeros = field.summary.is_some_and(|summary| summary.nonzero);
@@ -21,13 +31,6 @@ pub(super) fn entries(field: &Field, list: &List, scope: &Scope, style: Style, o
     if let Some((format, values)) = list.numbers() {
         let most =
             if numbering.is_some() || format.bits > 16 { MAX_LONG_ENTRIES } else { MAX_ENTRIES };
-        let is_plain = matches!(
-            format,
-            Number { bits: ..=8, radix: Radix::Decimal, meaning: Meaning::None, .. }
-        );
-        if is_plain && !skip_zeros && field.unused.is_none() {
-            return small_decimals(values, out);
-        }
         for (index, raw) in values.enumerate() {
             let is_left_out = Some(raw) == field.unused || (skip_zeros && raw == 0);
             if !is_left_out
@@ -47,18 +50,6 @@ pub(super) fn entries(field: &Field, list: &List, scope: &Scope, style: Style, o
                 break;
             }
         }
-    }
-}
-
-/// Entries that have no more to them than their digits, and of which none is left out.
-#[inline(never)]
-fn small_decimals(values: impl ExactSizeIterator<Item = u64>, out: &mut Buffer) {
-    let count = values.len();
-    push_small_decimals(out, values.take(MAX_ENTRIES).map(|value| value as u8));
-    match count {
-        0 => {}
-        _ if count > MAX_ENTRIES => out.push('…'),
-        _ => out.truncate(out.len() - ",".len()),
     }
 }
 

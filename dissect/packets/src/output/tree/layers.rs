@@ -8,10 +8,10 @@ use crate::buffer::Literal;
 use crate::fields::keys::Hiding;
 use crate::fields::text::push_decimal;
 use crate::fields::{Datum, Group, Layer, Origin, Packet, Part, Read, Sink, Spec};
-use crate::fields::{hidden, problems, summary};
+use crate::fields::{has_items, hidden, problems, summary};
 use crate::plan::Plans;
 use crate::{Buffer, Evidence};
-use mad_codec::layout::{Scope, View};
+use mad_codec::layout::{List, Scope, View};
 use std::ops::Range;
 
 /// Each of these has plans with full names, and then plans with short ones.
@@ -21,15 +21,20 @@ static SPECS: [Plans<(Place, RowText)>; 2] = [const { Plans::new() }; 2];
 
 type Heading = Literal<96>;
 
+/// The index of a record, and the count of them all.
+type Position = (usize, usize);
+
 pub(super) fn packet<'b>(tree: &Tree, packet: &Packet, rows: impl Rows<'b>) {
     let failed = packet.mad.is_some_and(|mad| !mad.status().is_success() && !mad.is_rmpp_control())
         && summary::is_failure(packet);
     let mask = packet.message().as_ref().and_then(summary::query_mask);
     let mut walk = Walk::new(rows, failed);
     packet.for_each_layer(&mut |layer| {
-        let is_open = tree.layers.is_empty() || tree.layers.iter().any(|name| name == layer.name);
+        let is_open = tree.layers.is_empty() || is_chosen(tree, layer);
         if let Some(read) = layer.read {
-            walk.selected = mask.and_then(|mask| selected_bits(packet, layer, mask));
+            if let Some(mask) = mask {
+                walk.selected = selected_bits(packet, layer, mask);
+            }
             layouts(&mut walk, tree, packet, layer, read, is_open);
         }
         if let Some(group) = layer.group {
@@ -41,6 +46,11 @@ pub(super) fn packet<'b>(tree: &Tree, packet: &Packet, rows: impl Rows<'b>) {
             );
         }
     });
+}
+
+#[inline(never)]
+fn is_chosen(tree: &Tree, layer: &Layer) -> bool {
+    tree.layers.iter().any(|name| name == layer.name)
 }
 
 /// Those of the MAD that a query's ComponentMask selects, if `layer` is its record.
@@ -79,7 +89,7 @@ fn layouts<'b>(
         (Part::Data, Some(mad)) => (hiding.in_data_of(mad), Evidence::CAPTURED),
         _ => (hiding, Evidence::CAPTURED),
     };
-    let mut layout = |view: &View, position: Option<(usize, usize)>| {
+    let mut layout = |view: &View, position: Option<Position>| {
         let table = view.table();
         let (heading, plan) = LAYOUTS[usize::from(tree.short_names)].get(table, || {
             let place = Place::top(tree.short_names).inside(table.name, 0);
@@ -97,14 +107,20 @@ fn layouts<'b>(
         walk.rows.text().pass_on();
     };
     match read {
-        Read::One(view) if is_blank_header(view) => {}
-        Read::One(view) => layout(view, None),
-        Read::Several(list) => {
-            let count = list.iter().count();
-            for (index, view) in list.iter().flat_map(|entry| entry.views()).enumerate() {
-                layout(&view, (count > 1).then_some((index, count)));
-            }
+        // A header of nothing but reserved zeros says nothing.
+        Read::One(view) if view.table().fields.iter().all(|it| it.reserved) && !has_items(view) => {
         }
+        Read::One(view) => layout(view, None),
+        Read::Several(list) => for_each_record(list, &mut layout),
+    }
+}
+
+/// Visits each with its position, if there are several.
+#[inline(never)]
+fn for_each_record(list: &List, visit: &mut dyn FnMut(&View, Option<Position>)) {
+    let count = list.iter().count();
+    for (index, view) in list.iter().flat_map(|entry| entry.views()).enumerate() {
+        visit(&view, (count > 1).then_some((index, count)));
     }
 }
 
@@ -113,12 +129,7 @@ fn heading(name: &str, doc: &str) -> Heading {
 }
 
 /// Such as `path_record 2 of 5: `, and then its summary if it has one.
-fn push_record_heading(
-    view: &View,
-    (index, count): (usize, usize),
-    hiding: Hiding,
-    out: &mut Buffer,
-) {
+fn push_record_heading(view: &View, (index, count): Position, hiding: Hiding, out: &mut Buffer) {
     out.extend([view.table().name, " "]);
     push_decimal(out, index as u64 + 1);
     out.push_str(" of ");
@@ -134,11 +145,6 @@ fn push_record_heading(
 /// The first sentence of a description, without its full stop.
 fn headline(doc: &str) -> &str {
     doc.split_once(". ").map_or(doc.strip_suffix('.').unwrap_or(doc), |(first, _)| first)
-}
-
-/// Whether a layout has nothing but reserved bits, and those are zero.
-fn is_blank_header(view: &View) -> bool {
-    view.table().fields.iter().all(|field| field.reserved) && view.items().next().is_none()
 }
 
 /// Makes rows of a group's fields, with a heading before the first of each entry.

@@ -6,8 +6,8 @@ use super::walk::Walk;
 use crate::Buffer;
 use crate::buffer::Literal;
 use crate::fields::keys::may_hold_key;
-use crate::fields::text::{explain, push_decimal, push_number};
-use crate::plan::{Piece, Plans, Sampler, Template};
+use crate::fields::text::{explain, push_number};
+use crate::plan::{Piece, Plans, Sampler, Surround, Template};
 use mad_codec::layout::{Field, Kind, Meaning, Name, Number, Scope, Slot, Table, View};
 
 /// A set of flags this wide gets a row for each flag.
@@ -45,8 +45,8 @@ pub(super) struct Step {
     pub inner: [Plans<Plan, 1>; 2],
 }
 
-/// The template for each entry in a table of numbers.
-pub(super) struct EntryRows(RowText);
+/// The template for each entry in a table of numbers: its label and number, and then its value.
+pub(super) struct EntryRows(Surround<32>);
 
 impl Place {
     /// That of the layers.
@@ -83,12 +83,11 @@ impl Plan {
 impl Step {
     fn new(field: &'static Field, place: &Place) -> Self {
         let is_plain = matches!(&field.kind, Kind::Number(number) if is_plain(field, number));
-        let entries = (is_plain && field.count.is_list()).then(|| {
-            EntryRows(Literal::new(|out| {
-                indent(place.depth + 1, out);
-                out.extend([field.index.map_or(ENTRY, |index| index.label), " "]);
-            }))
+        let label = Buffer::string(|out| {
+            indent(place.depth + 1, out);
+            out.extend([field.index.map_or(ENTRY, |index| index.label), " "]);
         });
+        let entries = Surround::new(&label, ": ").filter(|_| is_plain).map(EntryRows);
         Self { field, entries, inner: [const { Plans::new() }; 2] }
     }
 }
@@ -96,9 +95,7 @@ impl Step {
 impl EntryRows {
     #[inline(always)]
     pub fn push(&self, entry: u64, number: &Number, raw: u64, scope: &Scope, out: &mut Buffer) {
-        self.0.push_to(out);
-        push_decimal(out, entry);
-        out.push_str(": ");
+        self.0.push_decimal(entry, out);
         push_value(number, raw, scope, out);
         out.push('\n');
     }

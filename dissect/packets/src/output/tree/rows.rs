@@ -56,7 +56,9 @@ impl<'b> Rows<'b> for Printed<'_, 'b> {
 
     #[inline(always)]
     fn begin(&mut self, depth: usize, is_failure: bool) {
-        indent(depth, self.out);
+        if depth > 0 {
+            indent(depth, self.out);
+        }
         self.style(depth, is_failure).inspect(|style| _ = write!(self.out, "{style}"));
     }
 

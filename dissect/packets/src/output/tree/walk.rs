@@ -187,6 +187,7 @@ impl<'b, R: Rows<'b>> Walk<R> {
         }
     }
 
+    #[inline(never)]
     fn list(&mut self, item: &Item, list: &List, member: Member) {
         let (label, mut number) = list.numbering().unwrap_or((ENTRY, 0));
         let (mut count, mut unused) = (0, 0);
