@@ -2,7 +2,7 @@
 
 use super::{Mad, MadView};
 use crate::layout::{Item, Layout, Mismatch, Value};
-use crate::{DecodeError, MadHeader};
+use crate::{DecodeError, MadHeader, OPA_MAD_LEN};
 use alloc::vec::Vec;
 
 impl Mad {
@@ -24,16 +24,19 @@ impl MadView<'_> {
     pub fn verify_round_trip(&self) -> Result<(), Mismatch> {
         let bytes = self.bytes();
         let changed = |layer| Mismatch { layer, what: "the bytes changed" };
-        let mad = match Mad::decode(bytes) {
+        // A `Mad` only copies the rest of a long message, which would triple the memory that it takes.
+        let packet = &bytes[..bytes.len().min(OPA_MAD_LEN)];
+        let mad = match Mad::decode(packet) {
             Ok(mad) => mad,
             Err(DecodeError::Mismatch(mismatch)) => return Err(mismatch),
             Err(_) => return Ok(()),
         };
         // A byte that is never written stays wrong.
-        let mut rebuilt: Vec<u8> = bytes.iter().map(|byte| !byte).collect();
-        if mad.encode_into(&mut rebuilt) != Ok(bytes.len()) || rebuilt != bytes {
+        let mut rebuilt: Vec<u8> = packet.iter().map(|byte| !byte).collect();
+        if mad.encode_into(&mut rebuilt) != Ok(packet.len()) || rebuilt != packet {
             return Err(changed(MadHeader::TABLE.name));
         }
+        rebuilt.extend_from_slice(&bytes[packet.len()..]);
         let mut rebuild = |item: &Item<'_>| {
             rebuilt[item.range()].fill(0);
             write(item, &mut rebuilt);

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::compression::{Compression, Stream};
-use super::read_ahead::{Backlog, ReadAhead, read_once};
+use super::pipe::Pipe;
 use super::{Cause, Error, Progress};
 
 /// Enough to tell the kinds of input apart, and less than the shortest capture.
@@ -22,8 +22,6 @@ pub struct Input {
     /// The bytes that were read ahead, to see what the input is.
     head: Cursor<Vec<u8>>,
     rest: Stream,
-    /// Whether it is a pipe or is compressed, so that reading it takes time of its own.
-    is_slow: bool,
 }
 
 /// What a source still needs of its input, once a parser owns the bytes.
@@ -31,34 +29,49 @@ pub struct Input {
 pub(super) struct Label {
     pub name: String,
     read: Arc<AtomicU64>,
-    total: Option<u64>,
+    nature: Nature,
+}
+
+#[derive(Clone)]
+enum Nature {
+    /// With its size.
+    File(u64),
+    Pipe(Arc<Pipe>),
+    Stream,
+}
+
+impl Nature {
+    fn of(file: &File) -> Self {
+        match file.metadata().ok().filter(|it| it.is_file()) {
+            Some(metadata) => Self::File(metadata.len()),
+            None => Pipe::of(file).map_or(Self::Stream, |pipe| Self::Pipe(pipe.into())),
+        }
+    }
 }
 
 impl Input {
     /// Opens a file or a pipe. `-` is standard input.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        let (mut input, metadata) = if path == Path::new("-") {
-            let metadata = same_file::Handle::stdin().and_then(|stdin| stdin.as_file().metadata());
-            (Self::new("standard input", io::stdin()), metadata)
+        let (input, nature) = if path == Path::new("-") {
+            let nature = same_file::Handle::stdin().map(|stdin| Nature::of(stdin.as_file()));
+            (Self::new("standard input", io::stdin()), nature.unwrap_or(Nature::Stream))
         } else {
             let name = path.display().to_string();
             if path.is_dir() {
                 return Err(Error::new(&name, Cause::Directory));
             }
             let file = File::open(path).map_err(|error| Error::new(&name, error))?;
-            let metadata = file.metadata();
-            (Self::new(&name, file), metadata)
+            let nature = Nature::of(&file);
+            (Self::new(&name, file), nature)
         };
-        input.label.total = metadata.ok().filter(|it| it.is_file()).map(|it| it.len());
-        input.is_slow = input.label.total.is_none();
-        Ok(input)
+        Ok(Self { label: Label { nature, ..input.label }, ..input })
     }
 
     /// Any stream of bytes, which messages call `name`. It is taken to be live, like a pipe.
     pub fn new(name: &str, stream: impl Read + Send + 'static) -> Self {
-        let label = Label { name: name.into(), read: Arc::default(), total: None };
+        let label = Label { name: name.into(), read: Arc::default(), nature: Nature::Stream };
         let rest = Box::new(Counted { stream, count: Arc::clone(&label.read) });
-        Self { label, head: Cursor::default(), rest, is_slow: false }
+        Self { label, head: Cursor::default(), rest }
     }
 
     /// The same input, read through an adapter such as a decompressor.
@@ -66,29 +79,17 @@ impl Input {
         self,
         adapter: impl FnOnce(Self) -> io::Result<R>,
     ) -> Result<Self, Error> {
-        let (label, is_slow) = (self.label.clone(), self.is_slow);
+        let label = self.label.clone();
         let rest = adapter(self).map_err(|error| Error::new(&label.name, error))?;
-        Ok(Self { label, head: Cursor::default(), rest: Box::new(rest), is_slow })
+        Ok(Self { label, head: Cursor::default(), rest: Box::new(rest) })
     }
 
     /// Undoes gzip, zstd, xz, bzip2 or lz4, if the input has one of them.
     pub fn decompressed(mut self) -> Result<Self, Error> {
         match Compression::of(self.head()?) {
-            Some(compression) => {
-                Self { is_slow: true, ..self }.through(|input| compression.decoder(input))
-            }
+            Some(compression) => self.through(|input| compression.decoder(input)),
             None => Ok(self),
         }
-    }
-
-    /// The same input, which a thread of its own reads ahead if it is slow.
-    pub(super) fn read_ahead(self) -> (Self, Option<Backlog>) {
-        if !self.is_slow {
-            return (self, None);
-        }
-        let rest = ReadAhead::new(self.rest);
-        let backlog = rest.backlog();
-        (Self { rest: Box::new(rest), is_slow: false, ..self }, Some(backlog))
     }
 
     /// Waits for the first few bytes, which are still to be read afterwards.
@@ -124,7 +125,26 @@ impl Read for Input {
 
 impl Label {
     pub fn progress(&self) -> Progress {
-        Progress { read: self.read.load(Ordering::Relaxed), total: self.total }
+        let total = if let Nature::File(len) = self.nature { Some(len) } else { None };
+        Progress { read: self.read.load(Ordering::Relaxed), total }
+    }
+
+    /// Whether so many more bytes, or the end, can surely be read without waiting.
+    pub fn has_ready(&self, len: usize) -> bool {
+        match &self.nature {
+            Nature::File(_) => true,
+            Nature::Pipe(pipe) => pipe.holds(len),
+            Nature::Stream => false,
+        }
+    }
+}
+
+pub(super) fn read_once(stream: &mut impl Read, buffer: &mut [u8]) -> io::Result<usize> {
+    loop {
+        match stream.read(buffer) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            result => return result,
+        }
     }
 }
 

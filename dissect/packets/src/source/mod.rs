@@ -13,6 +13,7 @@ mod lines;
 pub mod log;
 mod merge;
 pub mod paste;
+mod pipe;
 mod read_ahead;
 mod text;
 mod whole;

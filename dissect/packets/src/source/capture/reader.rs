@@ -7,7 +7,6 @@ use super::pcap::Pcap;
 use super::pcapng::PcapNg;
 use super::{Record, Step, erf};
 use crate::source::error::Position;
-use crate::source::read_ahead::Backlog;
 use crate::source::{Block, Cause, Error, Input, Progress, Source};
 use crate::{Frame, MAX_FRAME_LEN};
 
@@ -25,7 +24,6 @@ pub(super) struct Reader {
     window: Window,
     container: Container,
     frames: u64,
-    backlog: Option<Backlog>,
 }
 
 pub(super) enum Container {
@@ -53,16 +51,14 @@ impl Source for Reader {
     }
 
     fn is_ready(&self) -> bool {
-        let has_frame = |backlog: &Backlog| backlog.has(MAX_FRAME_LEN + RECORD_ALLOWANCE);
-        !self.progress().is_live() || self.backlog.as_ref().is_some_and(has_frame)
+        self.window.input.label.has_ready(MAX_FRAME_LEN + RECORD_ALLOWANCE)
     }
 }
 
 impl Reader {
     pub fn new(input: Input, container: Container) -> Self {
-        let (input, backlog) = input.read_ahead();
         let window = Window { input, buffer: Vec::new(), start: 0, end: 0, offset: 0 };
-        Self { window, container, frames: 0, backlog }
+        Self { window, container, frames: 0 }
     }
 
     fn fill_block(&mut self, block: &mut Block) -> Result<(), Cause> {
