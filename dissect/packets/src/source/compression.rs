@@ -6,6 +6,7 @@ use infer::archive;
 use lz4_flex::frame::{Error as Lz4Error, FrameDecoder};
 
 use super::capture::erf;
+use super::read_ahead::ReadAhead;
 
 pub(super) type Stream = Box<dyn Read + Send>;
 
@@ -44,7 +45,13 @@ impl Compression {
             Self::Bzip2 => ("bzip2", Box::new(bzip2::read::MultiBzDecoder::new(source))),
             Self::Lz4 => ("lz4", Box::new(Lz4Frames(FrameDecoder::new(BufReader::new(source))))),
         };
-        Ok(Box::new(Explained { name, decoder }))
+        let decoder = Explained { name, decoder };
+        Ok(match self {
+            // The pipeline's threads take turns to read, and would pull these decoders' large
+            // tables from core to core. For the others, one more copy costs more than that.
+            Self::Xz | Self::Bzip2 => Box::new(ReadAhead::new(decoder)),
+            Self::Gzip | Self::Zstd | Self::Lz4 => Box::new(decoder),
+        })
     }
 }
 

@@ -129,7 +129,8 @@ impl Label {
         Progress { read: self.read.load(Ordering::Relaxed), total }
     }
 
-    /// Whether so many more bytes, or the end, can surely be read without waiting.
+    /// Whether so many more bytes, or the end, can be read without waiting. They are counted
+    /// before any decompression.
     pub fn has_ready(&self, len: usize) -> bool {
         match &self.nature {
             Nature::File(_) => true,

@@ -1,4 +1,4 @@
-//! Reads a stream on a thread of its own, so that a reader can stop waiting for it.
+//! Reads a stream on a thread of its own.
 
 use std::io::{self, Cursor, Read};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
@@ -9,12 +9,13 @@ use super::input::read_once;
 
 const CHUNK_LEN: usize = 64 * 1024;
 
-/// A stream that is read a little ahead.
+/// A stream that is read a little ahead. Its reader can stop waiting for it, or work beside it.
 ///
 /// The thread ends with the stream, or with its first read after this is dropped.
 pub struct ReadAhead {
     chunks: Receiver<io::Result<Vec<u8>>>,
     current: io::Result<Cursor<Vec<u8>>>,
+    has_ended: bool,
 }
 
 impl ReadAhead {
@@ -25,26 +26,32 @@ impl ReadAhead {
             let mut buffer = vec![0; CHUNK_LEN];
             loop {
                 let chunk = read_once(&mut stream, &mut buffer).map(|len| buffer[..len].to_vec());
-                let is_last = chunk.as_ref().map_or(true, Vec::is_empty);
+                let is_last = is_last(&chunk);
                 if sender.send(chunk).is_err() || is_last {
                     return;
                 }
             }
         });
-        Self { chunks, current: started.map(|_| Cursor::default()) }
+        Self { chunks, has_ended: started.is_err(), current: started.map(|_| Cursor::default()) }
     }
 
     /// Waits at most this long for bytes, an error or the end, and says whether any has come.
     pub fn wait(&mut self, patience: Duration) -> bool {
-        if self.current.as_ref().is_ok_and(|it| it.position() == it.get_ref().len() as u64) {
-            match self.chunks.recv_timeout(patience) {
-                Ok(chunk) => self.current = chunk.map(Cursor::new),
+        let is_used_up = |chunk: &Cursor<Vec<u8>>| chunk.position() == chunk.get_ref().len() as u64;
+        if !self.has_ended && self.current.as_ref().is_ok_and(is_used_up) {
+            let chunk = match self.chunks.recv_timeout(patience) {
+                Ok(chunk) => chunk,
                 Err(RecvTimeoutError::Timeout) => return false,
-                Err(RecvTimeoutError::Disconnected) => {}
-            }
+                Err(RecvTimeoutError::Disconnected) => Err(io::Error::other("its reader failed")),
+            };
+            (self.has_ended, self.current) = (is_last(&chunk), chunk.map(Cursor::new));
         }
         true
     }
+}
+
+fn is_last(chunk: &io::Result<Vec<u8>>) -> bool {
+    chunk.as_ref().map_or(true, Vec::is_empty)
 }
 
 impl Read for ReadAhead {
@@ -78,6 +85,19 @@ mod tests {
         let mut read = Vec::new();
         assert_eq!(ahead.read_to_end(&mut read).unwrap_err().to_string(), "broken");
         assert!(read == bytes);
+    }
+
+    #[test]
+    fn a_reader_that_panics_is_an_error_and_not_the_end() {
+        struct Panicking;
+
+        impl Read for Panicking {
+            fn read(&mut self, _: &mut [u8]) -> io::Result<usize> {
+                panic!("a fault in a decoder")
+            }
+        }
+
+        assert!(ReadAhead::new(Panicking).read(&mut [0]).is_err());
     }
 
     #[test]
