@@ -6,8 +6,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use mad_codec::MadView;
-use mad_dissect::Buffer;
-use mad_dissect::LinkType;
 use mad_dissect::fields::Packet;
 use mad_dissect::link::{self, Content};
 use mad_dissect::output::Format;
@@ -16,6 +14,7 @@ use mad_dissect::output::json::Json;
 use mad_dissect::source as input;
 use mad_dissect::source::Frames;
 use mad_dissect::track::Tracker;
+use mad_dissect::{Buffer, LinkType};
 
 use super::{names, rmpp, structured};
 

@@ -74,6 +74,7 @@ impl Output for Formats {
         remarks.for_each(|remark| assert_is_text(&remark.to_string()));
         for packet in batch.packets() {
             printed(&Text { tree: Some(Tree::default()), hex: true, ..Text::default() }, &packet);
+            assert_templates_are_right(&packet);
             printed(&*COLUMNS, &packet);
             let json = printed(&Json, &packet);
             assert_is_json(&json);
@@ -91,6 +92,15 @@ fn printed(format: &dyn Format, packet: &Packet) -> String {
     let text = Buffer::string(|out| format.push(packet, out));
     assert_is_text(&text);
     text
+}
+
+/// A printed tree comes from templates, and its rows from a walk of the tables.
+fn assert_templates_are_right(packet: &Packet) {
+    let (tree, mut walked) = (Tree::default(), String::new());
+    tree.for_each_row(packet, &mut |row| {
+        walked.extend(["    ".repeat(row.depth).as_str(), row.text, "\n"])
+    });
+    assert_eq!(Buffer::string(|out| tree.push(packet, false, out)), walked);
 }
 
 fn render_tables(diagnosis: &Diagnosis) {

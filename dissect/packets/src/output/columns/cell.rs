@@ -72,8 +72,8 @@ impl Dialect {
             for character in text.chars() {
                 out.push(character);
                 quote.filter(|&quote| quote == character).inspect(|&quote| out.push(quote));
+                out.pass_on();
             }
-            out.pass_on();
         };
         quote.inspect(|&quote| out.push(quote));
         if self.spreadsheet && is_free_text && matches!(survey.first, Some('=' | '+' | '-' | '@')) {
