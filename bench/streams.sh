@@ -7,7 +7,7 @@
 # The compressed copies are made beside the capture and kept. It needs hyperfine, jq and the compressors.
 set -euo pipefail
 capture=${1:?usage: MADDUMP=BINARY bench/streams.sh CAPTURE}
-rounds=${ROUNDS:-11}
+rounds=${ROUNDS:-7}
 work=$(dirname "$capture")
 # shellcheck source=bench/measure.sh
 source "$(dirname "$0")/measure.sh"
