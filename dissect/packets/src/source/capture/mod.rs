@@ -60,6 +60,17 @@ fn byte_order(bytes: &[u8], magic: u32) -> Option<Endianness> {
     }
 }
 
+/// The first `N` words of `bytes`. Each frame has some, and nom's parsers take ten times as long.
+#[inline(always)]
+fn words<const N: usize>(order: Endianness, bytes: &[u8]) -> Option<[u32; N]> {
+    let words: &[[u8; 4]; N] = bytes.as_chunks().0.first_chunk()?;
+    Some(match order {
+        Endianness::Big => words.map(u32::from_be_bytes),
+        _ => words.map(u32::from_le_bytes),
+    })
+}
+
+#[inline(always)]
 fn check_frame_len(len: usize) -> Result<(), Cause> {
     if len > MAX_FRAME_LEN { Err(Cause::FrameTooLong(len)) } else { Ok(()) }
 }

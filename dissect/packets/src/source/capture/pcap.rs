@@ -4,7 +4,7 @@ use nom::Parser;
 use nom::bytes::complete::take;
 use nom::number::{Endianness, complete as number};
 
-use super::{Parsed, Record, Step, byte_order, check_frame_len};
+use super::{Parsed, Record, Step, byte_order, check_frame_len, words};
 use crate::frame::{LinkType, NANOS_PER_SECOND, Timestamp};
 use crate::link::erf;
 use crate::source::Cause;
@@ -61,7 +61,7 @@ impl Pcap {
     pub fn step(&mut self, bytes: &[u8]) -> Result<Step, Cause> {
         let Some(section) = &self.0 else { return self.start_section(bytes) };
         let Some([seconds, ticks, mut captured_len, mut original_len]) =
-            record_header(section.order, bytes)
+            words(section.order, bytes)
         else {
             return Ok(Step::Incomplete);
         };
@@ -103,13 +103,4 @@ impl Pcap {
         });
         Ok(Step::Skip(header.len()))
     }
-}
-
-#[inline(always)]
-fn record_header(order: Endianness, bytes: &[u8]) -> Option<[u32; 4]> {
-    let words: &[[u8; 4]; 4] = bytes.as_chunks().0.first_chunk()?;
-    Some(match order {
-        Endianness::Big => words.map(u32::from_be_bytes),
-        _ => words.map(u32::from_le_bytes),
-    })
 }

@@ -11,7 +11,7 @@ use pcap_file::pcapng::blocks::{
 };
 
 use super::interface::Interface;
-use super::{Parsed, Record, Step, byte_order, check_frame_len};
+use super::{Parsed, Record, Step, byte_order, check_frame_len, words};
 use crate::Timestamp;
 use crate::link::erf;
 use crate::source::Cause;
@@ -53,11 +53,12 @@ fn section_order(block: &[u8]) -> Option<Endianness> {
 
 impl Default for PcapNg {
     fn default() -> Self {
-        Self { order: Endianness::Native, is_anonymous: false, interfaces: Vec::new() }
+        Self { order: Endianness::Little, is_anonymous: false, interfaces: Vec::new() }
     }
 }
 
 impl PcapNg {
+    #[inline(always)]
     pub fn step(&mut self, bytes: &[u8]) -> Result<Step, Cause> {
         if bytes.len() < EMPTY_BLOCK_LEN {
             return Ok(Step::Incomplete);
@@ -106,10 +107,10 @@ impl PcapNg {
         Ok(())
     }
 
+    #[inline(always)]
     fn packet(&self, block_type: u32, body: &[u8]) -> Result<Record, Cause> {
         let too_short = || Cause::Malformed("the block is too short for its packet".into());
-        let (rest, header) =
-            packet_header(block_type, self.order, body).map_err(|_| too_short())?;
+        let (header, rest) = packet_header(block_type, self.order, body).ok_or_else(too_short)?;
         let id = header.interface;
         let interface = self.interfaces.get(id as usize).ok_or_else(|| {
             Cause::Malformed(format!(
@@ -142,10 +143,9 @@ impl PcapNg {
 }
 
 /// The type and the body of the first block, once it has arrived in full.
-#[inline]
+#[inline(always)]
 fn block(order: Endianness, bytes: &[u8]) -> Result<Option<(u32, &[u8])>, Cause> {
-    let word = |at: usize| Some(number::u32::<_, ()>(order)(bytes.get(at..)?).ok()?.1);
-    let (Some(block_type), Some(claimed)) = (word(0), word(4)) else { return Ok(None) };
+    let Some([block_type, claimed]) = words(order, bytes) else { return Ok(None) };
     // Some writers leave the padding out of the lengths, and Wireshark allows for it.
     let padded = |len: u32| u64::from(len).next_multiple_of(4);
     if padded(claimed) > (MAX_BLOCK_MIB as u64) << 20 {
@@ -159,7 +159,8 @@ fn block(order: Endianness, bytes: &[u8]) -> Result<Option<(u32, &[u8])>, Cause>
             "a block of {claimed} bytes is shorter than its header"
         )));
     }
-    let Some(repeated) = word(len - TRAILER_LEN) else { return Ok(None) };
+    let trailer = bytes.get(len - TRAILER_LEN..).unwrap_or_default();
+    let Some([repeated]) = words(order, trailer) else { return Ok(None) };
     if padded(repeated) != padded(claimed) {
         return Err(Cause::Malformed(format!(
             "a block gives its length as {claimed} at its start and {repeated} at its end"
@@ -177,19 +178,22 @@ struct PacketHeader {
     original_len: u32,
 }
 
-fn packet_header(block_type: u32, order: Endianness, body: &[u8]) -> Parsed<'_, PacketHeader> {
-    let (word, half) = (|| number::u32(order), || number::u16(order));
-    let (rest, interface) = match block_type {
-        SIMPLE_PACKET_BLOCK => {
-            return word()
-                .map(|original_len| PacketHeader { original_len, ..Default::default() })
-                .parse(body);
-        }
-        PACKET_BLOCK => (half(), half()).map(|(interface, _drops)| interface.into()).parse(body)?,
-        _ => word().parse(body)?,
+/// Returns the header, and the rest of the body.
+#[inline(always)]
+fn packet_header(block_type: u32, order: Endianness, body: &[u8]) -> Option<(PacketHeader, &[u8])> {
+    if block_type == SIMPLE_PACKET_BLOCK {
+        let fixed @ [original_len] = words(order, body)?;
+        let header = PacketHeader { original_len, ..Default::default() };
+        return Some((header, &body[size_of_val(&fixed)..]));
+    }
+    let fixed @ [first, high, low, captured_len, original_len] = words(order, body)?;
+    // The obsolete block has a count of drops in the second half of this word.
+    let interface = match (block_type, order) {
+        (PACKET_BLOCK, Endianness::Big) => first >> 16,
+        (PACKET_BLOCK, _) => first & 0xffff,
+        _ => first,
     };
-    let (rest, (high, low, captured_len, original_len)) =
-        (word(), word(), word(), word()).parse(rest)?;
     let ticks = Some(u64::from(high) << 32 | u64::from(low));
-    Ok((rest, PacketHeader { interface, ticks, captured_len: Some(captured_len), original_len }))
+    let header = PacketHeader { interface, ticks, captured_len: Some(captured_len), original_len };
+    Some((header, &body[size_of_val(&fixed)..]))
 }

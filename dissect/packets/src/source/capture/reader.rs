@@ -1,7 +1,6 @@
 //! Reads frames in place from one buffer, whatever the container.
 
 use std::io::{self, Read};
-use std::ops::Range;
 
 use super::pcap::Pcap;
 use super::pcapng::PcapNg;
@@ -61,67 +60,26 @@ impl Reader {
         Self { window, container, frames: 0 }
     }
 
+    /// Waits only for the first frame.
     fn fill_block(&mut self, block: &mut Block) -> Result<(), Cause> {
-        let Some(first) = self.next_record()? else { return Ok(()) };
-        block.frames.push(self.take_frame(first));
-        while !block.is_full()
-            && let Some(record) = self.arrived_record()?
-        {
-            block.frames.push(self.take_frame(record));
-        }
-        Ok(())
-    }
-
-    #[inline]
-    fn next_record(&mut self) -> Result<Option<Record>, Cause> {
         loop {
-            if let Some(record) = self.arrived_record()? {
-                return Ok(Some(record));
+            let Self { window, container, frames } = self;
+            match container {
+                Container::Pcap(pcap) => window.take_arrived(frames, block, |it| pcap.step(it)),
+                Container::PcapNg(ng) => window.take_arrived(frames, block, |it| ng.step(it)),
+                Container::Erf => window.take_arrived(frames, block, erf::step),
+            }?;
+            if !block.frames.is_empty() {
+                return Ok(());
             }
             if !self.window.fill()? {
                 return match self.window.unread().len() {
-                    0 => Ok(None),
+                    0 => Ok(()),
                     len if self.in_file_header() => Err(Cause::CutHeader(len)),
                     len => Err(Cause::CutRecord(len)),
                 };
             }
         }
-    }
-
-    /// The next record with a frame, if it is in the buffer.
-    #[inline(always)]
-    fn arrived_record(&mut self) -> Result<Option<Record>, Cause> {
-        loop {
-            let bytes = self.window.unread();
-            let step = match &mut self.container {
-                _ if bytes.len() < MAGIC_LEN => Ok(Step::Incomplete),
-                Container::Pcap(pcap) => pcap.step(bytes),
-                Container::PcapNg(pcapng) => pcapng.step(bytes),
-                Container::Erf => erf::step(bytes),
-            };
-            match step? {
-                Step::Frame(record) => return Ok(Some(record)),
-                Step::Skip(len) => self.window.consume(len),
-                Step::Incomplete => return Ok(None),
-            }
-        }
-    }
-
-    /// Steps over a record. Returns its frame without the bytes, and where those are in the buffer.
-    #[inline(always)]
-    fn take_frame(&mut self, record: Record) -> (Frame<'static>, Range<usize>) {
-        let data = self.window.start + record.data.start..self.window.start + record.data.end;
-        self.window.consume(record.len);
-        self.frames += 1;
-        let frame = Frame {
-            number: self.frames,
-            time: record.time,
-            link_type: record.link_type,
-            original_len: record.original_len,
-            data: &[],
-            evidence: record.evidence,
-        };
-        (frame, data)
     }
 
     fn in_file_header(&self) -> bool {
@@ -156,6 +114,35 @@ impl Window {
     fn consume(&mut self, len: usize) {
         self.start += len;
         self.offset += len as u64;
+    }
+
+    /// Gives `block` the frames that are in the buffer, and counts them. Each kind of `step` gets a
+    /// loop of its own, in which a record stays in registers.
+    #[inline(never)]
+    fn take_arrived(
+        &mut self,
+        frames: &mut u64,
+        block: &mut Block,
+        mut step: impl FnMut(&[u8]) -> Result<Step, Cause>,
+    ) -> Result<(), Cause> {
+        while self.unread().len() >= MAGIC_LEN {
+            match step(self.unread())? {
+                Step::Incomplete => break,
+                Step::Skip(len) => self.consume(len),
+                Step::Frame(Record { len, data, time, link_type, original_len, evidence }) => {
+                    *frames += 1;
+                    let number = *frames;
+                    let frame =
+                        Frame { number, time, link_type, original_len, data: &[], evidence };
+                    block.frames.push((frame, self.start + data.start..self.start + data.end));
+                    self.consume(len);
+                    if block.is_full() {
+                        break;
+                    }
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Goes on in `other`, of at least `len` bytes, and leaves there all that was consumed.
