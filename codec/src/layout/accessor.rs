@@ -35,7 +35,11 @@ impl<L, T: Wire> Accessor<L, T> {
     /// The field's value in `bytes`, which start with an `L`, or `None` if they end too soon.
     #[inline(always)]
     pub fn read(self, bytes: &[u8]) -> Option<T> {
-        (self.place.end::<T>().div_ceil(8) <= bytes.len()).then(|| self.read_or_zero(bytes))
+        // With a closure here, a build for size no longer sees that the place is constant.
+        if self.place.end::<T>().div_ceil(8) > bytes.len() {
+            return None;
+        }
+        Some(self.read_or_zero(bytes))
     }
 
     #[inline(always)]

@@ -158,7 +158,7 @@ impl<'a> List<'a> {
 
 impl<'a> Item<'a> {
     /// An attribute that has all of its view's room.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn attribute(view: View<'a>) -> Self {
         let (offset, bits) = (8 * view.start, 8 * view.room().len());
         let value = Value::Struct(View { padded: true, ..view });

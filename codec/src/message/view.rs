@@ -295,7 +295,7 @@ impl<'a> MadView<'a> {
     }
 
     /// What the headers say about the fields of the MAD.
-    #[inline]
+    #[inline(always)]
     pub fn scope(&self) -> Scope {
         let scope = match self.definition {
             Some(definition) => definition.scope(self.registry, self.protocol, self.attr_mod()),

@@ -142,9 +142,10 @@ pub fn parse(frame: &Frame) -> Link {
 
 /// Replaces `links` with those of `frames`. Each is filled in where it lies, which saves a slow copy.
 pub fn parse_all<'a>(frames: impl ExactSizeIterator<Item = Frame<'a>>, links: &mut Vec<Link>) {
+    // A link that is read just after it was reset has to wait for those writes.
+    links.clear();
     links.resize(frames.len(), Link::UNREAD);
     for (frame, link) in frames.zip(links) {
-        *link = Link::UNREAD;
         walk::frame(&frame, link);
     }
 }

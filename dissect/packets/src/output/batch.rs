@@ -1,10 +1,12 @@
 //! Frames that go through the stages together.
 
+use mad_codec::MadView;
+
 use crate::Packet;
 use crate::link::Link;
 use crate::mark::Mark;
 use crate::source::{Block, Progress};
-use crate::track::{Fingerprint, Seen, Tracked};
+use crate::track::{Seen, Tracked};
 
 /// Consecutive frames, and what the pipeline has made of them.
 #[derive(Clone, Copy)]
@@ -16,16 +18,9 @@ pub struct Batch<'a> {
     pub(crate) file: Option<&'a str>,
     /// These four have an entry for each frame.
     pub(crate) links: &'a [Link],
-    pub(crate) mads: &'a [Option<Found<'a>>],
+    pub(crate) mads: &'a [Option<MadView<'a>>],
     pub(crate) tracked: &'a [Tracked],
     pub(crate) is_selected: &'a [bool],
-}
-
-/// The MAD of a frame, which is looked up once for all the stages.
-pub(crate) struct Found<'a> {
-    /// It may lack its base header, and is then not tracked.
-    pub seen: Seen<'a>,
-    pub fingerprint: Option<Fingerprint>,
 }
 
 impl Batch<'_> {
@@ -64,14 +59,14 @@ impl Batch<'_> {
     }
 
     #[inline(always)]
+    pub(crate) fn seen(&self, index: usize) -> Option<Seen<'_>> {
+        Seen::of(self.block.frame(index), &self.links[index], self.mads[index]?)
+    }
+
+    #[inline(always)]
     pub(crate) fn packet(&self, index: usize, is_selected: bool) -> Packet<'_> {
-        let tracked = &self.tracked[index];
-        let mut packet = match &self.mads[index] {
-            Some(Found { seen, .. }) => {
-                Packet::with_mad(seen.frame, seen.link, tracked, Some(seen.mad))
-            }
-            None => Packet::with_mad(self.block.frame(index), &self.links[index], tracked, None),
-        };
+        let (frame, link) = (self.block.frame(index), &self.links[index]);
+        let mut packet = Packet::with_mad(frame, link, &self.tracked[index], self.mads[index]);
         let file = self.block.origin(packet.frame.number).map(|origin| origin.file).or(self.file);
         (packet.file, packet.is_selected) = (file, is_selected);
         packet

@@ -55,8 +55,13 @@ impl Line {
             out.push_str("  ");
             self.push_time(packet, out);
             out.push_str("  ");
-            column(out, ENDS_WIDTH, |out| summary::push_ends(packet, out));
-            column(out, OPERATION_WIDTH, |out| summary::push_operation(packet, out));
+            let ends = out.len();
+            summary::push_ends(packet, out);
+            end_column(ENDS_WIDTH, out.width_since(ends), out);
+            // An operation is made of identifiers, so its bytes are its characters.
+            let operation = out.len();
+            summary::push_operation(packet, out);
+            end_column(OPERATION_WIDTH, out.len() - operation, out);
             summary::push_details(packet, self.show_keys, out);
             out.trim_end();
         });
@@ -102,8 +107,6 @@ impl Clock {
 }
 
 #[inline(always)]
-fn column(out: &mut Buffer, width: usize, write: impl FnOnce(&mut Buffer)) {
-    let start = out.len();
-    write(out);
-    push_spaces(out, width.saturating_sub(out.width_since(start)) + 2);
+fn end_column(width: usize, used: usize, out: &mut Buffer) {
+    push_spaces(out, width.saturating_sub(used) + 2);
 }

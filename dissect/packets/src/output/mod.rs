@@ -21,7 +21,6 @@ mod text;
 pub mod tree;
 
 pub use batch::Batch;
-pub(crate) use batch::Found;
 pub use capture::Writer;
 pub use file::OutputFile;
 pub use kept::Kept;

@@ -18,7 +18,7 @@ use crate::filter::Filter;
 use crate::link::Link;
 use crate::output::{Batch, Icrcs, Output, Renderer};
 use crate::source::{self, Block, Progress, Source};
-use crate::track::Tracked;
+use crate::track::{Fingerprint, Tracked};
 
 /// The stages that take turns cannot feed more than this.
 const MAX_THREADS: usize = 6;
@@ -117,6 +117,7 @@ struct Supply<'a> {
 struct Desk {
     block: Block,
     links: Vec<Link>,
+    prints: Vec<Option<Fingerprint>>,
     tracked: Vec<Tracked>,
     is_selected: Vec<bool>,
     text: Buffer<'static>,
@@ -136,19 +137,22 @@ impl<'a> Run<'a> {
 
     /// Returns the length of the longest text that was made of the batch.
     fn run_batch(&self, turn: u64, progress: Progress, desk: &mut Desk) -> usize {
-        let Desk { block, links, tracked, is_selected, text } = desk;
+        let Desk { block, links, prints, tracked, is_selected, text } = desk;
         let (registry, mut mads) = (self.pipeline.registry, Vec::new());
         self.attempt(turn, || stages::parse_links(block, self.icrcs, links));
-        self.attempt(turn, || mads = stages::find_mads(registry, block, links, self.tracking));
+        self.attempt(turn, || mads = stages::find_mads(registry, block, links));
+        // The stages fill in the rest of this.
+        let (file, mads) = (self.file.as_deref(), &mads);
+        let batch = Batch { block, progress, file, links, mads, tracked: &[], is_selected: &[] };
+        self.attempt(turn, || stages::fingerprint(&batch, self.tracking, prints));
         tracked.resize_with(links.len(), Tracked::default);
-        self.in_turn(turn, &self.summary, |it| stages::track(block, links, &mads, tracked, it));
+        self.in_turn(turn, &self.summary, |it| stages::track(&batch, prints, tracked, it));
         if let Some(outcomes) = &self.outcomes {
             self.in_turn(turn, outcomes, |it| {
                 self.stop_if_failed(turn, stages::complete(block, tracked, it))
             });
         }
-        let (file, mads) = (self.file.as_deref(), &mads);
-        let batch = Batch { block, progress, file, links, mads, tracked, is_selected: &[] };
+        let batch = Batch { tracked, ..batch };
         self.attempt(turn, || stages::select(self.pipeline, &batch, is_selected));
         if let Some(count) = &self.count {
             self.in_turn(turn, count, |remaining| {

@@ -2,14 +2,13 @@
 
 use std::io;
 
-use mad_codec::{MadHeader, Method, Registry};
+use mad_codec::{MadHeader, MadView, Method, Registry};
 
 use super::{Outcomes, Pipeline, Summary};
-use crate::Frame;
 use crate::link::{self, Content, Link};
-use crate::output::{Batch, Found, Icrcs};
+use crate::output::{Batch, Icrcs};
 use crate::source::Block;
-use crate::track::{Fingerprint, Seen, Tracked};
+use crate::track::{Fingerprint, Tracked};
 
 /// Which MADs the tracker sees.
 #[derive(Clone, Copy)]
@@ -33,46 +32,55 @@ pub(super) fn parse_links(block: &Block, icrcs: Icrcs, links: &mut Vec<Link>) {
     }
 }
 
-/// The MAD of each frame, with a fingerprint if it is tracked.
+/// The MAD of each frame, which is looked up once for all the stages.
+#[inline(never)]
 pub(super) fn find_mads<'a>(
     registry: &'static Registry,
     block: &'a Block,
-    links: &'a [Link],
-    tracking: Tracking,
-) -> Vec<Option<Found<'a>>> {
-    let find = |(frame, link): (Frame<'a>, &'a Link)| {
-        let seen = Seen { frame, link, mad: link.view(registry, frame.data)? };
-        let is_tracked = seen.has_base_header()
-            && match tracking {
-                Tracking::None => false,
-                Tracking::Transfers => seen.mad.has_rmpp_header(),
-                Tracking::All => true,
-            };
-        Some(Found {
-            fingerprint: is_tracked.then(
-                #[inline(always)]
-                || Fingerprint::of(&seen),
-            ),
-            seen,
-        })
-    };
-    block.frames().zip(links).map(find).collect()
+    links: &[Link],
+) -> Vec<Option<MadView<'a>>> {
+    let mut mads = Vec::with_capacity(links.len());
+    for (frame, link) in block.frames().zip(links) {
+        mads.push(link.view(registry, frame.data));
+    }
+    mads
 }
 
+/// Gives each MAD that is to be tracked a fingerprint.
+#[inline(never)]
+pub(super) fn fingerprint(
+    batch: &Batch,
+    tracking: Tracking,
+    prints: &mut Vec<Option<Fingerprint>>,
+) {
+    prints.resize(batch.mads.len(), None);
+    for (index, print) in prints.iter_mut().enumerate() {
+        *print = match (tracking, &batch.mads[index]) {
+            (Tracking::None, _) => None,
+            (Tracking::Transfers, Some(mad)) if !mad.has_rmpp_header() => None,
+            _ => batch.seen(index).as_ref().map(Fingerprint::of),
+        };
+    }
+}
+
+#[inline(never)]
 pub(super) fn track(
-    block: &Block,
-    links: &[Link],
-    mads: &[Option<Found>],
+    batch: &Batch,
+    prints: &[Option<Fingerprint>],
     tracked: &mut [Tracked],
     summary: &mut Summary,
 ) {
-    if let Some(first) = block.frames().next().filter(|_| summary.frames() == 0) {
+    if let Some(first) = batch.block.frames().next().filter(|_| summary.frames() == 0) {
         summary.first_time = first.time;
     }
-    summary.census.count(links);
-    for ((time, found), tracked) in block.times().zip(mads).zip(tracked) {
-        let mad = found.as_ref().and_then(|it| Some((&it.seen, it.fingerprint.as_ref()?)));
-        summary.tracker.observe_into(time, mad, tracked);
+    summary.census.count(batch.links);
+    let tracker = &mut summary.tracker;
+    prints.iter().flatten().for_each(|print| tracker.prefetch(print));
+    for (index, (time, tracked)) in batch.block.times().zip(tracked).enumerate() {
+        match prints[index].as_ref().and_then(|print| Some((batch.seen(index)?, print))) {
+            Some((ref seen, print)) => tracker.observe_into(time, Some((seen, print)), tracked),
+            None => tracker.observe_into(time, None, tracked),
+        }
     }
 }
 

@@ -40,12 +40,7 @@ impl<'a> Seen<'a> {
 
     #[inline(always)]
     pub(crate) fn of(frame: Frame<'a>, link: &'a Link, mad: MadView<'a>) -> Option<Self> {
-        Some(Self { frame, link, mad }).filter(Self::has_base_header)
-    }
-
-    #[inline(always)]
-    pub(crate) fn has_base_header(&self) -> bool {
-        self.mad.bytes().len() >= MadHeader::LEN
+        (mad.bytes().len() >= MadHeader::LEN).then_some(Self { frame, link, mad })
     }
 }
 
@@ -111,6 +106,12 @@ impl Tracker {
         let fingerprint = seen.as_ref().map(Fingerprint::of);
         self.observe_into(frame.time, seen.as_ref().zip(fingerprint.as_ref()), &mut tracked);
         tracked
+    }
+
+    /// Gets ready for a MAD of the next batch, after another thread has had the tracker.
+    #[inline]
+    pub(crate) fn prefetch(&self, fingerprint: &Fingerprint) {
+        self.transactions.prefetch(fingerprint);
     }
 
     /// Overwrites a `Tracked` where it lies, which saves a slow copy.

@@ -75,7 +75,7 @@ impl Transactions {
         if let Some((repeat, original)) = self.copies.repeat(digest, seen) {
             if self.is_copy(repeat, &original, seen, print) {
                 *reassembly = seen.mad.rmpp().map(|_| Reassembly::default());
-                return *txn = original.txn.copied(original.frame);
+                return *txn = original.txn.of_copy(original.frame);
             }
             is_resend = repeat == Repeat::Resend;
         }
@@ -87,6 +87,12 @@ impl Transactions {
             None => self.by_tid(seen, print, reassembly.as_ref(), is_resend, txn),
         }
         self.copies.remember(digest, seen, txn);
+    }
+
+    /// Gets ready for a MAD that will soon be observed.
+    #[inline]
+    pub fn prefetch(&self, print: &Fingerprint) {
+        self.copies.prefetch(print.digest);
     }
 
     /// How many waiting requests and live connections were forgotten to keep memory bounded.
@@ -115,7 +121,7 @@ impl Transactions {
             waiting_since = Some(exchange.first_frame).filter(|_| exchange.stage == Stage::Waiting);
             owes_twin = exchange.owes_twin(seen.frame.time);
         });
-        match (repeat, original.txn.role) {
+        match (repeat, original.txn.of_copy(original.frame).role) {
             _ if self.clock.is_replaying(original.time) => false,
             (Repeat::Resend, _) => false,
             (_, Role::Response) if owes_twin => false,

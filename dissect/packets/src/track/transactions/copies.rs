@@ -12,6 +12,7 @@ use mad_codec::{Method, MgmtClass};
 
 use super::clock::{MAX_SKEW_NANOS, WaryClock};
 use super::recent::Recent;
+use super::txn::PackedTxn;
 use super::{Seen, Txn};
 use crate::link::Address;
 use crate::probed::Direction;
@@ -29,10 +30,10 @@ const LOOPBACK_NANOS: u64 = 1_000_000_000;
 /// So many responses in a row undo what all the earlier ones showed.
 const MAX_DOUBLING: i8 = 4;
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub(super) struct Original {
     pub frame: u64,
-    pub txn: Txn,
+    pub txn: PackedTxn,
     pub time: Timestamp,
     /// Whether it is a response that only the capture would repeat.
     is_witness: bool,
@@ -88,6 +89,12 @@ impl Copies {
         }
     }
 
+    /// Brings into this core's cache what [`repeat`](Self::repeat) will read first.
+    #[inline]
+    pub fn prefetch(&self, digest: u64) {
+        self.originals.prefetch(digest);
+    }
+
     /// The recent MAD with the same bytes, unless this is surely no copy of it.
     #[inline]
     pub fn repeat(&mut self, digest: u64, seen: &Seen) -> Option<(Repeat, Original)> {
@@ -95,7 +102,7 @@ impl Copies {
         if let Some(direction) = Direction::of(&seen.frame)
             && original.is_sent
         {
-            return (direction == Direction::Received).then_some((Repeat::Copy, *original));
+            return (direction == Direction::Received).then_some((Repeat::Copy, original.clone()));
         }
         let gap = original.time.0.abs_diff(seen.frame.observed_time()?.0);
         let is_counted = is_counted(seen);
@@ -115,16 +122,17 @@ impl Copies {
             0 if !was_repeated => Repeat::Unknown,
             _ => return None,
         };
-        Some((repeat, *original))
+        Some((repeat, original.clone()))
     }
 
     /// Remembers a MAD that is no copy.
     #[inline(always)]
-    pub fn remember(&mut self, digest: u64, seen: &Seen, &txn: &Txn) {
+    pub fn remember(&mut self, digest: u64, seen: &Seen, txn: &Txn) {
         let (frame, time) = (seen.frame.number, seen.frame.time);
         // A switch may send the same trap again and again.
         let is_witness = seen.mad.is_response() && seen.mad.method() != Method::TrapRepress;
         let is_sent = Direction::of(&seen.frame) == Some(Direction::Sent);
+        let txn = PackedTxn::of(txn, frame);
         let original = Original { frame, txn, time, is_witness, is_repeated: false, is_sent };
         self.originals.push(digest, original);
     }

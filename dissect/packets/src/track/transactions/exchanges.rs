@@ -146,11 +146,14 @@ impl Exchanges {
         clock: &WaryClock,
         may_have_ended: Option<impl Fn(&Exchange) -> bool>,
     ) -> Option<&mut Exchange> {
-        let open = self.open.get_mut(&key).map_or(&mut [][..], Vec::as_mut_slice).iter_mut();
-        let ended = may_have_ended.and_then(|agrees| {
-            ended(&mut self.ended, &key, self.part_start).filter(|it| agrees(it))
-        });
-        open.chain(ended).find(|earlier| earlier.is_resent_as(new, &key, clock))
+        let is_resent = |earlier: &&mut Exchange| earlier.is_resent_as(new, &key, clock);
+        if let Some(sharing) = self.open.get_mut(&key)
+            && let Some(open) = sharing.iter_mut().find(is_resent)
+        {
+            return Some(open);
+        }
+        let agrees = may_have_ended?;
+        ended(&mut self.ended, &key, self.part_start).filter(|it| agrees(it) && is_resent(it))
     }
 
     /// Changes the exchange that suits a MAD best, and says whether there was one.

@@ -71,6 +71,15 @@ impl<T> Recent<T> {
         digest as usize & (self.slots.len() - 1)
     }
 
+    /// Reads the start of a chain. Many such reads overlap, where each search would wait for its own.
+    #[inline]
+    pub fn prefetch(&self, digest: u64) {
+        let index = self.slots[self.slot(digest)].wrapping_sub(self.first) as usize;
+        // There is no branch on the index, since that would be guessed wrongly half the time.
+        let entry = self.entries.get(index.min(self.entries.len().saturating_sub(1)));
+        std::hint::black_box(entry.map(|entry| entry.digest));
+    }
+
     /// The latest entry with this digest.
     #[inline]
     pub fn get_mut(&mut self, digest: u64) -> Option<&mut T> {

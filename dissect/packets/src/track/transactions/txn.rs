@@ -159,22 +159,16 @@ impl Txn {
         self.latency_nanos = None;
     }
 
-    /// That of a second capture of `frame`, which has this one.
-    pub(super) fn copied(self, frame: u64) -> Self {
-        Self {
-            duplicate_of: NonZeroU64::new(frame),
-            retry: 0,
-            settles: None,
-            forgets: None,
-            ..self
-        }
-    }
-
     #[inline]
     pub(crate) fn alone(role: Role, seen: &Seen) -> Self {
+        Self::starting_at(role, seen.frame.number)
+    }
+
+    #[inline(always)]
+    fn starting_at(role: Role, first_frame: u64) -> Self {
         Self {
             role,
-            first_frame: seen.frame.number,
+            first_frame,
             request_frame: None,
             latency_nanos: None,
             retry: 0,
@@ -198,5 +192,49 @@ impl Txn {
         self.latency_nanos = (self.request_frame)
             .filter(|_| clock.stray != Some(exchange.first_sent))
             .and_then(|_| seen.frame.time.0.checked_sub(exchange.first_sent.0)?.try_into().ok());
+    }
+}
+
+/// What a second capture of a frame would need of its [`Txn`]. Thousands are kept at a time, so the
+/// two usual kinds are small enough to stay in a cache.
+#[derive(Debug, Clone)]
+pub(super) enum PackedTxn {
+    FirstSend,
+    Answer { request_frame: NonZeroU64, latency_nanos: u64 },
+    Other(Box<Txn>),
+}
+
+impl PackedTxn {
+    /// That of the MAD in `frame`.
+    #[inline(always)]
+    pub fn of(txn: &Txn, frame: u64) -> Self {
+        let usual = match (txn.request_frame, txn.latency_nanos) {
+            (Some(request_frame), Some(latency_nanos)) => {
+                Self::Answer { request_frame, latency_nanos }
+            }
+            _ => Self::FirstSend,
+        };
+        if usual.unpack(frame) == *txn { usual } else { Self::Other(Box::new(*txn)) }
+    }
+
+    #[inline(always)]
+    fn unpack(&self, frame: u64) -> Txn {
+        match *self {
+            Self::FirstSend => {
+                Txn { awaits: NonZeroU64::new(frame), ..Txn::starting_at(Role::Request, frame) }
+            }
+            Self::Answer { request_frame, latency_nanos } => Txn {
+                request_frame: Some(request_frame),
+                latency_nanos: Some(latency_nanos),
+                ..Txn::starting_at(Role::Response, request_frame.get())
+            },
+            Self::Other(ref txn) => **txn,
+        }
+    }
+
+    /// The `Txn` of a second capture of `frame`.
+    pub fn of_copy(&self, frame: u64) -> Txn {
+        let duplicate_of = NonZeroU64::new(frame);
+        Txn { duplicate_of, retry: 0, settles: None, forgets: None, ..self.unpack(frame) }
     }
 }
