@@ -1,7 +1,7 @@
 //! Every packet of the corpus round-trips, and the fuzz targets run on stable Rust.
 
 #[path = "../fuzz/src/lib.rs"]
-mod fuzz;
+pub mod fuzz;
 
 use std::collections::HashSet;
 use std::{fs, panic};

@@ -1,6 +1,7 @@
 //! What a plan writes is what the walk of the same table writes.
 
-use mad_codec::{Definition, Mad, MadHeader, Method, Protocol};
+use mad_codec::ib::smp::NodeInfo;
+use mad_codec::{Definition, DirectedControl, Mad, MadHeader, Method, Protocol};
 use mad_dissect::fields::{Selector, Type};
 use mad_dissect::link::{self, build};
 use mad_dissect::output::Format;
@@ -11,34 +12,49 @@ use mad_dissect::{Buffer, Filter, Frame, Packet, Timestamp};
 use serde_json::Value;
 
 use crate::SCHEMA;
+use crate::corpus::fuzz::walked_rows;
 use crate::support::{captures, for_each_frame};
 
 /// Answers with this attribute, whose bytes go from all zeros to nearly all random. Each differs
-/// from the one before in only some fields, so that the memo has texts to mix up.
+/// from the one before in only some fields or only in its block, so that the memos have texts to mix up.
 fn answers(protocol: Protocol, attribute: &Definition) -> impl Iterator<Item = Vec<u8>> {
     let mut bytes = Mad::new(protocol, Method::GetResp, attribute.id).encode().unwrap();
     let data = SCHEMA.registry().view(&bytes).data_offset();
     bytes.resize(bytes.len().max(256), 0);
     let mut random = fastrand::Rng::with_seed(attribute.id.into());
     let modifier = MadHeader::ATTR_MOD.offset() / 8;
-    [0, 2, 2, 30, 2, 400, 2].into_iter().map(move |changes| {
+    let steps = [0, 2, 0, 2, 30, 0, 2, 400, 0, 2].into_iter().zip((0..3).cycle());
+    steps.map(move |(changes, block)| {
         for _ in 0..changes {
             let at = random.usize(data..bytes.len());
             bytes[at] ^= 1 << random.u8(..8);
         }
-        bytes[modifier + 3] = random.u8(..3);
+        bytes[modifier + 3] = block;
         bytes.clone()
     })
 }
 
-fn for_each_answer(mut visit: impl FnMut(&Packet)) {
+/// SMPs whose routes are clean, have stale ports after their last hop, or have too many hops.
+fn directed_answers() -> impl Iterator<Item = Vec<u8>> {
+    let request = Mad::get::<NodeInfo>().along("0,1,10,200".parse().unwrap());
+    let clean = request.response().encode().unwrap();
+    [0, 2, 3, 4, 63, 64, 255].into_iter().map(move |hops| {
+        let mut bytes = clean.clone();
+        assert!(DirectedControl::HOP_COUNT.write(&mut bytes[DirectedControl::START..], &hops));
+        bytes
+    })
+}
+
+/// The frame of each answer, of which the capture has lost so many bytes.
+fn for_each_answer(lost: usize, mut visit: impl FnMut(&Packet)) {
     let (registry, mut buffer) = (SCHEMA.registry(), Vec::new());
-    for protocol in registry.protocols() {
-        for mad in registry.attributes(protocol).flat_map(|it| answers(protocol, it)) {
-            let envelope = build::Envelope::for_mad(&mad);
-            let frame = build::frame(&envelope, Timestamp(0), &mad, &mut buffer).unwrap();
-            visit(&Packet::new(registry, frame, &link::parse(&frame), &Tracked::default()));
-        }
+    let of_protocol =
+        |protocol| registry.attributes(protocol).flat_map(move |it| answers(protocol, it));
+    for mad in registry.protocols().into_iter().flat_map(of_protocol).chain(directed_answers()) {
+        let envelope = build::Envelope::for_mad(&mad);
+        let frame = build::frame(&envelope, Timestamp(u32::MAX.into()), &mad, &mut buffer).unwrap();
+        let frame = Frame { data: &frame.data[..frame.data.len() - lost], ..frame };
+        visit(&Packet::new(registry, frame, &link::parse(&frame), &Tracked::default()));
     }
 }
 
@@ -62,21 +78,21 @@ fn a_printed_tree_has_the_rows_that_are_visited() {
     let trees = [false, true].map(|it| Tree { show_keys: it, short_names: it, ..Tree::default() });
     let compare = |packet: &Packet| {
         for tree in &trees {
-            let mut visited = String::new();
-            tree.for_each_row(packet, &mut |row| {
-                visited.extend(["    ".repeat(row.depth).as_str(), row.text, "\n"])
-            });
-            assert_eq!(Buffer::string(|out| tree.push(packet, false, out)), visited);
+            assert_eq!(
+                Buffer::string(|out| tree.push(packet, false, out)),
+                walked_rows(tree, packet)
+            );
         }
     };
-    for_each_answer(compare);
+    // The second length ends within an SMP's data, and so within its tables.
+    [0, 193].into_iter().for_each(|lost| for_each_answer(lost, compare));
     for_each_captured(compare);
 }
 
 /// The codec's `Serialize` walks the items.
 #[test]
 fn json_has_what_the_codec_serializes_for_every_attribute() {
-    for_each_answer(|packet| {
+    for_each_answer(0, |packet| {
         let json: Value =
             serde_json::from_str(&Buffer::string(|out| Json.push(packet, out))).unwrap();
         let mad = Mad::decode(packet.mad.unwrap().bytes()).unwrap();

@@ -18,6 +18,8 @@ pub mod structured;
 mod tables;
 pub mod values;
 
+pub use stages::walked_rows;
+
 /// The body of a target.
 pub type Run = fn(&[u8]);
 

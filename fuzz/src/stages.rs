@@ -73,8 +73,10 @@ impl Output for Formats {
         let remarks = batch.block.notes.iter().chain(&batch.block.faults);
         remarks.for_each(|remark| assert_is_text(&remark.to_string()));
         for packet in batch.packets() {
-            printed(&Text { tree: Some(Tree::default()), hex: true, ..Text::default() }, &packet);
-            assert_templates_are_right(&packet);
+            let text = Text { tree: Some(Tree::default()), hex: true, ..Text::default() };
+            let (text, rows) = (printed(&text, &packet), walked_rows(&Tree::default(), &packet));
+            let after_line = text.split_once('\n').map_or("", |(_, rest)| rest);
+            assert!(after_line.starts_with(&rows), "{text} lacks the rows {rows}");
             printed(&*COLUMNS, &packet);
             let json = printed(&Json, &packet);
             assert_is_json(&json);
@@ -94,13 +96,13 @@ fn printed(format: &dyn Format, packet: &Packet) -> String {
     text
 }
 
-/// A printed tree comes from templates, and its rows from a walk of the tables.
-fn assert_templates_are_right(packet: &Packet) {
-    let (tree, mut walked) = (Tree::default(), String::new());
+/// What a printed tree must be. That comes from templates, and this from a walk of the tables.
+pub fn walked_rows(tree: &Tree, packet: &Packet) -> String {
+    let mut walked = String::new();
     tree.for_each_row(packet, &mut |row| {
         walked.extend(["    ".repeat(row.depth).as_str(), row.text, "\n"])
     });
-    assert_eq!(Buffer::string(|out| tree.push(packet, false, out)), walked);
+    walked
 }
 
 fn render_tables(diagnosis: &Diagnosis) {

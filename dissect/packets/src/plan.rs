@@ -2,6 +2,7 @@
 
 mod memo;
 mod piece;
+mod recalled;
 mod template;
 
 pub(crate) use piece::{Piece, Sampler, Surround};

@@ -3,31 +3,56 @@
 use super::Format;
 use crate::buffer::Literal;
 use crate::fields::text::{is_control, push_decimal, spell_out};
-use crate::fields::{Datum, Layer, Packet, Part, Read, Sink, Spec};
+use crate::fields::{Datum, Group, Layer, Packet, Part, Read, Sink, Spec};
 use crate::plan::{Piece, Plans, Sampler, SmallNumbers, Template};
 use crate::{Buffer, Evidence};
-use mad_codec::layout::{Field, Item, List, Number, Radix, Value, View};
+use mad_codec::layout::{Field, Item, List, Number, Radix, Table, Value, View};
 use std::fmt::Write;
 use std::ops::Range;
 
 // Every value is written with a comma after it. `close` removes the last one of an object or list.
 
-static TEMPLATES: Plans<Template<CELL_LEN>> = Plans::new();
+static LAYOUTS: Plans<Plan> = Plans::new();
+static OPENINGS: Plans<Literal<CELL_LEN>> = Plans::new();
 static KEYS: Plans<Literal<CELL_LEN>> = Plans::new();
 
 /// Most names are shorter, with their quotes and colon.
 const CELL_LEN: usize = 32;
 
+struct Plan {
+    /// The key and the bracket of a layer that is read through the table.
+    opening: Literal<CELL_LEN>,
+    template: Template<CELL_LEN>,
+}
+
+impl Plan {
+    #[inline(always)]
+    fn of(table: &'static Table) -> &'static Self {
+        let template = || Template::new(table, &push_field, piece);
+        LAYOUTS.get(table, || Self { opening: key_and(table.name, "{"), template: template() })
+    }
+}
+
+fn key_and(name: &str, bracket: &str) -> Literal<CELL_LEN> {
+    Literal::new(|out| {
+        push_key(out, name);
+        out.push_str(bracket);
+    })
+}
+
 fn piece(sampler: Sampler) -> Piece<CELL_LEN> {
+    let field = sampler.field;
+    if let Some(numbers) = SmallNumbers::of(field).filter(|_| !field.reserved) {
+        return Piece::Table(numbers, key_and(field.name, "["), "],");
+    }
+    if let Some(table) = sampler.embedded_numbers() {
+        let members = Template::new(table, &push_field, piece);
+        return sampler.embedded(table, key_and(field.name, "{"), members, |out| close(out, "},"));
+    }
     match sampler.slot() {
-        None => match SmallNumbers::of(sampler.field).filter(|_| !sampler.field.reserved) {
-            Some(numbers) => {
-                let before = Literal::new(|out| _ = write!(out, "\"{}\":[", sampler.field.name));
-                Piece::Table(numbers, before, "],")
-            }
-            None => sampler.zero_bytes(),
-        },
-        Some(slot) if sampler.field.reserved => sampler.zero(slot),
+        None if field.count.is_list() => sampler.table(|view, out| push_field(view, field, out)),
+        None => sampler.bytes(),
+        Some(slot) if field.reserved => sampler.zero(slot),
         Some(slot) if slot.number().is_json_number() => sampler.digits(slot, Radix::Decimal),
         Some(slot) => sampler.digits(slot, slot.number().radix),
     }
@@ -63,13 +88,15 @@ fn push_escape(character: char, out: &mut Buffer) {
 
 #[inline(always)]
 fn push_layer(packet: &Packet, layer: &Layer, out: &mut Buffer) {
-    let mut object = Object { out, name: layer.name, start: None, repeats: false };
+    let mut object = Object { out, group: layer.group, start: None };
     match layer.read {
         Some(Read::One(view)) => {
-            object.open();
+            let plan = Plan::of(view.table());
+            object.start = Some(object.out.len());
+            plan.opening.push_to(object.out);
             let evidence =
                 if layer.part == Part::Link { packet.frame.evidence } else { Evidence::CAPTURED };
-            push_members(view, evidence, object.out);
+            push_members(view, plan, evidence, object.out);
         }
         Some(Read::Several(list)) => {
             push_key(object.out, layer.name);
@@ -78,13 +105,12 @@ fn push_layer(packet: &Packet, layer: &Layer, out: &mut Buffer) {
         None => {}
     }
     if let Some(group) = layer.group {
-        object.repeats = group.repeats;
         group.emit_to(packet, &mut object);
     }
-    let Object { out, start, repeats, .. } = object;
+    let Object { out, start, .. } = object;
     match start {
         None => {}
-        Some(_) if repeats => close(out, "}],"),
+        Some(_) if layer.group.is_some_and(|group| group.repeats) => close(out, "}],"),
         // A header of nothing but reserved zeros says nothing.
         Some(start) if layer.group.is_none() && out.as_bytes().ends_with(b"{") => {
             out.truncate(start)
@@ -96,18 +122,18 @@ fn push_layer(packet: &Packet, layer: &Layer, out: &mut Buffer) {
 /// The object of a layer, or its list of objects. A group opens it at its first field.
 struct Object<'a, 'b> {
     out: &'a mut Buffer<'b>,
-    name: &'static str,
+    group: Option<&'static Group>,
     /// Where its key starts, once it is open.
     start: Option<usize>,
-    repeats: bool,
 }
 
 impl Object<'_, '_> {
     #[inline(always)]
     fn open(&mut self) {
+        let Some(group) = self.group else { return };
+        let opening = || key_and(group.name, if group.repeats { "[{" } else { "{" });
         self.start = Some(self.out.len());
-        push_key(self.out, self.name);
-        if self.repeats { self.out.push_str("[{") } else { self.out.push('{') }
+        OPENINGS.get(group, opening).push_to(self.out);
     }
 }
 
@@ -120,22 +146,19 @@ impl Sink for Object<'_, '_> {
     }
 
     fn field(&mut self, spec: &'static Spec, value: Datum<'_>, _: Option<Range<usize>>) {
-        if spec.name.is_empty() {
-            push_key(self.out, self.name);
-        } else {
-            if self.start.is_none() {
-                self.open();
-            }
-            KEYS.get(spec, || Literal::new(|out| push_key(out, spec.name))).push_to(self.out);
+        if self.start.is_none() && !spec.name.is_empty() {
+            self.open();
         }
+        // A field with no name is all of its group.
+        let name = self.group.filter(|_| spec.name.is_empty()).map_or(spec.name, |it| it.name);
+        KEYS.get(spec, || key_and(name, "")).push_to(self.out);
         push_datum(&value, self.out);
     }
 }
 
 /// `evidence` says which fields of a link header are there.
-fn push_members(view: &View, evidence: Evidence, out: &mut Buffer) {
+fn push_members(view: &View, Plan { template, .. }: &Plan, evidence: Evidence, out: &mut Buffer) {
     let table = view.table();
-    let template = TEMPLATES.get(table, || Template::new(table, &push_field, piece));
     let mut index = 0;
     loop {
         if evidence.observed_all_link_fields() {
@@ -166,7 +189,7 @@ fn push_value(value: &Value, out: &mut Buffer) {
     match value {
         Value::Struct(view) => {
             out.push('{');
-            push_members(view, Evidence::CAPTURED, out);
+            push_members(view, Plan::of(view.table()), Evidence::CAPTURED, out);
             close(out, "},");
         }
         Value::List(list) => push_list(list, out),

@@ -1,9 +1,15 @@
 //! How a template writes one field.
 
-use mad_codec::layout::{Field, Radix, Scope, Slot, Table, View, Window};
+use std::ops::Range;
 
-use super::{FixedBytes, SmallNumbers};
+use mad_codec::layout::{
+    Count, Field, Format, Kind, Meaning, Radix, Scope, Slot, Table, View, Window, is_zero,
+};
+
+use super::recalled::Recalled;
+use super::{FixedBytes, SmallNumbers, Template};
 use crate::buffer::{Buffer, Literal};
+use crate::fields::keys::may_hold_key;
 use crate::fields::text::{self, MAX_DIGITS};
 
 /// Room for the longest text around a number, and for the number.
@@ -22,7 +28,21 @@ pub(crate) enum Piece<const N: usize> {
     ZeroBytes(FixedBytes, Literal<N>),
     /// The entries of a table, between two texts.
     Table(SmallNumbers, Literal<N>, &'static str),
+    /// The ports of a route, between two texts.
+    Route(Range<usize>, Literal<N>, Literal<2>),
+    Embedded(Box<Embedded<N>>),
+    /// It may run templates of its own, so [`Template`](super::Template) writes it by itself.
+    Recalled(Recalled),
     Walked,
+}
+
+/// A layout of mere numbers within another, such as a time.
+pub(crate) struct Embedded<const N: usize> {
+    table: &'static Table,
+    start: usize,
+    heading: Literal<N>,
+    members: Box<[Piece<N>]>,
+    close: fn(&mut Buffer),
 }
 
 type WriteNumber = dyn Fn(u64, &Scope, &mut Buffer) + Send + Sync;
@@ -68,8 +88,34 @@ impl<const N: usize> Piece<N> {
                 numbers.push(bytes, out);
                 out.push_str(after);
             }
-            Self::Walked => return None,
+            Self::Route(bytes, before, after) => {
+                let all =
+                    view.room().get(bytes.clone()).filter(|_| view.given().mask().is_none())?;
+                let (ports, unused) =
+                    all.split_at_checked(1 + usize::from(view.scope().hop_count))?;
+                is_zero(unused).then(|| before.push_to(out))?;
+                text::push_bytes(out, ports);
+                after.push_to(out);
+            }
+            Self::Embedded(embedded) => embedded.write(view, out)?,
+            Self::Recalled(_) | Self::Walked => return None,
         }
+        Some(())
+    }
+}
+
+impl<const N: usize> Embedded<N> {
+    #[inline(never)]
+    fn write(&self, outer: &View, out: &mut Buffer) -> Option<()> {
+        let bytes = outer.room().get(..self.start + self.table.len)?;
+        let (view, start) =
+            (View::at(self.table, bytes, self.start).with_given(outer.given()), out.len());
+        self.heading.push_to(out);
+        if self.members.iter().any(|member| member.write(&view, out).is_none()) {
+            out.truncate(start);
+            return None;
+        }
+        (self.close)(out);
         Some(())
     }
 }
@@ -134,10 +180,52 @@ impl Sampler<'_> {
         Piece::Zero(slot.window(), self.text().into())
     }
 
-    /// For a field that is no number.
-    pub fn zero_bytes<const N: usize>(&self) -> Piece<N> {
-        let piece = |bytes| Piece::ZeroBytes(bytes, self.text().into());
-        FixedBytes::of(self.field).map_or(Piece::Walked, piece)
+    /// For a string of bytes.
+    pub fn bytes<const N: usize>(&self) -> Piece<N> {
+        let field = self.field;
+        if let Some(bytes) = FixedBytes::of(field) {
+            return Piece::ZeroBytes(bytes, self.text().into());
+        }
+        if !matches!((field.kind, field.count), (Kind::Bytes(Format::Route), Count::One)) {
+            return Piece::Walked;
+        }
+        let bytes = field.offset / 8..(field.offset + field.bits) / 8;
+        self.text().rsplit_once('0').map_or(Piece::Walked, |(before, after)| {
+            Piece::Route(bytes, String::from(before).into(), String::from(after).into())
+        })
+    }
+
+    /// For a table, which `write` writes as the walker does.
+    pub fn table<const N: usize>(
+        &self,
+        write: impl Fn(&View, &mut Buffer) + Send + Sync + 'static,
+    ) -> Piece<N> {
+        Recalled::new(self.field, Box::new(write)).map_or(Piece::Walked, Piece::Recalled)
+    }
+
+    /// The layout that the field embeds, if that has only plain numbers and no summary.
+    pub fn embedded_numbers(&self) -> Option<&'static Table> {
+        let (Kind::Struct(table), Count::One) = (self.field.kind, self.field.count) else {
+            return None;
+        };
+        let is_plain = |field: &Field| !field.reserved && !may_hold_key(field, field.name);
+        let is_number = |field: &'static Field| {
+            Slot::of(table, field).is_some_and(|it| matches!(it.number().meaning, Meaning::None))
+        };
+        let suits = table.fields.iter().all(|field| is_plain(field) && is_number(field));
+        (suits && is_plain(self.field) && table.summarised.is_empty()).then_some(table)
+    }
+
+    /// For that layout, whose `members` stand between `heading` and what `close` writes.
+    pub fn embedded<const N: usize>(
+        &self,
+        table: &'static Table,
+        heading: Literal<N>,
+        members: Template<N>,
+        close: fn(&mut Buffer),
+    ) -> Piece<N> {
+        let (start, members) = (self.field.offset / 8, members.into_pieces());
+        Piece::Embedded(Box::new(Embedded { table, start, heading, members, close }))
     }
 
     /// What the walker writes if the field is zero.

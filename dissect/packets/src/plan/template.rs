@@ -1,6 +1,6 @@
 //! The text of a layout, written out ahead and filled in for each packet.
 
-use mad_codec::layout::{Count, Field, Kind, Meaning, Table, View, Window};
+use mad_codec::layout::{Count, Field, Kind, Meaning, Number, Table, View, Window};
 
 use super::memo::Memo;
 use super::piece::{Piece, Sampler, Walker};
@@ -45,11 +45,22 @@ impl<const N: usize> Template<N> {
     /// Writes the fields from the one at `index` on, and stops at the first that is for the walker.
     /// Returns the index of that, or the number of fields.
     #[inline(always)]
-    pub fn run(&self, index: usize, view: &View, out: &mut Buffer) -> usize {
-        match self.0.get(index) {
-            None | Some(Step { piece: Piece::Walked, .. }) => index,
-            Some(_) => self.run_steps(index, view, out),
+    pub fn run(&self, mut index: usize, view: &View, out: &mut Buffer) -> usize {
+        loop {
+            index = self.run_steps(index, view, out);
+            match self.0.get(index) {
+                Some(Step { piece: Piece::Recalled(table), .. })
+                    if table.write(view, out).is_some() =>
+                {
+                    index += 1
+                }
+                _ => return index,
+            }
         }
+    }
+
+    pub(super) fn into_pieces(self) -> Box<[Piece<N>]> {
+        self.0.into_iter().map(|step| step.piece).collect()
     }
 
     #[inline(never)]
@@ -103,9 +114,14 @@ impl Run {
 /// the status 0, which means the same in every class.
 fn is_remembered(field: &Field) -> bool {
     let (Kind::Number(number), Count::One) = (&field.kind, &field.count) else { return false };
-    let is_free_of_scope = matches!(
+    (is_free_of_scope(number) || matches!(number.meaning, Meaning::Status))
+        && field.bits <= MAX_REMEMBERED_BITS
+}
+
+/// Whether a number means the same in every MAD.
+pub(super) fn is_free_of_scope(number: &Number) -> bool {
+    matches!(
         number.meaning,
-        Meaning::None | Meaning::Names(_) | Meaning::Flags(_) | Meaning::Words(_) | Meaning::Status
-    );
-    is_free_of_scope && field.bits <= MAX_REMEMBERED_BITS
+        Meaning::None | Meaning::Names(_) | Meaning::Flags(_) | Meaning::Words(_)
+    )
 }

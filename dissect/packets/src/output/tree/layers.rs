@@ -2,7 +2,7 @@
 
 use super::Tree;
 use super::plan::{Place, Plan, RowText, push_value};
-use super::rows::Rows;
+use super::rows::{Rows, indent};
 use super::walk::{At, Walk};
 use crate::buffer::Literal;
 use crate::fields::keys::Hiding;
@@ -168,35 +168,74 @@ impl<'b, R: Rows<'b>> Sink for GroupRows<'_, R> {
     }
 
     fn field(&mut self, spec: &'static Spec, value: Datum<'_>, bytes: Option<Range<usize>>) {
-        let (walk, group, &Tree { short_names, show_keys, .. }) =
-            (&mut *self.walk, self.group, self.tree);
-        let is_failure = std::ptr::eq(group, &problems::PROBLEMS);
-        let names = usize::from(short_names);
-        if std::mem::take(&mut self.needs_heading) {
-            walk.rows.begin(0, is_failure);
-            GROUPS[names].get(group, || heading(group.name, group.doc)).push_to(walk.rows.text());
-            walk.end(At::layer(group.name), Datum::Layer, || None, is_failure);
+        if self.needs_heading {
+            self.heading();
         }
-        if !self.is_open {
-            return;
-        }
-        let (place, label) = SPECS[names].get(spec, || {
+        let (group, &Tree { short_names, show_keys, .. }) = (self.group, self.tree);
+        let (place, start) = SPECS[usize::from(short_names)].get(spec, || {
             let place = Place::top(short_names).inside(group.name, 0);
-            let label = Literal::new(|out| place.push_label(spec.name, out));
-            (place, label)
+            let start = Literal::new(|out| {
+                indent(place.depth, out);
+                place.push_label(spec.name, out);
+                out.push_str(": ");
+            });
+            (place, start)
         });
-        let at = At { parent: &place.parent, name: spec.name, depth: 1 };
-        walk.rows.begin(at.depth, is_failure);
-        label.push_to(walk.rows.text());
-        if !show_keys && hidden::is_hidden(self.packet, group, spec, &value) {
-            return walk.hidden(at, value, bytes);
+        let is_hidden = !show_keys && hidden::is_hidden(self.packet, group, spec, &value);
+        if R::IS_TEXT && self.is_open && !is_hidden && !self.is_failure() {
+            let out = self.walk.rows.text();
+            start.push_to(out);
+            push_datum(&value, out);
+            out.push('\n');
+        } else if self.is_open {
+            self.row(place, spec, value, bytes, is_hidden);
         }
-        let out = walk.rows.text();
+    }
+}
+
+impl<'b, R: Rows<'b>> GroupRows<'_, R> {
+    fn is_failure(&self) -> bool {
+        std::ptr::eq(self.group, &problems::PROBLEMS)
+    }
+
+    #[inline(never)]
+    fn heading(&mut self) {
+        let (group, is_failure) = (self.group, self.is_failure());
+        let plans = &GROUPS[usize::from(self.tree.short_names)];
+        self.needs_heading = false;
+        self.walk.rows.begin(0, is_failure);
+        plans.get(group, || heading(group.name, group.doc)).push_to(self.walk.rows.text());
+        self.walk.end(At::layer(group.name), Datum::Layer, || None, is_failure);
+    }
+
+    /// A row that is more than mere text.
+    #[inline(never)]
+    fn row(
+        &mut self,
+        place: &Place,
+        spec: &'static Spec,
+        value: Datum,
+        bytes: Option<Range<usize>>,
+        is_hidden: bool,
+    ) {
+        let (at, is_failure) =
+            (At { parent: &place.parent, name: spec.name, depth: place.depth }, self.is_failure());
+        self.walk.rows.begin(at.depth, is_failure);
+        let out = self.walk.rows.text();
+        place.push_label(spec.name, out);
+        if is_hidden {
+            return self.walk.hidden(at, value, bytes);
+        }
         out.push_str(": ");
-        match value {
-            Datum::Number(number, raw) => push_value(number, raw, &Scope::default(), out),
-            _ => value.push_for_people(out),
-        }
-        walk.end(at, value, || bytes, is_failure);
+        push_datum(&value, out);
+        self.walk.end(at, value, || bytes, is_failure);
+    }
+}
+
+#[inline(always)]
+fn push_datum(value: &Datum, out: &mut Buffer) {
+    match *value {
+        Datum::Number(number, raw) => push_value(number, raw, &Scope::default(), out),
+        _ => value.push_for_people(out),
     }
 }

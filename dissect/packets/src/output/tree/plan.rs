@@ -22,6 +22,7 @@ const CELL_LEN: usize = 64;
 pub(super) type RowText = Literal<CELL_LEN>;
 
 /// Where the rows of some fields stand.
+#[derive(Clone)]
 pub(super) struct Place {
     /// The start of their full names, which ends with a dot.
     pub parent: String,
@@ -68,8 +69,7 @@ impl Place {
 impl Plan {
     pub fn new(table: &'static Table, place: Place) -> Self {
         let walker = |view: &View, field, out: &mut Buffer| {
-            let mut walk = Walk::new(Printed { out, color: false }, false);
-            walk.field(view, &Step::new(field, &place), &place);
+            Step::new(field, &place).walk(view, &place, out);
         };
         let fields = table.fields.iter().chain([Field::PADDING]);
         Self {
@@ -90,6 +90,11 @@ impl Step {
         let entries = Surround::new(&label, ": ").filter(|_| is_plain).map(EntryRows);
         Self { field, entries, inner: [const { Plans::new() }; 2] }
     }
+
+    /// Has the walker write the field's rows as mere text.
+    fn walk(&self, view: &View, place: &Place, out: &mut Buffer) {
+        Walk::new(Printed { out, color: false }, false).field(view, self, place);
+    }
 }
 
 impl EntryRows {
@@ -107,7 +112,7 @@ fn is_plain(field: &Field, number: &Number) -> bool {
 }
 
 fn piece(sampler: &Sampler, place: &Place) -> Piece<CELL_LEN> {
-    let Some(slot) = sampler.slot() else { return sampler.zero_bytes() };
+    let Some(slot) = sampler.slot() else { return compound_piece(sampler, place) };
     let (field, number) = (sampler.field, slot.number());
     match number.meaning {
         Meaning::Status => sampler.zero(slot),
@@ -117,6 +122,24 @@ fn piece(sampler: &Sampler, place: &Place) -> Piece<CELL_LEN> {
             sampler.digits(slot, number.radix)
         }
         _ => explained(field, slot, place),
+    }
+}
+
+fn compound_piece(sampler: &Sampler, place: &Place) -> Piece<CELL_LEN> {
+    let field = sampler.field;
+    if let Some(table) = sampler.embedded_numbers() {
+        let heading = RowText::new(|out| {
+            indent(place.depth, out);
+            place.push_label(field.name, out);
+            out.push('\n');
+        });
+        let members = Plan::new(table, place.inside(field.name, place.depth)).template;
+        sampler.embedded(table, heading, members, |_| {})
+    } else if field.count.is_list() {
+        let (step, place) = (Step::new(field, place), place.clone());
+        sampler.table(move |view, out| step.walk(view, &place, out))
+    } else {
+        sampler.bytes()
     }
 }
 

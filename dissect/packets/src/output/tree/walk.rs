@@ -98,6 +98,7 @@ impl<'b, R: Rows<'b>> Walk<R> {
     fn can_use_templates(&self) -> bool {
         R::IS_TEXT
             && !self.failed
+            && self.hiding != Hiding::Attributes
             && self.selected.is_none()
             && self.evidence.observed_all_link_fields()
     }
