@@ -6,12 +6,14 @@ use infer::archive;
 use lz4_flex::frame::{Error as Lz4Error, FrameDecoder};
 
 use super::capture::erf;
-use super::read_ahead::ReadAhead;
 
 pub(super) type Stream = Box<dyn Read + Send>;
 
 /// What `lz4 -l` starts with.
 const LEGACY_LZ4_MAGIC: u32 = 0x184c_2102;
+
+/// What `lz4` makes by default.
+const LZ4_BLOCK_LEN: usize = 4 << 20;
 
 #[derive(Clone, Copy)]
 pub(super) enum Compression {
@@ -45,13 +47,22 @@ impl Compression {
             Self::Bzip2 => ("bzip2", Box::new(bzip2::read::MultiBzDecoder::new(source))),
             Self::Lz4 => ("lz4", Box::new(Lz4Frames(FrameDecoder::new(BufReader::new(source))))),
         };
-        let decoder = Explained { name, decoder };
-        Ok(match self {
-            // The pipeline's threads take turns to read, and would pull these decoders' large
-            // tables from core to core. For the others, one more copy costs more than that.
-            Self::Xz | Self::Bzip2 => Box::new(ReadAhead::new(decoder)),
-            Self::Gzip | Self::Zstd | Self::Lz4 => Box::new(decoder),
-        })
+        Ok(Box::new(Explained { name, decoder }))
+    }
+
+    /// Whether a file is best unpacked on a thread of its own. The pipeline's threads take turns to
+    /// read, and would wait while these unpack a whole block, or pull their tables from core to
+    /// core. For the others, one more copy costs more than that.
+    pub fn needs_thread(self) -> bool {
+        matches!(self, Self::Xz | Self::Bzip2 | Self::Lz4)
+    }
+
+    /// How much such a thread unpacks ahead, so that the others have work while it fills a block.
+    pub fn lead(self) -> usize {
+        match self {
+            Self::Lz4 => LZ4_BLOCK_LEN,
+            _ => 1 << 20,
+        }
     }
 }
 

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::compression::{Compression, Stream};
 use super::pipe::Pipe;
+use super::read_ahead::{ReadAhead, Stock};
 use super::{Cause, Error, Progress};
 
 /// Enough to tell the kinds of input apart, and less than the shortest capture.
@@ -37,6 +38,8 @@ enum Nature {
     /// With its size.
     File(u64),
     Pipe(Arc<Pipe>),
+    /// A compressed stream, which another thread unpacks.
+    Unpacked(Arc<Stock>),
     Stream,
 }
 
@@ -86,10 +89,18 @@ impl Input {
 
     /// Undoes gzip, zstd, xz, bzip2 or lz4, if the input has one of them.
     pub fn decompressed(mut self) -> Result<Self, Error> {
-        match Compression::of(self.head()?) {
-            Some(compression) => self.through(|input| compression.decoder(input)),
-            None => Ok(self),
+        let Some(compression) = Compression::of(self.head()?) else { return Ok(self) };
+        let Self { mut label, head, rest } = self.through(|input| compression.decoder(input))?;
+        let is_file = matches!(label.nature, Nature::File(_));
+        if is_file && !compression.needs_thread() {
+            return Ok(Self { label, head, rest });
         }
+        let ahead = ReadAhead::up_to(compression.lead(), rest);
+        if !is_file {
+            // A pipe may be full of one unfinished block, so only unpacked bytes count as ready.
+            label.nature = Nature::Unpacked(ahead.stock());
+        }
+        Ok(Self { label, head, rest: Box::new(ahead) })
     }
 
     /// Waits for the first few bytes, which are still to be read afterwards.
@@ -129,12 +140,12 @@ impl Label {
         Progress { read: self.read.load(Ordering::Relaxed), total }
     }
 
-    /// Whether so many more bytes, or the end, can be read without waiting. They are counted
-    /// before any decompression.
+    /// Whether so many more bytes, or the end, can be read without waiting.
     pub fn has_ready(&self, len: usize) -> bool {
         match &self.nature {
             Nature::File(_) => true,
             Nature::Pipe(pipe) => pipe.holds(len),
+            Nature::Unpacked(stock) => stock.holds(len),
             Nature::Stream => false,
         }
     }
@@ -160,5 +171,40 @@ impl<R: Read> Read for Counted<R> {
         let len = self.stream.read(buffer)?;
         self.count.fetch_add(len as u64, Ordering::Relaxed);
         Ok(len)
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::io::Write;
+    use std::os::fd::AsRawFd;
+
+    use lz4_flex::frame::{BlockSize, FrameEncoder, FrameInfo};
+
+    use super::*;
+
+    #[test]
+    fn a_pipe_that_holds_part_of_a_compressed_block_is_not_ready() {
+        let noise =
+            (0..100_000u64).flat_map(|it| it.wrapping_mul(0x9e37_79b9_7f4a_7c15).to_be_bytes());
+        let plain: Vec<u8> = noise.collect();
+        let info = FrameInfo::new().block_size(BlockSize::Max4MB);
+        let mut encoder = FrameEncoder::with_frame_info(info, Vec::new());
+        encoder.write_all(&plain).unwrap();
+        let packed = encoder.finish().unwrap();
+        let (most, rest) = packed.split_at(packed.len() - 100);
+
+        let (pipe, mut writer) = io::pipe().unwrap();
+        let input = Input::open(format!("/proc/self/fd/{}", pipe.as_raw_fd()).as_ref()).unwrap();
+        writer.write_all(most).unwrap();
+        assert!(input.label.has_ready(300_000));
+        let mut input = input.decompressed().unwrap();
+        assert!(!input.label.has_ready(1));
+
+        writer.write_all(rest).unwrap();
+        drop(writer);
+        let mut read = Vec::new();
+        input.read_to_end(&mut read).unwrap();
+        assert!(read == plain && input.label.has_ready(300_000));
     }
 }

@@ -1,66 +1,110 @@
 //! Reads a stream on a thread of its own.
 
-use std::io::{self, Cursor, Read};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::io::{self, Cursor, Read, Take};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
 use std::time::Duration;
 use std::{mem, thread};
 
 use super::input::read_once;
 
-const CHUNK_LEN: usize = 64 * 1024;
+const CHUNK_LEN: usize = 128 * 1024;
+
+/// A buffer, and how much of it is still to be read.
+type Chunk = Take<Cursor<Vec<u8>>>;
 
 /// A stream that is read a little ahead. Its reader can stop waiting for it, or work beside it.
 ///
 /// The thread ends with the stream, or with its first read after this is dropped.
 pub struct ReadAhead {
-    chunks: Receiver<io::Result<Vec<u8>>>,
-    current: io::Result<Cursor<Vec<u8>>>,
+    chunks: Receiver<io::Result<Chunk>>,
+    /// Takes the buffers back to the thread.
+    used: Sender<Vec<u8>>,
+    current: io::Result<Chunk>,
     has_ended: bool,
+    stock: Arc<Stock>,
+}
+
+/// How many bytes a [`ReadAhead`] can give without waiting.
+#[derive(Default)]
+pub(super) struct Stock(AtomicUsize);
+
+impl Stock {
+    /// The end of the stream counts as this many, since no read waits after it.
+    const ENDLESS: usize = usize::MAX / 2;
+
+    pub fn holds(&self, len: usize) -> bool {
+        self.0.load(Ordering::Relaxed) >= len
+    }
 }
 
 impl ReadAhead {
     /// Starts the thread. If that fails, so does the first read.
-    pub fn new(mut stream: impl Read + Send + 'static) -> Self {
-        let (sender, chunks) = mpsc::sync_channel(2);
+    pub fn new(stream: impl Read + Send + 'static) -> Self {
+        Self::up_to(2 * CHUNK_LEN, Box::new(stream))
+    }
+
+    /// The same, with about `len` bytes of room.
+    pub(super) fn up_to(len: usize, mut stream: Box<dyn Read + Send>) -> Self {
+        let (sender, chunks) = mpsc::sync_channel(len / CHUNK_LEN);
+        let (used, spare) = mpsc::channel::<Vec<u8>>();
+        let stock = Arc::new(Stock::default());
+        let added = Arc::clone(&stock);
         let started = thread::Builder::new().name("input".into()).spawn(move || {
-            let mut buffer = vec![0; CHUNK_LEN];
             loop {
-                let chunk = read_once(&mut stream, &mut buffer).map(|len| buffer[..len].to_vec());
-                let is_last = is_last(&chunk);
-                if sender.send(chunk).is_err() || is_last {
+                let mut buffer = spare.try_recv().unwrap_or_default();
+                buffer.resize(CHUNK_LEN, 0);
+                let read = read_once(&mut stream, &mut buffer);
+                let len = read.as_ref().ok().copied().filter(|&len| len > 0);
+                added.0.fetch_add(len.unwrap_or(Stock::ENDLESS), Ordering::Relaxed);
+                if sender.send(read.map(|len| chunk(buffer, len))).is_err() || len.is_none() {
                     return;
                 }
             }
         });
-        Self { chunks, has_ended: started.is_err(), current: started.map(|_| Cursor::default()) }
+        let (has_ended, current) = (started.is_err(), started.map(|_| chunk(Vec::new(), 0)));
+        Self { chunks, used, current, has_ended, stock }
+    }
+
+    pub(super) fn stock(&self) -> Arc<Stock> {
+        Arc::clone(&self.stock)
     }
 
     /// Waits at most this long for bytes, an error or the end, and says whether any has come.
     pub fn wait(&mut self, patience: Duration) -> bool {
-        let is_used_up = |chunk: &Cursor<Vec<u8>>| chunk.position() == chunk.get_ref().len() as u64;
-        if !self.has_ended && self.current.as_ref().is_ok_and(is_used_up) {
-            let chunk = match self.chunks.recv_timeout(patience) {
-                Ok(chunk) => chunk,
+        if !self.has_ended && self.current.as_ref().is_ok_and(is_empty) {
+            let next = match self.chunks.recv_timeout(patience) {
+                Ok(next) => next,
                 Err(RecvTimeoutError::Timeout) => return false,
                 Err(RecvTimeoutError::Disconnected) => Err(io::Error::other("its reader failed")),
             };
-            (self.has_ended, self.current) = (is_last(&chunk), chunk.map(Cursor::new));
+            self.has_ended = next.as_ref().map_or(true, is_empty);
+            if let Ok(used) = mem::replace(&mut self.current, next) {
+                _ = self.used.send(used.into_inner().into_inner());
+            }
         }
         true
     }
 }
 
-fn is_last(chunk: &io::Result<Vec<u8>>) -> bool {
-    chunk.as_ref().map_or(true, Vec::is_empty)
+fn chunk(buffer: Vec<u8>, len: usize) -> Chunk {
+    Cursor::new(buffer).take(len as u64)
+}
+
+fn is_empty(chunk: &Chunk) -> bool {
+    chunk.limit() == 0
 }
 
 impl Read for ReadAhead {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.wait(Duration::MAX);
-        match &mut self.current {
+        let len = match &mut self.current {
             Ok(chunk) => chunk.read(buffer),
-            Err(_) => mem::replace(&mut self.current, Ok(Cursor::default())).map(|_| 0),
-        }
+            Err(_) => mem::replace(&mut self.current, Ok(chunk(Vec::new(), 0))).map(|_| 0),
+        }?;
+        self.stock.0.fetch_sub(len, Ordering::Relaxed);
+        Ok(len)
     }
 }
 
@@ -107,10 +151,12 @@ mod tests {
         assert!(!ahead.wait(Duration::ZERO));
         writer.write_all(b"abc").unwrap();
         assert!(ahead.wait(Duration::MAX));
+        assert!(ahead.stock.holds(3) && !ahead.stock.holds(4));
         assert_eq!(ahead.read(buffer).unwrap(), 3);
-        assert!(!ahead.wait(Duration::ZERO));
+        assert!(!ahead.wait(Duration::ZERO) && !ahead.stock.holds(1));
         drop(writer);
         assert!(ahead.wait(Duration::MAX));
         assert_eq!(ahead.read(buffer).unwrap(), 0);
+        assert!(ahead.stock.holds(1 << 20));
     }
 }
