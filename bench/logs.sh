@@ -11,18 +11,18 @@ work=${1:-target/bench}
 mkdir -p "$work"
 log=$work/benchmark.log
 size=256000000
+# shellcheck source=bench/measure.sh
+source bench/measure.sh
 
-# rate COMMAND: megabytes a second, from the median of five runs.
+# rate COMMAND: megabytes a second, from the median of five runs. The output goes to a pipe, since
+# grep stops at its first match if that is discarded.
 rate() {
-    hyperfine --shell none --style none --output pipe --runs 5 --export-json "$work/time.json" "$1" >/dev/null 2>&1
-    jq "$size / 1e6 / .results[0].median | round" "$work/time.json"
+    jq --null-input "$size / 1e6 / $(seconds 5 "$1" --output pipe) | round"
 }
 
-# peak TIMES: the most memory that report holds, in MiB, when the log comes so many times.
-peak() {
-    for ((time = 0; time < $1; time++)); do cat "$log"; done |
-        /usr/bin/time --format %M --output "$work/peak.txt" "$MADDUMP" report - >/dev/null 2>&1
-    echo $(($(<"$work/peak.txt") / 1024))
+# report_peak TIMES: the most memory that report holds, in MiB, when the log comes so many times.
+report_peak() {
+    for ((time = 0; time < $1; time++)); do cat "$log"; done | peak "$MADDUMP" report -
 }
 
 echo '| Log | Listing, MB/s | report, MB/s | grep, MB/s | report, peak MiB | At 2 GB |'
@@ -33,6 +33,6 @@ for sample in lossy.opensm.log opensm-D0x20.log.zst opensm-D0xff.log.zst; do
         mv "$log.twice" "$log"
     done
     truncate --size "$size" "$log"
-    echo "| $sample | $(rate "$MADDUMP $log") | $(rate "$MADDUMP report $log") | $(rate "grep -c -e ERR -e SMP $log") | $(peak 1) | $(peak 8) |"
+    echo "| $sample | $(rate "$MADDUMP $log") | $(rate "$MADDUMP report $log") | $(rate "grep -c -e ERR -e SMP $log") | $(report_peak 1) | $(report_peak 8) |"
 done
 rm "$log"

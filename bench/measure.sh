@@ -9,9 +9,9 @@
     four_fields='-T fields -e frame.number -e infiniband.lrh.slid -e infiniband.mad.method -e infiniband.mad.attributeid'
 }
 
-# seconds RUNS COMMAND: the median time, with the output discarded.
+# seconds RUNS COMMAND [HYPERFINE_OPTION...]: the median time. By default the output is discarded.
 seconds() {
-    hyperfine --shell none --style none --runs "$1" --export-json "$work/time.json" "$2" >/dev/null 2>&1
+    hyperfine --shell none --style none --runs "$1" --export-json "$work/time.json" "${@:3}" "$2" >/dev/null 2>&1
     jq '.results[0].median' "$work/time.json"
 }
 
