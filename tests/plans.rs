@@ -12,7 +12,7 @@ use mad_dissect::{Buffer, Filter, Frame, Packet, Timestamp};
 use serde_json::Value;
 
 use crate::SCHEMA;
-use crate::corpus::fuzz::walked_rows;
+use crate::corpus::fuzz::stages::walked_rows;
 use crate::support::{captures, for_each_frame};
 
 /// Answers with this attribute, whose bytes go from all zeros to nearly all random. Each differs

@@ -13,12 +13,10 @@ mod queries;
 pub mod rmpp;
 pub mod round_trip;
 pub mod seeds;
-mod stages;
+pub mod stages;
 pub mod structured;
 mod tables;
 pub mod values;
-
-pub use stages::walked_rows;
 
 /// The body of a target.
 pub type Run = fn(&[u8]);
