@@ -9,7 +9,7 @@ targets=("${@:2}")
 ((${#targets[@]})) || mapfile -t targets < <(cargo fuzz list)
 
 cargo run --quiet --example seed-fuzzers
-fuzz/build.sh
+cargo fuzz build --sanitizer none --codegen-units 16
 programs=fuzz/target/$(rustc --print host-tuple)/release
 
 for target in "${targets[@]}"; do

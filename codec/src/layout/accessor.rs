@@ -35,7 +35,7 @@ impl<L, T: Wire> Accessor<L, T> {
     /// The field's value in `bytes`, which start with an `L`, or `None` if they end too soon.
     #[inline(always)]
     pub fn read(self, bytes: &[u8]) -> Option<T> {
-        // With a closure here, a build for size no longer sees that the place is constant.
+        // A closure here is not always inlined, and the place would then not be a constant.
         if self.place.end::<T>().div_ceil(8) > bytes.len() {
             return None;
         }

@@ -3,9 +3,11 @@
 mod memo;
 mod piece;
 mod recalled;
+mod sampler;
 mod template;
 
-pub(crate) use piece::{Piece, Sampler, Surround};
+pub(crate) use piece::{Piece, Surround};
+pub(crate) use sampler::Sampler;
 pub(crate) use template::Template;
 
 use std::ops::Range;

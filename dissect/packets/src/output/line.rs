@@ -55,13 +55,8 @@ impl Line {
             out.push_str("  ");
             self.push_time(packet, out);
             out.push_str("  ");
-            let ends = out.len();
-            summary::push_ends(packet, out);
-            end_column(ENDS_WIDTH, out.width_since(ends), out);
-            // An operation is made of identifiers, so its bytes are its characters.
-            let operation = out.len();
-            summary::push_operation(packet, out);
-            end_column(OPERATION_WIDTH, out.len() - operation, out);
+            column(out, ENDS_WIDTH, |out| summary::push_ends(packet, out));
+            column(out, OPERATION_WIDTH, |out| summary::push_operation(packet, out));
             summary::push_details(packet, self.show_keys, out);
             out.trim_end();
         });
@@ -107,6 +102,8 @@ impl Clock {
 }
 
 #[inline(always)]
-fn end_column(width: usize, used: usize, out: &mut Buffer) {
-    push_spaces(out, width.saturating_sub(used) + 2);
+fn column(out: &mut Buffer, width: usize, write: impl FnOnce(&mut Buffer)) {
+    let start = out.len();
+    write(out);
+    push_spaces(out, width.saturating_sub(out.width_since(start)) + 2);
 }

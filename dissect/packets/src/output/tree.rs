@@ -1,6 +1,7 @@
 //! A packet as a tree of fields, in the manner of Wireshark.
 
 mod diagram;
+mod groups;
 mod layers;
 mod plan;
 mod rows;

@@ -3,7 +3,8 @@
 use mad_codec::layout::{Count, Field, Kind, Meaning, Number, Table, View, Window};
 
 use super::memo::Memo;
-use super::piece::{Piece, Sampler, Walker};
+use super::piece::Piece;
+use super::sampler::{Sampler, Walker};
 use crate::Buffer;
 
 /// Wider numbers, such as IDs and counters, seldom repeat.

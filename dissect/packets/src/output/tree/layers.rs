@@ -1,25 +1,20 @@
-//! Starts the rows of each layer of a packet, and makes those of computed fields.
+//! Starts the rows of each layer of a packet.
 
 use super::Tree;
-use super::plan::{Place, Plan, RowText, push_value};
-use super::rows::{Rows, indent};
+use super::groups::GroupRows;
+use super::plan::{Heading, Place, Plan, heading, headline};
+use super::rows::Rows;
 use super::walk::{At, Walk};
-use crate::buffer::Literal;
 use crate::fields::keys::Hiding;
 use crate::fields::text::push_decimal;
-use crate::fields::{Datum, Group, Layer, Origin, Packet, Part, Read, Sink, Spec};
-use crate::fields::{has_items, hidden, problems, summary};
+use crate::fields::{Datum, Layer, Origin, Packet, Part, Read, has_items, summary};
 use crate::plan::Plans;
 use crate::{Buffer, Evidence};
-use mad_codec::layout::{List, Scope, View};
+use mad_codec::layout::{List, View};
 use std::ops::Range;
 
-/// Each of these has plans with full names, and then plans with short ones.
+/// The plans with full names, and then those with short ones.
 static LAYOUTS: [Plans<(Heading, Plan)>; 2] = [const { Plans::new() }; 2];
-static GROUPS: [Plans<Heading>; 2] = [const { Plans::new() }; 2];
-static SPECS: [Plans<(Place, RowText)>; 2] = [const { Plans::new() }; 2];
-
-type Heading = Literal<96>;
 
 /// The index of a record, and the count of them all.
 type Position = (usize, usize);
@@ -124,10 +119,6 @@ fn for_each_record(list: &List, visit: &mut dyn FnMut(&View, Option<Position>)) 
     }
 }
 
-fn heading(name: &str, doc: &str) -> Heading {
-    Literal::new(|out| out.extend([name, ": ", headline(doc)]))
-}
-
 /// Such as `path_record 2 of 5: `, and then its summary if it has one.
 fn push_record_heading(view: &View, (index, count): Position, hiding: Hiding, out: &mut Buffer) {
     out.extend([view.table().name, " "]);
@@ -139,103 +130,5 @@ fn push_record_heading(view: &View, (index, count): Position, hiding: Hiding, ou
     summary::push_layout(view, hiding, out);
     if out.len() == start {
         out.push_str(headline(view.table().doc));
-    }
-}
-
-/// The first sentence of a description, without its full stop.
-fn headline(doc: &str) -> &str {
-    doc.split_once(". ").map_or(doc.strip_suffix('.').unwrap_or(doc), |(first, _)| first)
-}
-
-/// Makes rows of a group's fields, with a heading before the first of each entry.
-struct GroupRows<'a, R> {
-    walk: &'a mut Walk<R>,
-    tree: &'a Tree,
-    packet: &'a Packet<'a>,
-    group: &'static Group,
-    needs_heading: bool,
-    is_open: bool,
-}
-
-impl<'b, R: Rows<'b>> Sink for GroupRows<'_, R> {
-    fn next_entry(&mut self) {
-        self.needs_heading = true;
-    }
-
-    /// Leaves out `info`, the one field with no name, since it is the line above the tree.
-    fn wants(&self, spec: &'static Spec) -> bool {
-        !spec.name.is_empty()
-    }
-
-    fn field(&mut self, spec: &'static Spec, value: Datum<'_>, bytes: Option<Range<usize>>) {
-        if self.needs_heading {
-            self.heading();
-        }
-        let (group, &Tree { short_names, show_keys, .. }) = (self.group, self.tree);
-        let (place, start) = SPECS[usize::from(short_names)].get(spec, || {
-            let place = Place::top(short_names).inside(group.name, 0);
-            let start = Literal::new(|out| {
-                indent(place.depth, out);
-                place.push_label(spec.name, out);
-                out.push_str(": ");
-            });
-            (place, start)
-        });
-        let is_hidden = !show_keys && hidden::is_hidden(self.packet, group, spec, &value);
-        if R::IS_TEXT && self.is_open && !is_hidden && !self.is_failure() {
-            let out = self.walk.rows.text();
-            start.push_to(out);
-            push_datum(&value, out);
-            out.push('\n');
-        } else if self.is_open {
-            self.row(place, spec, value, bytes, is_hidden);
-        }
-    }
-}
-
-impl<'b, R: Rows<'b>> GroupRows<'_, R> {
-    fn is_failure(&self) -> bool {
-        std::ptr::eq(self.group, &problems::PROBLEMS)
-    }
-
-    #[inline(never)]
-    fn heading(&mut self) {
-        let (group, is_failure) = (self.group, self.is_failure());
-        let plans = &GROUPS[usize::from(self.tree.short_names)];
-        self.needs_heading = false;
-        self.walk.rows.begin(0, is_failure);
-        plans.get(group, || heading(group.name, group.doc)).push_to(self.walk.rows.text());
-        self.walk.end(At::layer(group.name), Datum::Layer, || None, is_failure);
-    }
-
-    /// A row that is more than mere text.
-    #[inline(never)]
-    fn row(
-        &mut self,
-        place: &Place,
-        spec: &'static Spec,
-        value: Datum,
-        bytes: Option<Range<usize>>,
-        is_hidden: bool,
-    ) {
-        let (at, is_failure) =
-            (At { parent: &place.parent, name: spec.name, depth: place.depth }, self.is_failure());
-        self.walk.rows.begin(at.depth, is_failure);
-        let out = self.walk.rows.text();
-        place.push_label(spec.name, out);
-        if is_hidden {
-            return self.walk.hidden(at, value, bytes);
-        }
-        out.push_str(": ");
-        push_datum(&value, out);
-        self.walk.end(at, value, || bytes, is_failure);
-    }
-}
-
-#[inline(always)]
-fn push_datum(value: &Datum, out: &mut Buffer) {
-    match *value {
-        Datum::Number(number, raw) => push_value(number, raw, &Scope::default(), out),
-        _ => value.push_for_people(out),
     }
 }

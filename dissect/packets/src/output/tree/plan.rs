@@ -21,6 +21,9 @@ const CELL_LEN: usize = 64;
 
 pub(super) type RowText = Literal<CELL_LEN>;
 
+/// The row of a layer.
+pub(super) type Heading = Literal<96>;
+
 /// Where the rows of some fields stand.
 #[derive(Clone)]
 pub(super) struct Place {
@@ -104,6 +107,15 @@ impl EntryRows {
         push_value(number, raw, scope, out);
         out.push('\n');
     }
+}
+
+pub(super) fn heading(name: &str, doc: &str) -> Heading {
+    Literal::new(|out| out.extend([name, ": ", headline(doc)]))
+}
+
+/// The first sentence of a description, without its full stop.
+pub(super) fn headline(doc: &str) -> &str {
+    doc.split_once(". ").map_or(doc.strip_suffix('.').unwrap_or(doc), |(first, _)| first)
 }
 
 /// Whether every value of a number is shown, and in one row.
