@@ -1,8 +1,13 @@
 //! Compressed captures, and archives.
 
 use std::io::Write;
+use std::num::NonZero;
+
+use mad_dissect::output::Writer;
+use mad_dissect::{Pipeline, source};
 
 use super::{frames, message, read, sweep, unhex};
+use crate::SCHEMA;
 use crate::support::{command, run};
 
 /// A frame that zstd and lz4 both pass over. pzstd puts one before each of its own.
@@ -69,11 +74,38 @@ fn a_cut_file_gives_what_can_be_decompressed() {
     }
 }
 
+/// A file is unpacked in another way than a stream, and by whichever thread has time.
 #[test]
-fn damage_is_put_down_to_the_compression() {
+fn a_long_file_with_damage_at_its_end_gives_every_frame_on_any_number_of_threads() {
+    let copy = |bytes: &[u8], threads| {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, bytes).unwrap();
+        let (mut pipeline, mut writer) = (Pipeline::new(&SCHEMA), Writer::new(vec![]));
+        pipeline.threads = NonZero::new(threads);
+        let mut source = source::open(&SCHEMA, &file).unwrap();
+        let damage = pipeline.run(&mut *source, &mut [&mut writer]).unwrap().damage;
+        (writer.finish().unwrap(), damage.map(|error| error.to_string()))
+    };
+    let times = (5 << 20) / sweep().len();
+    let (expected, _) = copy(&sweep().repeat(times), 1);
+    assert_eq!(frames(&expected).len(), times * frames(&sweep()).len());
+    for (format, stream) in compressed(&sweep()) {
+        let file = [&stream.repeat(times)[..], b"these bytes start no stream"].concat();
+        for threads in [1, 4] {
+            let (copied, damage) = copy(&file, threads);
+            assert!(copied == expected, "{format} on {threads}");
+            assert!(damage.unwrap().contains(&format!("cannot decompress {format}: ")));
+        }
+    }
+}
+
+#[test]
+fn damage_after_a_stream_costs_no_frame_and_is_put_down_to_the_compression() {
     for (format, mut file) in compressed(&sweep()) {
         file.extend(b"these bytes start no stream");
-        let error = message(&file);
+        let (before, error) = read(&file);
+        assert!(before == frames(&sweep()), "{format}");
+        let error = error.expect(format).to_string();
         assert!(error.contains(&format!("cannot decompress {format}: ")), "{error}");
     }
 }

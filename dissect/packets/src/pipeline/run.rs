@@ -60,6 +60,7 @@ pub(super) fn run(
         pipeline,
         file: pipeline.names_source.then(|| source.name().into()),
         first_batch_len: pipeline.batch_len.unwrap_or(first_len),
+        threads,
         tracking,
         icrcs,
         supply: Mutex::new(Supply { source, turn: 0, damage: None }),
@@ -90,6 +91,7 @@ struct Run<'a> {
     pipeline: &'a Pipeline,
     file: Option<String>,
     first_batch_len: usize,
+    threads: usize,
     tracking: Tracking,
     icrcs: Icrcs,
     supply: Mutex<Supply<'a>>,
@@ -129,6 +131,9 @@ impl<'a> Run<'a> {
         while let Some((turn, progress)) = self.read(&mut desk.block, start_helpers) {
             let text_len = self.run_batch(turn, progress, &mut desk);
             drop(self.finished.take(turn));
+            if let Some(errand) = desk.block.errand.take().filter(|_| self.has_helpers(turn)) {
+                self.attempt(turn + 1, || errand.run());
+            }
             if self.pipeline.batch_len.is_none() {
                 desk.block.len = next_batch_len(desk.block.len, text_len);
             }
@@ -208,6 +213,10 @@ impl<'a> Run<'a> {
             self.panic.lock().unwrap_or_else(PoisonError::into_inner).get_or_insert(panic);
             self.stop_at(0);
         }
+    }
+
+    fn has_helpers(&self, turn: u64) -> bool {
+        self.threads > 1 && turn >= SHORT_INPUT_BATCHES
     }
 
     fn is_wanted(&self, turn: u64) -> bool {

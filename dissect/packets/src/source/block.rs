@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::Remark;
 use super::merge::BlockOrigins;
+use super::{Errand, Remark};
 use crate::{Frame, Timestamp};
 
 /// A block has room for one frame in this many bytes, which bounds what is kept of each.
@@ -18,6 +18,8 @@ pub struct Block {
     pub faults: Vec<Remark>,
     /// How many bytes to read at once.
     pub(crate) len: usize,
+    /// What the thread that has this block can do afterwards, to speed up later reads.
+    pub(crate) errand: Option<Errand>,
     pub(super) bytes: Vec<u8>,
     /// Each frame without its bytes, and where those are.
     pub(super) frames: Vec<(Frame<'static>, Range<usize>)>,
@@ -36,6 +38,7 @@ impl Block {
         self.faults.clear();
         self.frames.clear();
         self.origins.clear();
+        self.errand = None;
     }
 
     /// Adds a copy of a frame, even to a block that is full.

@@ -3,6 +3,7 @@
 use std::io::{self, BufRead, BufReader, Read};
 
 use infer::archive;
+use liblzma::read::XzDecoder;
 use lz4_flex::frame::{Error as Lz4Error, FrameDecoder};
 
 use super::capture::erf;
@@ -11,9 +12,6 @@ pub(super) type Stream = Box<dyn Read + Send>;
 
 /// What `lz4 -l` starts with.
 const LEGACY_LZ4_MAGIC: u32 = 0x184c_2102;
-
-/// What `lz4` makes by default.
-const LZ4_BLOCK_LEN: usize = 4 << 20;
 
 #[derive(Clone, Copy)]
 pub(super) enum Compression {
@@ -43,26 +41,18 @@ impl Compression {
         let (name, decoder): (_, Stream) = match self {
             Self::Gzip => ("gzip", Box::new(flate2::read::MultiGzDecoder::new(source))),
             Self::Zstd => ("zstd", Box::new(zstd::Decoder::new(source)?)),
-            Self::Xz => ("xz", Box::new(liblzma::read::XzDecoder::new_multi_decoder(source))),
+            Self::Xz => {
+                ("xz", Box::new(Xz { decoder: XzDecoder::new_multi_decoder(source), error: None }))
+            }
             Self::Bzip2 => ("bzip2", Box::new(bzip2::read::MultiBzDecoder::new(source))),
             Self::Lz4 => ("lz4", Box::new(Lz4Frames(FrameDecoder::new(BufReader::new(source))))),
         };
         Ok(Box::new(Explained { name, decoder }))
     }
 
-    /// Whether a file is best unpacked on a thread of its own. The pipeline's threads take turns to
-    /// read, and would wait while these unpack a whole block, or pull their tables from core to
-    /// core. For the others, one more copy costs more than that.
-    pub fn needs_thread(self) -> bool {
-        matches!(self, Self::Xz | Self::Bzip2 | Self::Lz4)
-    }
-
-    /// How much such a thread unpacks ahead, so that the others have work while it fills a block.
-    pub fn lead(self) -> usize {
-        match self {
-            Self::Lz4 => LZ4_BLOCK_LEN,
-            _ => 1 << 20,
-        }
+    /// Whether unpacking takes so much longer than listing that it needs a core to itself.
+    pub fn is_slow(self) -> bool {
+        matches!(self, Self::Xz | Self::Bzip2)
     }
 }
 
@@ -96,6 +86,27 @@ impl Read for Explained {
                 _ => format!("cannot decompress {}: {error}", self.name),
             };
             io::Error::new(error.kind(), message)
+        })
+    }
+}
+
+/// The xz library meets what follows a stream in the read that gives the stream's end. If that
+/// is damage, it returns the error without those sound bytes.
+struct Xz<R: Read> {
+    decoder: XzDecoder<R>,
+    error: Option<io::Error>,
+}
+
+impl<R: Read> Read for Xz<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.error.take().map_or(Ok(()), Err)?;
+        let before = self.decoder.total_out();
+        self.decoder.read(buffer).or_else(|error| match self.decoder.total_out() - before {
+            0 => Err(error),
+            len => {
+                self.error = Some(error);
+                Ok(len as usize)
+            }
         })
     }
 }

@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use super::compression::{Compression, Stream};
 use super::pipe::Pipe;
 use super::read_ahead::{ReadAhead, Stock};
+use super::unpacked::{Errand, Unpacked};
 use super::{Cause, Error, Progress};
 
 /// Enough to tell the kinds of input apart, and less than the shortest capture.
@@ -16,6 +17,9 @@ const MIN_HEAD_LEN: usize = 16;
 
 /// Enough for two ERF records, which tell such a file from an archive.
 const MAX_HEAD_LEN: usize = 128 * 1024;
+
+/// How much a thread of its own unpacks ahead.
+const LEAD: usize = 1 << 20;
 
 /// Bytes to be read, with a name for messages.
 pub struct Input {
@@ -31,6 +35,7 @@ pub(super) struct Label {
     pub name: String,
     read: Arc<AtomicU64>,
     nature: Nature,
+    pub errand: Option<Errand>,
 }
 
 #[derive(Clone)]
@@ -72,7 +77,8 @@ impl Input {
 
     /// Any stream of bytes, which messages call `name`. It is taken to be live, like a pipe.
     pub fn new(name: &str, stream: impl Read + Send + 'static) -> Self {
-        let label = Label { name: name.into(), read: Arc::default(), nature: Nature::Stream };
+        let label =
+            Label { name: name.into(), read: Arc::default(), nature: Nature::Stream, errand: None };
         let rest = Box::new(Counted { stream, count: Arc::clone(&label.read) });
         Self { label, head: Cursor::default(), rest }
     }
@@ -92,10 +98,12 @@ impl Input {
         let Some(compression) = Compression::of(self.head()?) else { return Ok(self) };
         let Self { mut label, head, rest } = self.through(|input| compression.decoder(input))?;
         let is_file = matches!(label.nature, Nature::File(_));
-        if is_file && !compression.needs_thread() {
-            return Ok(Self { label, head, rest });
+        if is_file && !compression.is_slow() {
+            let unpacked = Unpacked::new(rest);
+            label.errand = Some(unpacked.errand());
+            return Ok(Self { label, head, rest: Box::new(unpacked) });
         }
-        let ahead = ReadAhead::up_to(compression.lead(), rest);
+        let ahead = ReadAhead::up_to(LEAD, rest);
         if !is_file {
             // A pipe may be full of one unfinished block, so only unpacked bytes count as ready.
             label.nature = Nature::Unpacked(ahead.stock());

@@ -16,6 +16,7 @@ pub mod paste;
 mod pipe;
 mod read_ahead;
 mod text;
+mod unpacked;
 mod whole;
 
 pub use block::Block;
@@ -24,6 +25,7 @@ pub use input::Input;
 pub use merge::{Merge, Origin, Origins};
 pub use read_ahead::ReadAhead;
 pub use text::{Event, Packet, Remark, is_text};
+pub(crate) use unpacked::Errand;
 
 use std::io::Read;
 use std::mem;
