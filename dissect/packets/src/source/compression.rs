@@ -54,6 +54,16 @@ impl Compression {
     pub fn is_slow(self) -> bool {
         matches!(self, Self::Xz | Self::Bzip2)
     }
+
+    /// How much is unpacked ahead, so that the other threads have work while the decoder fills a block.
+    pub fn lead(self) -> usize {
+        match self {
+            Self::Gzip | Self::Zstd => 512 << 10,
+            Self::Xz | Self::Bzip2 => 1 << 20,
+            // Its blocks have 4 MiB by default.
+            Self::Lz4 => 2 << 20,
+        }
+    }
 }
 
 /// The name of the archive or other packed format that `head` starts, if it is one that is not read.

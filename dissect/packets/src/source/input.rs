@@ -18,9 +18,6 @@ const MIN_HEAD_LEN: usize = 16;
 /// Enough for two ERF records, which tell such a file from an archive.
 const MAX_HEAD_LEN: usize = 128 * 1024;
 
-/// How much a thread of its own unpacks ahead.
-const LEAD: usize = 1 << 20;
-
 /// Bytes to be read, with a name for messages.
 pub struct Input {
     pub(super) label: Label,
@@ -99,11 +96,11 @@ impl Input {
         let Self { mut label, head, rest } = self.through(|input| compression.decoder(input))?;
         let is_file = matches!(label.nature, Nature::File(_));
         if is_file && !compression.is_slow() {
-            let unpacked = Unpacked::new(rest);
+            let unpacked = Unpacked::new(compression.lead(), rest);
             label.errand = Some(unpacked.errand());
             return Ok(Self { label, head, rest: Box::new(unpacked) });
         }
-        let ahead = ReadAhead::up_to(LEAD, rest);
+        let ahead = ReadAhead::up_to(compression.lead(), rest);
         if !is_file {
             // A pipe may be full of one unfinished block, so only unpacked bytes count as ready.
             label.nature = Nature::Unpacked(ahead.stock());

@@ -1,7 +1,7 @@
 //! Lets the threads that list a compressed file also unpack it, between their batches.
 //!
-//! Unpacking within a read keeps the other threads waiting for their turn to read. A further thread
-//! does too, where it takes the core of one whose batch is next.
+//! If a thread unpacks within its read, the others wait for their turn to read. If a further thread
+//! unpacks, it takes the core of one that has a batch, and the others wait for that batch.
 
 use std::io::{self, Cursor, Read};
 use std::mem;
@@ -14,18 +14,18 @@ use super::input::read_once;
 /// and the frames before the damage are the same on any number of threads.
 const CALL_LEN: usize = 128 * 1024;
 
-/// Listing this much takes about as long as unpacking one of lz4's blocks of 4 MiB.
-const LEAD: usize = 2 << 20;
-
 /// The bytes of a decoder. They are unpacked as they are read, unless an [`Errand`] has done it.
 pub(super) struct Unpacked {
     current: Cursor<Vec<u8>>,
-    ahead: Errand,
+    errand: Errand,
 }
 
 /// Unpacks the next part of a file, while other threads read the part before it.
 #[derive(Clone)]
-pub(crate) struct Errand(Arc<Mutex<Ahead>>);
+pub(crate) struct Errand {
+    ahead: Arc<Mutex<Ahead>>,
+    lead: usize,
+}
 
 struct Ahead {
     decoder: Stream,
@@ -37,21 +37,22 @@ struct Ahead {
 }
 
 impl Unpacked {
-    pub fn new(decoder: Stream) -> Self {
+    /// An errand unpacks about `lead` bytes.
+    pub fn new(lead: usize, decoder: Stream) -> Self {
         let ahead = Ahead { decoder, buffer: Vec::new(), len: 0, end: None };
-        Self { current: Cursor::default(), ahead: Errand(Arc::new(ahead.into())) }
+        Self { current: Cursor::default(), errand: Errand { ahead: Arc::new(ahead.into()), lead } }
     }
 
     pub fn errand(&self) -> Errand {
-        self.ahead.clone()
+        self.errand.clone()
     }
 }
 
 impl Errand {
     /// Returns at once if another thread is at it, or the next part is ready.
     pub fn run(&self) {
-        if let Ok(mut ahead) = self.0.try_lock() {
-            ahead.unpack(LEAD);
+        if let Ok(mut ahead) = self.ahead.try_lock() {
+            ahead.unpack(self.lead);
         }
     }
 }
@@ -72,7 +73,7 @@ impl Ahead {
 impl Read for Unpacked {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.current.position() == self.current.get_ref().len() as u64 {
-            let ahead = &mut *self.ahead.0.lock().unwrap_or_else(PoisonError::into_inner);
+            let ahead = &mut *self.errand.ahead.lock().unwrap_or_else(PoisonError::into_inner);
             ahead.unpack(1);
             if ahead.len == 0 {
                 ahead.end.replace(Ok(())).transpose()?;
@@ -91,17 +92,15 @@ mod tests {
 
     use super::*;
 
-    /// Gives bytes in blocks. Like a real decoder, it drops what it has made in the call that fails.
-    struct Damaged {
-        bytes: Cursor<Vec<u8>>,
-        block_len: u64,
-    }
+    const LEAD: usize = 16 * CALL_LEN;
+
+    /// Fails on its last byte. Like a real decoder, it drops what it has made in that call.
+    struct Damaged(Cursor<Vec<u8>>);
 
     impl Read for Damaged {
         fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-            let rest_of_block = self.block_len - self.bytes.position() % self.block_len;
-            let len = self.bytes.by_ref().take(rest_of_block).read(buffer)?;
-            if self.bytes.position() == self.bytes.get_ref().len() as u64 {
+            let len = self.0.read(buffer)?;
+            if self.0.position() == self.0.get_ref().len() as u64 {
                 return Err(io::Error::other("damaged"));
             }
             Ok(len)
@@ -118,8 +117,8 @@ mod tests {
         ) {
             let sound_len = whole_calls * CALL_LEN;
             let bytes = Vec::from_iter(0..251).repeat(sound_len / 251 + 100);
-            let decoder = Damaged { bytes: Cursor::new(bytes.clone()), block_len: 4 << 20 };
-            let (mut unpacked, mut read) = (Unpacked::new(Box::new(decoder)), Vec::new());
+            let decoder = Damaged(Cursor::new(bytes.clone()));
+            let (mut unpacked, mut read) = (Unpacked::new(LEAD, Box::new(decoder)), Vec::new());
             let error = steps.into_iter().cycle().find_map(|(len, runs_errand)| {
                 if runs_errand {
                     unpacked.errand().run();
@@ -136,9 +135,9 @@ mod tests {
 
     #[test]
     fn only_an_errand_unpacks_far_ahead_and_it_does_so_once() {
-        let mut unpacked = Unpacked::new(Box::new(io::repeat(7)));
+        let mut unpacked = Unpacked::new(LEAD, Box::new(io::repeat(7)));
         let errand = unpacked.errand();
-        let ahead = || errand.0.lock().unwrap().len;
+        let ahead = || errand.ahead.lock().unwrap().len;
         unpacked.read_exact(&mut [0]).unwrap();
         assert_eq!((unpacked.current.get_ref().len(), ahead()), (CALL_LEN, 0));
         errand.run();
