@@ -69,6 +69,11 @@ pub(crate) fn may_hold_key(field: &Field, name: &str) -> bool {
         || (field.choice.is_some() && name == field.name && name != "private_data")
 }
 
+/// Whether the field is shown whatever its value, since it is neither reserved nor a key.
+pub(crate) fn is_always_shown(field: &Field) -> bool {
+    !field.reserved && !may_hold_key(field, field.name)
+}
+
 /// Whether the data of a Get of this attribute says what is wanted, such as a register.
 #[inline]
 pub(crate) fn has_query(mad: &MadView) -> bool {

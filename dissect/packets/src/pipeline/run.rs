@@ -131,7 +131,7 @@ impl<'a> Run<'a> {
         while let Some((turn, progress)) = self.read(&mut desk.block, start_helpers) {
             let text_len = self.run_batch(turn, progress, &mut desk);
             drop(self.finished.take(turn));
-            if let Some(errand) = desk.block.errand.take().filter(|_| self.has_helpers(turn)) {
+            if let Some(errand) = desk.block.errand.take().filter(|_| self.is_worth_sharing(turn)) {
                 self.attempt(turn + 1, || errand.run());
             }
             if self.pipeline.batch_len.is_none() {
@@ -215,7 +215,8 @@ impl<'a> Run<'a> {
         }
     }
 
-    fn has_helpers(&self, turn: u64) -> bool {
+    /// Whether more threads are allowed, and the input has proved long enough for them.
+    fn is_worth_sharing(&self, turn: u64) -> bool {
         self.threads > 1 && turn >= SHORT_INPUT_BATCHES
     }
 
@@ -249,7 +250,7 @@ impl<'a> Run<'a> {
         } else if !supply.source.is_ready() {
             // This read may wait for ever, so first see whether an earlier batch ends the run.
             self.finished.wait(turn);
-        } else if turn >= SHORT_INPUT_BATCHES && self.is_wanted(turn) {
+        } else if self.is_worth_sharing(turn) && self.is_wanted(turn) {
             start_helpers();
         }
         self.is_wanted(turn).then(|| supply.turn += 1)?;

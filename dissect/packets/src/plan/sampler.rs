@@ -6,7 +6,7 @@ use super::piece::{Embedded, Piece, Surround};
 use super::recalled::Recalled;
 use super::{FixedBytes, Template};
 use crate::buffer::{Buffer, Literal};
-use crate::fields::keys::may_hold_key;
+use crate::fields::keys::is_always_shown;
 
 /// A format's walker, for one field of a view.
 pub(crate) type Walker<'a> = &'a dyn Fn(&View, &'static Field, &mut Buffer);
@@ -68,12 +68,11 @@ impl Sampler<'_> {
         let (Kind::Struct(table), Count::One) = (self.field.kind, self.field.count) else {
             return None;
         };
-        let is_plain = |field: &Field| !field.reserved && !may_hold_key(field, field.name);
         let is_number = |field: &'static Field| {
             Slot::of(table, field).is_some_and(|it| matches!(it.number().meaning, Meaning::None))
         };
-        let suits = table.fields.iter().all(|field| is_plain(field) && is_number(field));
-        (suits && is_plain(self.field) && table.summarised.is_empty()).then_some(table)
+        let suits = table.fields.iter().all(|field| is_always_shown(field) && is_number(field));
+        (suits && is_always_shown(self.field) && table.summarised.is_empty()).then_some(table)
     }
 
     /// For that layout, whose `members` stand between `heading` and what `close` writes.

@@ -5,7 +5,7 @@ use super::rows::{Printed, indent};
 use super::walk::Walk;
 use crate::Buffer;
 use crate::buffer::Literal;
-use crate::fields::keys::may_hold_key;
+use crate::fields::keys::is_always_shown;
 use crate::fields::text::{explain, push_number};
 use crate::plan::{Piece, Plans, Sampler, Surround, Template};
 use mad_codec::layout::{Field, Kind, Meaning, Name, Number, Scope, Slot, Table, View};
@@ -120,7 +120,7 @@ pub(super) fn headline(doc: &str) -> &str {
 
 /// Whether every value of a number is shown, and in one row.
 fn is_plain(field: &Field, number: &Number) -> bool {
-    !field.reserved && !may_hold_key(field, field.name) && listed_flags(number).is_none()
+    is_always_shown(field) && listed_flags(number).is_none()
 }
 
 fn piece(sampler: &Sampler, place: &Place) -> Piece<CELL_LEN> {
