@@ -131,8 +131,8 @@ impl<'a> Run<'a> {
         while let Some((turn, progress)) = self.read(&mut desk.block, start_helpers) {
             let text_len = self.run_batch(turn, progress, &mut desk);
             drop(self.finished.take(turn));
-            if let Some(errand) = desk.block.errand.take().filter(|_| self.is_worth_sharing(turn)) {
-                self.attempt(turn + 1, || errand.run());
+            if let Some(stock) = desk.block.stock.take().filter(|_| self.is_worth_sharing(turn)) {
+                self.attempt(turn + 1, || stock.top_up());
             }
             if self.pipeline.batch_len.is_none() {
                 desk.block.len = next_batch_len(desk.block.len, text_len);

@@ -1,9 +1,11 @@
 //! Consecutive frames that own their bytes, so that the source is free to go on.
 
 use std::ops::Range;
+use std::sync::Arc;
 
+use super::Remark;
 use super::merge::BlockOrigins;
-use super::{Errand, Remark};
+use super::stock::Stock;
 use crate::{Frame, Timestamp};
 
 /// A block has room for one frame in this many bytes, which bounds what is kept of each.
@@ -18,8 +20,8 @@ pub struct Block {
     pub faults: Vec<Remark>,
     /// How many bytes to read at once.
     pub(crate) len: usize,
-    /// What the thread that has this block can do afterwards, to speed up later reads.
-    pub(crate) errand: Option<Errand>,
+    /// What the thread that has this block can top up afterwards, to speed up later reads.
+    pub(crate) stock: Option<Arc<Stock>>,
     pub(super) bytes: Vec<u8>,
     /// Each frame without its bytes, and where those are.
     pub(super) frames: Vec<(Frame<'static>, Range<usize>)>,
@@ -38,7 +40,7 @@ impl Block {
         self.faults.clear();
         self.frames.clear();
         self.origins.clear();
-        self.errand = None;
+        self.stock = None;
     }
 
     /// Adds a copy of a frame, even to a block that is full.

@@ -59,9 +59,8 @@ impl Compression {
     pub fn lead(self) -> usize {
         match self {
             Self::Gzip | Self::Zstd => 512 << 10,
-            Self::Xz | Self::Bzip2 => 1 << 20,
-            // Its blocks have 4 MiB by default.
-            Self::Lz4 => 2 << 20,
+            // lz4 is quick, but its blocks have 4 MiB by default.
+            Self::Xz | Self::Bzip2 | Self::Lz4 => 1 << 20,
         }
     }
 }

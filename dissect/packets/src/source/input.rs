@@ -8,8 +8,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::compression::{Compression, Stream};
 use super::pipe::Pipe;
-use super::read_ahead::{ReadAhead, Stock};
-use super::unpacked::{Errand, Unpacked};
+use super::read_ahead::ReadAhead;
+use super::stock::Stock;
 use super::{Cause, Error, Progress};
 
 /// Enough to tell the kinds of input apart, and less than the shortest capture.
@@ -32,7 +32,8 @@ pub(super) struct Label {
     pub name: String,
     read: Arc<AtomicU64>,
     nature: Nature,
-    pub errand: Option<Errand>,
+    /// The unpacked bytes of a file, if no thread of its own keeps them topped up.
+    pub stock: Option<Arc<Stock>>,
 }
 
 #[derive(Clone)]
@@ -75,7 +76,7 @@ impl Input {
     /// Any stream of bytes, which messages call `name`. It is taken to be live, like a pipe.
     pub fn new(name: &str, stream: impl Read + Send + 'static) -> Self {
         let label =
-            Label { name: name.into(), read: Arc::default(), nature: Nature::Stream, errand: None };
+            Label { name: name.into(), read: Arc::default(), nature: Nature::Stream, stock: None };
         let rest = Box::new(Counted { stream, count: Arc::clone(&label.read) });
         Self { label, head: Cursor::default(), rest }
     }
@@ -96,11 +97,11 @@ impl Input {
         let Self { mut label, head, rest } = self.through(|input| compression.decoder(input))?;
         let is_file = matches!(label.nature, Nature::File(_));
         if is_file && !compression.is_slow() {
-            let unpacked = Unpacked::new(compression.lead(), rest);
-            label.errand = Some(unpacked.errand());
-            return Ok(Self { label, head, rest: Box::new(unpacked) });
+            let ahead = ReadAhead::without_thread(compression.lead(), rest);
+            label.stock = Some(ahead.stock());
+            return Ok(Self { label, head, rest: Box::new(ahead) });
         }
-        let ahead = ReadAhead::up_to(compression.lead(), rest);
+        let ahead = ReadAhead::with_thread(compression.lead(), rest);
         if !is_file {
             // A pipe may be full of one unfinished block, so only unpacked bytes count as ready.
             label.nature = Nature::Unpacked(ahead.stock());

@@ -75,7 +75,7 @@ impl Source for Log {
 
     fn read(&mut self, block: &mut Block) -> Result<bool, Error> {
         block.clear();
-        block.errand.clone_from(&self.label.errand);
+        block.stock.clone_from(&self.label.stock);
         let deadline = self.progress().is_live().then(|| Instant::now() + MAX_DELAY);
         while self.end.is_none() {
             match self.lines.next_line() {

@@ -15,8 +15,8 @@ mod merge;
 pub mod paste;
 mod pipe;
 mod read_ahead;
+mod stock;
 mod text;
-mod unpacked;
 mod whole;
 
 pub use block::Block;
@@ -25,7 +25,6 @@ pub use input::Input;
 pub use merge::{Merge, Origin, Origins};
 pub use read_ahead::ReadAhead;
 pub use text::{Event, Packet, Remark, is_text};
-pub(crate) use unpacked::Errand;
 
 use std::io::Read;
 use std::mem;

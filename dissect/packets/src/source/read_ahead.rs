@@ -1,70 +1,46 @@
-//! Reads a stream on a thread of its own.
+//! Reads a stream before its bytes are asked for.
 
-use std::io::{self, Cursor, Read, Take};
+use std::io::{self, Read};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender};
+use std::thread;
 use std::time::Duration;
-use std::{mem, thread};
 
-use super::input::read_once;
-
-const CHUNK_LEN: usize = 128 * 1024;
-
-/// A buffer, and how much of it is still to be read.
-type Chunk = Take<Cursor<Vec<u8>>>;
+use super::compression::Stream;
+use super::stock::{CHUNK_LEN, Stock};
 
 /// A stream that is read a little ahead. Its reader can stop waiting for it, or work beside it.
 ///
 /// The thread ends with the stream, or with its first read after this is dropped.
 pub struct ReadAhead {
-    chunks: Receiver<io::Result<Chunk>>,
-    /// Takes the buffers back to the thread.
-    used: Sender<Vec<u8>>,
-    current: io::Result<Chunk>,
-    has_ended: bool,
     stock: Arc<Stock>,
-}
-
-/// How many bytes a [`ReadAhead`] can give without waiting.
-#[derive(Default)]
-pub(super) struct Stock(AtomicUsize);
-
-impl Stock {
-    /// The end of the stream counts as this many, since no read waits after it.
-    const ENDLESS: usize = usize::MAX / 2;
-
-    pub fn holds(&self, len: usize) -> bool {
-        self.0.load(Ordering::Relaxed) >= len
-    }
+    has_thread: bool,
 }
 
 impl ReadAhead {
     /// Starts the thread. If that fails, so does the first read.
     pub fn new(stream: impl Read + Send + 'static) -> Self {
-        Self::up_to(2 * CHUNK_LEN, Box::new(stream))
+        Self::with_thread(4 * CHUNK_LEN, Box::new(stream))
     }
 
-    /// The same, with about `len` bytes of room.
-    pub(super) fn up_to(len: usize, mut stream: Box<dyn Read + Send>) -> Self {
-        let (sender, chunks) = mpsc::sync_channel(len / CHUNK_LEN);
-        let (used, spare) = mpsc::channel::<Vec<u8>>();
-        let stock = Arc::new(Stock::default());
-        let added = Arc::clone(&stock);
-        let started = thread::Builder::new().name("input".into()).spawn(move || {
-            loop {
-                let mut buffer = spare.try_recv().unwrap_or_default();
-                buffer.resize(CHUNK_LEN, 0);
-                let read = read_once(&mut stream, &mut buffer);
-                let len = read.as_ref().ok().copied().filter(|&len| len > 0);
-                added.0.fetch_add(len.unwrap_or(Stock::ENDLESS), Ordering::Relaxed);
-                if sender.send(read.map(|len| chunk(buffer, len))).is_err() || len.is_none() {
-                    return;
-                }
-            }
-        });
-        let (has_ended, current) = (started.is_err(), started.map(|_| chunk(Vec::new(), 0)));
-        Self { chunks, used, current, has_ended, stock }
+    /// The same, with `lead` bytes of room.
+    pub(super) fn with_thread(lead: usize, stream: Stream) -> Self {
+        let stock = Arc::new(Stock::new(lead, stream));
+        let kept = Arc::clone(&stock);
+        if let Err(error) =
+            thread::Builder::new().name("input".into()).spawn(move || kept.keep_full())
+        {
+            stock.end(Err(error));
+        }
+        Self { stock, has_thread: true }
+    }
+
+    /// Leaves reading ahead to the threads that list the file, which [top up](Stock::top_up) between
+    /// their batches.
+    ///
+    /// If a thread unpacks within its read, the others wait for their turn to read. If a further thread
+    /// unpacks, it takes the core of one that has a batch, and the others wait for that batch.
+    pub(super) fn without_thread(lead: usize, stream: Stream) -> Self {
+        Self { stock: Arc::new(Stock::new(lead, stream)), has_thread: false }
     }
 
     pub(super) fn stock(&self) -> Arc<Stock> {
@@ -73,38 +49,22 @@ impl ReadAhead {
 
     /// Waits at most this long for bytes, an error or the end, and says whether any has come.
     pub fn wait(&mut self, patience: Duration) -> bool {
-        if !self.has_ended && self.current.as_ref().is_ok_and(is_empty) {
-            let next = match self.chunks.recv_timeout(patience) {
-                Ok(next) => next,
-                Err(RecvTimeoutError::Timeout) => return false,
-                Err(RecvTimeoutError::Disconnected) => Err(io::Error::other("its reader failed")),
-            };
-            self.has_ended = next.as_ref().map_or(true, is_empty);
-            if let Ok(used) = mem::replace(&mut self.current, next) {
-                _ = self.used.send(used.into_inner().into_inner());
-            }
-        }
-        true
+        self.stock.wait(patience)
     }
-}
-
-fn chunk(buffer: Vec<u8>, len: usize) -> Chunk {
-    Cursor::new(buffer).take(len as u64)
-}
-
-fn is_empty(chunk: &Chunk) -> bool {
-    chunk.limit() == 0
 }
 
 impl Read for ReadAhead {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.wait(Duration::MAX);
-        let len = match &mut self.current {
-            Ok(chunk) => chunk.read(buffer),
-            Err(_) => mem::replace(&mut self.current, Ok(chunk(Vec::new(), 0))).map(|_| 0),
-        }?;
-        self.stock.0.fetch_sub(len, Ordering::Relaxed);
-        Ok(len)
+        if !self.has_thread {
+            self.stock.fill_if_empty();
+        }
+        self.stock.take(buffer)
+    }
+}
+
+impl Drop for ReadAhead {
+    fn drop(&mut self) {
+        self.stock.end(Ok(()));
     }
 }
 
@@ -112,7 +72,11 @@ impl Read for ReadAhead {
 mod tests {
     use std::io::Write;
 
+    use proptest::prelude::*;
+
     use super::*;
+
+    const LEAD: usize = 16 * CHUNK_LEN;
 
     #[test]
     fn it_gives_all_bytes_before_an_error() {
@@ -158,5 +122,65 @@ mod tests {
         assert!(ahead.wait(Duration::MAX));
         assert_eq!(ahead.read(buffer).unwrap(), 0);
         assert!(ahead.stock.holds(1 << 20));
+    }
+
+    /// Fails on its last byte. Like a real decoder, it drops what it has made in that call.
+    struct Damaged(io::Cursor<Vec<u8>>);
+
+    impl Read for Damaged {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            let len = self.0.read(buffer)?;
+            if self.0.position() == self.0.get_ref().len() as u64 {
+                return Err(io::Error::other("damaged"));
+            }
+            Ok(len)
+        }
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig::with_cases(24))]
+
+        #[test]
+        fn neither_topping_up_nor_the_size_of_reads_change_what_comes_before_an_error(
+            whole_calls in prop::sample::select(vec![0, 1, 16, 17, 40]),
+            steps in prop::collection::vec((1_000..3 * CHUNK_LEN, any::<bool>()), 1..9),
+        ) {
+            let sound_len = whole_calls * CHUNK_LEN;
+            let bytes = Vec::from_iter(0..251).repeat(sound_len / 251 + 100);
+            let decoder = Damaged(io::Cursor::new(bytes.clone()));
+            let (mut ahead, mut read) = (ReadAhead::without_thread(LEAD, Box::new(decoder)), Vec::new());
+            let error = steps.into_iter().cycle().find_map(|(len, tops_up)| {
+                if tops_up {
+                    ahead.stock.top_up();
+                }
+                match ahead.by_ref().take(len as u64).read_to_end(&mut read) {
+                    Ok(0) => Some("the end".into()),
+                    result => result.err().map(|error| error.to_string()),
+                }
+            });
+            prop_assert_eq!(error.unwrap(), "damaged");
+            prop_assert!(read == bytes[..sound_len]);
+        }
+    }
+
+    #[test]
+    fn without_a_thread_only_topping_up_reads_ahead_and_no_further_than_the_lead() {
+        let mut ahead = ReadAhead::without_thread(LEAD, Box::new(io::repeat(7)));
+        let stock = ahead.stock();
+        let holds_just = |len| stock.holds(len) && !stock.holds(len + 1);
+        ahead.read_exact(&mut [0]).unwrap();
+        assert!(holds_just(CHUNK_LEN - 1));
+        stock.top_up();
+        stock.top_up();
+        assert!(holds_just(LEAD - 1));
+        assert_eq!(ahead.read(&mut vec![0; 2 * LEAD]).unwrap(), LEAD - 1);
+    }
+
+    #[test]
+    fn the_thread_lets_go_of_the_stream_when_its_reader_is_dropped() {
+        let (pipe, mut writer) = io::pipe().unwrap();
+        drop(ReadAhead::new(pipe));
+        let error = io::copy(&mut io::repeat(7), &mut writer).unwrap_err();
+        assert_eq!(error.kind(), io::ErrorKind::BrokenPipe);
     }
 }

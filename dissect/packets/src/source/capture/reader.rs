@@ -38,7 +38,7 @@ impl Source for Reader {
 
     fn read(&mut self, block: &mut Block) -> Result<bool, Error> {
         block.clear();
-        block.errand.clone_from(&self.window.input.label.errand);
+        block.stock.clone_from(&self.window.input.label.stock);
         // The block lends its buffer, so that no frame is copied.
         self.window.swap_buffer(&mut block.bytes, block.len);
         let filled = self.fill_block(block);
