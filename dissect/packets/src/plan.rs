@@ -46,12 +46,12 @@ impl<P, const SLOTS: usize> Plans<P, SLOTS> {
             &self.0[address.wrapping_mul(SCATTER as usize).rotate_left(SLOTS.ilog2()) % SLOTS];
         match first.get() {
             Some(entry) if entry.address == address => &entry.plan,
-            _ => Self::find(first, address, &make),
+            _ => Self::find(first, address, make),
         }
     }
 
     #[inline(never)]
-    fn find<'a>(mut link: &'a Link<P>, address: usize, make: &dyn Fn() -> P) -> &'a P {
+    fn find(mut link: &Link<P>, address: usize, make: impl Fn() -> P) -> &P {
         loop {
             let new = || Box::new(Entry { address, plan: make(), next: Link::new() });
             match &**link.get_or_init(new) {

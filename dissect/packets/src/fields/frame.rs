@@ -26,13 +26,15 @@ group! {
 /// The fields that only a namer fills in.
 pub(super) static NAMES: [&Spec; 2] = [&SOURCE_NAME, &DESTINATION_NAME];
 
+/// The format of `frame.number`, if that is this field.
+pub(super) fn as_frame_number(spec: &'static Spec) -> Option<&'static Number> {
+    let Type::Number(number) = spec.ty else { return None };
+    std::ptr::eq(spec, &NUMBER).then_some(number)
+}
+
 fn frame(packet: &Packet, out: &mut Fields) {
     let Packet { frame, tracked, .. } = packet;
     out.number(&NUMBER, frame.number);
-    // Nearly every choice of columns has this one.
-    if out.wants_only(&NUMBER) {
-        return;
-    }
     if let Some(Timestamp(time)) = frame.observed_time() {
         if frame.evidence.observed(Aspect::Date) {
             out.put(&TIME_EPOCH, Datum::Time(time));

@@ -80,6 +80,16 @@ pub trait Sink {
 
     /// `bytes` is where the value lies in the frame, if it does.
     fn field(&mut self, spec: &'static Spec, value: Datum<'_>, bytes: Option<Range<usize>>);
+
+    /// A field of the text that `write` appends. A sink that has a buffer can lend that.
+    fn written(&mut self, spec: &'static Spec, write: &dyn Fn(&mut Buffer)) {
+        thread_local!(static SCRATCH: Cell<Buffer<'static>> = Cell::default());
+        let mut text = SCRATCH.take();
+        text.clear();
+        write(&mut text);
+        self.field(spec, Datum::Text(text.as_str()), None);
+        SCRATCH.set(text);
+    }
 }
 
 /// What a group emits its fields to.
@@ -110,11 +120,6 @@ impl Fields<'_> {
     #[inline]
     pub fn wants(&self, spec: &'static Spec) -> bool {
         self.admits(spec) && self.sink.wants(spec)
-    }
-
-    #[inline(always)]
-    pub fn wants_only(&self, spec: &'static Spec) -> bool {
-        self.only.is_some() && self.admits(spec)
     }
 
     #[inline(always)]
@@ -151,16 +156,11 @@ impl Fields<'_> {
         self.put(spec, Datum::Text(value));
     }
 
-    /// Text that `write` makes, only if it is wanted.
+    /// Text that `write` appends to a buffer, only if it is wanted.
     #[inline]
-    pub fn written(&mut self, spec: &'static Spec, write: impl FnOnce(&mut Buffer)) {
-        thread_local!(static SCRATCH: Cell<Buffer<'static>> = Cell::default());
+    pub fn written(&mut self, spec: &'static Spec, write: impl Fn(&mut Buffer)) {
         if self.wants(spec) {
-            let mut text = SCRATCH.take();
-            text.clear();
-            write(&mut text);
-            self.text(spec, text.as_str());
-            SCRATCH.set(text);
+            self.sink.written(spec, &write);
         }
     }
 }

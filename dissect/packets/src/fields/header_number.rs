@@ -1,14 +1,14 @@
 //! Reads a number of a header straight from its place. Most filters and columns name such fields.
 
-use super::Packet;
 use super::schema::{Route, Source, Step};
+use super::{Datum, Packet};
 use crate::link::Forms;
 use mad_codec::layout::{Slot, Table, View};
 
 /// The plan for a [`Route`] that ends at one number of a header.
 #[derive(Clone)]
 pub(super) struct HeaderNumber {
-    pub slot: Slot,
+    slot: Slot,
     table: &'static Table,
     header: Header,
 }
@@ -38,8 +38,16 @@ impl HeaderNumber {
         Some(Self { slot: Slot::of(table, field)?, table, header })
     }
 
+    /// Visits the number, if the packet has it.
     #[inline(always)]
-    pub fn read(&self, packet: &Packet) -> Option<u64> {
+    pub fn visit(&self, packet: &Packet, visit: &mut impl FnMut(Datum<'_>)) {
+        if let Some(value) = self.read(packet) {
+            visit(Datum::Number(self.slot.number(), value));
+        }
+    }
+
+    #[inline(always)]
+    fn read(&self, packet: &Packet) -> Option<u64> {
         let view = match self.header {
             Header::Link(forms, name) => {
                 let start = packet.link.start_of(forms)?;

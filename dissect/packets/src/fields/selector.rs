@@ -6,7 +6,7 @@ use super::{
     Datum, Group, Packet, Schema, Scope, Sink, Spec, Type, aliases, frame, mad, tshark, tunnel,
 };
 use crate::nearest_name;
-use mad_codec::layout::{Format, Item, Table, Value, View};
+use mad_codec::layout::{Format, Item, Number, Table, Value, View};
 use mad_codec::{Layout, MadHeader};
 use std::ops::Range;
 
@@ -38,8 +38,30 @@ pub struct Selector {
     /// For a name of tshark's, the packets in which tshark has it.
     pub tshark: Option<Scope>,
     pub(super) routes: Vec<Route>,
-    /// In place of the routes, if each leads to a number of a header.
-    numbers: Option<Box<[HeaderNumber]>>,
+    plan: Plan,
+}
+
+/// How the values are read. Most filters and columns name numbers, and those need no route.
+#[derive(Clone)]
+enum Plan {
+    FrameNumber(&'static Number),
+    HeaderNumber(HeaderNumber),
+    /// For a header that has several forms.
+    HeaderNumbers(Box<[HeaderNumber]>),
+    Routes,
+}
+
+impl Plan {
+    fn of(routes: &[Route]) -> Self {
+        let direct = match routes {
+            [Route::Group(_, Some(spec))] => frame::as_frame_number(spec).map(Self::FrameNumber),
+            [route] => HeaderNumber::of(route).map(Self::HeaderNumber),
+            _ => {
+                routes.iter().map(HeaderNumber::of).collect::<Option<_>>().map(Self::HeaderNumbers)
+            }
+        };
+        direct.unwrap_or(Self::Routes)
+    }
 }
 
 /// A name that no field has, or that of a field which cannot be read.
@@ -69,7 +91,7 @@ impl Selector {
     }
 
     pub(super) fn by_routes(ty: Type, tshark: Option<Scope>, routes: Vec<Route>) -> Self {
-        Self { ty, tshark, numbers: routes.iter().map(HeaderNumber::of).collect(), routes }
+        Self { ty, tshark, plan: Plan::of(&routes), routes }
     }
 
     pub(super) fn own(schema: &Schema, name: &str) -> Option<Self> {
@@ -108,11 +130,15 @@ impl Selector {
         if self.tshark.is_some_and(|scope| !scope.has(packet)) {
             return;
         }
-        let Some(numbers) = &self.numbers else { return self.follow_routes(packet, &mut visit) };
-        for number in numbers {
-            if let Some(value) = number.read(packet) {
-                visit(Datum::Number(number.slot.number(), value));
+        match &self.plan {
+            Plan::FrameNumber(number) => visit(Datum::Number(number, packet.frame.number)),
+            Plan::HeaderNumber(number) => number.visit(packet, &mut visit),
+            Plan::HeaderNumbers(numbers) => {
+                for number in numbers {
+                    number.visit(packet, &mut visit);
+                }
             }
+            Plan::Routes => self.follow_routes(packet, &mut visit),
         }
     }
 

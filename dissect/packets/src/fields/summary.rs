@@ -29,8 +29,9 @@ group! {
 
 fn emit(packet: &Packet, out: &mut Fields) {
     out.written(&TEXT, |text| {
+        let start = text.len();
         push_operation(packet, text);
-        part(text, 0, "  ", |text| push_details(packet, false, text));
+        part(text, start, "  ", |text| push_details(packet, false, text));
     });
 }
 

@@ -283,21 +283,33 @@ pub(crate) fn spell_out(
     needs_it: fn(char) -> bool,
     spell: fn(char, &mut Buffer),
 ) {
-    static IS_USUAL: [bool; 256] = {
-        let (mut is_usual, mut byte) = ([false; 256], b' ');
-        while byte <= b'~' {
-            is_usual[byte as usize] = byte != b'"' && byte != b'\\';
-            byte += 1;
-        }
-        is_usual
-    };
-    let is_usual = |&byte: &u8| IS_USUAL[usize::from(byte)];
-    let is_plain = |cell: &&[u8; 8]| cell.iter().fold(true, |all, byte| all & is_usual(byte));
-    let text = out.since(start);
-    let plain_len = 8 * text.as_chunks().0.iter().take_while(is_plain).count();
-    if let Some(more) = text[plain_len..].iter().position(|byte| !is_usual(byte)) {
-        spell_rest(out, start + plain_len + more, needs_it, spell);
+    if let Some(at) = first_unusual(out.since(start)) {
+        spell_rest(out, start + at, needs_it, spell);
     }
+}
+
+/// The first byte that is a quote, a backslash or not printable ASCII.
+#[inline]
+fn first_unusual(text: &[u8]) -> Option<usize> {
+    #[inline(always)]
+    fn is_unusual(&byte: &u8) -> bool {
+        (byte.wrapping_sub(b' ') > b'~' - b' ') | (byte == b'"') | (byte == b'\\')
+    }
+
+    /// With no branch and a constant length, this tests all the bytes at once.
+    #[inline(always)]
+    fn is_plain<const N: usize>(cell: &[u8; N]) -> bool {
+        !cell.iter().fold(false, |any, byte| any | is_unusual(byte))
+    }
+
+    let plain_len = 16 * text.as_chunks::<16>().0.iter().take_while(|it| is_plain(it)).count();
+    let ends_plainly = match text.len() - plain_len {
+        ..=8 => text.last_chunk::<8>().is_some_and(is_plain),
+        9..16 => text.last_chunk::<16>().is_some_and(is_plain),
+        _ => false,
+    };
+    let rest = if ends_plainly { &[] } else { &text[plain_len..] };
+    rest.iter().position(is_unusual).map(|at| plain_len + at)
 }
 
 #[inline(never)]
@@ -349,6 +361,19 @@ mod tests {
             let nibbles = Vec::from_iter(bytes.iter().flat_map(|byte| [byte / 16, byte % 16]));
             assert_eq!(Buffer::string(|out| push_bytes(out, bytes)), joined(bytes));
             assert_eq!(Buffer::string(|out| push_nibbles(out, bytes)), joined(&nibbles));
+        }
+    }
+
+    #[test]
+    fn an_unusual_byte_is_found_at_any_place_in_text_of_any_length() {
+        let usual = Vec::from_iter((b' '..=b'~').filter(|it| !b"\"\\".contains(it)));
+        assert_eq!(first_unusual(&usual), None);
+        for (len, byte) in (0..50).flat_map(|len| (0..=u8::MAX).map(move |byte| (len, byte))) {
+            for at in 0..len {
+                let mut text = usual[..len].to_vec();
+                text[at] = byte;
+                assert_eq!(first_unusual(&text), (!usual.contains(&byte)).then_some(at));
+            }
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::Format;
 use crate::buffer::Literal;
-use crate::fields::text::{is_control, push_decimal, spell_out};
+use crate::fields::text::{Seconds, is_control, push_decimal, spell_out};
 use crate::fields::{Datum, Group, Layer, Packet, Part, Read, Sink, Spec};
 use crate::plan::{Piece, Plans, Sampler, SmallNumbers, Template};
 use crate::{Buffer, Evidence};
@@ -135,6 +135,17 @@ impl Object<'_, '_> {
         self.start = Some(self.out.len());
         OPENINGS.get(group, opening).push_to(self.out);
     }
+
+    #[inline(always)]
+    fn push_key(&mut self, spec: &'static Spec) {
+        if self.start.is_none() && !spec.name.is_empty() {
+            self.open();
+        }
+        let group = self.group;
+        // A field with no name is all of its group.
+        let name = move || group.filter(|_| spec.name.is_empty()).map_or(spec.name, |it| it.name);
+        KEYS.get(spec, move || key_and(name(), "")).push_to(self.out);
+    }
 }
 
 impl Sink for Object<'_, '_> {
@@ -146,13 +157,13 @@ impl Sink for Object<'_, '_> {
     }
 
     fn field(&mut self, spec: &'static Spec, value: Datum<'_>, _: Option<Range<usize>>) {
-        if self.start.is_none() && !spec.name.is_empty() {
-            self.open();
-        }
-        // A field with no name is all of its group.
-        let name = self.group.filter(|_| spec.name.is_empty()).map_or(spec.name, |it| it.name);
-        KEYS.get(spec, || key_and(name, "")).push_to(self.out);
+        self.push_key(spec);
         push_datum(&value, self.out);
+    }
+
+    fn written(&mut self, spec: &'static Spec, write: &dyn Fn(&mut Buffer)) {
+        self.push_key(spec);
+        push_text(self.out, |out| out.hold(write));
     }
 }
 
@@ -227,22 +238,31 @@ fn push_number(number: &'static Number, value: u64, out: &mut Buffer) {
 fn push_datum(value: &Datum, out: &mut Buffer) {
     match *value {
         Datum::Number(number, value) => push_number(number, value, out),
-        Datum::Seconds(_) => {
-            value.push_to(out);
+        Datum::Seconds(nanos) => {
+            Seconds(nanos).push_to(out, 9);
             out.push(',');
         }
+        Datum::Text(text) => push_text(out, |out| out.push_str(text)),
         _ => push_string(value, out),
     }
 }
 
 fn push_string(value: &Datum, out: &mut Buffer) {
+    if value.is_free_text() {
+        return push_text(out, |out| value.push_to(out));
+    }
+    out.push('"');
+    value.push_to(out);
+    out.push_str("\",");
+}
+
+/// More is escaped than JSON needs, since JSON is often printed to a terminal.
+#[inline(always)]
+fn push_text(out: &mut Buffer, write: impl FnOnce(&mut Buffer)) {
     out.push('"');
     let start = out.len();
-    value.push_to(out);
-    // More is escaped than JSON needs, since JSON is often printed to a terminal.
-    if value.is_free_text() {
-        spell_out(out, start, |it| matches!(it, '"' | '\\') || is_control(it), push_escape);
-    }
+    write(out);
+    spell_out(out, start, |it| matches!(it, '"' | '\\') || is_control(it), push_escape);
     out.push_str("\",");
 }
 
