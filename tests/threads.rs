@@ -124,6 +124,54 @@ fn rendering_runs_on_every_thread() {
     assert_eq!(summary.unwrap().frames(), THREADS as u64);
 }
 
+/// The first batch can pass only if the other thread sets the second aside, and renders the third.
+#[test]
+fn a_slow_batch_holds_up_no_thread_and_the_order_is_kept() {
+    #[derive(Default)]
+    struct Race {
+        rendered: Arc<(Mutex<u64>, Condvar)>,
+        rendered_before_writing: Option<u64>,
+        text: Vec<u8>,
+    }
+
+    impl Output for Race {
+        fn renderer(&self) -> Option<Renderer> {
+            let rendered = Arc::clone(&self.rendered);
+            Some(Box::new(move |batch, text| {
+                batch.block.frames().for_each(|frame| text.push_str(&format!("{} ", frame.number)));
+                let (count, change) = &*rendered;
+                let mut count = count.lock().unwrap();
+                *count += 1;
+                change.notify_all();
+                let patience = Duration::from_secs(120);
+                let is_held = |count: &mut u64| has_frame(batch, 1) && *count < 3;
+                assert!(
+                    !change.wait_timeout_while(count, patience, is_held).unwrap().1.timed_out()
+                );
+            }))
+        }
+
+        fn take_text(&mut self, text: &[u8]) -> io::Result<()> {
+            self.rendered_before_writing.get_or_insert(*self.rendered.0.lock().unwrap());
+            self.text.extend(text);
+            Ok(())
+        }
+    }
+
+    let (mut pipeline, mut race, mut mads) = (pipeline(2), Race::default(), 0);
+    (pipeline.batch_len, pipeline.last_frame) = (Some(1), Some(9));
+    let mut later = Probe(Needs::FRAMES, |batch: &Batch| {
+        for packet in batch.packets() {
+            assert_eq!(packet.mad.map(|mad| mad.bytes()), packet.link.mad(packet.frame.data));
+            mads += usize::from(packet.mad.is_some());
+        }
+        Ok(())
+    });
+    run(pipeline, &capture(), &mut [&mut race, &mut later]).unwrap();
+    assert_eq!(race.text, b"1 2 3 4 5 6 7 8 9 ");
+    assert_eq!((race.rendered_before_writing, mads), (Some(3), 9));
+}
+
 #[test]
 fn a_limit_ends_the_run_within_a_batch_and_before_any_damage() {
     let mut capture = capture();

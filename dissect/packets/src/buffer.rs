@@ -101,14 +101,6 @@ impl Buffer<'_> {
         }
     }
 
-    /// Lets `write` append text, of which `outlet` takes the start if it gets long.
-    pub(crate) fn stream(&mut self, outlet: Outlet, write: impl FnOnce(&mut Buffer)) {
-        let (bytes, len) = (mem::take(&mut self.bytes), mem::take(&mut self.len));
-        let mut streaming = Buffer { bytes, len, outlet: Some(outlet) };
-        write(&mut streaming);
-        (self.bytes, self.len) = (streaming.bytes, streaming.len);
-    }
-
     /// Lets `write` append text that is not passed on meanwhile.
     #[inline]
     pub(crate) fn hold(&mut self, write: impl FnOnce(&mut Self)) {
@@ -206,6 +198,27 @@ impl fmt::Write for Buffer<'_> {
     }
 }
 
+/// The memory of a [`Buffer`] that passes its text on. Unlike that, it can go to another thread.
+#[derive(Default)]
+pub(crate) struct Streamer {
+    bytes: Vec<u8>,
+    len: usize,
+}
+
+impl Streamer {
+    /// Lets `write` make a new text, of which `outlet` takes the start if it gets long.
+    pub fn stream(&mut self, outlet: Outlet, write: impl FnOnce(&mut Buffer)) {
+        let mut buffer = Buffer { bytes: mem::take(self).bytes, len: 0, outlet: Some(outlet) };
+        write(&mut buffer);
+        (self.bytes, self.len) = (buffer.bytes, buffer.len);
+    }
+
+    /// What the outlet has not taken.
+    pub fn rest(&self) -> &[u8] {
+        &self.bytes[..self.len]
+    }
+}
+
 /// Text that a plan has made ahead. Up to `N` bytes of it are appended as one cell.
 pub(crate) struct Literal<const N: usize> {
     cell: [u8; N],
@@ -262,7 +275,7 @@ mod tests {
 
     #[test]
     fn long_text_is_passed_on_in_order_unless_it_is_held() {
-        let (mut out, mut pieces) = (Buffer::default(), Vec::new());
+        let (mut out, mut pieces) = (Streamer::default(), Vec::new());
         let stretched = |text: &str| {
             String::from_iter(text.chars().map(|it| it.to_string().repeat(PIECE_LEN / 3 + 1)))
         };
@@ -276,6 +289,8 @@ mod tests {
             out.hold(|out| part(out, "fgh"));
             ["i", "j"].into_iter().for_each(|text| part(out, text));
         });
-        assert!(pieces == ["abcd", "efghi"].map(stretched) && out.as_str() == stretched("j"));
+        assert!(
+            pieces == ["abcd", "efghi"].map(stretched) && out.rest() == stretched("j").as_bytes()
+        );
     }
 }

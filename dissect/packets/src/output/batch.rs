@@ -1,6 +1,6 @@
 //! Frames that go through the stages together.
 
-use mad_codec::MadView;
+use mad_codec::{MadView, Registry};
 
 use crate::Packet;
 use crate::link::Link;
@@ -16,9 +16,11 @@ pub struct Batch<'a> {
     /// The source's progress after these frames.
     pub progress: Progress,
     pub(crate) file: Option<&'a str>,
-    /// These four have an entry for each frame.
-    pub(crate) links: &'a [Link],
+    pub(crate) registry: &'static Registry,
+    /// Empty in a batch that was set aside, whose packets are seldom read again.
     pub(crate) mads: &'a [Option<MadView<'a>>],
+    /// These three have an entry for each frame.
+    pub(crate) links: &'a [Link],
     pub(crate) tracked: &'a [Tracked],
     pub(crate) is_selected: &'a [bool],
 }
@@ -66,9 +68,22 @@ impl Batch<'_> {
     #[inline(always)]
     pub(crate) fn packet(&self, index: usize, is_selected: bool) -> Packet<'_> {
         let (frame, link) = (self.block.frame(index), &self.links[index]);
-        let mut packet = Packet::with_mad(frame, link, &self.tracked[index], self.mads[index]);
+        let found;
+        let mad = match self.mads.get(index) {
+            Some(mad) => mad,
+            None => {
+                found = self.find_mad(index);
+                &found
+            }
+        };
+        let mut packet = Packet::with_mad(frame, link, &self.tracked[index], *mad);
         let file = self.block.origin(packet.frame.number).map(|origin| origin.file).or(self.file);
         (packet.file, packet.is_selected) = (file, is_selected);
         packet
+    }
+
+    #[cold]
+    fn find_mad(&self, index: usize) -> Option<MadView<'_>> {
+        self.links[index].view(self.registry, self.block.frame(index).data)
     }
 }

@@ -5,6 +5,7 @@ use std::mem;
 use std::sync::Arc;
 
 use super::{Batch, Needs, Output, Renderer};
+use crate::buffer::Streamer;
 use crate::{Buffer, Packet, Timestamp};
 
 /// A way to write packets as text. Many threads use it at once.
@@ -96,14 +97,14 @@ impl<W: Write + Send> Output for Printer<W> {
             return Ok(());
         }
         let (format, shows_timeouts) = (Arc::clone(&self.format), self.shows_timeouts);
-        let (mut previous, mut rest, mut written) =
-            (self.previous_shown, Buffer::default(), Ok(()));
+        let (mut previous, mut streamer, mut written) =
+            (self.previous_shown, Streamer::default(), Ok(()));
         let take = &mut |piece: &[u8]| {
             if written.is_ok() {
                 written = self.write(piece);
             }
         };
-        rest.stream(take, |text| {
+        streamer.stream(take, |text| {
             batch.for_each_shown(shows_timeouts, |packet| {
                 let time = packet.frame.observed_time();
                 (packet.previous_shown, previous) = (previous.or(time), time.or(previous));
@@ -112,6 +113,6 @@ impl<W: Write + Send> Output for Printer<W> {
             });
         });
         self.previous_shown = previous;
-        written.and_then(|()| self.take_text(rest.as_bytes()))
+        written.and_then(|()| self.take_text(streamer.rest()))
     }
 }

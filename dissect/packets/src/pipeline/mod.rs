@@ -1,5 +1,6 @@
 //! The one driver, which takes the frames of a source through every stage to the outputs.
 
+mod desk;
 mod outcomes;
 mod pages;
 mod relay;

@@ -1,53 +1,64 @@
 //! State that threads pass on from one batch to the next.
 
 use std::ops::{Deref, DerefMut};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 
 /// A value that must see the batches in order. Every batch has to take its turn at it, once.
 pub(super) struct Relay<T> {
-    state: Mutex<State<T>>,
-    passed: Condvar,
+    value: Mutex<T>,
+    /// It changes only under the lock, but can be read while another batch has that.
+    turn: AtomicU64,
+    bell: Bell,
 }
 
-struct State<T> {
-    value: T,
-    turn: u64,
+#[derive(Default)]
+struct Bell {
+    passed: Condvar,
     /// Waking threads is a system call, even if none waits.
-    waiting: usize,
+    waiting: AtomicUsize,
 }
 
 /// The value, which passes to the next batch when this is dropped.
 pub(super) struct Turn<'a, T> {
-    state: MutexGuard<'a, State<T>>,
-    passed: &'a Condvar,
+    value: MutexGuard<'a, T>,
+    turn: &'a AtomicU64,
+    /// It is dropped after the lock, so that a thread does not wake only to wait for that.
+    _ring: Ring<'a>,
 }
+
+struct Ring<'a>(&'a Bell);
 
 impl<T> Relay<T> {
     pub fn new(value: T) -> Self {
-        Self { state: Mutex::new(State { value, turn: 0, waiting: 0 }), passed: Condvar::new() }
+        Self { value: Mutex::new(value), turn: AtomicU64::new(0), bell: Bell::default() }
     }
 
-    /// Waits until the batches before have had the value, and takes it.
+    /// Whether the batches before have had the value.
+    pub fn has_come(&self, turn: u64) -> bool {
+        self.turn.load(Ordering::Relaxed) == turn
+    }
+
+    /// Waits for that, and takes the value.
     pub fn take(&self, turn: u64) -> Turn<'_, T> {
-        Turn { state: self.wait_for(turn), passed: &self.passed }
+        Turn { value: self.wait_for(turn), turn: &self.turn, _ring: Ring(&self.bell) }
     }
 
-    /// Only waits for that.
+    /// Only waits.
     pub fn wait(&self, turn: u64) {
         drop(self.wait_for(turn));
     }
 
-    fn wait_for(&self, turn: u64) -> MutexGuard<'_, State<T>> {
-        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        state.waiting += 1;
-        let waited = self.passed.wait_while(state, |state| state.turn != turn);
-        let mut state = waited.unwrap_or_else(PoisonError::into_inner);
-        state.waiting -= 1;
-        state
+    fn wait_for(&self, turn: u64) -> MutexGuard<'_, T> {
+        let value = self.value.lock().unwrap_or_else(PoisonError::into_inner);
+        self.bell.waiting.fetch_add(1, Ordering::Relaxed);
+        let waited = self.bell.passed.wait_while(value, |_| !self.has_come(turn));
+        self.bell.waiting.fetch_sub(1, Ordering::Relaxed);
+        waited.unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn into_inner(self) -> T {
-        self.state.into_inner().unwrap_or_else(PoisonError::into_inner).value
+        self.value.into_inner().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -55,21 +66,26 @@ impl<T> Deref for Turn<'_, T> {
     type Target = T;
 
     fn deref(&self) -> &T {
-        &self.state.value
+        &self.value
     }
 }
 
 impl<T> DerefMut for Turn<'_, T> {
     fn deref_mut(&mut self) -> &mut T {
-        &mut self.state.value
+        &mut self.value
     }
 }
 
 impl<T> Drop for Turn<'_, T> {
     fn drop(&mut self) {
-        self.state.turn += 1;
-        if self.state.waiting > 0 {
-            self.passed.notify_all();
+        self.turn.fetch_add(1, Ordering::Relaxed);
+    }
+}
+
+impl Drop for Ring<'_> {
+    fn drop(&mut self) {
+        if self.0.waiting.load(Ordering::Relaxed) > 0 {
+            self.0.passed.notify_all();
         }
     }
 }

@@ -4,21 +4,23 @@
 //! A stage that depends on order keeps its state in a [`Relay`]. A batch takes every turn even after
 //! the run has stopped, with nothing to do in it, so that no thread waits for ever.
 
+mod delivery;
+
 use std::any::Any;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::{io, thread};
 
-use super::relay::{Relay, Turn};
+use super::desk::{Desk, Shelf};
+use super::relay::Relay;
 use super::stages::{self, Tracking};
 use super::{Outcomes, Pipeline, Summary};
-use crate::buffer::{Buffer, PIECE_LEN};
 use crate::filter::Filter;
 use crate::link::Link;
 use crate::output::{Batch, Icrcs, Output, Renderer};
 use crate::source::{self, Block, Progress, Source};
-use crate::track::{Fingerprint, Tracked};
+use crate::track::Tracked;
 
 /// The stages that take turns cannot feed more than this.
 const MAX_THREADS: usize = 6;
@@ -68,6 +70,7 @@ pub(super) fn run(
         outcomes: outcomes.map(Relay::new),
         count: count.map(Relay::new),
         outputs,
+        shelf: Shelf::new(threads),
         finished: Relay::new(()),
         stop: AtomicU64::new(u64::MAX),
         limit_reached: AtomicBool::new(false),
@@ -99,6 +102,7 @@ struct Run<'a> {
     outcomes: Option<Relay<Outcomes>>,
     count: Option<Relay<&'a mut u64>>,
     outputs: Vec<(Option<Renderer>, Relay<&'a mut dyn Output>)>,
+    shelf: Shelf,
     /// Each batch takes its turn here last.
     finished: Relay<()>,
     /// The turn of the first batch on which no more work is done.
@@ -114,41 +118,27 @@ struct Supply<'a> {
     damage: Option<source::Error>,
 }
 
-/// What a thread keeps from one batch to the next, so that it need not be allocated again.
-#[derive(Default)]
-struct Desk {
-    block: Block,
-    links: Vec<Link>,
-    prints: Vec<Option<Fingerprint>>,
-    tracked: Vec<Tracked>,
-    is_selected: Vec<bool>,
-    text: Buffer<'static>,
-}
-
 impl<'a> Run<'a> {
     fn work(&self, start_helpers: &mut dyn FnMut()) {
         let mut desk = Desk { block: Block::new(self.first_batch_len), ..Desk::default() };
-        while let Some((turn, progress)) = self.read(&mut desk.block, start_helpers) {
-            let text_len = self.run_batch(turn, progress, &mut desk);
-            drop(self.finished.take(turn));
-            if let Some(stock) = desk.block.stock.take().filter(|_| self.is_worth_sharing(turn)) {
+        while self.read(&mut desk, start_helpers) {
+            let (turn, stock) = (desk.turn, desk.block.stock.take());
+            self.run_batch(&mut desk);
+            desk = self.catch_up(desk);
+            if let Some(stock) = stock.filter(|_| self.is_worth_sharing(turn)) {
                 self.attempt(turn + 1, || stock.top_up());
-            }
-            if self.pipeline.batch_len.is_none() {
-                desk.block.len = next_batch_len(desk.block.len, text_len);
             }
         }
     }
 
-    /// Returns the length of the longest text that was made of the batch.
-    fn run_batch(&self, turn: u64, progress: Progress, desk: &mut Desk) -> usize {
-        let Desk { block, links, prints, tracked, is_selected, text } = desk;
+    fn run_batch(&self, desk: &mut Desk) {
+        let &mut Desk { turn, progress, ref block, .. } = desk;
+        let Desk { links, prints, tracked, is_selected, delivery, .. } = desk;
         let (registry, mut mads) = (self.pipeline.registry, Vec::new());
         self.attempt(turn, || stages::parse_links(block, self.icrcs, links));
         self.attempt(turn, || mads = stages::find_mads(registry, block, links));
         // The stages fill in the rest of this.
-        let (file, mads) = (self.file.as_deref(), &mads);
-        let batch = Batch { block, progress, file, links, mads, tracked: &[], is_selected: &[] };
+        let batch = Batch { mads: &mads, ..self.batch(block, progress, links) };
         self.attempt(turn, || stages::fingerprint(&batch, self.tracking, prints));
         tracked.resize_with(links.len(), Tracked::default);
         self.in_turn(turn, &self.summary, |it| stages::track(&batch, prints, tracked, it));
@@ -167,37 +157,12 @@ impl<'a> Run<'a> {
                 }
             });
         }
-        let batch = Batch { is_selected, ..batch };
-        let deliver = |(render, output): &(Option<Renderer>, _)| {
-            self.deliver(turn, &batch, render.as_ref(), output, text)
-        };
-        self.outputs.iter().map(deliver).max().unwrap_or(0)
+        self.deliver(turn, &Batch { is_selected, ..batch }, delivery);
     }
 
-    /// Gives a batch and its text to one output, and returns the length of the text. If that gets
-    /// long, the batch waits for its turn early, and is then written as it is made.
-    fn deliver(
-        &self,
-        turn: u64,
-        batch: &Batch,
-        render: Option<&Renderer>,
-        relay: &Relay<&'a mut dyn Output>,
-        text: &mut Buffer,
-    ) -> usize {
-        let (mut held, mut text_len): (Option<Turn<_>>, _) = (None, 0);
-        if let Some(render) = render {
-            let mut take = |piece: &[u8]| {
-                let output = held.get_or_insert_with(|| relay.take(turn));
-                self.attempt(turn, || self.stop_if_failed(turn, output.take_text(piece)));
-                text_len += piece.len();
-            };
-            text.clear();
-            self.attempt(turn, || text.stream(&mut take, |text| render(batch, text)));
-            take(text.as_bytes());
-        }
-        let mut output = held.unwrap_or_else(|| relay.take(turn));
-        self.attempt(turn, || self.stop_if_failed(turn, output.take(batch)));
-        text_len
+    fn batch<'b>(&'b self, block: &'b Block, progress: Progress, links: &'b [Link]) -> Batch<'b> {
+        let (file, registry) = (self.file.as_deref(), self.pipeline.registry);
+        Batch { block, progress, file, registry, links, mads: &[], tracked: &[], is_selected: &[] }
     }
 
     fn in_turn<T>(&self, turn: u64, relay: &Relay<T>, work: impl FnOnce(&mut T)) {
@@ -241,10 +206,10 @@ impl<'a> Run<'a> {
         self.stop_at(turn + 1);
     }
 
-    /// Fills the block and returns its turn, unless there is no more to do.
-    fn read(&self, block: &mut Block, start_helpers: &mut dyn FnMut()) -> Option<(u64, Progress)> {
+    /// Puts the next batch on the desk, and says whether there was one to read.
+    fn read(&self, desk: &mut Desk, start_helpers: &mut dyn FnMut()) -> bool {
         let mut supply = self.supply.lock().unwrap_or_else(PoisonError::into_inner);
-        let (turn, mut progress) = (supply.turn, Progress::default());
+        let (turn, block) = (supply.turn, &mut desk.block);
         if self.pipeline.threads.is_some() {
             start_helpers();
         } else if !supply.source.is_ready() {
@@ -253,10 +218,13 @@ impl<'a> Run<'a> {
         } else if self.is_worth_sharing(turn) && self.is_wanted(turn) {
             start_helpers();
         }
-        self.is_wanted(turn).then(|| supply.turn += 1)?;
+        if !self.is_wanted(turn) {
+            return false;
+        }
+        (desk.turn, supply.turn) = (turn, turn + 1);
         self.attempt(turn, || {
             let read = supply.source.read(block);
-            progress = supply.source.progress();
+            desk.progress = supply.source.progress();
             if !matches!(read, Ok(true)) {
                 supply.damage = read.err();
                 self.stop_at(turn + 1);
@@ -268,7 +236,7 @@ impl<'a> Run<'a> {
                 self.reach_limit(turn);
             }
         });
-        Some((turn, progress))
+        true
     }
 
     fn conclude(self) -> io::Result<Summary> {
@@ -281,14 +249,5 @@ impl<'a> Run<'a> {
         let damage = supply.damage.filter(|_| !stopped_early);
         let summary = Summary { damage, stopped_early, ..self.summary.into_inner() };
         self.error.into_inner().map_or(Ok(summary), Err)
-    }
-}
-
-/// A length at which the text of a batch is one piece, so that no thread waits in the middle of it.
-fn next_batch_len(len: usize, text_len: usize) -> usize {
-    match text_len {
-        PIECE_LEN.. => (len / 4 * 3).max(MIN_BATCH_LEN),
-        _ if text_len < PIECE_LEN / 3 => (2 * len).min(MAX_BATCH_LEN),
-        _ => len,
     }
 }

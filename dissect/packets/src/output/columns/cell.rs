@@ -1,7 +1,7 @@
 //! Quotes a cell that needs it, and keeps a spreadsheet from running it as a formula.
 
 use super::Dialect;
-use crate::Buffer;
+use crate::buffer::{Buffer, Streamer};
 
 /// What has to be known of a cell before its first byte is written.
 #[derive(Default)]
@@ -47,9 +47,9 @@ impl Dialect {
     /// The same for a cell that may be too long to hold, and is therefore written twice.
     pub(super) fn push_long_cell(&self, out: &mut Buffer, write: impl Fn(&mut Buffer) -> bool) {
         let in_pieces = |take: &mut dyn FnMut(&[u8])| {
-            let (mut rest, mut is_free_text) = (Buffer::default(), false);
-            rest.stream(take, |out| is_free_text = write(out));
-            take(rest.as_bytes());
+            let (mut streamer, mut is_free_text) = (Streamer::default(), false);
+            streamer.stream(take, |out| is_free_text = write(out));
+            take(streamer.rest());
             is_free_text
         };
         let mut survey = Survey::default();
