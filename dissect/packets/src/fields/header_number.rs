@@ -1,16 +1,16 @@
 //! Reads a number of a header straight from its place. Most filters and columns name such fields.
 
 use super::schema::{Route, Source, Step};
-use super::{Datum, Packet};
+use super::{Packet, frame};
 use crate::link::Forms;
-use mad_codec::layout::{Slot, Table, View};
+use mad_codec::layout::{Number, Slot, Table, View};
 
-/// The plan for a [`Route`] that ends at one number of a header.
+/// The plan for a [`Route`] that ends at one number of a header, or at the frame's own number.
 #[derive(Clone)]
-pub(super) struct HeaderNumber {
-    slot: Slot,
-    table: &'static Table,
-    header: Header,
+pub(crate) struct HeaderNumber {
+    number: &'static Number,
+    /// None for the frame's number.
+    place: Option<(Header, &'static Table, Slot)>,
 }
 
 #[derive(Clone, Copy)]
@@ -24,7 +24,10 @@ enum Header {
 }
 
 impl HeaderNumber {
-    pub fn of(route: &Route) -> Option<Self> {
+    pub(super) fn of(route: &Route) -> Option<Self> {
+        if let Route::Group(_, Some(spec)) = route {
+            return frame::as_frame_number(spec).map(|number| Self { number, place: None });
+        }
         let &Route::Table(source, table, ref steps) = route else { return None };
         let [Step { field: Some(field), name, .. }] = steps[..] else { return None };
         let header = match source {
@@ -35,32 +38,31 @@ impl HeaderNumber {
             Source::PlainBaseHeader => Header::PlainBase,
             _ => return None,
         };
-        Some(Self { slot: Slot::of(table, field)?, table, header })
-    }
-
-    /// Visits the number, if the packet has it.
-    #[inline(always)]
-    pub fn visit(&self, packet: &Packet, visit: &mut impl FnMut(Datum<'_>)) {
-        if let Some(value) = self.read(packet) {
-            visit(Datum::Number(self.slot.number(), value));
-        }
+        let slot = Slot::of(table, field)?;
+        Some(Self { number: slot.number(), place: Some((header, table, slot)) })
     }
 
     #[inline(always)]
-    fn read(&self, packet: &Packet) -> Option<u64> {
-        let view = match self.header {
+    pub fn number(&self) -> &'static Number {
+        self.number
+    }
+
+    #[inline(always)]
+    pub fn read(&self, packet: &Packet) -> Option<u64> {
+        let Some((header, table, slot)) = &self.place else { return Some(packet.frame.number) };
+        let view = match *header {
             Header::Link(forms, name) => {
                 let start = packet.link.start_of(forms)?;
                 packet
-                    .observed_field(self.table, name)
-                    .then(|| View::at(self.table, packet.frame.data, start))?
+                    .observed_field(table, name)
+                    .then(|| View::at(table, packet.frame.data, start))?
             }
-            Header::Mad => packet.mad.as_ref()?.header(self.table)?,
+            Header::Mad => packet.mad.as_ref()?.header(table)?,
             Header::PlainBase => {
                 let mad = packet.mad.as_ref()?;
-                View::at(self.table, mad.bytes(), 0).with_given(mad.given())
+                View::at(table, mad.bytes(), 0).with_given(mad.given())
             }
         };
-        self.slot.read(&view)
+        slot.read(&view)
     }
 }

@@ -6,7 +6,7 @@ use super::{
     Datum, Group, Packet, Schema, Scope, Sink, Spec, Type, aliases, frame, mad, tshark, tunnel,
 };
 use crate::nearest_name;
-use mad_codec::layout::{Format, Item, Number, Table, Value, View};
+use mad_codec::layout::{Format, Item, Table, Value, View};
 use mad_codec::{Layout, MadHeader};
 use std::ops::Range;
 
@@ -38,30 +38,8 @@ pub struct Selector {
     /// For a name of tshark's, the packets in which tshark has it.
     pub tshark: Option<Scope>,
     pub(super) routes: Vec<Route>,
-    plan: Plan,
-}
-
-/// How the values are read. Most filters and columns name numbers, and those need no route.
-#[derive(Clone)]
-enum Plan {
-    FrameNumber(&'static Number),
-    HeaderNumber(HeaderNumber),
-    /// For a header that has several forms.
-    HeaderNumbers(Box<[HeaderNumber]>),
-    Routes,
-}
-
-impl Plan {
-    fn of(routes: &[Route]) -> Self {
-        let direct = match routes {
-            [Route::Group(_, Some(spec))] => frame::as_frame_number(spec).map(Self::FrameNumber),
-            [route] => HeaderNumber::of(route).map(Self::HeaderNumber),
-            _ => {
-                routes.iter().map(HeaderNumber::of).collect::<Option<_>>().map(Self::HeaderNumbers)
-            }
-        };
-        direct.unwrap_or(Self::Routes)
-    }
+    /// In place of the routes, if each leads to a number of a header.
+    numbers: Option<Box<[HeaderNumber]>>,
 }
 
 /// A name that no field has, or that of a field which cannot be read.
@@ -91,7 +69,7 @@ impl Selector {
     }
 
     pub(super) fn by_routes(ty: Type, tshark: Option<Scope>, routes: Vec<Route>) -> Self {
-        Self { ty, tshark, plan: Plan::of(&routes), routes }
+        Self { ty, tshark, numbers: routes.iter().map(HeaderNumber::of).collect(), routes }
     }
 
     pub(super) fn own(schema: &Schema, name: &str) -> Option<Self> {
@@ -127,19 +105,28 @@ impl Selector {
     /// Visits each occurrence, in order.
     #[inline(always)]
     pub fn for_each(&self, packet: &Packet, mut visit: impl FnMut(Datum<'_>)) {
-        if self.tshark.is_some_and(|scope| !scope.has(packet)) {
+        if !self.is_in_scope(packet) {
             return;
         }
-        match &self.plan {
-            Plan::FrameNumber(number) => visit(Datum::Number(number, packet.frame.number)),
-            Plan::HeaderNumber(number) => number.visit(packet, &mut visit),
-            Plan::HeaderNumbers(numbers) => {
-                for number in numbers {
-                    number.visit(packet, &mut visit);
-                }
+        let Some(numbers) = &self.numbers else { return self.follow_routes(packet, &mut visit) };
+        for number in numbers {
+            if let Some(value) = number.read(packet) {
+                visit(Datum::Number(number.number(), value));
             }
-            Plan::Routes => self.follow_routes(packet, &mut visit),
         }
+    }
+
+    /// The plan of its number, if no packet has more than one. That holds within its
+    /// [scope](Self::is_in_scope).
+    #[inline(always)]
+    pub(crate) fn only_number(&self) -> Option<&HeaderNumber> {
+        if let Some([number]) = self.numbers.as_deref() { Some(number) } else { None }
+    }
+
+    /// Whether tshark has the field in such a packet, or the name is not tshark's.
+    #[inline(always)]
+    pub(crate) fn is_in_scope(&self, packet: &Packet) -> bool {
+        self.tshark.is_none_or(|scope| scope.has(packet))
     }
 
     /// How many occurrences there are.

@@ -103,13 +103,15 @@ impl Format for Columns {
                     _ => out.push_str(&dialect.separator),
                 }
             }
-            let write = |out: &mut Buffer| self.push_values(packet, name, selector, out);
-            match is_protected.then(|| packet.reassembled()) {
+            match selector.only_number() {
+                _ if is_protected => self.push_protected(packet, name, selector, out),
                 None => _ = self.push_values(packet, name, selector, out),
-                Some(Some(message)) if message.bytes().len() > MAX_FRAME_LEN => {
-                    dialect.push_long_cell(out, write)
+                Some(only) if selector.is_in_scope(packet) => {
+                    if let Some(value) = only.read(packet) {
+                        text::push_number(out, only.number(), value);
+                    }
                 }
-                Some(_) => dialect.push_cell(out, write),
+                Some(_) => {}
             }
         }
         out.push('\n');
@@ -117,8 +119,17 @@ impl Format for Columns {
 }
 
 impl Columns {
+    #[inline(never)]
+    fn push_protected(&self, packet: &Packet, name: &str, selector: &Selector, out: &mut Buffer) {
+        let write = |out: &mut Buffer| self.push_values(packet, name, selector, out);
+        match packet.reassembled() {
+            Some(it) if it.bytes().len() > MAX_FRAME_LEN => self.dialect.push_long_cell(out, write),
+            _ => self.dialect.push_cell(out, write),
+        }
+    }
+
     /// Says whether the values are free text.
-    #[inline(always)]
+    #[inline(never)]
     fn push_values(
         &self,
         packet: &Packet,
