@@ -167,7 +167,7 @@ fn a_slow_batch_holds_up_no_thread_and_the_order_is_kept() {
         }
         Ok(())
     });
-    run(pipeline, &capture(), &mut [&mut race, &mut later]).unwrap();
+    run(pipeline, &capture(), &mut [&mut race, &mut later]).unwrap().intact().unwrap();
     assert_eq!(race.text, b"1 2 3 4 5 6 7 8 9 ");
     assert_eq!((race.rendered_before_writing, mads), (Some(3), 9));
 }
