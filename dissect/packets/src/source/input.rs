@@ -133,10 +133,12 @@ impl Input {
 
 impl Read for Input {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self.head.read(buffer)? {
-            0 => read_once(&mut self.rest, buffer),
-            len => Ok(len),
+        if self.head.position() < self.peeked().len() as u64 {
+            return self.head.read(buffer);
         }
+        // This frees the head's memory.
+        self.head = Cursor::default();
+        read_once(&mut self.rest, buffer)
     }
 }
 

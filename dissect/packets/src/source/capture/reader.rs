@@ -9,8 +9,8 @@ use crate::source::error::Position;
 use crate::source::{Block, Cause, Error, Input, Progress, Source};
 use crate::{Frame, MAX_FRAME_LEN};
 
-/// Small enough to stay in the processor's cache. The buffer grows only when real bytes fill it.
-const BUFFER_LEN: usize = 128 * 1024;
+/// By how much the buffer grows, which it does only when real bytes fill it.
+const GROWTH: usize = 128 * 1024;
 
 /// No container can tell anything from fewer bytes.
 const MAGIC_LEN: usize = 4;
@@ -42,7 +42,7 @@ impl Source for Reader {
         // The block lends its buffer, so that no frame is copied.
         self.window.swap_buffer(&mut block.bytes, block.len);
         let filled = self.fill_block(block);
-        self.window.swap_buffer(&mut block.bytes, BUFFER_LEN);
+        self.window.swap_buffer(&mut block.bytes, RECORD_ALLOWANCE);
         filled.map(|()| !block.frames.is_empty()).map_err(|cause| self.error(cause))
     }
 
@@ -162,7 +162,7 @@ impl Window {
             self.buffer.copy_within(self.start..self.end, 0);
             (self.start, self.end) = (0, self.end - self.start);
         } else if self.end == self.buffer.len() {
-            self.buffer.resize(self.end + BUFFER_LEN, 0);
+            self.buffer.resize(self.end + GROWTH, 0);
         }
         let len = self.input.read(&mut self.buffer[self.end..])?;
         self.end += len;
